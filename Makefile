@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN = .venv/bin
+
+.PHONY: setup demo test lint docs clean
+
+setup: .venv/installed
+	@tools/install-packages hipcc git make
+
+# The virtual environment is made again whenever the dependencies change.
+.venv/installed: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "hipwb needs Python 3.11 or later: set PYTHON")'
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || tools/install-packages python3-venv
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@
+
+demo: setup
+	$(BIN)/hipwb demo
+
+test: setup
+	@tools/install-packages tmux g++ cmake ssh-keygen:openssh-client
+	$(BIN)/pytest --numprocesses auto
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: setup
+	$(BIN)/python -m tools.write_rule_reference
+	$(BIN)/python -m tools.take_screenshots
+
+clean:
+	rm -rf .venv dist .*_cache .hypothesis

@@ -1,0 +1,1 @@
+"""Small CUDA projects for `hipwb demo`."""

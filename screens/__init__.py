@@ -1,0 +1,1 @@
+"""All that talks to a person: the command line (`cli`) and the Textual app (`tui`)."""

@@ -1,0 +1,73 @@
+"""`hipwb build`, `hipwb port` and `hipwb triage`, once their options are read."""
+
+import sys
+from pathlib import Path
+
+from screens.cli import questions
+from screens.cli.machine_output import print_json
+from screens.cli.options import Format
+from screens.cli.printing import say, show, show_findings, show_problems
+from screens.words import count
+from workbench.autoport import AutoPort
+from workbench.build.log import read_log_file
+from workbench.building import Build, Outcome
+from workbench.model import Finding, Safety
+from workbench.port import Port
+
+
+def _conclude(port: Port, build: Build, output: Format, left: list[Finding]) -> int:
+    if output is Format.JSON:
+        result = {"outcome": build.outcome.value, "summary": build.summary, "products": build.products}
+        print_json(port, [*port.problems(), *left], build=result)
+    else:
+        show_problems(port)
+        if left:
+            show_findings(left)
+        show(build.summary[0].upper() + build.summary[1:] + ".")
+    return int(build.outcome not in (Outcome.BUILT, Outcome.READ))
+
+
+def run_build(port: Port, output: Format, *, yes: bool) -> int:
+    questions.confirm_settings(port.configuration, yes=yes)
+    plan = questions.confirmed_plan(port, yes=yes)
+    say(f"Building: {plan.command}")
+    build = port.builder.start(plan)
+    shown, ended = 0, False
+    while not ended:
+        ended = build.finished.wait(0.05)
+        for line in build.log.lines[shown:]:
+            shown += 1
+            say(line)
+    return _conclude(port, build, output, [])
+
+
+def run_port(port: Port, output: Format, *, review: bool, yes: bool, allow_dirty: bool) -> int:
+    port.repository.check_ready_to_commit()
+    questions.confirm_settings(port.configuration, yes=yes)
+    port.configuration.probe()
+    plan = questions.confirmed_plan(port, yes=yes) if port.configuration.toolchain else None
+    if port.can_resume():
+        say(f"Going on with the branch {port.branch_name}.")
+        port.resume()
+    auto = AutoPort(port, review, allow_dirty, say)
+    auto.allow_dirty = questions.may_touch_edited_files(port, auto.scan(), allow_dirty=allow_dirty)
+    auto.accept_scanned()
+    # Without hipcc the fixes stand, and only the build is refused.
+    build = auto.build_and_fix(plan or questions.confirmed_plan(port, yes=yes))
+    if port.scanner:
+        port.scanner.wait()
+    explained = {(problem.rule, problem.location) for problem in port.problems()}
+    left = [finding for finding in port.findings() if (finding.rule, finding.location) not in explained]
+    status = _conclude(port, build, output, left)
+    waiting = {each.fix for each in (*port.problems(), *left) if each.fix and each.fix.safety is Safety.REVIEW}
+    if waiting and not review:
+        say(f"{count(len(waiting), 'fix')} to review: look with `hipwb`, or accept with `hipwb port --review`.")
+    return status
+
+
+def run_triage(port: Port, log: Path, output: Format) -> int:
+    data = read_log_file(sys.stdin.buffer if str(log) == "-" else log)
+    questions.warn_of_unconfirmed(port.configuration)
+    port.configuration.probe()
+    port.refresh()
+    return _conclude(port, port.builder.read_log(log.name, data), output, [])

@@ -1,0 +1,241 @@
+"""The commands and their options."""
+
+import sys
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from screens import reference
+from screens.cli import building, questions
+from screens.cli.doctor import show_diagnosis
+from screens.cli.machine_output import print_json, print_sarif
+from screens.cli.options import (
+    HERE,
+    AllowDirty,
+    Arch,
+    Branch,
+    BuildCommand,
+    FindingId,
+    Folder,
+    Format,
+    Output,
+    PortStyle,
+    Repo,
+    ScanFormat,
+    Yes,
+)
+from screens.cli.printing import show, show_findings
+from screens.cli.report import report_lines
+from workbench.configuration import Configuration
+from workbench.demo import DEFAULT_SAMPLE, make_demo
+from workbench.errors import WorkbenchError
+from workbench.port import Port
+from workbench.vcs.decisions import Kind
+from workbench.vcs.repository import root_of
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        show(f"hipwb {version('hip-workbench')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _hipwb(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Port a CUDA repository to AMD's HIP. `hipwb [PATH]` opens the workbench."""
+
+
+def _scanned(path: Path, *, quick: bool = False, **options: object) -> Port:
+    port = Port(path, options)
+    questions.warn_of_unconfirmed(port.configuration)
+    port.analyse(quick=quick).wait()
+    return port
+
+
+def _has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+@app.command("open")
+def open_workbench(
+    path: Folder = HERE,
+    arch: Arch = None,
+    style: PortStyle = None,
+    branch: Branch = None,
+    build_command: BuildCommand = None,
+    yes: Yes = False,
+    log: Annotated[Path | None, typer.Option("--log", help="Triage this build log.")] = None,
+) -> int:
+    """Open the workbench. The word `open` may be left out."""
+    with Port(path, {"arch": arch, "style": style, "branch": branch, "build_command": build_command}) as port:
+        if not _has_terminal():
+            raise WorkbenchError(
+                "the workbench needs a terminal: use `ssh -t`, or `hipwb scan` and `hipwb port` in scripts"
+            )
+        from screens.tui.app import run_workbench  # Textual takes long to import, and no other command needs it
+
+        return run_workbench(port, yes=yes, log=log)
+
+
+@app.command("demo")
+def demo(
+    name: Annotated[str, typer.Argument(metavar="[NAME]", help="A sample project.")] = DEFAULT_SAMPLE,
+    arch: Arch = None,
+    style: PortStyle = None,
+    yes: Yes = False,
+) -> int:
+    """Copy a sample project into a fresh repository, and open it."""
+    folder = make_demo(name)
+    status = open_workbench(folder, arch, style, yes=yes) if _has_terminal() else 0
+    show(f"The demo repository is {folder}")
+    return status
+
+
+@app.command("scan")
+def scan(
+    path: Folder = HERE,
+    quick: Annotated[bool, typer.Option("--quick", help="The token pass alone, without libclang.")] = False,
+    output: Annotated[ScanFormat, typer.Option("--format")] = ScanFormat.TEXT,
+    arch: Arch = None,
+    style: PortStyle = None,
+) -> None:
+    """List the findings. Changes nothing."""
+    with _scanned(path, quick=quick, arch=arch, style=style) as port:
+        if output is ScanFormat.JSON:
+            print_json(port, port.findings(), depth=port.scanner and port.scanner.depths(port.scanner.paths()))
+        elif output is ScanFormat.SARIF:
+            print_sarif(port.findings())
+        else:
+            show_findings(port.findings())
+
+
+@app.command("port")
+def port_repository(
+    path: Folder = HERE,
+    review: Annotated[bool, typer.Option("--review", help="Also accept the fixes that ask for review.")] = False,
+    style: PortStyle = None,
+    arch: Arch = None,
+    branch: Branch = None,
+    build_command: BuildCommand = None,
+    yes: Yes = False,
+    allow_dirty: AllowDirty = False,
+    output: Output = Format.TEXT,
+) -> int:
+    """Accept the safe fixes, build, fix what the build reveals, and repeat."""
+    with Port(path, {"arch": arch, "style": style, "branch": branch, "build_command": build_command}) as port:
+        return building.run_port(port, output, review=review, yes=yes, allow_dirty=allow_dirty)
+
+
+@app.command("build")
+def build(
+    path: Folder = HERE,
+    arch: Arch = None,
+    build_command: BuildCommand = None,
+    yes: Yes = False,
+    output: Output = Format.TEXT,
+) -> int:
+    """Build with hipcc, and list the problems."""
+    with Port(path, {"arch": arch, "build_command": build_command}) as port:
+        return building.run_build(port, output, yes=yes)
+
+
+@app.command("triage")
+def triage(
+    log: Annotated[Path, typer.Argument(metavar="LOG", help="A build's log; - for standard input.")],
+    repo: Repo = HERE,
+    arch: Arch = None,
+    output: Output = Format.TEXT,
+) -> int:
+    """List the problems in a log that was made elsewhere."""
+    with Port(repo, {"arch": arch}) as port:
+        return building.run_triage(port, log, output)
+
+
+@app.command("accept")
+def accept(
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Findings' ids from `hipwb scan`.")],
+    repo: Repo = HERE,
+    style: PortStyle = None,
+    arch: Arch = None,
+    branch: Branch = None,
+    allow_dirty: AllowDirty = False,
+) -> None:
+    """Commit the fixes of findings on the port's branch."""
+    with _scanned(repo, style=style, arch=arch, branch=branch) as port:
+        findings = [port.find(finding_id) for finding_id in ids]
+        allow_dirty = questions.may_touch_edited_files(port, findings, allow_dirty=allow_dirty)
+        commit = port.accept(findings, allow_dirty=allow_dirty)
+        show(f"{commit.id[:7]} {commit.subject}")
+
+
+@app.command("reject")
+def reject(
+    finding_id: FindingId,
+    reason: Annotated[str, typer.Argument(metavar="[REASON]", show_default=False)] = "",
+    reason_option: Annotated[
+        str, typer.Option("--reason", "-m", help="Why; the same as REASON.", show_default=False)
+    ] = "",
+    repo: Repo = HERE,
+    style: PortStyle = None,
+) -> None:
+    """Reject a finding, so that it is not offered again."""
+    with _scanned(repo, style=style) as port:
+        finding = port.find(finding_id)
+        port.decide(Kind.REJECT, [finding], reason or reason_option)
+        show(f"Rejected {finding.location}: {finding.message}")
+
+
+@app.command("note")
+def note(
+    finding_id: FindingId,
+    text: Annotated[str, typer.Argument(metavar="TEXT")],
+    repo: Repo = HERE,
+    style: PortStyle = None,
+) -> None:
+    """Add a note to a finding."""
+    with _scanned(repo, style=style) as port:
+        finding = port.find(finding_id)
+        port.decide(Kind.NOTE, [finding], text)
+        show(f"Noted on {finding.location}: {finding.message}")
+
+
+@app.command("undo")
+def undo(path: Folder = HERE, repo: Repo = HERE, branch: Branch = None) -> None:
+    """Revert the latest accepted fix, or reopen the latest rejection."""
+    with Port(repo / path, {"branch": branch}) as port:
+        show(port.undo())
+
+
+@app.command("report")
+def report(path: Folder = HERE, style: PortStyle = None, arch: Arch = None) -> None:
+    """Describe the port so far, in Markdown."""
+    with _scanned(path, style=style, arch=arch) as port:
+        show("\n".join(report_lines(port)))
+
+
+@app.command("explain")
+def explain(subject: Annotated[str, typer.Argument(metavar="RULE_OR_NAME")]) -> None:
+    """Explain a rule, or say what a CUDA name is in HIP."""
+    configuration = Configuration(root_of(HERE), {})
+    configuration.probe()
+    show(reference.explain(subject, configuration.toolchain))
+
+
+@app.command("doctor")
+def doctor(path: Folder = HERE, arch: Arch = None, yes: Yes = False) -> None:
+    """Say which tools were found, what is missing, and how to get it."""
+    configuration = Configuration(root_of(path), {"arch": arch})
+    questions.confirm_settings(configuration, yes=yes)
+    configuration.probe()
+    show_diagnosis(configuration)

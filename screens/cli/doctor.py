@@ -1,0 +1,65 @@
+"""`hipwb doctor`: what was found, what is missing, and how to get it."""
+
+import shutil
+from collections.abc import Iterator
+from importlib.metadata import version
+
+from screens.cli.printing import show
+from workbench.catalog.headers import PACKAGES, install_advice
+from workbench.configuration import Configuration
+from workbench.toolchain.libclang import why_no_parsing
+
+OK, MISSING, OPTIONAL = "ok", "MISSING", "absent"
+_LIBRARIES = ("hipcub", "thrust", "hipblas", "hiprand")
+
+Row = tuple[str, str, str]
+
+
+def _program(name: str, purpose: str, absence: str) -> Row:
+    path = shutil.which(name)
+    return (OK, name, path) if path else (absence, name, f"{purpose}: sudo apt-get install {name}")
+
+
+def _rows(configuration: Configuration) -> Iterator[Row]:
+    toolchain = configuration.toolchain
+    yield _program("git", "needed for everything", MISSING)
+    yield _program("make", "needed to build Makefile projects", MISSING)
+    if configuration.unconfirmed:
+        yield OPTIONAL, "settings", f"{configuration.unconfirmed} is ignored until you confirm it: hipwb doctor --yes"
+    if toolchain is None:
+        yield MISSING, "hipcc", f"{configuration.why_no_toolchain}. Everything but building works without it"
+    else:
+        through = f", through `{configuration.settings.launcher}`" if toolchain.launcher.words else ""
+        yield OK, "hipcc", f"{toolchain.hipcc}, HIP {'.'.join(map(str, toolchain.version))}{through}"
+        yield OK, "clang", f"{toolchain.clang}, version {toolchain.clang_version}"
+        yield OK, "headers", f"{toolchain.rocm_path}/include/hip"
+        yield OK, "targets", " ".join(target for target in toolchain.known_targets if target[3] not in "678")
+        for folder in _LIBRARIES:
+            is_there = any(header.startswith(f"{folder}/") for header in toolchain.headers)
+            yield (
+                (OK, PACKAGES[folder][0], "installed")
+                if is_there
+                else (OPTIONAL, PACKAGES[folder][0], install_advice(folder))
+            )
+    why_not = why_no_parsing(toolchain)
+    yield (OPTIONAL, "libclang", f"idle: {why_not}") if why_not else (OK, "libclang", f"version {version('libclang')}")
+    if toolchain and toolchain.gpu_targets:
+        yield OK, "GPU", ", ".join(toolchain.gpu_targets)
+    else:
+        chosen = ", ".join(configuration.targets)
+        yield (
+            OPTIONAL,
+            "GPU",
+            "none found; " + (f"building for {chosen}" if chosen else "name a target with --arch, or when asked"),
+        )
+    nvcc = shutil.which("nvcc")
+    yield (
+        (OK, "nvcc", nvcc)
+        if nvcc
+        else (OPTIONAL, "nvcc", "only needed to check that a dual port still builds for NVIDIA")
+    )
+
+
+def show_diagnosis(configuration: Configuration) -> None:
+    for state, name, text in _rows(configuration):
+        show(f"{state:8}{name:11}{text}")

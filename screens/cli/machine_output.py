@@ -1,0 +1,101 @@
+"""Findings for other programs: the workbench's own JSON, and SARIF."""
+
+import json
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from typing import Any
+from urllib.parse import quote
+
+from workbench.errors import WorkbenchError
+from workbench.model import Finding, Fix, Impact, Location
+from workbench.port import Port
+from workbench.rules.registry import all_rules
+from workbench.source.diff import unified
+from workbench.source.text import encode
+
+SCHEMA = 1
+_SARIF_LEVELS = {
+    Impact.WRONG_RESULT: "error",
+    Impact.BUILD: "error",
+    Impact.PERFORMANCE: "warning",
+    Impact.NOTE: "note",
+}
+
+
+def _print(document: dict[str, Any]) -> None:
+    sys.stdout.write(json.dumps(document, indent=1) + "\n")
+
+
+def _place(location: Location | None) -> dict[str, Any]:
+    return {"file": location and location.path, "line": (location and location.line) or None}
+
+
+def print_json(port: Port, findings: Sequence[Finding], **more: object) -> None:
+    described: dict[Fix, dict[str, Any]] = {}
+
+    def describe(finding: Finding, fix: Fix) -> dict[str, Any]:
+        if fix not in described:
+            chosen = [replace(finding, fix=fix)]
+            try:
+                changes = port.preview(chosen)
+            except WorkbenchError:  # it touches lines that are not committed yet
+                changes = port.changes(chosen)
+            described[fix] = {
+                "safety": fix.safety,
+                "title": fix.title,
+                "diff": unified(changes),
+                "look_at": fix.look_at,
+            }
+        return described[fix]
+
+    listed = [
+        {
+            "id": finding.id,
+            "rule": finding.rule,
+            "impact": finding.impact,
+            **_place(finding.location),
+            "message": finding.message,
+            "explanation": finding.explanation,
+            "related": [{**_place(related.location), "message": related.message} for related in finding.related],
+            "fix": finding.fix and describe(finding, finding.fix),
+            "alternatives": [describe(finding, fix) for fix in finding.alternatives],
+            "notes": [{"author": note.author, "text": note.text} for note in port.decisions.notes.get(finding.id, [])],
+        }
+        for finding in findings
+    ]
+    _print({"schema": SCHEMA, "findings": listed, **more})
+
+
+def _sarif_location(location: Location) -> dict[str, Any]:
+    artifact = {"uri": quote(encode(location.path)), "uriBaseId": "%SRCROOT%"}
+    return {"physicalLocation": {"artifactLocation": artifact, "region": {"startLine": location.line or 1}}}
+
+
+def print_sarif(findings: Sequence[Finding]) -> None:
+    rules = [
+        {"id": rule.name, "shortDescription": {"text": rule.title}, "fullDescription": {"text": rule.explanation}}
+        for rule in all_rules().values()
+    ]
+    results = [
+        {
+            "ruleId": finding.rule,
+            "level": _SARIF_LEVELS[finding.impact],
+            "message": {"text": finding.message},
+            "locations": [_sarif_location(finding.location)] if finding.location else [],
+            "relatedLocations": [
+                {**_sarif_location(each.location), "message": {"text": each.message}} for each in finding.related
+            ],
+            "partialFingerprints": {"hipwb/v1": finding.id},
+        }
+        for finding in findings
+    ]
+    driver = {"name": "hipwb", "version": version("hip-workbench"), "rules": rules}
+    _print(
+        {
+            "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+            "version": "2.1.0",
+            "runs": [{"tool": {"driver": driver}, "results": results}],
+        }
+    )

@@ -1,0 +1,70 @@
+"""Findings and problems as text. Results go to standard output, and progress to standard error."""
+
+import sys
+import textwrap
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+
+from screens.words import count, fix_kind, printable_lines
+from workbench.model import Finding
+from workbench.port import Port
+from workbench.rules.registry import all_rules
+
+WIDTH = 100
+
+
+def say(text: str) -> None:
+    print(printable_lines(text), file=sys.stderr, flush=True)
+
+
+def show(text: str = "") -> None:
+    print(printable_lines(text))
+
+
+def paragraphs(text: str, indent: str = "") -> str:
+    filled = (
+        textwrap.fill(part, WIDTH, initial_indent=indent, subsequent_indent=indent, break_long_words=False)
+        for part in text.split("\n\n")
+    )
+    return "\n".join(filled)
+
+
+def tally(findings: Sequence[Finding]) -> str:
+    kinds = Counter(map(fix_kind, findings))
+    parts = (
+        f"{kinds[kind]:,} {words}"
+        for kind, words in (("safe", "with a safe fix"), ("review", "to review"), ("manual", "for a person"))
+        if kinds[kind]
+    )
+    return f"{count(len(findings), 'finding')}: {', '.join(parts)}" if findings else "No findings"
+
+
+def show_findings(findings: Sequence[Finding]) -> None:
+    for name, group in groupby(findings, key=lambda finding: finding.rule):
+        listed = list(group)
+        show(f"{all_rules()[name or ''].title} ({name}, {listed[0].impact}): {len(listed):,}")
+        for finding in listed:
+            show(f"  {finding.id}  {fix_kind(finding):6}  {finding.location}: {finding.message}")
+        show()
+    show(tally(findings) + ".")
+
+
+def show_problems(port: Port) -> None:
+    for number, problem in enumerate(port.problems(), 1):
+        place = problem.location
+        show(
+            f"{number}. {place or 'no line in this repository'}: {problem.message}"
+            + f"  [{problem.rule}]" * bool(problem.rule)
+        )
+        if place and place.line and (source := port.tree.get(place.path)):
+            show(f"   {place.line:>5} | {source.line(place.line).strip()[:200]}")
+        if problem.explanation:
+            show(paragraphs(problem.explanation, "   "))
+        for related in problem.related[:12]:
+            show(f"   - {related.location}: {related.message[:200]}")
+        for fix in filter(None, (problem.fix, *problem.alternatives)):
+            show(
+                paragraphs(f"{'Fix' if fix is problem.fix else 'Or'} ({fix.safety}): {fix.title}. {fix.look_at}", "   ")
+            )
+        show()

@@ -1,0 +1,64 @@
+"""Questions on the command line. With no terminal to ask at, the engine's own error names the option to pass."""
+
+import sys
+from collections.abc import Sequence
+
+from screens.cli.printing import say
+from screens.words import printable
+from workbench.building import BuildPlan
+from workbench.configuration import Configuration
+from workbench.errors import UncommittedEditsError, WorkbenchError
+from workbench.model import Finding
+from workbench.port import Port
+from workbench.rules.context import DEFAULT_TARGET
+from workbench.settings import FILE_NAME
+
+
+def _ask(question: str) -> str | None:
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        return None
+    print(printable(question), end=" ", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip()
+
+
+def _agrees(question: str) -> bool:
+    return (_ask(f"{question} [y/N]") or "").lower() in ("y", "yes")
+
+
+def confirm_settings(configuration: Configuration, *, yes: bool) -> None:
+    if configuration.unconfirmed and (yes or _agrees(f"{FILE_NAME} sets {configuration.unconfirmed}. Run that?")):
+        configuration.confirm()
+
+
+def warn_of_unconfirmed(configuration: Configuration) -> None:
+    if configuration.unconfirmed:
+        say(f"Ignoring {configuration.unconfirmed} in {FILE_NAME} until you confirm it (hipwb doctor --yes).")
+
+
+def confirmed_plan(port: Port, *, yes: bool) -> BuildPlan:
+    configuration = port.configuration
+    configuration.require_toolchain()
+    if not configuration.targets:
+        answer = _ask(f"No AMD GPU was found. Which target should be built for? [{DEFAULT_TARGET}]")
+        if answer is not None:
+            configuration.choose_targets(answer or DEFAULT_TARGET)
+    port.refresh()
+    plan = port.builder.plan()
+    if not port.builder.is_confirmed(plan):
+        if not (yes or _agrees(f"Run `{plan.command}` in {port.repository.root / plan.folder}?")):
+            raise WorkbenchError(f"the build command `{plan.command}` is not confirmed: pass --yes to run it")
+        port.builder.confirm(plan)
+    return plan
+
+
+def may_touch_edited_files(port: Port, findings: Sequence[Finding], *, allow_dirty: bool) -> bool:
+    try:
+        if findings:
+            port.check_ready(findings, allow_dirty=allow_dirty)
+    except UncommittedEditsError as error:
+        if not _agrees(
+            f"There are uncommitted edits in {', '.join(error.paths[:5])}. Commit only the fixes, and keep those?"
+        ):
+            raise
+        return True
+    return allow_dirty

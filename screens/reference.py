@@ -1,0 +1,54 @@
+"""What rules and names mean, in Markdown: for `hipwb explain`, and for the rule reference."""
+
+import difflib
+
+from workbench.catalog.headers import RUNTIME_HEADERS
+from workbench.catalog.names import runtime_names
+from workbench.errors import WorkbenchError
+from workbench.rules.registry import all_rules
+from workbench.rules.rule import Example, Rule
+from workbench.toolchain.hipcc import Toolchain
+
+
+def _language(path: str) -> str:
+    return (
+        "make"
+        if path == "Makefile"
+        else "cmake"
+        if path.startswith("CMake")
+        else "python"
+        if path.endswith(".py")
+        else "cpp"
+    )
+
+
+def _example(example: Example) -> list[str]:
+    parts = [f"**{'Found' if example.places else 'Left alone'}:** {example.title}."]
+    for path, text in example.marked_files.items():
+        parts.append(f"`{path}`\n```{_language(path)}\n{text.rstrip()}\n```")
+    for heading, text in (("The fix brings", example.becomes), ("In the convert style", example.converted)):
+        if text:
+            parts.append(f"{heading}:\n```\n{text.rstrip()}\n```")
+    return parts
+
+
+def rule_page(rule: Rule) -> str:
+    parts = [f"## {rule.name}", f"{rule.title}. Impact: {rule.impact}.", rule.explanation]
+    return "\n\n".join([*parts, *(part for example in rule.examples for part in _example(example))]) + "\n"
+
+
+def explain(subject: str, toolchain: Toolchain | None) -> str:
+    if rule := all_rules().get(subject):
+        return rule_page(rule)
+    if hip_header := RUNTIME_HEADERS.get(subject):
+        return f"{subject} is {hip_header} in HIP."
+    name = runtime_names().get(subject)
+    if name is None:
+        likely = difflib.get_close_matches(subject, [*all_rules(), *runtime_names()], n=3)
+        way_out = f"did you mean {', '.join(likely)}?" if likely else f"the rules are {', '.join(all_rules())}"
+        raise WorkbenchError(f"{subject!r} is no rule and no CUDA runtime name: {way_out}")
+    if name.hip is None:
+        return f"{subject} has no HIP counterpart. {name.advice}"
+    if toolchain and name.hip not in toolchain.names:
+        return f"{subject} is {name.hip} in HIP {name.seen_in}. The installed {toolchain.label} lacks it."
+    return f"{subject} is {name.hip} in HIP." + (f" The installed {toolchain.label} has it." if toolchain else "")

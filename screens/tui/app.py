@@ -1,0 +1,111 @@
+"""The app: starts the analysis, and keeps the screen in step with the port."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar
+
+from textual.app import App, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+
+from screens.tui.desk import Desk
+from screens.tui.flows import building, deciding
+from screens.tui.flows.session import Session
+from screens.tui.workbench_screen import WorkbenchScreen
+from workbench.build.log import read_log_file
+from workbench.errors import WorkbenchError
+from workbench.port import Port
+from workbench.watching import watch
+
+_SHORTEST_PAUSE = 0.05  # seconds between two updates of the screen
+
+
+class WorkbenchApp(App[None]):
+    CSS_PATH = "app.tcss"
+    TITLE = "HIP Workbench"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", priority=True)]
+    VERTICAL_BREAKPOINTS: list[tuple[int, str]] | None = [(0, "low"), (34, "tall")]  # noqa: RUF012
+
+    def __init__(self, port: Port, *, yes: bool = False, log: Path | None = None) -> None:
+        super().__init__()
+        self.theme = "ansi-dark"
+        self.animation_level = "none"
+        self.session = Session(self, port, yes)
+        self.main = WorkbenchScreen(self.session)
+        self._first_log = log
+        self._changed = asyncio.Event()
+        self._stop_watching = threading.Event()
+        self._watcher = threading.Thread(target=self._watch_files, name="watch files", daemon=True)
+
+    def get_default_screen(self) -> Screen[Any]:
+        return self.main
+
+    def on_mount(self) -> None:
+        loop = asyncio.get_running_loop()
+
+        def on_change() -> None:
+            if not self._changed.is_set():
+                with suppress(RuntimeError):  # the loop has closed
+                    loop.call_soon_threadsafe(self._changed.set)
+
+        self.session.port.on_change = on_change
+        self.run_worker(self._keep_in_step(), group="updates")
+        self.run_worker(self._begin(), group="start")
+
+    async def _begin(self) -> None:
+        session = self.session
+        try:
+            await building.confirm_settings(session)
+            self._watcher.start()
+            await asyncio.to_thread(session.port.analyse)
+        except WorkbenchError as error:
+            self.main.complain(str(error))
+        session.started.set()
+        if await asyncio.to_thread(session.port.can_resume):
+            self.main.start(deciding.offer_to_resume)
+        if self._first_log:
+            self.main.start(partial(building.open_log, path=self._first_log))
+
+    async def _keep_in_step(self) -> None:
+        """However fast changes come, most of the time is left for keys. With none, nothing runs."""
+        while await self._changed.wait():
+            self._changed.clear()
+            began = time.monotonic()
+            for screen in self.screen_stack:
+                if isinstance(screen, Desk):
+                    await screen.update()
+            await asyncio.sleep(max(_SHORTEST_PAUSE, 2 * (time.monotonic() - began)))
+
+    def _watch_files(self) -> None:
+        port = self.session.port
+
+        def rescan() -> None:
+            try:
+                port.refresh()
+            except WorkbenchError as error:
+                self.main.call_later(self.main.complain, str(error))
+
+        watch([port.repository.root, port.repository.git_folder], rescan, self._stop_watching)
+
+    def on_unmount(self) -> None:
+        self._stop_watching.set()
+        if self._watcher.is_alive():
+            self._watcher.join(2)
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for group in screen.COMMAND_GROUPS if isinstance(screen, Desk) else ():
+            for command in group:
+                yield SystemCommand(f"{command.title}  ({command.key})", "", partial(screen.run_action, command.action))
+
+
+def run_workbench(port: Port, *, yes: bool, log: Path | None) -> int:
+    if log:
+        read_log_file(log)  # a wrong path is told before the screen opens
+    app = WorkbenchApp(port, yes=yes, log=log)
+    app.run()
+    return app.return_code or 0

@@ -1,0 +1,86 @@
+"""Every command, once: its key, its line in the help and its entry in the palette."""
+
+from dataclasses import dataclass
+
+from rich.text import Text
+from textual.binding import Binding, BindingType
+
+from screens.tui.drawing.details import MARKS
+from screens.tui.drawing.lines import BLANK, Line, wrapped
+
+
+@dataclass(frozen=True)
+class Command:
+    key: str
+    action: str
+    title: str
+
+
+DECIDING = (
+    Command("a", "accept", "Accept the fix, or the group's fixes"),
+    Command("A", "accept_safe", "Accept all safe fixes, after a summary"),
+    Command("r", "reject", "Reject with a reason, or reopen"),
+    Command("m", "note", "Add a note"),
+    Command("u", "undo", "Undo the last accept or rejection"),
+    Command("e", "edit", "Open $EDITOR at the line"),
+)
+BUILDING = (
+    Command("b", "build", "Build with hipcc"),
+    Command("x", "cancel_build", "Cancel the build"),
+    Command("n", "problem(1)", "Next problem, or match in the log"),
+    Command("N", "problem(-1)", "Previous problem, or match in the log"),
+    Command("]", "place(1)", "Next place of the finding"),
+    Command("[", "place(-1)", "Previous place of the finding"),
+    Command("o", "open_log", "Open a log that was made elsewhere"),
+    Command("T", "choose_target", "Choose the GPU target"),
+)
+LOOKING = (
+    Command("/", "filter", "Filter the findings, or search the log"),
+    Command("v", "regroup", "Group by rule or by file"),
+    Command("f", "follow", "Follow the end of the log"),
+    Command("L", "toggle_log", "Show or hide the log"),
+    Command("H", "history", "Go to the history of commits"),
+)
+ANYWHERE = (
+    Command("z", "zoom", "Zoom the pane in or out"),
+    Command("?", "help", "Help"),
+    Command(":", "app.command_palette", "Command palette"),
+    Command("q", "quit", "Quit"),
+)
+_MOVING = (
+    ("j k ↓ ↑", "Move; g G go to the ends, PgDn PgUp by pages"),
+    ("Enter", "Open a group, a fix, or an error's source line"),
+    ("h l ← →", "Fold and unfold, or scroll sideways"),
+    ("Tab", "Next pane; Esc goes back to the list"),
+)
+_MEANINGS = {
+    "safe": "Safe fix: the meaning cannot change",
+    "review": "Fix to review: the preview says what to check",
+    "manual": "No fix: it needs a person",
+}
+
+
+def bindings(*groups: tuple[Command, ...]) -> list[BindingType]:
+    return [Binding(command.key, command.action, command.title, show=False) for group in groups for command in group]
+
+
+def help_lines(width: int) -> list[Line]:
+    def entries(*commands: Command) -> list[tuple[str, str, str]]:
+        return [(command.key, "bold bright_blue", command.title) for command in commands]
+
+    sections = {
+        "Move": [(keys, "bold bright_blue", title) for keys, title in _MOVING],
+        "Decide": entries(*DECIDING),
+        "Build": entries(*BUILDING),
+        "Look": entries(*LOOKING, *ANYWHERE),
+        "Marks": [
+            *((*MARKS[kind], words) for kind, words in _MEANINGS.items()),
+            ("✗", "red", "A build error with no fix"),
+        ],
+    }
+    lines: list[Line] = []
+    for heading, listed in sections.items():
+        lines += [BLANK, Line(Text(heading, "bold").copy)]
+        for key, style, title in listed:
+            lines += wrapped(Text.assemble((f"  {key:9}", style), title), width)
+    return lines[1:]

@@ -1,0 +1,107 @@
+"""What the detail pane says of a finding, a group or a commit."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from screens.tui.drawing.diff import diff_lines
+from screens.tui.drawing.lines import BLANK, Line, plain, prose, wrapped
+from screens.words import count, fix_kind
+from workbench.errors import StaleFixError, WorkbenchError
+from workbench.model import Finding, Fix
+from workbench.port import Port
+from workbench.rules.registry import all_rules
+from workbench.source.diff import CONTEXT_LINES
+from workbench.vcs.history import PortCommit, changes_of
+
+MARKS = {"safe": ("●", "green"), "review": ("◐", "yellow"), "manual": ("○", "red")}
+_WORDS = {"safe": "Safe fix", "review": "Review"}
+_ROOM_FOR_ALL = 22  # rows; in a lower pane the diff comes before the explanation
+
+
+def _fix_heading(fix: Fix, width: int) -> list[Line]:
+    mark, colour = MARKS[fix.safety]
+    heading = wrapped(Text.assemble((f"{mark} {_WORDS[fix.safety]}: ", f"bold {colour}"), plain(fix.title)), width)
+    return heading + (prose(fix.look_at, width, "yellow") if fix.look_at else [])
+
+
+def _diff(port: Port, findings: Sequence[Finding], width: int, height: int) -> list[Line]:
+    try:
+        changes = port.preview(findings)
+    except StaleFixError:
+        return prose("The file has changed. Recomputing the fix…", width, "dim")
+    except WorkbenchError as error:
+        return prose(f"Cannot be committed: {error}.", width, "red")
+    edited = [change.path for change in changes if change.path in port.edited_files]
+    remark = (
+        prose(f"Your uncommitted edits in {', '.join(edited[:3])} stay out of the commit.", width, "yellow")
+        if edited
+        else []
+    )
+    return remark + diff_lines(changes, width, CONTEXT_LINES if height >= _ROOM_FOR_ALL else 1)
+
+
+def _joined(*sections: list[Line]) -> list[Line]:
+    return [line for section in sections if section for line in (BLANK, *section)][1:]
+
+
+def _decisions(port: Port, finding: Finding, width: int) -> list[Line]:
+    records = [("Note from", note) for note in port.decisions.notes.get(finding.id, [])]
+    if rejection := port.decisions.rejected.get(finding.id):
+        records.insert(0, ("Rejected (r reopens) by", rejection))
+    texts = (
+        f"{what} {record.author.partition(' <')[0]}: {record.text or 'no reason given'}" for what, record in records
+    )
+    return [line for text in texts for line in prose(text, width, "cyan")]
+
+
+def _places(finding: Finding, width: int) -> list[Line]:
+    lines = prose("Places (] and [ visit them)", width, "bold") if finding.related else []
+    for related in finding.related:
+        text = Text.assemble(
+            "→ ", plain(str(related.location), "underline bright_blue"), " ", plain(related.message[:300])
+        )
+        lines += wrapped(text, width, related.location, indent=2)
+    return lines
+
+
+def finding_lines(port: Port, finding: Finding, width: int, height: int) -> list[Line]:
+    head = prose(finding.message[:1000], width, "bold")
+    why = prose(finding.explanation or "No rule knows this error. Press e to edit the line.", width)
+    build = port.builder.latest
+    if finding.fix:
+        fix = _fix_heading(finding.fix, width) + _diff(port, [finding], width, height)
+    elif build and finding.id in build.problems.fixed:
+        fix = prose("✓ Its fix is committed. Press b to build again.", width, "green")
+    else:
+        fix = prose("○ No automatic fix: e edits the line, r rejects.", width, "dim") if finding.explanation else []
+    middle = (why, fix) if height >= _ROOM_FOR_ALL or not finding.fix else (fix, why)
+    footer = prose(" · ".join(filter(None, [finding.rule, finding.impact, finding.id])), width, "dim")
+    return _joined(head, _decisions(port, finding, width), *middle, _places(finding, width), footer)
+
+
+def group_lines(port: Port, title: str, findings: Sequence[Finding], width: int, height: int) -> list[Line]:
+    kinds = Counter(map(fix_kind, findings))
+    files = {finding.location.path for finding in findings if finding.location}
+    tally = Text("  ").join(
+        Text(f"{MARKS[kind][0]} {kinds[kind]:,} {kind}", MARKS[kind][1]) for kind in MARKS if kinds[kind]
+    )
+    head = prose(title, width, "bold") + wrapped(tally + f"  in {count(len(files), 'file')}", width)
+    rules = {finding.rule for finding in findings}
+    rule = all_rules().get(rules.pop() or "") if len(rules) == 1 else None
+    why = prose(rule.explanation, width) if rule else []
+    fixable = [finding for finding in findings if finding.fix and finding.id not in port.decisions.rejected]
+    cautions = dict.fromkeys(finding.fix.look_at for finding in fixable if finding.fix and finding.fix.look_at)
+    fix = [line for caution in list(cautions)[:5] for line in prose(caution, width, "yellow")] + _diff(
+        port, fixable, width, height
+    )
+    return _joined(head, *((why, fix) if height >= _ROOM_FOR_ALL else (fix, why)))
+
+
+def commit_lines(port: Port, commit: PortCommit, width: int) -> list[Line]:
+    state = ", since reverted" if commit.is_reverted else "" if commit.reverts else " · u reverts it"
+    head = prose(commit.subject, width, "bold") + prose(
+        f"{commit.id[:10]} by {commit.author}, {commit.date}{state}", width, "dim"
+    )
+    return _joined(head, diff_lines(changes_of(port.repository, commit.id), width))

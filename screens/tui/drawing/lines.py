@@ -1,0 +1,35 @@
+"""A line of a pane, drawn only when it comes into view."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from rich.console import Console
+from rich.text import Text
+
+from screens.words import printable
+from workbench.model import Location
+
+_CONSOLE = Console()
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    draw: Callable[[], Text]
+    target: Location | None = None  # where a click on it leads
+
+
+BLANK = Line(Text)
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(printable(text), style, end="")
+
+
+def wrapped(text: Text, width: int, target: Location | None = None, indent: int = 0) -> list[Line]:
+    """`indent` is for the lines after the first."""
+    rows = text.wrap(_CONSOLE, max(width - indent, 10))
+    return [Line((Text(" " * indent * bool(index)) + row).copy, target) for index, row in enumerate(rows)]
+
+
+def prose(text: str, width: int, style: str = "") -> list[Line]:
+    return [line for paragraph in text.split("\n") for line in wrapped(plain(paragraph, style), width)]

@@ -1,0 +1,110 @@
+"""The findings as a tree of rows: grouped, filtered, and folded where there are many alike."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from screens.words import fix_kind
+from workbench.model import Finding
+from workbench.rules.registry import all_rules
+
+_OPEN_UP_TO = 8  # findings; a larger group starts folded
+_FLAT_UP_TO = 40  # findings; a larger rule is split by file
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    key: str
+    depth: int
+    title: str  # empty for a finding's own row
+    findings: Sequence[Finding]
+    is_open: bool = False
+
+
+@dataclass(frozen=True)
+class View:
+    by_file: bool = False
+    filter: str = ""
+    toggled: Mapping[str, bool] = field(default_factory=dict)  # by a group's key: whether the user wants it open
+
+
+def matching(findings: Iterable[Finding], text: str) -> list[Finding]:
+    """Every word must be somewhere in the path, the message, the rule, the impact, the kind of fix or the id."""
+    words = text.lower().split()
+
+    def matches(finding: Finding) -> bool:
+        title = all_rules()[finding.rule].title if finding.rule else ""
+        fields = (
+            f"{finding.location} {finding.message} {finding.rule} {title} {finding.impact} {fix_kind(finding)}".lower()
+        )
+        return all(word in fields or (len(word) > 5 and finding.id.startswith(word)) for word in words)
+
+    return list(filter(matches, findings) if words else findings)
+
+
+def _split(findings: Iterable[Finding], key: Callable[[Finding], str]) -> dict[str, list[Finding]]:
+    groups = defaultdict(list)
+    for finding in findings:
+        groups[key(finding)].append(finding)
+    return groups
+
+
+def _path(finding: Finding) -> str:
+    return finding.location.path if finding.location else ""
+
+
+def _is_mechanical(finding: Finding) -> bool:
+    return all_rules()[finding.rule or ""].mechanical and finding.fix is not None
+
+
+class _Builder:
+    def __init__(self, view: View) -> None:
+        self._view = view
+
+    def group(
+        self, key: str, depth: int, title: str, findings: list[Finding], inside: Iterable[Row], *, opens: bool
+    ) -> Iterator[Row]:
+        is_open = self._view.toggled.get(key, opens or (bool(self._view.filter) and len(findings) <= _FLAT_UP_TO))
+        yield Row(key, depth, title, findings, is_open)
+        if is_open:
+            yield from inside
+
+    def leaves(self, findings: Iterable[Finding], depth: int) -> Iterator[Row]:
+        return (Row(finding.id, depth, "", (finding,)) for finding in findings)
+
+    def by_rule(self, findings: list[Finding]) -> Iterator[Row]:
+        for name, found in _split(findings, lambda finding: finding.rule or "").items():
+            opens = len(found) <= _OPEN_UP_TO and not _is_mechanical(found[0])
+            yield from self.group(name, 0, all_rules()[name].title, found, self._in_rule(name, found), opens=opens)
+
+    def _in_rule(self, name: str, findings: list[Finding]) -> Iterator[Row]:
+        files = _split(findings, _path)
+        if len(findings) <= _FLAT_UP_TO or len(files) in (1, len(findings)):
+            yield from self.leaves(findings, 1)
+            return
+        for path, found in files.items():
+            yield from self.group(f"{name}:{path}", 1, path, found, self.leaves(found, 2), opens=False)
+
+    def by_file(self, findings: list[Finding]) -> Iterator[Row]:
+        files = _split(findings, _path)
+        for path, found in files.items():
+            yield from self.group(
+                f"file:{path}", 0, path, found, self._in_file(path, found), opens=len(files) <= _OPEN_UP_TO
+            )
+
+    def _in_file(self, path: str, findings: list[Finding]) -> Iterator[Row]:
+        yield from self.leaves((finding for finding in findings if not _is_mechanical(finding)), 1)
+        if renames := list(filter(_is_mechanical, findings)):
+            yield from self.group(f"renames:{path}", 1, "Renames", renames, self.leaves(renames, 2), opens=False)
+
+
+def make_rows(view: View, problems: list[Finding], findings: list[Finding], rejected: list[Finding]) -> list[Row]:
+    builder = _Builder(view)
+    problems, findings, rejected = (matching(listed, view.filter) for listed in (problems, findings, rejected))
+    rows: list[Row] = []
+    if problems:
+        rows += builder.group("problems", 0, "Build problems", problems, builder.leaves(problems, 1), opens=True)
+    rows += builder.by_file(findings) if view.by_file else builder.by_rule(findings)
+    if rejected:
+        rows += builder.group("rejected", 0, "Rejected", rejected, builder.leaves(rejected, 1), opens=False)
+    return rows

@@ -1,0 +1,26 @@
+"""What to do next, for a screen with nothing to list."""
+
+from workbench.building import Outcome
+from workbench.port import Port
+
+
+def next_step(port: Port) -> str:
+    progress, build = port.progress(), port.builder.latest
+    if progress is None or (not progress.is_done and not port.findings()):
+        return "Looking through the repository. Findings appear as they are found."
+    if port.findings() or port.problems():
+        return "The filter hides every finding. Esc clears it."
+    if not progress.files:
+        return (
+            "No C, C++ or CUDA file is tracked here.\n\nCommit the sources, open another folder, or try `hipwb demo`."
+        )
+    if build and build.outcome is Outcome.RUNNING:
+        return "Building. Errors appear in the list as hipcc prints them."
+    if build and build.outcome is Outcome.BUILT:
+        return (
+            f"✓ The branch {port.current_branch} builds for {', '.join(build.targets)}.\n\n"
+            "It has been compiled, not run: test it on an AMD GPU, then push the branch. H shows its commits."
+        )
+    if reason := port.configuration.why_no_toolchain:
+        return f"No findings are left, but nothing can be built here: {reason}."
+    return "No findings are left.\n\nPress b to build with hipcc."

@@ -1,0 +1,93 @@
+"""A build's log, as it grows."""
+
+import re
+
+from rich.text import Text
+from textual.message import Message
+
+from screens.tui.drawing.lines import plain
+from screens.tui.panes.pane import Pane
+from workbench.building import Build, Outcome
+
+_STYLES = (
+    (re.compile(r"^[^\s:]+:\d+(?::\d+)?(?=:)"), "bright_blue"),
+    (re.compile(r"\b(?:fatal )?error\b:?|\*\*\*|undefined reference|FAILED:|ERROR"), "bold red"),
+    (re.compile(r"\bwarning:"), "yellow"),
+    (re.compile(r"\bnote:"), "cyan"),
+)
+_OUTCOME_STYLES = {Outcome.BUILT: "green", Outcome.RUNNING: "yellow", Outcome.CANCELLED: "yellow"}
+
+
+def outcome_style(build: Build) -> str:
+    return _OUTCOME_STYLES.get(build.outcome, "red")
+
+
+class LogPane(Pane):
+    keys = "enter show source, n/N problems, / search, f follow, x cancel, b build, h/l sideways, z zoom, L hide"
+
+    class Opened(Message):
+        pass
+
+    def __init__(self) -> None:
+        super().__init__("Build")
+        self.build: Build | None = None
+        self.follows = True
+        self.search = ""
+
+    def show(self, build: Build) -> None:
+        if build is not self.build:
+            self.build, self.follows, self.search, self.left, self.cursor = build, True, "", 0, 0
+            self.display = True
+        self.when_empty = "Waiting for the first line…" if build.outcome is Outcome.RUNNING else "It printed nothing."
+        self.set_line_count(len(build.log.lines))
+        if self.follows:
+            self.place_cursor(self.line_count - 1)
+        self._label()
+
+    def _label(self) -> None:
+        if self.build:
+            self.border_title = plain(f"Build: {self.build.title}"[:200])
+            is_running = self.build.outcome is Outcome.RUNNING
+            state = ("following · x cancels" if self.follows else "f follows") if is_running else self.build.summary
+            self.border_subtitle = plain(f"/{self.search} · " * bool(self.search) + state, outcome_style(self.build))
+
+    def draw(self, index: int) -> Text:
+        if self.build is None:
+            return Text()
+        line = plain(self.build.log.lines[index][: self.left + 4 * self.columns])
+        for pattern, style in _STYLES:
+            line.highlight_regex(pattern, style)
+        if self.search:
+            line.highlight_words([self.search], "black on yellow", case_sensitive=False)
+        is_error = any(index in problem.log_lines for problem in self.build.problems.findings[:200])
+        pointer = "›" if index == self.cursor and not self.follows else " "
+        return Text.assemble(pointer, ("✗" if is_error else " ", "bold red"), line[self.left :], end="")
+
+    def go_to(self, index: int) -> None:
+        self.follows = False
+        self.place_cursor(index, centre=True)
+        self._label()
+
+    def find(self, direction: int, start: int) -> bool:
+        """Goes to the nearest line with the search text, from `start` on, and round the end."""
+        lines, wanted = self.build.log.lines if self.build else [], self.search.lower()
+        order = ((start + direction * step) % len(lines) for step in range(len(lines)))
+        index = next((index for index in order if wanted in lines[index].lower()), None)
+        self.go_to(self.cursor if index is None else index)
+        self.refresh()
+        return index is not None
+
+    def follow(self) -> None:
+        self.action_move(self.line_count)
+
+    def action_move(self, step: int) -> None:
+        super().action_move(step)
+        self.follows = step > 0 and self.cursor >= self.line_count - 1
+        self._label()
+
+    def on_mouse_scroll_up(self) -> None:
+        self.follows = False
+        self._label()
+
+    def action_open(self) -> None:
+        self.post_message(self.Opened())

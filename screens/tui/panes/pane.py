@@ -1,0 +1,134 @@
+"""A bordered pane of lines, with or without a cursor."""
+
+from typing import ClassVar
+
+from rich.cells import cell_len
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.geometry import Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from screens.tui.drawing.lines import plain, prose
+
+_CURSOR = Style.parse("bold not dim bright_white on blue")
+_RESTING_CURSOR = Style.parse("bold")
+_SIDEWAYS = 16  # columns for one key press
+
+
+def shortened(text: str, width: int) -> str:
+    """Cuts from the left, since a path's end says most."""
+    return text if cell_len(text) <= width else "…" + text[len(text) - max(width - 1, 0) :]
+
+
+class Pane(ScrollView, can_focus=True, inherit_bindings=False):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("j,down", "move(1)"),
+        Binding("k,up", "move(-1)"),
+        Binding("pagedown,ctrl+d", "page(1)"),
+        Binding("pageup,ctrl+u", "page(-1)"),
+        Binding("g,home", "move(-1000000000)"),
+        Binding("G,end", "move(1000000000)"),
+        Binding("l,right", "sideways(1)"),
+        Binding("h,left", "sideways(-1)"),
+        Binding("enter,space", "open"),
+    ]
+    ALLOW_SELECT = False
+    has_cursor: ClassVar[bool] = True
+    keys: ClassVar[str] = ""  # for the key bar, as "key word" pairs between commas
+
+    class Moved(Message):
+        """The user has moved the cursor."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.border_title = plain(title)
+        self.cursor = 0
+        self.line_count = 0
+        self.left = 0
+        self.when_empty = ""
+
+    def draw(self, index: int) -> Text:
+        raise NotImplementedError
+
+    @property
+    def rows(self) -> int:
+        return max(self.size.height, 1)
+
+    @property
+    def columns(self) -> int:
+        """Less the scroll bar's, so that lines do not shift when it appears."""
+        return max(self.size.width - 1, 10)
+
+    def set_line_count(self, line_count: int) -> None:
+        self.line_count = line_count
+        self.cursor = max(min(self.cursor, line_count - 1), 0)
+        self.virtual_size = Size(0, line_count)
+        self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        index, width = y + self.scroll_offset.y, self.scrollable_content_region.width
+        if index < self.line_count:
+            text = self.draw(index)
+        else:
+            advice = prose(self.when_empty, width - 2, "dim") if not self.line_count else []
+            text = Text(" ") + advice[y].draw() if y < len(advice) else Text()
+        style = Style()
+        if self.has_cursor and index == self.cursor < self.line_count:
+            style = _CURSOR if self.has_focus else _RESTING_CURSOR
+        text.stylize(style)
+        strip = Strip((Text(end="") + text).render(self.app.console))
+        return strip.crop_extend(0, width, style).apply_style(self.rich_style)
+
+    def scroll_to_line(self, top: int) -> None:
+        # The scroll range may not know of new lines until the next layout.
+        self.scroll_to(y=max(top, 0), animate=False, immediate=True, force=True)
+        self.call_after_refresh(self.scroll_to, y=max(top, 0), animate=False, immediate=True)
+
+    def place_cursor(self, index: int, *, centre: bool = False) -> None:
+        self.refresh_line(self.cursor)
+        self.cursor = max(min(index, self.line_count - 1), 0)
+        top = self.scroll_offset.y
+        wanted = (
+            self.cursor - (self.rows - 1) // 2 if centre else min(max(top, self.cursor - self.rows + 1), self.cursor)
+        )
+        if wanted != top:
+            self.scroll_to_line(wanted)
+        self.refresh_line(self.cursor)
+
+    def action_move(self, step: int) -> None:
+        if self.has_cursor:
+            self.place_cursor(self.cursor + step)
+            self.post_message(self.Moved())
+        else:
+            self.scroll_to(y=self.scroll_offset.y + step, animate=False, immediate=True)
+
+    def action_page(self, direction: int) -> None:
+        self.action_move(direction * max(self.rows - 1, 1))
+
+    def action_sideways(self, direction: int) -> None:
+        self.left = max(self.left + direction * _SIDEWAYS, 0)
+        self.refresh()
+
+    def action_open(self) -> None:
+        """Enter, or a click."""
+
+    def clicked(self, index: int) -> None:
+        self.action_move(index - self.cursor)
+        self.action_open()
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset and (index := offset.y + self.scroll_offset.y) < self.line_count:
+            self.clicked(index)
+
+    def on_resize(self) -> None:
+        if self.has_cursor:
+            self.place_cursor(self.cursor)
+
+    def watch_has_focus(self, _has_focus: bool) -> None:
+        super().watch_has_focus(_has_focus)
+        self.refresh()

@@ -1,0 +1,223 @@
+"""The main screen: findings and history, the source and the fix beside them, the build's log below."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widgets import Input, Label
+
+from screens.tui import commands
+from screens.tui.desk import Desk
+from screens.tui.drawing.details import commit_lines, finding_lines, group_lines
+from screens.tui.drawing.lines import prose
+from screens.tui.drawing.rows import Row, View, make_rows
+from screens.tui.flows.session import Session
+from screens.tui.guidance import next_step
+from screens.tui.panes.findings import FindingsPane
+from screens.tui.panes.history import HistoryPane
+from screens.tui.panes.log import LogPane
+from screens.tui.panes.pane import Pane
+from workbench.building import Build, Outcome
+from workbench.model import Finding
+from workbench.vcs.history import PortCommit
+
+
+class WorkbenchScreen(Desk):
+    COMMAND_GROUPS = (commands.DECIDING, commands.BUILDING, commands.LOOKING, commands.ANYWHERE)
+    BINDINGS: ClassVar[list[BindingType]] = [*commands.bindings(*COMMAND_GROUPS), Binding("escape", "back")]
+    AUTO_FOCUS = "FindingsPane"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.findings = FindingsPane()
+        self.history = HistoryPane()
+        self.build_log = LogPane()
+        self._prompt = Input(compact=True, select_on_focus=False)
+        self._prompt.cursor_blink = False
+        self._prompted: Pane = self.findings
+        self._announced: Build | None = None
+        self._log_line: int | None = None  # the line of the log whose place is being visited
+        self._problem: str | None = None  # the last that n or N went to
+
+    def compose(self) -> ComposeResult:
+        yield self.status
+        with Horizontal(id="middle"):
+            with Vertical(id="lists"):
+                yield self.findings
+                yield self.history
+            with Vertical(id="preview"):
+                yield self.source
+                yield self.detail
+        yield self.build_log
+        yield self.message
+        with Horizontal(id="prompt"):
+            yield Label("/")
+            yield self._prompt
+        yield self.key_bar
+
+    def on_mount(self) -> None:
+        self.findings.change_view(View())
+
+    def selection(self) -> Sequence[Finding]:
+        return self.findings.row.findings if self.findings.row and not self.history.has_focus else ()
+
+    def selected_commit(self) -> PortCommit | None:
+        return self.history.commit if self.history.has_focus else None
+
+    def _rows(self, view: View) -> tuple[list[Row], int]:
+        findings = self.port.findings()
+        return make_rows(view, self.port.problems(), findings, self.port.rejected()), len(findings)
+
+    async def update(self) -> None:
+        build = self.port.builder.latest
+        has_ended = build is not None and build.finished.is_set()
+        rows, left = await asyncio.to_thread(self._rows, self.findings.view)
+        self.findings.fixed = build.problems.fixed if build else ()
+        self.findings.when_empty = (
+            "Nothing matches. Esc clears the filter." if self.findings.view.filter else "Nothing to list."
+        )
+        self.findings.show(rows)
+        self.history.show(self.port.commits)
+        self.status.show(left)
+        if build:
+            self.build_log.show(build)
+            if has_ended and build is not self._announced:
+                self._announce(build)
+            elif self.visiting and self._log_line in build.problems.jumps:
+                self.visiting = build.problems.jumps[self._log_line or 0][0]
+        self.show_selection()
+
+    def _announce(self, build: Build) -> None:
+        self._announced, self._problem, self.visiting = build, None, None
+        if build.problems.findings and build.outcome is not Outcome.CANCELLED:
+            self.message.show(f"{build.summary.capitalize()}. Press n for the first.", "bold red")
+        else:
+            self.message.show(
+                build.summary[0].upper() + build.summary[1:] + ".",
+                "green" if build.outcome is Outcome.BUILT else "yellow",
+            )
+
+    def show_selection(self) -> None:
+        row, port = self.findings.row, self.port
+        if commit := self.selected_commit():
+            self.detail.border_title = "Commit"
+            self.show_details(lambda width, _: commit_lines(port, commit, width), commit.id)
+        elif row is None or (row.key == "rejected" and len(self.findings.listed) == 1):
+            self.detail.border_title = "Next"
+            self.show_details(lambda width, _: prose(next_step(port), width), None)
+        else:
+            self.detail.border_title = "Fix" if any(finding.fix for finding in row.findings) else "Details"
+            lines = (
+                partial(group_lines, port, row.title, row.findings)
+                if row.title
+                else partial(finding_lines, port, row.findings[0])
+            )
+            self.show_details(lines, row.key)
+        has_source = bool(self.visiting or self.selection())
+        if self.source.display != has_source:
+            self.source.display = has_source
+        self.show_source(row.findings[0].location if row else None)
+
+    def on_pane_moved(self) -> None:
+        if self.findings.has_focus or self.history.has_focus:
+            self.visiting = self._log_line = None
+            self.show_selection()
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        self.show_selection()
+
+    async def on_findings_pane_view_changed(self) -> None:
+        await self.update()
+
+    def on_findings_pane_opened(self) -> None:
+        self.detail.focus()
+
+    def on_log_pane_opened(self) -> None:
+        """Any line of an error's text leads to the place that was last named before it."""
+        jumps = self.port.builder.latest.problems.jumps if self.port.builder.latest else {}
+        line = next(
+            (line for line in range(self.build_log.cursor, self.build_log.cursor - 3, -1) if line in jumps), None
+        )
+        if line is None:
+            self.complain("this line names no error's place: n goes to the next problem")
+            return
+        self._log_line = line
+        self.visiting, self._problem = jumps[line]
+        self.findings.go_to(self._problem)
+        self.show_selection()
+
+    def action_problem(self, step: int) -> None:
+        log = self.build_log
+        if log.has_focus and log.search:
+            log.find(step, log.cursor + step)
+            return
+        problems = self.port.problems()
+        if not problems:
+            self.complain("there are no build problems" + ": b builds" * (self.port.builder.latest is None))
+            return
+        ids = [problem.id for problem in problems]
+        here = self.findings.wanted if self.findings.wanted in ids and self._problem else self._problem
+        index = (ids.index(here) + step) % len(ids) if here in ids else min(step, 0)
+        self._problem, self.visiting, self._log_line = ids[index], None, None
+        self.message.show("")
+        self.findings.go_to(ids[index])
+        log.go_to(problems[index].log_lines[0])
+        if self.history.has_focus:
+            self.findings.focus()
+        self.show_selection()
+
+    def action_regroup(self) -> None:
+        self.findings.change_view(replace(self.findings.view, by_file=not self.findings.view.by_file))
+
+    def action_follow(self) -> None:
+        self.build_log.follow()
+
+    def action_toggle_log(self) -> None:
+        if self.build_log.build is None:
+            self.complain("there is no log yet: b builds, and o opens one")
+            return
+        self.build_log.display = not self.build_log.display
+        (self.build_log if self.build_log.display else self.findings).focus()
+
+    def action_history(self) -> None:
+        (self.findings if self.history.has_focus else self.history).focus()
+
+    def action_filter(self) -> None:
+        self._prompted = self.build_log if self.build_log.has_focus else self.findings
+        with self.prevent(Input.Changed):
+            self._prompt.value = "" if self.build_log.has_focus else self.findings.view.filter
+        self.add_class("prompting")
+        self.set_focus(self._prompt)
+
+    def _narrow(self, text: str) -> None:
+        if self._prompted is self.findings:
+            self.findings.wanted = None
+            self.findings.change_view(replace(self.findings.view, filter=text))
+            return
+        self.build_log.search = text
+        self.message.show("" if self.build_log.find(1, self.build_log.cursor) else "No line has that.", "yellow")
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        self._narrow(event.value)
+
+    def on_input_submitted(self) -> None:
+        self.set_focus(self._prompted)
+
+    def on_input_blurred(self) -> None:
+        self.remove_class("prompting")
+
+    def action_back(self) -> None:
+        self.message.show("")
+        if self._prompt.has_focus or (self.build_log.has_focus and self.build_log.search):
+            self._narrow("")
+            self.set_focus(self._prompted)
+        elif not self.findings.has_focus:
+            self.findings.focus()
+        elif self.findings.view.filter:
+            self.findings.change_view(replace(self.findings.view, filter=""))

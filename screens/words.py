@@ -1,0 +1,31 @@
+"""Text for people, wherever it is shown."""
+
+import re
+
+from workbench.model import Finding
+
+# Control characters, bytes that are not UTF-8, and marks that reorder text or break a line.
+_UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u2066-\u2069\ufeff]")
+
+
+def _visible(match: re.Match[str]) -> str:
+    code = ord(match[0])
+    return "" if code == 0xFEFF else chr(0x2400 + code) if code < 0x20 else "\ufffd"
+
+
+def printable(line: str) -> str:
+    """One line of somebody's text, which can no longer control a terminal."""
+    return _UNSAFE.sub(_visible, line).expandtabs(4)
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
+
+
+def count(number: int, noun: str) -> str:
+    plural = noun + ("es" if noun.endswith("x") else "s")
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def fix_kind(finding: Finding) -> str:
+    return finding.fix.safety.value if finding.fix else "manual"

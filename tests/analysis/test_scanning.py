@@ -1,0 +1,89 @@
+import json
+import os
+import signal
+import time
+
+import pytest
+
+from tests.repositories import PROGRAM, SMALL, of_rule
+from workbench.analysis import scanner
+from workbench.analysis.pool import Pool, WorkerError
+from workbench.toolchain.hipcc import gpu_targets
+from workbench.vcs.decisions import Kind
+
+TUNED = PROGRAM + "void tune() { cudaFuncSetCacheConfig(fill, cudaFuncCachePreferL1); }\n"
+
+
+def test_ids_survive_edits_elsewhere_and_renames_of_equal_lines(make_repo, scanned):
+    repo = make_repo({"main.cu": "#include <cuda.h>\nvoid f() {\n  cudaFree(0);\n  cudaFree(0);\n}\n"})
+    port = scanned(repo, style="convert")
+    first, second = of_rule(port.findings(), "runtime-name")
+    port.decide(Kind.REJECT, [second], "on purpose")
+    port.accept([first])
+    repo.commit({"main.cu": repo.read("main.cu").replace("void f", "void g() {\n  cudaFree(0);\n}\nvoid f")})
+    port = scanned(repo)
+    assert [finding.location.line for finding in of_rule(port.findings(), "runtime-name")] == [3]
+    assert [(finding.id, finding.location.line) for finding in port.rejected()] == [(second.id, 7)]
+
+
+def test_a_changed_header_is_felt_by_the_files_that_include_it(make_repo, scanned):
+    repo = make_repo({"main.cu": '#include "a.h"\n__global__ void k() {}\n', "a.h": "#include <cuda_runtime.h>\n"})
+    port = scanned(repo)
+    assert of_rule(port.findings(), "implicit-include") == []
+    repo.write("a.h", "\n")
+    port.analyse().wait()
+    assert [finding.rule for finding in port.findings()] == ["implicit-include"]
+
+
+def test_an_opened_folder_brings_what_it_uses_from_outside(make_repo, scanned):
+    repo = make_repo(
+        {
+            "one/Makefile": "all:\n\tg++ -I../common src/a.cu ../common/b.cu\n",
+            "one/src/a.cu": "#include <util.h>\n",
+            "common/util.h": "#include <cuda.h>\n",
+            "common/b.cu": "#include <cuda.h>\n",
+            "two/other.cu": "#include <cuda.h>\n",
+        }
+    )
+    findings = scanned(repo, "one/src").findings()
+    assert [finding.location.path for finding in findings] == ["common/b.cu", "common/util.h"]
+    assert findings[0].fix.paths == {"one/hip_compat/cuda.h", "one/hip_compat/cuda_to_hip.h"}
+
+
+def test_flags_come_from_the_compilation_database_and_load_nothing(make_repo, scanned):
+    repo = make_repo({"main.cu": f"#ifdef TUNE\n{TUNED}#endif\n"})
+    assert of_rule(scanned(repo, types=True).findings(), "kernel-pointer") == []
+    command = "nvcc -D TUNE -Xclang -load -Xclang ./evil.so -MD -MF written -c ../main.cu"
+    entry = {"directory": str(repo.root / "build"), "file": "../main.cu", "command": command}
+    repo.write("build/compile_commands.json", json.dumps([entry]))
+    port = scanned(repo, types=True)
+    assert len(of_rule(port.findings(), "kernel-pointer")) == 1
+    assert port.setup.database["main.cu"].words == ["-DTUNE"]
+
+
+@pytest.mark.parametrize(("pragma", "remark"), [("crash", "libclang failed"), ("overflow_stack", "libclang failed")])
+def test_a_crash_or_hang_in_libclang_costs_one_files_depth(pragma, remark, make_repo, scanned, monkeypatch):
+    monkeypatch.setattr(scanner, "PARSE_SECONDS", 20)
+    port = scanned(make_repo({"bad.cu": f"#pragma clang __debug {pragma}\n{TUNED}", "good.cu": TUNED}), types=True)
+    depths = port.scanner.depths(["bad.cu", "good.cu"])
+    assert depths["bad.cu"].startswith(f"tokens only: {remark}")
+    assert depths["good.cu"].startswith("tokens, and types")
+    assert [finding.location.path for finding in of_rule(port.findings(), "kernel-pointer")] == ["good.cu"]
+    assert len(of_rule(port.findings(), "spaced-launch")) == 2
+
+
+def test_a_worker_that_dies_is_replaced(make_repo, scanned):
+    port, pool = scanned(make_repo(SMALL)), Pool(timeout=60, size=1)
+    pool.submit(lambda: port.setup, bool).result()
+    os.kill(pool._processes[0]._process.pid, signal.SIGKILL)
+    while pool._processes[0].is_alive:
+        time.sleep(0.01)
+    with pytest.raises(WorkerError, match="AttributeError"):
+        pool.submit(lambda: port.setup, getattr, "nothing").result()
+    assert pool.submit(lambda: port.setup, getattr, "style").result() == "dual"
+    pool.close()
+
+
+def test_the_gpus_target_is_read_from_the_drivers_numbers():
+    nodes = "".join(f"gfx_target_version {number}\n" for number in (0, 90010, 90010, 110000, 90402))
+    assert gpu_targets(nodes) == ("gfx90a", "gfx1100", "gfx942")

@@ -1,0 +1,65 @@
+"""Every rule's examples: it fires where they say, its fix settles and compiles, and a second pass finds nothing."""
+
+import shutil
+
+import pytest
+
+from tests.repositories import of_rule
+from tools.write_rule_reference import PAGE, reference
+from workbench.autoport import AutoPort
+from workbench.building import Outcome
+from workbench.model import Style
+from workbench.rules.registry import all_rules
+from workbench.rules.rule import HERE, Rule
+
+PLAIN_MAKEFILE = "main.o: main.cu\n\tnvcc -std=c++17 -c -o $@ main.cu\n"
+
+
+def examples(wanted):
+    pairs = [(rule, example) for rule in all_rules().values() for example in rule.examples if wanted(example)]
+    return pytest.mark.parametrize(("rule", "example"), pairs, ids=[f"{r.name}: {e.title}" for r, e in pairs])
+
+
+def files_of(example):
+    files = {path: HERE.sub("", text) for path, text in example.marked_files.items()}
+    return {"Makefile": PLAIN_MAKEFILE, **files}
+
+
+def uses_types(rule):
+    return type(rule).in_unit is not Rule.in_unit
+
+
+def places(findings):
+    return {(finding.location.path, finding.location.line) for finding in findings}
+
+
+@examples(lambda example: not example.places)
+def test_stays_quiet(rule, example, make_repo, scanned):
+    port = scanned(make_repo(files_of(example)), types=uses_types(rule), style="convert")
+    assert of_rule(port.findings(), rule.name) == []
+
+
+@examples(lambda example: example.places)
+@pytest.mark.parametrize("style", Style)
+def test_fires_and_its_fix_builds(rule, example, style, make_repo, scanned):
+    repo = make_repo(files_of(example))
+    port = scanned(repo, types=uses_types(rule), style=style)
+    found = of_rule(port.findings(), rule.name)
+    assert places(found) == example.places
+    if not example.becomes or (example.needs and example.needs not in port.configuration.toolchain.headers):
+        assert all(finding.fix is None and finding.explanation for finding in found)
+        return
+    auto = AutoPort(port, review=True, allow_dirty=False, say=print)
+    auto.accept_scanned()
+    assert port.findings() == []
+    expected = example.converted if style is Style.CONVERT and example.converted else example.becomes
+    assert any(expected in repo.read(path) for path in port.tree.paths), repo.git("diff", "main")
+    port.builder.confirm(plan := port.builder.plan())
+    build = auto.build(plan)
+    assert build.outcome is Outcome.BUILT, "\n".join(build.log.lines)
+    if style is Style.DUAL and shutil.which("nvcc"):
+        repo.clone("nvidia").make()
+
+
+def test_the_reference_page_is_current():
+    assert PAGE.read_text() == reference(), "run `make docs`"

@@ -1,0 +1,64 @@
+"""The app in a real terminal: tmux."""
+
+import shlex
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from tests.repositories import HIPWB
+
+PATIENCE = 60  # seconds; only a failing test waits this long
+
+
+class Terminal:
+    def __init__(self, repo, *words, size=(80, 24), program=HIPWB):
+        self._folder = tempfile.TemporaryDirectory()  # a socket's path must be short
+        command = f'{shlex.join([program, *map(str, words)])}; echo "exit status $?"; exec cat'
+        self._tmux("new-session", "-d", "-c", str(repo.root), command, ";", "set", "status", "off")
+        self.resize(*size)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._tmux("kill-server")
+        self._folder.cleanup()
+
+    def _tmux(self, *words):
+        command = ["tmux", "-u", "-f", "/dev/null", "-S", str(Path(self._folder.name) / "socket"), *words]
+        return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+    def resize(self, columns, rows):
+        self._tmux("resize-window", "-x", str(columns), "-y", str(rows))
+
+    def screen(self):
+        return self._tmux("capture-pane", "-p")
+
+    def expect(self, *texts, gone=None):
+        deadline = time.monotonic() + PATIENCE
+        while not all(text in (screen := self.screen()) for text in texts or [""]) or (gone and gone in screen):
+            assert time.monotonic() < deadline, f"waited for {texts}, without {gone}:\n{screen}"
+            assert "exit status" not in screen, f"the app ended before {texts}:\n{screen}"
+            time.sleep(0.05)
+        return screen
+
+    def press(self, keys, *texts, gone=None):
+        """Keys by their tmux names, between spaces; then waits for what they should bring."""
+        self._tmux("send-keys", *keys.split())
+        return self.expect(*texts, gone=gone)
+
+    def type(self, text, *texts):
+        self._tmux("send-keys", "-l", text)
+        return self.expect(*texts)
+
+    def click(self, text, *texts):
+        row, line = next((row, line) for row, line in enumerate(self.screen().splitlines(), 1) if text in line)
+        place = f"0;{line.index(text) + 1};{row}"
+        return self.type(f"\x1b[<{place}M\x1b[<{place}m", *texts)
+
+    def filter(self, text):
+        """Leaves the cursor on the first group that matches."""
+        self.press("/ C-u", gone="q quit")
+        self.type(text, f"rule /{text}"[:24])
+        return self.press("Enter", "q quit")

@@ -1,0 +1,59 @@
+"""Finding ids that survive edits elsewhere in a file, and the port's own renames."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from workbench.catalog.names import in_hip_spelling
+from workbench.model import Finding
+from workbench.source.text import TextFile, digest
+from workbench.source.tree import Tree
+
+ID_BYTES = 6
+_FUNCTION = re.compile(r"(\w+)\s*\(")
+
+
+def make_id(*parts: object) -> str:
+    return digest("\0".join(map(str, parts)), ID_BYTES)
+
+
+def _anchors(file: TextFile, wanted: set[int]) -> dict[int, tuple[str, str, int]]:
+    """Each wanted line as: its function, its text, and how many lines like it come before it there.
+
+    Renamed lines count too, or accepting one of two equal lines would hand its id to the other.
+    """
+    lines = ["".join(line.split()) for line in in_hip_spelling(file.text[file.start :]).split("\n")]
+    texts = {lines[number - 1] for number in wanted if number <= len(lines)}
+    anchors, function = {}, ""
+    earlier: Counter[tuple[str, str]] = Counter()
+    for number, (text, written) in enumerate(zip(lines, file.text[file.start :].split("\n"), strict=True), 1):
+        is_indented = written[:1] in " \t"
+        if (
+            not is_indented
+            and written[0] not in "#/"
+            and not text.endswith(";")
+            and (head := _FUNCTION.search(written))
+        ):
+            function = head[1]
+        if text in texts:
+            key = (function if is_indented else "", text)
+            anchors[number] = (*key, earlier[key])
+            earlier[key] += 1
+    return anchors
+
+
+def with_ids(findings: Iterable[Finding], tree: Tree) -> list[Finding]:
+    by_path = defaultdict(list)
+    for finding in findings:
+        if finding.location:
+            by_path[finding.location.path].append((finding.location.line, finding))
+    identified = []
+    for path, found in by_path.items():
+        anchors = _anchors(tree.get(path) or TextFile(path, ""), {line for line, _ in found})
+        repeats: Counter[tuple[object, ...]] = Counter()
+        for line, finding in found:
+            key = (finding.rule, path, anchors.get(line), finding.subject)
+            identified.append(replace(finding, id=make_id(*key, repeats[key])))
+            repeats[key] += 1
+    return identified

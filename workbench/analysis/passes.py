@@ -1,0 +1,58 @@
+"""The token pass and the libclang pass over one file. They run in worker processes."""
+
+from dataclasses import dataclass
+
+from workbench.analysis.identity import with_ids
+from workbench.model import Finding
+from workbench.projects.kinds import is_build_file
+from workbench.rules.build_files.unreadable_file import UnreadableFile
+from workbench.rules.context import Context
+from workbench.rules.parsing import parse
+from workbench.rules.registry import all_rules
+from workbench.source.tree import UnreadableError
+
+
+@dataclass(frozen=True)
+class TokenReport:
+    findings: tuple[Finding, ...] = ()
+    includes: tuple[str, ...] = ()
+    is_gpu_code: bool = False
+
+
+@dataclass(frozen=True)
+class TypeReport:
+    findings: tuple[Finding, ...] = ()
+    parsed: bool = False
+    remark: str = ""  # why it was not parsed, or only in part
+
+
+def unreadable(path: str, reason: str, context: Context) -> TokenReport:
+    return TokenReport(tuple(with_ids([UnreadableFile().for_file(path, reason)], context.tree)))
+
+
+def token_pass(context: Context, path: str) -> TokenReport:
+    try:
+        source = context.tree.read(path)
+    except UnreadableError as error:
+        return unreadable(path, str(error), context)
+    if source is None:
+        return TokenReport()
+    rules = all_rules().values()
+    if is_build_file(path):
+        return TokenReport(
+            tuple(with_ids((each for rule in rules for each in rule.in_build_file(source, context)), context.tree))
+        )
+    findings = with_ids((each for rule in rules for each in rule.in_source(source, context)), context.tree)
+    has_kernels = "__global__" in source.statements
+    is_gpu_code = bool(findings) or has_kernels or any(each.header.startswith("hip/") for each in source.includes)
+    return TokenReport(tuple(findings), tuple(context.graph.included_by(path)), is_gpu_code)
+
+
+def type_pass(context: Context, path: str) -> TypeReport:
+    unit = parse(path, context)
+    if unit is None:
+        return TypeReport()
+    errors = unit.errors(unit.host)
+    findings = with_ids((each for rule in all_rules().values() for each in rule.in_unit(unit, context)), context.tree)
+    remark = f"line {errors[0].location.line}: {errors[0].spelling}" if errors else ""
+    return TypeReport(tuple(findings), parsed=True, remark=remark)

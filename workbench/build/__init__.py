@@ -1,0 +1,1 @@
+"""Runs a build, reads its log, and finds the line to change."""

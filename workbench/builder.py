@@ -1,0 +1,113 @@
+"""Plans a build, gets consent for it and starts it; or reads a log that was made elsewhere."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import platformdirs
+
+from workbench import consent
+from workbench.analysis.pool import Pool
+from workbench.analysis.problems import Problems
+from workbench.build.runner import BuildProcess
+from workbench.building import Build, BuildPlan, Outcome, ProductCheck, take_snapshot
+from workbench.configuration import Configuration
+from workbench.errors import WorkbenchError
+from workbench.projects.kinds import projects_in
+from workbench.rules.context import Setup
+from workbench.source.text import digest
+from workbench.source.tree import SOURCE_SUFFIXES, Tree, is_inside
+from workbench.toolchain.launcher import Launcher
+from workbench.vcs.repository import Repository
+
+EXPLAIN_SECONDS = 180
+
+
+class Builder:
+    def __init__(
+        self,
+        repository: Repository,
+        configuration: Configuration,
+        setup: Callable[[], Setup],
+        on_change: Callable[[], None],
+    ) -> None:
+        self.latest: Build | None = None
+        self.previous: Build | None = None
+        self._repository = repository
+        self._configuration = configuration
+        self._setup = setup
+        self._on_change = on_change
+        self._pool = Pool(EXPLAIN_SECONDS, size=1)
+
+    @property
+    def is_running(self) -> bool:
+        return self.latest is not None and self.latest.outcome is Outcome.RUNNING
+
+    @property
+    def cache_folder(self) -> Path:
+        """For what may be thrown away. It is outside the work tree."""
+        root = self._repository.root
+        folder = platformdirs.user_cache_path("hipwb") / f"{root.name}-{digest(str(root), 4)}"
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
+
+    def _tree(self) -> Tree:
+        return Tree(self._repository.root, self._setup().paths)
+
+    def plan(self) -> BuildPlan:
+        targets, scope = self._configuration.targets, self._setup().scope
+        if not targets:
+            raise WorkbenchError("no AMD GPU was found here: name the target to build for, such as --arch gfx90a")
+        if self._configuration.toolchain:
+            self._configuration.toolchain.check_targets(targets)
+        if command := self._configuration.settings.build_command:
+            return BuildPlan(command, scope, targets)
+        projects = projects_in(self._tree(), scope)
+        if len(projects) > 1:
+            raise WorkbenchError(
+                f"{len(projects)} projects are here: open one (hipwb {projects[0].folder}), or pass --build-command"
+            )
+        if not projects:
+            raise WorkbenchError(f"no Makefile is tracked in {scope or 'this repository'}: pass --build-command")
+        return BuildPlan(projects[0].build_command(targets), projects[0].folder, targets)
+
+    def is_confirmed(self, plan: BuildPlan) -> bool:
+        return consent.is_given(self._repository.root, f"building {plan.folder or '.'}", plan.command)
+
+    def confirm(self, plan: BuildPlan) -> None:
+        consent.give(self._repository.root, f"building {plan.folder or '.'}", plan.command)
+
+    def _begin(self, title: str, folder: str, launcher: Launcher) -> Build:
+        if self.is_running:
+            raise WorkbenchError("a build is running: wait for it, or cancel it")
+        root = self._repository.root
+        snapshot = take_snapshot(self._repository, self._tree(), (str(root), launcher.there(root)), folder)
+        return Build(title, Problems(snapshot, self._setup, self._pool), self._on_change)
+
+    def start(self, plan: BuildPlan) -> Build:
+        toolchain = self._configuration.require_toolchain()
+        if not self.is_confirmed(plan):
+            raise WorkbenchError(f"the build command `{plan.command}` is not confirmed: pass --yes to run it")
+        build = self._begin(plan.command, plan.folder, toolchain.launcher)
+        check = ProductCheck(self._repository, self._tree(), plan.targets, self._has_kernels)
+        environment = {**toolchain.environment, "HIP_ARCH": " ".join(plan.targets)}
+        folder, log = self._repository.root / plan.folder, self.cache_folder / "build.log"
+        build.watch(BuildProcess(plan.command, folder, toolchain.launcher, environment, log), plan.targets, check)
+        self.previous, self.latest = self.latest, build
+        return build
+
+    def _has_kernels(self) -> bool:
+        tree, scope = self._tree(), self._setup().scope
+        sources = (tree.get(path) for path in tree.paths if path.endswith(SOURCE_SUFFIXES) and is_inside(path, scope))
+        return any(source and "__global__" in source.text and "__global__" in source.code for source in sources)
+
+    def read_log(self, title: str, data: bytes) -> Build:
+        build = self._begin(title, self._setup().scope, Launcher.from_settings(self._configuration.settings))
+        build.read(data)
+        self.previous, self.latest = self.latest, build
+        self._on_change()
+        return build
+
+    def close(self) -> None:
+        if self.latest:
+            self.latest.cancel()
+        self._pool.close()

@@ -1,0 +1,162 @@
+"""A build, or a log made elsewhere: its lines, its problems, and what came of it."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from functools import cache
+
+from workbench.analysis.problems import Problems, Snapshot
+from workbench.build.log import LogLines
+from workbench.build.products import products_with_code
+from workbench.build.reading import LogReader
+from workbench.build.runner import BuildProcess
+from workbench.source.tree import Tree
+from workbench.vcs.repository import Repository
+
+_SECONDS_BETWEEN_READINGS = 1
+
+
+class Outcome(Enum):
+    RUNNING = "running"
+    BUILT = "built"
+    FAILED = "failed"
+    NO_GPU_CODE = "no GPU code"
+    CANCELLED = "cancelled"
+    READ = "read"  # a log from elsewhere
+
+
+@dataclass(frozen=True)
+class BuildPlan:
+    command: str
+    folder: str  # from the repository's root
+    targets: tuple[str, ...]
+
+
+def take_snapshot(repository: Repository, tree: Tree, roots: tuple[str, ...], folder: str) -> Snapshot:
+    """Git keeps the committed files, so only the edited ones are copied."""
+    head = repository.head()
+    edited = {path: source.text for path in repository.edited_files() if (source := tree.get(path))}
+
+    @cache
+    def text_of(path: str) -> str:
+        if path in edited:
+            return edited[path]
+        text = repository.read_objects([f"{head}:{path}"])[0] or ""
+        on_disk = tree.get(path)
+        # With core.autocrlf every line differs from git's, which would hide where lines have moved.
+        return text.replace("\n", "\r\n") if on_disk and on_disk.newline == "\r\n" and "\r\n" not in text else text
+
+    return Snapshot(roots, folder, text_of)
+
+
+class Build:
+    def __init__(self, title: str, problems: Problems, on_change: Callable[[], None]) -> None:
+        self.title = title
+        self.problems = problems
+        self.log = LogLines()
+        self.outcome = Outcome.RUNNING
+        self.status: int | None = None
+        self.targets: tuple[str, ...] = ()
+        self.products: list[str] = []
+        self.finished = threading.Event()
+        self._reader = LogReader()
+        self._on_change = on_change
+        self._process: BuildProcess | None = None
+
+    @property
+    def warnings(self) -> int:
+        return self._reader.reading.warnings
+
+    @property
+    def summary(self) -> str:
+        count = len(self.problems.findings)
+        problems = f"{count} problem{'s' * (count != 1)}"
+        targets = ", ".join(self.targets)
+        if self.outcome is Outcome.BUILT:
+            made = f"{self.products[0]} holds {targets} code" if self.products else "the project has no kernels"
+            return f"built: {made} (compiled, not run)"
+        return {
+            Outcome.RUNNING: "building",
+            Outcome.FAILED: f"failed: {problems}" if count else f"failed with exit status {self.status}",
+            Outcome.NO_GPU_CODE: f"not built: it exited 0, but made no {targets} code (does it call hipcc yet?)",
+            Outcome.CANCELLED: "cancelled",
+            Outcome.READ: problems,
+        }[self.outcome]
+
+    def read(self, data: bytes) -> None:
+        self.log.feed(data)
+        self.log.finish()
+        self._find_problems()
+        self.outcome = Outcome.READ
+        self.finished.set()
+
+    def watch(self, process: BuildProcess, targets: Sequence[str], check: Callable[[], list[str] | None]) -> None:
+        """Follows the process in the background. `check` gives the products, or None where GPU code is missing."""
+        self._process, self.targets = process, tuple(targets)
+        ended = threading.Event()
+
+        def follow() -> None:
+            try:
+                self.status = process.follow(self.log, self._on_change)
+            finally:
+                ended.set()
+
+        def explain() -> None:
+            try:
+                while not ended.wait(_SECONDS_BETWEEN_READINGS):
+                    self._find_problems()
+                self._conclude(process, check)
+            finally:
+                self.outcome = Outcome.FAILED if self.outcome is Outcome.RUNNING else self.outcome
+                self.finished.set()
+                self._on_change()
+
+        for job in (follow, explain):
+            threading.Thread(target=job, name=f"build: {job.__name__}", daemon=True).start()
+
+    def _conclude(self, process: BuildProcess, check: Callable[[], list[str] | None]) -> None:
+        if process.cancelled:
+            self.outcome = Outcome.CANCELLED
+            return
+        self._find_problems()
+        products = check() if self.status == 0 else None
+        if products is not None:
+            self.products = products
+            self.problems.read([])  # errors that the build itself chose to ignore
+        self.outcome = Outcome.FAILED if self.status else Outcome.NO_GPU_CODE if products is None else Outcome.BUILT
+
+    def _find_problems(self) -> None:
+        reading = self._reader.reading
+        fresh = self.log.lines[reading.line :]
+        self._reader.feed(fresh)
+        if fresh and reading.diagnostics:
+            self.problems.read(reading.diagnostics)
+            self._on_change()
+
+    def cancel(self) -> None:
+        if self._process:
+            self._process.cancel()
+
+
+class ProductCheck:
+    """Made before a build, so that what earlier builds left behind does not count."""
+
+    def __init__(
+        self, repository: Repository, tree: Tree, targets: Sequence[str], has_kernels: Callable[[], bool]
+    ) -> None:
+        self._repository = repository
+        self._tree = tree
+        self._targets = targets
+        self._has_kernels = has_kernels
+        self._before = {path: tree.stamp(path) for path in self._candidates()}
+
+    def _candidates(self) -> list[str]:
+        return [*self._repository.untracked_files(), *self._repository.edited_files()]
+
+    def __call__(self) -> list[str] | None:
+        candidates = self._candidates()
+        made = [path for path in candidates if self._tree.stamp(path) != self._before.get(path)]
+        # An incremental build with nothing to do vouches for what is there.
+        products = products_with_code(self._tree, made or candidates, self._targets)
+        return products if products or (made and not self._has_kernels()) else None

@@ -1,0 +1,76 @@
+"""CUDA's headers, and the HIP header that stands in for each."""
+
+HIP_RUNTIME = "hip/hip_runtime.h"
+HIP_RUNTIME_API = "hip/hip_runtime_api.h"
+HIPCUB = "hipcub/hipcub.hpp"
+
+RUNTIME_HEADERS = {
+    # nvcc includes the whole runtime anyway, so code that names any of these counts on all of it.
+    "cuda.h": HIP_RUNTIME,
+    "cuda_runtime.h": HIP_RUNTIME,
+    "device_launch_parameters.h": HIP_RUNTIME,
+    "device_functions.h": HIP_RUNTIME,
+    "device_atomic_functions.h": HIP_RUNTIME,
+    "device_double_functions.h": HIP_RUNTIME,
+    "common_functions.h": HIP_RUNTIME,
+    "math_functions.h": HIP_RUNTIME,
+    "builtin_types.h": HIP_RUNTIME,
+    "host_defines.h": HIP_RUNTIME,
+    "device_types.h": HIP_RUNTIME,
+    "vector_types.h": HIP_RUNTIME,
+    "vector_functions.h": HIP_RUNTIME,
+    "cuda_texture_types.h": HIP_RUNTIME,
+    "texture_fetch_functions.h": HIP_RUNTIME,
+    "sm_20_atomic_functions.h": HIP_RUNTIME,
+    "sm_20_intrinsics.h": HIP_RUNTIME,
+    "sm_30_intrinsics.h": HIP_RUNTIME,
+    "sm_32_intrinsics.h": HIP_RUNTIME,
+    "sm_35_intrinsics.h": HIP_RUNTIME,
+    "sm_60_atomic_functions.h": HIP_RUNTIME,
+    "cuda_runtime_api.h": HIP_RUNTIME_API,
+    "cuda_profiler_api.h": HIP_RUNTIME_API,
+    "channel_descriptor.h": HIP_RUNTIME_API,
+    "driver_functions.h": HIP_RUNTIME_API,
+    "driver_types.h": HIP_RUNTIME_API,
+    "surface_types.h": HIP_RUNTIME_API,
+    "texture_types.h": HIP_RUNTIME_API,
+    "cuda_fp16.h": "hip/hip_fp16.h",
+    "cooperative_groups.h": "hip/hip_cooperative_groups.h",
+}
+
+# Header folder: the library, its Debian package, and its package in AMD's repository.
+PACKAGES = {
+    "hip": ("the HIP runtime", "libamdhip64-dev", "hip-dev"),
+    "hipcub": ("hipCUB", "libhipcub-dev", "hipcub-dev"),
+    "rocprim": ("rocPRIM", "librocprim-dev", "rocprim-dev"),
+    "thrust": ("rocThrust", "librocthrust-dev", "rocthrust-dev"),
+    "hipblas": ("hipBLAS", "libhipblas-dev", "hipblas-dev"),
+    "hipblaslt": ("hipBLASLt", "libhipblaslt-dev", "hipblaslt-dev"),
+    "rocblas": ("rocBLAS", "librocblas-dev", "rocblas-dev"),
+    "hiprand": ("hipRAND", "libhiprand-dev", "hiprand-dev"),
+    "rocrand": ("rocRAND", "librocrand-dev", "rocrand-dev"),
+    "hipfft": ("hipFFT", "libhipfft-dev", "hipfft-dev"),
+    "rocfft": ("rocFFT", "librocfft-dev", "rocfft-dev"),
+    "hipsparse": ("hipSPARSE", "libhipsparse-dev", "hipsparse-dev"),
+    "rocsparse": ("rocSPARSE", "librocsparse-dev", "rocsparse-dev"),
+    "hipsolver": ("hipSOLVER", "libhipsolver-dev", "hipsolver-dev"),
+    "rocsolver": ("rocSOLVER", "librocsolver-dev", "rocsolver-dev"),
+    "miopen": ("MIOpen", "libmiopen-dev", "miopen-hip-dev"),
+    "rccl": ("RCCL", "librccl-dev", "rccl-dev"),
+}
+
+
+def install_advice(folder: str) -> str:
+    library, debian, amd = PACKAGES[folder]
+    return f"Install {library}: {debian} on Debian 13 or later, {amd} from AMD's repository."
+
+
+def is_cub_header(header: str) -> bool:
+    return header.startswith("cub/")
+
+
+def probed_headers() -> list[str]:
+    """The headers whose presence is asked of a toolchain."""
+    main_headers = {"hipcub": HIPCUB, "rocprim": "rocprim/rocprim.hpp", "thrust": "thrust/version.h"}
+    libraries = (main_headers.get(folder, f"{folder}/{folder}.h") for folder in PACKAGES if folder != "hip")
+    return sorted({*RUNTIME_HEADERS.values(), *libraries})

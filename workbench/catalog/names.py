@@ -1,0 +1,41 @@
+"""The CUDA runtime's names. `tools/generate_catalog.py` writes the table."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+TABLE = Path(__file__).with_name("runtime.tsv")
+# The look-behind stands after the prefix so that the search can skip ahead to it.
+CANDIDATE = re.compile(r"cuda(?<![\w$]cuda)[A-Z]\w*")
+
+_ADVICE = {
+    r"cuda(Graphics)?(D3D|EGL|VDPAU)": "HIP shares graphics resources with OpenGL and Vulkan only.",
+    r"cudaGraph": "Express this part of the graph with kernel, copy and memset nodes, or by stream capture.",
+    r"cuda(Cluster|LaunchAttribute|.*Cluster)": "AMD GPUs have no thread-block clusters: launch the kernel plainly.",
+    r"cudaDevAttr": "AMD GPUs do not report this attribute: give the AMD build a constant or another test.",
+    r"cudaError": "HIP never returns this error: leave the case out of the AMD build.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    cuda: str
+    hip: str | None
+    seen_in: str  # the oldest HIP release among those read whose headers have it
+
+    @property
+    def advice(self) -> str:
+        fitting = (advice for pattern, advice in _ADVICE.items() if re.match(pattern, self.cuda))
+        return next(fitting, "Write this part another way, or keep it for NVIDIA under `#ifndef __HIP_PLATFORM_AMD__`.")
+
+
+@cache
+def runtime_names() -> dict[str, Name]:
+    rows = (line.split("\t") for line in TABLE.read_text().splitlines() if not line.startswith("#"))
+    return {cuda: Name(cuda, None if hip == "-" else hip, seen_in) for cuda, hip, seen_in in rows}
+
+
+def in_hip_spelling(text: str) -> str:
+    names = runtime_names()
+    return CANDIDATE.sub(lambda match: (match[0] in names and names[match[0]].hip) or match[0], text)

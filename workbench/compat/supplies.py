@@ -1,0 +1,41 @@
+"""What goes into a repository's `hip_compat/` folder."""
+
+from functools import cache
+from pathlib import Path
+
+from workbench.catalog.headers import HIPCUB
+from workbench.model import Supply
+from workbench.source.tree import join
+
+NAMES_HEADER = "cuda_to_hip.h"
+
+
+@cache
+def header_text(name: str) -> str:
+    return (Path(__file__).with_name("headers") / name).read_text()
+
+
+def names_header(folder: str) -> Supply:
+    return Supply(join(folder, NAMES_HEADER), header_text(NAMES_HEADER))
+
+
+def alias_line(cuda: str, hip: str) -> str:
+    return f"#define {cuda} {hip}"
+
+
+def alias(folder: str, cuda: str, hip: str) -> Supply:
+    return Supply(join(folder, NAMES_HEADER), header_text(NAMES_HEADER), alias_line(cuda, hip))
+
+
+def stand_in_text(cuda_header: str, hip_header: str) -> str:
+    upwards = "../" * cuda_header.count("/")
+    text = (
+        f"// Stands in for <{cuda_header}> in the AMD build.\n#pragma once\n\n"
+        f'#include <{hip_header}>\n\n#include "{upwards}{NAMES_HEADER}"\n'
+    )
+    return text + "\nnamespace cub = hipcub;\n" if hip_header == HIPCUB else text
+
+
+def stand_in(folder: str, cuda_header: str, hip_header: str) -> tuple[Supply, ...]:
+    """A header with CUDA's name, so that the #include lines in the sources need not change."""
+    return Supply(join(folder, cuda_header), stand_in_text(cuda_header, hip_header)), names_header(folder)

@@ -1,0 +1,98 @@
+"""The frozen data that passes between the analysis, git and the screens."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Impact(StrEnum):
+    """What a finding costs when it is left alone, worst first."""
+
+    WRONG_RESULT = "wrong-result"
+    BUILD = "build"
+    PERFORMANCE = "performance"
+    NOTE = "note"
+
+
+class Safety(StrEnum):
+    SAFE = "safe"
+    REVIEW = "review"
+
+
+class Style(StrEnum):
+    DUAL = "dual"
+    CONVERT = "convert"
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Location:
+    """A path from the repository's root (or, outside it, as a tool printed it). Lines and columns count from 1."""
+
+    path: str
+    line: int = 0
+    column: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Edit:
+    """Replaces the characters start..end of the one version of a file whose digest is `basis`."""
+
+    path: str
+    start: int
+    end: int
+    text: str
+    basis: str
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Supply:
+    """Makes sure that a file exists (starting as `seed`) and holds `line`.
+
+    Unlike an edit it names no position, so any number of fixes can add to one header in any order.
+    """
+
+    path: str
+    seed: str
+    line: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    title: str
+    safety: Safety
+    edits: tuple[Edit, ...] = ()
+    supplies: tuple[Supply, ...] = ()
+    look_at: str = ""  # what a reviewer should check
+
+    @property
+    def paths(self) -> set[str]:
+        return {edit.path for edit in self.edits} | {supply.path for supply in self.supplies}
+
+
+@dataclass(frozen=True, slots=True)
+class Related:
+    location: Location
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """A place, a rule, an explanation and maybe a fix. A build problem is a finding with `log_lines`."""
+
+    rule: str | None
+    impact: Impact
+    location: Location | None
+    message: str
+    explanation: str
+    fix: Fix | None = None
+    related: tuple[Related, ...] = ()
+    subject: str = ""  # tells apart one rule's findings on one line
+    alternatives: tuple[Fix, ...] = ()  # other choices than `fix`
+    log_lines: tuple[int, ...] = ()  # indexes of the log's lines that report it
+    id: str = ""
+
+    @property
+    def is_safe(self) -> bool:
+        return self.fix is not None and self.fix.safety is Safety.SAFE

@@ -1,0 +1,283 @@
+"""The one object that every front end drives."""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from types import TracebackType
+
+from workbench.analysis.scanner import Progress, Scanner
+from workbench.builder import Builder
+from workbench.configuration import Configuration
+from workbench.errors import StaleFixError, UncommittedEditsError, WorkbenchError
+from workbench.messages import edit_message, fix_message, revert_message
+from workbench.model import Finding, Fix, Impact, Location, Style
+from workbench.projects.flags import find_database, read_database
+from workbench.projects.kinds import scope_of
+from workbench.rules.context import Setup
+from workbench.rules.registry import all_rules
+from workbench.source.changes import Change, compatible, is_supplied, plan_changes
+from workbench.source.tree import Tree
+from workbench.vcs import branch, commits, history, staging
+from workbench.vcs.decisions import Decisions, Kind
+from workbench.vcs.history import PortCommit
+from workbench.vcs.repository import Repository
+
+
+class Port:
+    """Opening runs nothing from the repository. `on_change` is called from any thread, and must be quick."""
+
+    def __init__(self, path: Path, options: Mapping[str, object] | None = None) -> None:
+        self.repository = Repository(path)
+        self.configuration = Configuration(self.repository.root, options or {})
+        self.branch_name = self.configuration.settings.branch
+        branch.check_branch_name(self.repository, self.branch_name)
+        self.on_change: Callable[[], None] = lambda: None
+        self.tree = Tree(self.repository.root, self.repository.tracked_files())
+        self.scope = scope_of(self.tree, self.repository.opened_folder)
+        self.scanner: Scanner | None = None
+        self.builder = Builder(self.repository, self.configuration, lambda: self.setup, lambda: self.on_change())
+        self._lock = threading.RLock()
+        self._listed: tuple[object, list[Finding]] = (None, [])
+        self._look()
+
+    def __enter__(self) -> "Port":
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.builder.close()
+        if self.scanner:
+            self.scanner.close()
+
+    def _look(self) -> None:
+        """Reads all that git, and other programs, may have changed."""
+        repository, settings = self.repository, self.configuration.settings
+        self.tree = self.tree.with_paths(repository.tracked_files())
+        self.current_branch = repository.branch()
+        self.edited_files = repository.edited_files()
+        self.decisions = Decisions(repository)
+        self.commits = history.port_commits(repository)
+        begun_in = (commit.style for commit in self.commits if commit.style and not commit.is_reverted)
+        self.style = settings.style or next(begun_in, Style.DUAL)
+        database = find_database(repository.root, self.scope, settings.compile_commands)
+        flags = read_database(database, repository.root) if database else {}
+        targets, toolchain = self.configuration.targets, self.configuration.toolchain
+        self.setup = Setup(repository.root, self.tree.paths, self.scope, self.style, targets, toolchain, flags)
+
+    def analyse(self, *, quick: bool = False) -> Scanner:
+        """Asks the toolchain what it has, then starts the analysis, which goes on in the background."""
+        self.configuration.probe()
+        with self._lock:
+            self.scanner = self.scanner or Scanner(self.setup, lambda: self.on_change(), quick=quick)
+            self.refresh()
+            return self.scanner
+
+    def refresh(self) -> None:
+        with self._lock:
+            self._look()
+            if self.scanner:
+                self.scanner.update(self.setup)
+            if self.builder.latest:
+                self.builder.latest.problems.refresh()
+        self.on_change()
+
+    def progress(self) -> Progress | None:
+        return self.scanner.progress() if self.scanner else None
+
+    def _unfixed(self) -> list[Finding]:
+        """Rejected ones too; what matters most comes first."""
+        scanner = self.scanner
+        version = scanner and scanner.version
+        if scanner and self._listed[0] != version:
+            fixes: dict[Fix, bool] = {}
+            found = [each for each in scanner.findings() if not (each.fix and self._is_in_place(each.fix, fixes))]
+            ranks = {name: (rule.mechanical, rule.order, name) for name, rule in all_rules().items()}
+            impacts = list(Impact)
+            found.sort(key=lambda each: (impacts.index(each.impact), ranks[each.rule or ""], _place_key(each.location)))
+            self._listed = version, found
+        return self._listed[1]
+
+    def _is_in_place(self, fix: Fix, known: dict[Fix, bool]) -> bool:
+        """A dual port settles a name for every file at once, without any of them changing."""
+        if fix.edits:
+            return False
+        if fix not in known:
+            known[fix] = all(is_supplied(supply, self.tree.get(supply.path)) for supply in fix.supplies)
+        return known[fix]
+
+    def findings(self) -> list[Finding]:
+        return [finding for finding in self._unfixed() if finding.id not in self.decisions.rejected]
+
+    def rejected(self) -> list[Finding]:
+        return [finding for finding in self._unfixed() if finding.id in self.decisions.rejected]
+
+    def problems(self) -> list[Finding]:
+        return self.builder.latest.problems.findings if self.builder.latest else []
+
+    def find(self, id_prefix: str) -> Finding:
+        found = [finding for finding in (*self._unfixed(), *self.problems()) if finding.id.startswith(id_prefix)]
+        if len(found) != 1 or not id_prefix:
+            cause = "several findings have" if found else "no open finding has"
+            raise WorkbenchError(f"{cause} the id {id_prefix!r}: `hipwb scan` lists the ids")
+        return found[0]
+
+    def changes(self, findings: Sequence[Finding]) -> list[Change]:
+        """What their fixes do to the files on disk."""
+        return plan_changes(compatible(finding.fix for finding in findings if finding.fix), self.tree)
+
+    def preview(self, findings: Sequence[Finding]) -> list[Change]:
+        """What accepting them would commit: where a file has uncommitted edits, those are not in it."""
+        changes = self.changes(findings)
+        edited = [change for change in changes if change.path in self.edited_files]
+        committed = (
+            {each.committed.path: each.committed for each in staging.spread(self.repository, edited)} if edited else {}
+        )
+        return [committed.get(change.path, change) for change in changes]
+
+    def _current(self, findings: Sequence[Finding]) -> list[Finding]:
+        """The same findings, recomputed if their files have changed. A fix that is no longer the same is refused."""
+        try:
+            self.changes(findings)
+        except StaleFixError:
+            self.refresh()
+            if self.scanner:
+                self.scanner.wait(edit.path for finding in findings if finding.fix for edit in finding.fix.edits)
+            now = {finding.id: finding for finding in (*self._unfixed(), *self.problems())}
+            current = [_with_same_fix(finding, now.get(finding.id)) for finding in findings]
+            if not all(current):
+                raise
+            return [finding for finding in current if finding]
+        return list(findings)
+
+    def check_ready(self, findings: Sequence[Finding], *, allow_dirty: bool) -> list[staging.Versions]:
+        """Raises whatever would stop these fixes from being committed, and changes nothing."""
+        self.repository.check_ready_to_commit()
+        branch.check_can_enter(self.repository, self.branch_name)
+        changes = self.changes(findings)
+        commits.check_writable(self.repository, (change.path for change in changes))
+        files = staging.spread(self.repository, changes)
+        if not allow_dirty and (edited := [file.on_disk.path for file in files if file.has_edits]):
+            raise UncommittedEditsError(edited)
+        return files
+
+    def accept(self, findings: Sequence[Finding], *, allow_dirty: bool = False) -> PortCommit:
+        """Makes one commit of their fixes. Of two that overlap, the second stays open and is recomputed."""
+        with self._lock:
+            findings = self._current([finding for finding in findings if finding.fix])
+            fixes = set(compatible(finding.fix for finding in findings if finding.fix))
+            findings = [finding for finding in findings if finding.fix in fixes]
+            files = self.check_ready(findings, allow_dirty=allow_dirty)
+            if not files:
+                raise WorkbenchError(
+                    "there is no fix to accept here: change the source yourself, or reject the finding"
+                )
+            message = fix_message(findings, [file.committed for file in files], self.style)
+            commits.commit(self.repository, self.branch_name, files, message)
+            if self.builder.latest:
+                self.builder.latest.problems.fixed.update(each.id for each in self.problems() if each.fix in fixes)
+            return self._committed()
+
+    def accept_by_rule(self, findings: Sequence[Finding], *, allow_dirty: bool = False) -> list[PortCommit]:
+        """One commit for each rule, in the rules' order. Nothing is committed if a file cannot be."""
+        with self._lock:
+            findings = self._current(findings)
+            self.check_ready(findings, allow_dirty=allow_dirty)
+            wanted = {finding.id for finding in findings}
+            made = []
+            for rule in (name for name in all_rules() if any(finding.rule == name for finding in findings)):
+                # Earlier commits may have settled some of these, or moved their lines.
+                batch = [
+                    each for each in (*self._unfixed(), *self.problems()) if each.rule == rule and each.id in wanted
+                ]
+                batch += self._renamed_since([each for each in findings if each.rule == rule], batch)
+                if self.changes(batch := self._current(batch)):
+                    made.append(self.accept(batch, allow_dirty=allow_dirty))
+            return made
+
+    def _renamed_since(self, wanted: Sequence[Finding], found: Sequence[Finding]) -> list[Finding]:
+        """A fix to a finding's own line gives it a new id, though it is the same finding."""
+        found_ids = {finding.id for finding in found}
+        lost = {
+            (each.rule, each.location.path, each.message)
+            for each in wanted
+            if each.location and each.id not in found_ids
+        }
+        if not lost:
+            return []
+        return [
+            each
+            for each in self.findings()
+            if each.id not in found_ids and each.location and (each.rule, each.location.path, each.message) in lost
+        ]
+
+    def commit_edit(self, change: Change, subject: str, finding: Finding | None = None) -> PortCommit:
+        """Commits what a person has just done to a file, without the edits that it had before."""
+        with self._lock:
+            files = staging.spread(self.repository, [change])
+            commits.commit(self.repository, self.branch_name, files, edit_message(subject, finding))
+            return self._committed()
+
+    def _committed(self) -> PortCommit:
+        self.refresh()
+        if self.scanner:
+            self.scanner.wait(())
+        return self.commits[0]
+
+    def decide(self, kind: Kind, findings: Sequence[Finding], text: str = "") -> None:
+        self.decisions = self.decisions.with_record(kind, [finding.id for finding in findings], text)
+        self.on_change()
+
+    def undo(self, commit: PortCommit | None = None) -> str:
+        """Takes back a commit, or else the latest commit or rejection, and says what it did."""
+        with self._lock:
+            self._look()
+            standing = [each for each in self.commits if not (each.reverts or each.is_reverted)]
+            rejection = None if commit else self.decisions.last_rejection()
+            if rejection and (not standing or self.repository.is_ancestor(standing[0].id, rejection.head)):
+                self.decisions = self.decisions.with_record(Kind.REOPEN, rejection.findings)
+                self.on_change()
+                return "Reopened what was last rejected"
+            commit = commit or next(iter(standing), None)
+            if commit not in standing or commit is None:
+                raise WorkbenchError("there is nothing to undo: no standing port commit or rejection is on this branch")
+            inverse = [
+                Change(each.path, each.after, each.before) for each in history.changes_of(self.repository, commit.id)
+            ]
+            files = staging.spread(self.repository, inverse, from_disk=False)
+            commits.commit(self.repository, self.branch_name, files, revert_message(commit))
+            if self.builder.latest:
+                self.builder.latest.problems.fixed.clear()
+            self._committed()
+            return f'Reverted "{commit.subject}"'
+
+    def can_resume(self) -> bool:
+        """Whether the port's branch has commits on top of the one that is checked out."""
+        return self.current_branch is not None and branch.port_is_ahead(self.repository, self.branch_name)
+
+    def resume(self) -> None:
+        with self._lock:
+            self.repository.check_ready_to_commit()
+            branch.switch_to(self.repository, self.branch_name)
+            self.refresh()
+
+
+def _place_key(location: Location | None) -> tuple[str, int, int]:
+    return (location.path, location.line, location.column) if location else ("", 0, 0)
+
+
+def _with_same_fix(earlier: Finding, now: Finding | None) -> Finding | None:
+    """`now`, with the fix that makes the edits that `earlier`'s made, wherever they have moved."""
+
+    def essence(fix: Fix) -> tuple[object, ...]:
+        return fix.safety, fix.supplies, [(edit.path, edit.end - edit.start, edit.text) for edit in fix.edits]
+
+    if now is None or earlier.fix is None:
+        return None
+    same = (fix for fix in (now.fix, *now.alternatives) if fix and essence(fix) == essence(earlier.fix))
+    fix = next(same, None)
+    return replace(now, fix=fix) if fix else None

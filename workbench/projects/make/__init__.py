@@ -1,0 +1,1 @@
+"""Makefile projects. Makefiles are read as text; make is never asked."""

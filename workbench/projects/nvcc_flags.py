@@ -1,0 +1,125 @@
+"""nvcc's flags, and what each becomes for hipcc."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+SEPARATE_COMPILATION = "-fgpu-rdc"
+_FAST_MATH = (
+    "The AMD build goes without {flag}, so its results are more exact, and some kernels slower. hipcc's -ffast-math "
+    "is no equivalent: it also reorders sums, assumes no NaN, and applies to host code."
+)
+_NO_EQUIVALENT = "{flag} has no equivalent, and stays as it is: this step of the build needs a person."
+
+
+@dataclass(frozen=True, slots=True)
+class Translation:
+    count: int  # of nvcc's words that it stands for
+    text: str
+    nvcc_only: bool = True  # False where another program could have a flag of that name
+    look_at: str = ""
+    separate: bool = False  # it asks for relocatable device code, which every command must then be told
+
+
+def _host_flags(value: str) -> str:
+    unquoted = re.sub(r"""\A\\?(["'])(.*?)\\?\1\Z""", r"\2", value, flags=re.DOTALL)
+    return unquoted if "$(" in unquoted else re.sub(r"(?<!\\),", " ", unquoted).replace("\\,", ",")
+
+
+def _linker_flags(value: str) -> str:
+    flags = _host_flags(value)
+    return f"-Xlinker {flags}" if "$" in flags else "-Wl," + ",".join(flags.split())
+
+
+def _choice(**outcomes: str) -> Callable[[str], str]:
+    return lambda value: outcomes.get(value.replace("-", "_"), "")
+
+
+def _dropped(_: str) -> str:
+    return ""
+
+
+_WITH_VALUE: dict[str, Callable[[str], str]] = {
+    "Xcompiler compiler-options": _host_flags,
+    "Xlinker linker-options": _linker_flags,
+    "arch gpu-architecture code gpu-code gencode generate-code": _dropped,
+    "Xptxas ptxas-options Xnvlink nvlink-options Xcudafe Xcicc Xfatbin Xarchive": _dropped,
+    "ccbin compiler-bindir maxrregcount cudart cudadevrt t threads split-compile target-dir keep-dir": _dropped,
+    "diag-suppress diag-warn diag-error dopt rdc relocatable-device-code prec-div prec-sqrt": _dropped,
+    "fmad": _choice(false="-ffp-contract=off"),
+    "ftz": _choice(true="-fgpu-flush-denormals-to-zero"),
+    "default-stream": _choice(per_thread="-fgpu-default-stream=per-thread"),
+    "Werror": _choice(all_warnings="-Werror"),
+    "std": "-std={}".format,
+    "x": lambda language: "-x hip" if language == "cu" else f"-x {language}",
+    "include-path": "-I{}".format,
+    "library-path": "-L{}".format,
+    "define-macro": "-D{}".format,
+    "pre-include": "-include {}".format,
+    "output-file": "-o {}".format,
+    "optimize": "-O{}".format,
+    "machine": "-m{}".format,
+}
+_ALONE = {
+    "G device-debug debug": "-g",
+    "lineinfo generate-line-info": "-gline-tables-only",
+    "dc device-c compile": "-c",
+    "use_fast_math expt-relaxed-constexpr expt-extended-lambda extended-lambda Wno-deprecated-gpu-targets": "",
+    "res-usage resource-usage src-in-ptx source-in-ptx keep restrict dlto extra-device-vectorization": "",
+    "forward-unknown-to-host-compiler forward-unknown-to-host-linker forward-unknown-opts": "",
+    "allow-unsupported-compiler display-error-number err-no Wext-lambda-captures-this": "",
+}
+_PERSONS = {"dlink", "device-link", "ptx", "cubin", "fatbin", "lib", "optix-ir"}
+_SHARED_NAMES = {
+    "arch",
+    "code",
+    "t",
+    "threads",
+    "Xlinker",
+    "Werror",
+    "std",
+    "x",
+    "G",
+    "debug",
+    "compile",
+    "keep",
+    "lib",
+}
+_SHARED_NAMES |= {"optimize", "machine", "output-file", "include-path", "library-path", "restrict", "dc"}
+_with_value = {name: convert for names, convert in _WITH_VALUE.items() for name in names.split()}
+_alone = {name: text for names, text in _ALONE.items() for name in names.split()}
+_WARNING_KINDS = re.compile(
+    r"(all-warnings|cross-execution|reorder|default-stream|missing-launch|ext-lambda|deprecated-)"
+)
+
+
+def translate(words: Sequence[str]) -> Translation | None:
+    """What the flag that `words` start with becomes; None where hipcc takes it as it is."""
+    match = re.fullmatch(r"--?([\w-]+)(?:=(.*))?", words[0], re.DOTALL)
+    if not match:
+        return None
+    name, value = match[1], match[2]
+    nvcc_only = name not in _SHARED_NAMES
+    if name in _PERSONS:
+        return Translation(1, words[0], nvcc_only, _NO_EQUIVALENT.format(flag=words[0]))
+    if name in _alone and value is None:
+        look_at = _FAST_MATH.format(flag=words[0]) if name == "use_fast_math" else ""
+        return Translation(1, _alone[name], nvcc_only, look_at, separate=name in ("dc", "device-c"))
+    if name not in _with_value or (value is None and len(words) < 2):
+        return None
+    count, value = (2, words[1]) if value is None else (1, value)
+    text = _with_value[name](value)
+    if text == " ".join(words[:count]) or (name == "Werror" and not _WARNING_KINDS.match(value)):
+        return None
+    if name == "Xlinker" and count == 2 and not re.search(r"""[,"']""", value):
+        return Translation(2, f"-Xlinker {value}", nvcc_only)
+    inexact = name.startswith("prec-") and value == "false"
+    return Translation(
+        count,
+        text,
+        nvcc_only
+        or bool(re.match(r"sm_|compute_|native\Z|all(-major)?\Z|cu\Z", value))
+        or (name, count) == ("arch", 1),
+        _FAST_MATH.format(flag=f"-{name}=false") if inexact else "",
+        separate=name in ("rdc", "relocatable-device-code") and value == "true",
+    )

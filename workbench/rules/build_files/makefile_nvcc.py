@@ -1,0 +1,96 @@
+import posixpath
+from collections.abc import Iterator
+
+from workbench.model import Finding, Fix, Safety, Style
+from workbench.projects.make.porting import port_makefile
+from workbench.projects.make.project import MakeProject
+from workbench.projects.make.syntax import Makefile
+from workbench.rules.context import Context
+from workbench.rules.rule import Example, Rule
+from workbench.source.tokens import SourceFile
+
+_KERNEL = """
+    #include <cuda_runtime.h>
+    __device__ int offset();
+    __global__ void shift(int *cell) { *cell += offset(); }
+    int main() { shift<<<1, 1>>>(nullptr); }
+"""
+_OFFSET = "#include <cuda_runtime.h>\n__device__ int offset() { return 7; }\n"
+_WHOLE = _KERNEL.replace("offset();", "offset() { return 7; }", 1)
+
+
+class MakefileNvcc(Rule):
+    name = "makefile-nvcc"
+    title = "nvcc in Makefiles"
+    order = 90
+    explanation = (
+        "hipcc is clang, and refuses nvcc's own flags: targets are named by --offload-arch, host flags need no "
+        "-Xcompiler, and the tuning flags of NVIDIA's tools do not apply.\n\nA dual port adds the hipcc form under "
+        "USE_HIP=1 and leaves every original line as it is."
+    )
+    examples = (
+        Example(
+            "The compiler and its flags in variables",
+            _WHOLE,
+            files={
+                "Makefile": """
+                    NVCC ?= nvcc # <- here
+                    FLAGS = -O2 -std=c++17 -arch=sm_75 -Xcompiler -Wall,-fPIC # <- here
+                    FLAGS += --expt-relaxed-constexpr -Xptxas -v # <- here
+
+                    shift: main.cu
+                    \t$(NVCC) $(FLAGS) -o $@ main.cu
+                """
+            },
+            becomes="FLAGS = -O2 -std=c++17 -Wall -fPIC\nelse\nNVCC ?= nvcc\n",
+            converted="NVCC = $(HIPCC) $(HIPCC_FLAGS)\nFLAGS = -O2 -std=c++17 -Wall -fPIC\n\nshift:",
+        ),
+        Example(
+            "Separate compilation, with nvcc named in the recipes",
+            _KERNEL,
+            files={
+                "offset.cu": _OFFSET,
+                "Makefile": """
+                    shift: main.o offset.o
+                    \tnvcc -gencode arch=compute_80,code=sm_80 -o $@ $^ # <- here
+
+                    %.o: %.cu
+                    \t@echo nvcc -dc $<
+                    \t@nvcc -gencode arch=compute_80,code=sm_80 -dc -o $@ $< # <- here
+                """,
+            },
+            becomes="\t@$(HIPCC) $(HIPCC_FLAGS) -c -o $@ $<\n",
+        ),
+        Example(
+            "A Makefile that has an AMD build already",
+            files={
+                "Makefile": """
+                    ifeq ($(GPU),amd)
+                    CXX = hipcc
+                    else
+                    CXX = nvcc -arch=sm_80
+                    endif
+                    # nvcc -G for debugging
+                    TARFLAGS = -x -t 4
+                """
+            },
+        ),
+    )
+
+    def in_build_file(self, file: SourceFile, context: Context) -> Iterator[Finding]:
+        if not MakeProject.is_build_file(file.path):
+            return
+        ported = port_makefile(Makefile(file), context.style, context.targets, context.compat_folder(file.path))
+        look_at = " ".join(dict.fromkeys(note for rewrite in ported.rewrites for note in rewrite.look_at))
+        # Half a Makefile builds for nobody, so all its findings share one fix.
+        fix = Fix(
+            self.commit_subject(context.style), Safety.REVIEW if look_at else Safety.SAFE, ported.edits, look_at=look_at
+        )
+        for rewrite in ported.rewrites:
+            words = " ".join(word.text for word in rewrite.found)
+            what = "calls nvcc" if rewrite.names_compiler else f"has {words}"
+            message = f"{rewrite.statement.name or posixpath.basename(file.path)} {what}"
+            yield self.finding(file.location(rewrite.found[0].start), message, fix, subject=words)
+
+    def commit_subject(self, style: Style) -> str:
+        return "Build with hipcc in place of nvcc" if style is Style.CONVERT else "Build with hipcc when USE_HIP=1"

@@ -1,0 +1,152 @@
+"""What a rule may know beyond the file in its hand."""
+
+import posixpath
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar, cast
+
+from workbench.catalog.headers import HIP_RUNTIME
+from workbench.catalog.names import CANDIDATE, Name, runtime_names
+from workbench.model import Style
+from workbench.projects.flags import FlagFinder, Flags
+from workbench.source.conditions import Branch, find_branches, is_nvidia_only
+from workbench.source.definitions import is_declared_at, is_member, is_pasted
+from workbench.source.includes import IncludeGraph
+from workbench.source.tokens import Include, SourceFile
+from workbench.source.tree import COMPAT_FOLDER, Tree, folders_above, is_compat, join
+from workbench.toolchain.hipcc import Toolchain
+
+DEFAULT_TARGET = "gfx90a"
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All that a worker process is told."""
+
+    root: Path
+    paths: frozenset[str]
+    scope: str
+    style: Style
+    targets: tuple[str, ...]
+    toolchain: Toolchain | None
+    database: dict[str, Flags]
+
+
+@dataclass(frozen=True, slots=True)
+class NameUse:
+    name: Name
+    start: int
+    end: int
+
+
+class Context:
+    """Remembers its answers, so a new one is made whenever a file has changed."""
+
+    def __init__(self, setup: Setup, tree: Tree) -> None:
+        self.tree = tree
+        self.scope = setup.scope
+        self.style = setup.style
+        self.toolchain = setup.toolchain
+        self.targets = setup.targets or (DEFAULT_TARGET,)
+        self.flags = FlagFinder(tree, setup.database)
+        self.graph = IncludeGraph(tree, setup.scope, self.flags.include_folders)
+        self._answers: dict[Hashable, object] = {}
+
+    def once(self, question: Hashable, answer: Callable[[], T]) -> T:
+        if question not in self._answers:
+            self._answers[question] = answer()
+        return cast(T, self._answers[question])
+
+    @cached_property
+    def _compat_parents(self) -> set[str]:
+        return {f"/{path}".partition(f"/{COMPAT_FOLDER}/")[0][1:] for path in self.tree.paths if is_compat(path)}
+
+    def compat_folder(self, path: str) -> str:
+        """The nearest that an earlier port made, or else a new one in the opened project."""
+        above = [*folders_above(path), *folders_above(posixpath.join(self.scope, "-"))]
+        return join(next((folder for folder in above if folder in self._compat_parents), self.scope), COMPAT_FOLDER)
+
+    def renames_in_place(self, source: SourceFile) -> bool:
+        """A file that is HIP already has no CUDA spelling to keep."""
+        return self.once(
+            ("in place", source.path),
+            lambda: (
+                self.style is Style.CONVERT
+                or source.path.endswith(".hip")
+                or any(
+                    each.header == HIP_RUNTIME and self.is_unconditional(source, each.start) for each in source.includes
+                )
+            ),
+        )
+
+    def has_name(self, hip_name: str) -> bool:
+        """Without a toolchain, the catalog's word is taken."""
+        return self.toolchain is None or hip_name in self.toolchain.names
+
+    def has_header(self, header: str) -> bool:
+        return self.toolchain is None or header in self.toolchain.headers
+
+    def branches(self, source: SourceFile) -> list[Branch]:
+        return self.once(("branches", source.path), lambda: find_branches(source))
+
+    def branches_around(self, source: SourceFile, offset: int) -> list[Branch]:
+        return [branch for branch in self.branches(source) if offset in branch and not branch.is_include_guard]
+
+    def is_unconditional(self, source: SourceFile, offset: int) -> bool:
+        return not self.branches_around(source, offset)
+
+    def is_nvidia_only(self, source: SourceFile, offset: int) -> bool:
+        dead = self.once(("nvidia", source.path), lambda: list(filter(is_nvidia_only, self.branches(source))))
+        return any(offset in branch for branch in dead)
+
+    def outside_includes(self, source: SourceFile) -> list[Include]:
+        """The includes that the AMD build would look for outside the repository."""
+        return [
+            include
+            for include in source.includes
+            if self.graph.resolve(source, include) is None and not self.is_nvidia_only(source, include.start)
+        ]
+
+    def sources(self, paths: list[str]) -> list[SourceFile]:
+        return [source for path in paths if (source := self.tree.get(path))]
+
+    def cuda_names(self, source: SourceFile) -> list[NameUse]:
+        """Uses of CUDA's names: not the project's own, whatever they are called."""
+        return self.once(("uses", source.path), lambda: self._cuda_names(source))
+
+    def _mentions(self, source: SourceFile) -> list[NameUse]:
+        def find() -> list[NameUse]:
+            names = runtime_names()
+            return [NameUse(names[m[0]], *m.span()) for m in CANDIDATE.finditer(source.code) if m[0] in names]
+
+        return self.once(("mentions", source.path), find)
+
+    def _declared(self, source: SourceFile) -> set[str]:
+        return self.once(
+            ("declared", source.path),
+            lambda: {use.name.cuda for use in self._mentions(source) if is_declared_at(source, use.start, use.end)},
+        )
+
+    def _cuda_names(self, source: SourceFile) -> list[NameUse]:
+        mentions = self._mentions(source)
+        if not mentions:
+            return []
+        visible = self.graph.closure([source.path])
+        own = {name for other in self.sources(visible) for name in self._declared(other)}
+        # A header also sees the macros of the files that include it.
+        for includer in self.sources(self.graph.dependents([source.path])[1:]):
+            macros = (
+                each.argument.replace("(", " ").split()[:1] for each in includer.directives if each.keyword == "define"
+            )
+            own.update(words[0] for words in macros if words)
+        return [
+            use
+            for use in mentions
+            if use.name.cuda not in own
+            and not is_member(source, use.start)
+            and not is_pasted(source, use.start, use.end)
+            and not self.is_nvidia_only(source, use.start)
+        ]

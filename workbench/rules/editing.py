@@ -1,0 +1,32 @@
+"""Edits that several rules make."""
+
+import re
+
+from workbench.model import Edit
+from workbench.source.tokens import Include, SourceFile
+
+_LEADING_COMMENT = re.compile(r"\s*(?://[^\n]*|/\*.*?\*/)[ \t\r]*(?P<ends_line>\n(?P<gap>(?:[ \t\r]*\n)*))?", re.DOTALL)
+
+
+def add_include_at_top(source: SourceFile, header: str) -> Edit:
+    """Below the file's opening comment, but above one that describes the first declaration."""
+    at = below_comments = below_gap = source.start
+    while comment := _LEADING_COMMENT.match(source.text, at):
+        at = comment.end()
+        if comment["ends_line"]:
+            below_comments = at
+        if comment["gap"]:
+            below_gap = at
+    if source.code[below_comments:].lstrip().startswith("#"):
+        return source.insert_lines(below_comments, f"#include <{header}>\n")
+    return source.insert_lines(below_gap, f"#include <{header}>\n\n")
+
+
+def replace_include(source: SourceFile, include: Include, header: str, *, is_repeat: bool) -> Edit:
+    """A repeat is removed, unless that would take a comment with it."""
+    directive = include.directive
+    if is_repeat and source.text[directive.start : directive.end].strip().endswith(
+        source.text[include.start : include.end]
+    ):
+        return source.edit(directive.start, directive.end, "")
+    return source.edit(include.start, include.end, f"<{header}>")

@@ -1,0 +1,1 @@
+"""C++ that nvcc accepts and clang does not."""

@@ -1,0 +1,1 @@
+"""CUDA's libraries and their ROCm counterparts."""

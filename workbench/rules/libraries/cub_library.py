@@ -1,0 +1,78 @@
+import re
+from collections.abc import Iterator
+
+from workbench.catalog.headers import HIPCUB, install_advice, is_cub_header
+from workbench.compat import supplies
+from workbench.model import Finding, Fix, Safety, Style
+from workbench.rules.context import Context
+from workbench.rules.editing import replace_include
+from workbench.rules.rule import Example, Rule
+from workbench.source.tokens import SourceFile
+
+CUB_NAMESPACE = re.compile(r"cub(?<![\w$]cub)(?:(?=\s*::)|(?<=namespace cub)(?=\s*;))")
+_WARP_WIDE = re.compile(r"\b(?:Warp(?:Reduce|Scan|Load|Store|Exchange|MergeSort)|Shuffle(?:Up|Down|Index)|LaneId)\b")
+_WARP_WARNING = "hipCUB's warp-wide classes span the whole wavefront, 64 lanes on CDNA, unless they are given a width."
+
+
+class CubLibrary(Rule):
+    name = "cub-library"
+    title = "CUB headers and namespace"
+    mechanical = True
+    order = 15
+    symptom = r"'cub/.*file not found|undeclared identifier 'cub'"
+    explanation = "hipCUB offers CUB's interface on ROCm, behind one header and in the namespace hipcub."
+    examples = (
+        Example(
+            "A block-wide sum",
+            """
+            #include <cub/block/block_reduce.cuh> // <- here
+            using namespace cub;
+            __global__ void total(int *values) {
+              __shared__ BlockReduce<int, 128>::TempStorage storage;
+              int sum = BlockReduce<int, 128>(storage).Sum(values[threadIdx.x]);
+              if (threadIdx.x == 0) *values = sum;
+            }
+            """,
+            becomes="namespace cub = hipcub;",
+            converted="#include <hipcub/hipcub.hpp>\nusing namespace hipcub;",
+            needs=HIPCUB,
+        ),
+        Example("The project's own namespace", "namespace cub { int weight(); }\nint litter = 3 * cub::weight();\n"),
+    )
+
+    def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
+        if "cub" not in source.text:
+            return
+        includes = [include for include in context.outside_includes(source) if is_cub_header(include.header)]
+        uses = [use for use in CUB_NAMESPACE.finditer(source.code) if not context.is_nvidia_only(source, use.start())]
+        if not context.renames_in_place(source) or (uses and has_own_cub(source, context)):
+            uses = []
+        if not includes and not uses:
+            return
+        place = source.location(includes[0].start if includes else uses[0].start())
+        if context.toolchain and not context.has_header(HIPCUB):
+            message = f"CUB needs hipCUB, which is not installed with this {context.toolchain.label}"
+            yield self.finding(place, message, advice=install_advice("hipcub"))
+            return
+        neighbours = context.sources(context.graph.closure(context.graph.dependents([source.path])))
+        look_at = _WARP_WARNING if any(_WARP_WIDE.search(other.code) for other in neighbours) else ""
+        safety = Safety.REVIEW if look_at else Safety.SAFE
+        if context.renames_in_place(source):
+            sure = [include for include in includes if context.is_unconditional(source, include.start)]
+            edits = [replace_include(source, each, HIPCUB, is_repeat=each in sure[1:]) for each in includes]
+            edits += [source.edit(*use.span(), "hipcub") for use in uses]
+            fix = Fix(self.commit_subject(Style.CONVERT), safety, tuple(edits), look_at=look_at)
+        else:
+            folder = context.compat_folder(source.path)
+            stand_ins = tuple(supply for each in includes for supply in supplies.stand_in(folder, each.header, HIPCUB))
+            fix = Fix(self.commit_subject(Style.DUAL), safety, supplies=stand_ins, look_at=look_at)
+        yield self.finding(place, "CUB → hipCUB", fix)
+
+    def commit_subject(self, style: Style) -> str:
+        return "Use hipCUB in place of CUB" if style is Style.CONVERT else "Use hipCUB for CUB in the AMD build"
+
+
+def has_own_cub(source: SourceFile, context: Context) -> bool:
+    """A vendored CUB, an alias of hipCUB, or something else of that name."""
+    visible = context.sources(context.graph.closure([source.path]))
+    return any(re.search(r"\bnamespace\s+cub\s*[{=]|#\s*define\s+cub\b", other.code) for other in visible)

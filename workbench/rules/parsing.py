@@ -1,0 +1,29 @@
+"""Lets libclang read CUDA as it stands: the whole port's headers are laid over the toolchain's, in memory."""
+
+from workbench.catalog.headers import HIP_RUNTIME, HIPCUB, RUNTIME_HEADERS
+from workbench.catalog.names import runtime_names
+from workbench.compat import supplies
+from workbench.rules.context import Context
+from workbench.source.tree import GPU_SUFFIXES
+from workbench.toolchain.libclang import OVERLAY, ParsedUnit, why_no_parsing
+
+
+def _overlay(context: Context) -> dict[str, str]:
+    names = (name for name in runtime_names().values() if name.hip and context.has_name(name.hip))
+    aliases = "".join(supplies.alias_line(name.cuda, name.hip or "") + "\n" for name in names)
+    headers = {**RUNTIME_HEADERS, "cub/cub.cuh": HIPCUB}
+    texts = {header: supplies.stand_in_text(header, hip) for header, hip in headers.items()}
+    texts[supplies.NAMES_HEADER] = supplies.header_text(supplies.NAMES_HEADER) + aliases
+    texts["implicit.h"] = supplies.stand_in_text("cuda_runtime.h", HIP_RUNTIME)
+    # libclang finds a file in memory only where the path, as it is written, needs no folder on disk.
+    return {f"{OVERLAY}/{name}": text.replace('"../', f'"{OVERLAY}/') for name, text in texts.items()}
+
+
+def parse(path: str, context: Context) -> ParsedUnit | None:
+    """None where the toolchain's headers are out of reach."""
+    if context.toolchain is None or why_no_parsing(context.toolchain):
+        return None
+    implicit = ["-include", f"{OVERLAY}/implicit.h"] if path.endswith(GPU_SUFFIXES) else []
+    flags = [*implicit, *context.flags.flags(path).words, f"-I{OVERLAY}"]
+    overlay = context.once("overlay", lambda: _overlay(context))
+    return ParsedUnit(path, context.tree, context.toolchain, context.targets[0], flags, overlay)

@@ -1,0 +1,18 @@
+"""Finds every rule in the family folders, so that a new rule takes one file."""
+
+import importlib
+from functools import cache
+from pathlib import Path
+
+from workbench.rules.rule import Rule
+
+
+@cache
+def all_rules() -> dict[str, Rule]:
+    """By name, in their `order`."""
+    rules = []
+    for file in sorted(Path(__file__).parent.glob("*/[!_]*.py")):
+        module = importlib.import_module(f"{__package__}.{file.parent.name}.{file.stem}")
+        classes = (value for value in vars(module).values() if isinstance(value, type) and issubclass(value, Rule))
+        rules += [rule() for rule in classes if rule.__module__ == module.__name__]
+    return {rule.name: rule for rule in sorted(rules, key=lambda rule: (rule.order, rule.name))}

@@ -1,0 +1,93 @@
+"""What a rule is: its code, its explanation and its examples, in one class."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from workbench.build.errors import BuildError
+from workbench.model import Finding, Fix, Impact, Location, Related, Style
+from workbench.rules.context import Context
+from workbench.source.tokens import SourceFile
+from workbench.toolchain.libclang import ParsedUnit
+
+HERE = re.compile(r"[ \t]*(?://|#) <- here")
+
+
+@dataclass(frozen=True)
+class Example:
+    """A small project. It becomes a test of its rule and an entry in the rule reference.
+
+    The comment `<- here` marks each line where the rule must fire; with no mark, it must stay quiet. A project
+    without a Makefile is given a plain one.
+    """
+
+    title: str
+    code: str = ""  # of main.cu
+    files: Mapping[str, str] = field(default_factory=dict)
+    becomes: str = ""  # text that the fix brings, in the dual style
+    converted: str = ""  # the same in the convert style, where it differs
+    needs: str = ""  # a header without which it cannot be built
+
+    @property
+    def marked_files(self) -> dict[str, str]:
+        named = {**({"main.cu": self.code} if self.code else {}), **self.files}
+        return {path: textwrap.dedent(text).lstrip("\n").rstrip(" ") for path, text in named.items()}
+
+    @property
+    def places(self) -> set[tuple[str, int]]:
+        lines = ((path, *row) for path, text in self.marked_files.items() for row in enumerate(text.split("\n"), 1))
+        return {(path, number) for path, number, line in lines if HERE.search(line)}
+
+
+class Rule:
+    """Override the hooks that apply. They run in worker processes and return plain data."""
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    explanation: ClassVar[str]
+    examples: ClassVar[Sequence[Example]]
+    impact: ClassVar[Impact] = Impact.BUILD
+    mechanical: ClassVar[bool] = False  # its findings are many and alike: they are listed last, and folded
+    order: ClassVar[int] = 50  # lower ones are committed first, and asked first about an error
+    # A pattern for the errors that this rule's scan findings cause on their own line. A group is their subject.
+    symptom: ClassVar[str] = ""
+
+    def in_source(self, source: SourceFile, context: Context) -> Iterable[Finding]:
+        """The token pass: no compiler, every #if branch."""
+        return ()
+
+    def in_build_file(self, file: SourceFile, context: Context) -> Iterable[Finding]:
+        return ()
+
+    def in_unit(self, unit: ParsedUnit, context: Context) -> Iterable[Finding]:
+        """The libclang pass."""
+        return ()
+
+    def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        """The cause of a build's error, if this rule knows it."""
+        return None
+
+    @property
+    def reason(self) -> str:
+        """For commit messages, whose readers do not know the workbench: the explanation's first paragraph."""
+        return self.explanation.partition("\n\n")[0]
+
+    def commit_subject(self, style: Style) -> str:
+        """For a commit of several fixes with different titles."""
+        return f"Fix for HIP: {self.title}"
+
+    def finding(
+        self,
+        location: Location | None,
+        message: str,
+        fix: Fix | None = None,
+        *,
+        subject: str = "",
+        advice: str = "",
+        related: Iterable[Related] = (),
+        impact: Impact | None = None,
+    ) -> Finding:
+        explanation = f"{advice}\n\n{self.explanation}" if advice else self.explanation
+        return Finding(self.name, impact or self.impact, location, message, explanation, fix, tuple(related), subject)

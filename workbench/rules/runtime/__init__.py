@@ -1,0 +1,1 @@
+"""The CUDA runtime's headers, names and calls."""

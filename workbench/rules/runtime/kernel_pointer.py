@@ -1,0 +1,93 @@
+import re
+from collections.abc import Iterator
+
+from workbench.model import Finding, Fix, Safety, Style
+from workbench.rules.context import Context
+from workbench.rules.rule import Example, Rule
+from workbench.toolchain.libclang import Cursor, ParsedUnit
+
+# CUDA has a template for each of these; HIP declares them only for `const void *`.
+_KERNEL_ARGUMENT = {
+    "FuncSetAttribute": 0,
+    "FuncSetCacheConfig": 0,
+    "FuncSetSharedMemConfig": 0,
+    "FuncGetAttributes": 1,
+    "LaunchKernel": 0,
+    "GetFuncBySymbol": 1,
+}
+_CALL = re.compile(rf"(?:cuda|hip)({'|'.join(_KERNEL_ARGUMENT)})\s*\(")
+
+
+class KernelPointer(Rule):
+    name = "kernel-pointer"
+    title = "Kernel passed as const void *"
+    symptom = r"no matching function for call to 'hip"
+    explanation = (
+        "CUDA overloads such calls for any kernel type. HIP takes only `const void *`, and C++ does not convert a "
+        "function to that by itself. The cast is the one that CUDA's overload makes, so both compilers accept it."
+    )
+    examples = (
+        Example(
+            "A kernel, a template's instance inside a macro, and a pointer to one",
+            """
+            #include <cuda_runtime.h>
+            #define CHECK(call) if ((call) != cudaSuccess) return false
+            __global__ void blur(float *) {}
+            template <class T, int Radius> __global__ void sharpen(T *) {}
+            bool tune() {
+              auto chosen = blur;
+              cudaFuncAttributes attributes;
+              CHECK(cudaFuncGetAttributes(&attributes, blur)); // <- here
+              CHECK(cudaFuncSetCacheConfig(sharpen<float, 3>, cudaFuncCachePreferL1)); // <- here
+              return cudaFuncSetCacheConfig(chosen, cudaFuncCachePreferShared) == cudaSuccess; // <- here
+            }
+            """,
+            becomes="SetCacheConfig(reinterpret_cast<const void *>(sharpen<float, 3>), ",
+        ),
+        Example(
+            "A template parameter",
+            """
+            #include <cuda_runtime.h>
+            __global__ void blur(float *) {}
+            template <class Kernel> cudaError_t tune(Kernel kernel) {
+              return cudaFuncSetCacheConfig(kernel, cudaFuncCachePreferL1); // <- here
+            }
+            bool tuned = tune(blur) == cudaSuccess;
+            """,
+            becomes="reinterpret_cast<const void *>(kernel)",
+        ),
+        Example(
+            "The same spelling, where the type is right already",
+            """
+            #include <cuda_runtime.h>
+            cudaError_t tune(const void *blur) { return cudaFuncSetCacheConfig(blur, cudaFuncCachePreferL1); }
+            """,
+        ),
+    )
+
+    def in_unit(self, unit: ParsedUnit, context: Context) -> Iterator[Finding]:
+        wanted = {}
+        for source in context.sources(context.graph.closure([unit.path])):
+            for call in _CALL.finditer(source.code):
+                for start, end in source.arguments(call.end() - 1)[_KERNEL_ARGUMENT[call[1]] :][:1]:
+                    wanted[source.path, start] = source, end, source.code[call.start() : call.end(1)]
+        for place, cursor in unit.expressions_at(wanted):
+            (source, end, function), start = wanted[place], place[1]
+            if _is_function(cursor) and not re.match(r"reinterpret_cast|\(\s*(const\s+)?void", source.code[start:end]):
+                kernel = " ".join(source.text[start:end].split())
+                edits = (source.edit(start, start, "reinterpret_cast<const void *>("), source.edit(end, end, ")"))
+                fix = Fix(f"Cast the kernel for {function}", Safety.SAFE, edits)
+                yield self.finding(
+                    source.location(start), f"{kernel} needs a cast to const void *", fix, subject=kernel
+                )
+
+    def commit_subject(self, style: Style) -> str:
+        return "Cast kernels to const void * where HIP needs it"
+
+
+def _is_function(cursor: Cursor) -> bool:
+    """Or may be one, in a template."""
+    kind = cursor.type.get_canonical()
+    if kind.kind.name == "POINTER":
+        kind = kind.get_pointee().get_canonical()
+    return kind.kind.name in ("FUNCTIONPROTO", "OVERLOAD", "DEPENDENT", "UNEXPOSED")

@@ -1,0 +1,1 @@
+"""A repository's files as text: tokens, #if conditions, includes, edits and diffs."""

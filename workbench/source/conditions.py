@@ -1,0 +1,111 @@
+"""The #if structure of a file, and which branches a compiler can take."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from workbench.source.tokens import Directive, SourceFile
+
+# What is certain of any HIP compilation for AMD, in both passes.
+ON_AMD: Mapping[str, bool] = {
+    "__HIPCC__": True,
+    "__HIP__": True,
+    "__HIP_PLATFORM_AMD__": True,
+    "__HIP_PLATFORM_NVIDIA__": False,
+    "__HIP_PLATFORM_NVCC__": False,
+}
+_TOKEN = re.compile(r"defined\s*\(\s*\w+\s*\)|defined\s+\w+|\w+|&&|\|\||!=|[^\s\\]")
+
+
+@dataclass(frozen=True, slots=True)
+class Branch:
+    """The lines from one #if, #elif or #else to the next directive of the same conditional."""
+
+    opening: Directive
+    condition: str  # all that must hold for this branch, given the enclosing one
+    closing: Directive
+    is_include_guard: bool = False
+
+    def __contains__(self, offset: int) -> bool:
+        return self.opening.end <= offset < self.closing.start
+
+
+def _own_condition(directive: Directive) -> str:
+    argument = directive.argument.strip()
+    if directive.keyword.endswith("ndef"):
+        return f"!defined({argument})"
+    if directive.keyword.endswith("def"):
+        return f"defined({argument})"
+    return "1" if directive.keyword == "else" else argument
+
+
+def find_branches(source: SourceFile) -> list[Branch]:
+    """Every branch, outer ones before those inside them."""
+    found = []
+    stack: list[list[Directive]] = []
+    for directive in source.directives:
+        if directive.keyword.startswith("if"):
+            stack.append([directive])
+        elif stack and directive.keyword.startswith(("elif", "else", "endif")):
+            *earlier, current = stack[-1]
+            parts = [*(f"!({_own_condition(other)})" for other in earlier), f"({_own_condition(current)})"]
+            found.append(Branch(current, " && ".join(parts), directive))
+            stack[-1].append(directive)
+            if directive.keyword == "endif":
+                stack.pop()
+    found.sort(key=lambda branch: branch.opening.start)
+    if found and _guards_the_file(source, found[0]):
+        found[0] = replace(found[0], is_include_guard=True)
+    return found
+
+
+def _guards_the_file(source: SourceFile, branch: Branch) -> bool:
+    tested = re.fullmatch(r"\(!\s*defined\W*(\w+)\W*", branch.condition)
+    following = source.directives[source.directives.index(branch.opening) + 1]
+    return bool(
+        tested
+        and following.keyword == "define"
+        and following.argument.split()[:1] == [tested[1]]
+        and not source.statements[branch.closing.end :].strip()
+    )
+
+
+def evaluate(condition: str, known: Mapping[str, bool]) -> bool | None:
+    """Whether a condition holds when the known macros are 1 or undefined; None where it depends on more."""
+    return _evaluate(_TOKEN.findall(condition), known, depth=0)
+
+
+def _evaluate(tokens: list[str], known: Mapping[str, bool], depth: int) -> bool | None:
+    if not tokens or depth > 50:
+        return None
+    for operator, decisive in (("||", True), ("&&", False)):
+        if len(operands := _split(tokens, operator)) > 1:
+            values = [_evaluate(operand, known, depth + 1) for operand in operands]
+            return decisive if decisive in values else None if None in values else not decisive
+    if any(len(_split(tokens, operator)) > 1 for operator in ("<", ">", "=", "!=", "?")):
+        return None
+    if tokens[0] == "!":
+        value = _evaluate(tokens[1:], known, depth + 1)
+        return None if value is None else not value
+    if tokens[0] == "(" and tokens[-1] == ")":
+        return _evaluate(tokens[1:-1], known, depth + 1)
+    if len(tokens) > 1 or not (words := re.findall(r"\w+", tokens[0])):
+        return None
+    return bool(words[-1].strip("0")) if words[-1].isdigit() else known.get(words[-1])
+
+
+def _split(tokens: list[str], operator: str) -> list[list[str]]:
+    operands: list[list[str]] = [[]]
+    depth = 0
+    for token in tokens:
+        depth += (token == "(") - (token == ")")
+        if token == operator and depth == 0:
+            operands.append([])
+        else:
+            operands[-1].append(token)
+    return operands
+
+
+def is_nvidia_only(branch: Branch) -> bool:
+    """Whether the project itself keeps this branch from AMD, as opposed to turning it off everywhere."""
+    return evaluate(branch.condition, ON_AMD) is False and evaluate(branch.condition, {}) is None

@@ -1,0 +1,128 @@
+"""Finds hipcc and asks it what it has. The installed toolchain is the authority on what exists."""
+
+import os
+import posixpath
+import re
+import shlex
+import shutil
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from workbench.catalog.headers import HIP_RUNTIME, probed_headers
+from workbench.errors import WorkbenchError
+from workbench.settings import Settings
+from workbench.toolchain.launcher import Launcher
+
+HOW_TO_INSTALL = "install it (sudo apt-get install hipcc, or ROCm from AMD), or set ROCM_PATH or the hipcc setting"
+_GPU_PROPERTIES = "/sys/class/kfd/kfd/topology/nodes/*/properties"
+
+
+class NoToolchainError(WorkbenchError):
+    pass
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    hipcc: str
+    launcher: Launcher
+    version: tuple[int, ...]
+    clang: str
+    clang_version: str
+    resource_folder: str
+    rocm_path: str
+    include_folders: tuple[str, ...]
+    names: frozenset[str]  # every identifier in the runtime's headers that could be HIP's
+    headers: frozenset[str]  # those of `probed_headers` that are installed
+    known_targets: tuple[str, ...]
+    gpu_targets: tuple[str, ...]
+
+    @property
+    def label(self) -> str:
+        return f"HIP {self.version[0]}.{self.version[1]}"
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """Tells a ported Makefile which hipcc is meant."""
+        return {} if self.hipcc in ("hipcc", shutil.which("hipcc")) else {"HIPCC": self.hipcc}
+
+    def check_targets(self, targets: tuple[str, ...]) -> None:
+        for target in targets:
+            if self.known_targets and target.partition(":")[0] not in self.known_targets:
+                raise WorkbenchError(
+                    f"{self.label} cannot compile for {target}: use a later ROCm, or a target that `hipwb doctor` lists"
+                )
+
+
+def locate_hipcc(setting: str | None) -> str:
+    """Looks, and runs nothing."""
+    if setting:
+        if found := shutil.which(os.path.expanduser(setting)):
+            return os.path.abspath(found)
+        raise NoToolchainError(f"the hipcc setting names {setting}, which is no program: correct or remove the setting")
+    rocm = os.environ.get("ROCM_PATH")
+    # A relative entry in PATH would find a program in the repository.
+    on_path = os.pathsep.join(folder for folder in os.get_exec_path() if os.path.isabs(folder))
+    for folders in (rocm and os.path.join(rocm, "bin"), on_path, "/opt/rocm/bin"):
+        if folders and (found := shutil.which("hipcc", path=folders)):
+            return found
+    raise NoToolchainError(f"hipcc was not found: {HOW_TO_INSTALL}")
+
+
+def find_toolchain(settings: Settings) -> Toolchain:
+    launcher = Launcher.from_settings(settings)
+    if not launcher.words:
+        return _probe(locate_hipcc(settings.hipcc), launcher)
+    places = '${ROCM_PATH:+"$ROCM_PATH/bin/hipcc"} hipcc /opt/rocm/bin/hipcc'
+    search = f'for hipcc in {places}; do command -v "$hipcc" && exit; done; exit 0'
+    status, output = (0, settings.hipcc) if settings.hipcc else launcher.run(search)
+    last = "".join(output.strip().splitlines()[-1:])
+    if status or not last:
+        cause = f"failed ({last})" if status else "finds no hipcc"
+        raise NoToolchainError(f"the launcher `{settings.launcher}` {cause}: check the launcher and hipcc settings")
+    return _probe(last, launcher)
+
+
+@cache
+def _probe(hipcc: str, launcher: Launcher) -> Toolchain:
+    """One run of the preprocessor tells the version, the folders, the names and the headers."""
+    tests = (f"#if __has_include(<{header}>)\nhipwb_has <{header}>\n#endif" for header in probed_headers())
+    source = "\n".join([f"#include <{HIP_RUNTIME}>", *tests])
+    status, output = launcher.run(
+        f'd=$(mktemp -d) || exit; printf "%s\\n" {shlex.quote(source)} > "$d/probe.hip"\n'
+        f'{shlex.quote(hipcc)} --offload-arch=gfx900 --cuda-host-only -v -E -dD -P "$d/probe.hip" > "$d/out"; s=$?\n'
+        f'cat "$d/out"; rm -r "$d"; grep -h gfx_target_version {_GPU_PROPERTIES} 2>/dev/null; exit $s'
+    )
+    version = tuple(int(part) for part in re.findall(r"#define HIP_VERSION_(?:MAJOR|MINOR|PATCH) (\d+)", output)[:3])
+    front_end = re.search(r'^ "([^"]+)" -cc1 .*-resource-dir (\S+)', output, re.MULTILINE)
+    search = re.search(r"^#include <\.\.\.> search starts here:\n(.*?)^End of search", output, re.DOTALL | re.MULTILINE)
+    if status or len(version) < 3 or not front_end or not search:
+        complaint = re.search(r"^.*(?:error|not found|No such).*", output, re.MULTILINE)
+        reason = complaint[0].strip()[:200] if complaint else "it does not answer as AMD's hipcc does"
+        raise NoToolchainError(
+            f"{hipcc} cannot compile HIP ({reason}): mend the installation, or set the hipcc setting"
+        )
+    clang = front_end[1]
+    _, processors = launcher.run(f"{shlex.quote(clang)} --target=amdgcn-amd-amdhsa -nogpulib --print-supported-cpus")
+    clang_version = re.search(r"clang version (\d[\d.]*)", output)
+    installation = re.search(r"Found HIP installation: (.*), version", output)
+    return Toolchain(
+        hipcc=hipcc,
+        launcher=launcher,
+        version=version,
+        clang=clang,
+        clang_version=clang_version[1] if clang_version else "",
+        resource_folder=front_end[2],
+        rocm_path=installation[1] if installation else str(Path(hipcc).parent.parent),
+        include_folders=tuple(posixpath.normpath(line.strip()) for line in search[1].splitlines()),
+        names=frozenset(re.findall(r"\b(?:hip|HIP|__)\w+", output[search.end() :])),
+        headers=frozenset(re.findall(r"hipwb_has <(.*)>", output)),
+        known_targets=tuple(re.findall(r"\bgfx[\w-]+", processors)),
+        gpu_targets=gpu_targets(output),
+    )
+
+
+def gpu_targets(properties: str) -> tuple[str, ...]:
+    """Targets from the kernel driver's numbers, where 90010 is gfx90a and a CPU is 0."""
+    numbers = [int(number) for number in re.findall(r"^gfx_target_version (\d+)", properties, re.MULTILINE)]
+    return tuple(dict.fromkeys(f"gfx{n // 10000}{n // 100 % 100:x}{n % 100:x}" for n in numbers if n))

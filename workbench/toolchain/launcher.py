@@ -1,0 +1,74 @@
+"""Runs shell commands where the toolchain is: here, or behind `docker exec`, `ssh`, `srun` or `chroot`."""
+
+import shlex
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from workbench.errors import WorkbenchError
+from workbench.settings import Settings
+from workbench.source.text import decode
+
+
+def _rebase(path: str, pairs: list[tuple[str, str]]) -> str:
+    for old, new in sorted(pairs, key=lambda pair: -len(pair[0])):
+        if PurePosixPath(path).is_relative_to(old):
+            return str(PurePosixPath(new) / PurePosixPath(path).relative_to(old))
+    return path
+
+
+@dataclass(frozen=True)
+class Launcher:
+    words: tuple[str, ...] = ()
+    path_map: tuple[tuple[str, str], ...] = ()  # a folder here, and the same folder there
+    sysroot: str | None = None  # where the other side's / can be read from here
+
+    @classmethod
+    def from_settings(cls, settings: Settings) -> "Launcher":
+        words = tuple(shlex.split(settings.launcher or ""))
+        names = [Path(word).name for word in words]
+        after_chroot = words[names.index("chroot") + 1 :] if "chroot" in names else ()
+        jail = next((word for word in after_chroot if not word.startswith("-")), None)
+        path_map = (*settings.path_map, *([(jail, "/")] if jail else []))
+        return cls(words, path_map, settings.sysroot or jail)
+
+    def there(self, path: Path | str) -> str:
+        return _rebase(str(path), list(self.path_map))
+
+    def command(self, script: str, folder: Path | None = None, env: Mapping[str, str] | None = None) -> list[str]:
+        # Left to itself, hipcc drives nvcc wherever that is installed.
+        exports = " ".join(
+            f"{name}={shlex.quote(value)}" for name, value in {"HIP_PLATFORM": "amd", **(env or {})}.items()
+        )
+        shell = [
+            "sh",
+            "-c",
+            f"cd {shlex.quote(self.there(folder) if folder else '/')} || exit\nexport {exports}\n{script}",
+        ]
+        if any(Path(word).name == "ssh" for word in self.words):
+            shell = [shlex.join(shell)]  # ssh hands its words to one more shell
+        return [*self.words, *shell]
+
+    def run(self, script: str, folder: Path | None = None, timeout: float = 120) -> tuple[int, str]:
+        """The exit status, and all output."""
+        try:
+            done = subprocess.run(
+                self.command(script, folder),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                timeout=timeout,
+                start_new_session=True,
+                cwd="/",
+            )
+        except OSError as error:
+            raise self.start_failure(error) from None
+        except subprocess.TimeoutExpired:
+            raise WorkbenchError(
+                f"the toolchain gave no answer in {timeout:.0f} s: check it with `hipwb doctor`"
+            ) from None
+        return done.returncode, decode(done.stdout)
+
+    def start_failure(self, error: OSError) -> WorkbenchError:
+        return WorkbenchError(f"{error.filename} cannot be started ({error.strerror}): check the launcher setting")

@@ -1,0 +1,124 @@
+"""Parses a file with libclang and the toolchain's own headers. Only worker processes may do this: it can crash."""
+
+import os
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from workbench.source.text import decode, encode
+from workbench.source.tokens import SourceFile
+from workbench.source.tree import Tree
+from workbench.toolchain.hipcc import Toolchain
+
+OVERLAY = "/hipwb-overlay"  # a folder that exists only in libclang's memory
+_KEEP_GOING = 0x200  # CXTranslationUnit_KeepGoing: a missing header does not end the parse
+_ERROR = 3
+
+Cursor = Any  # clang.cindex has no type annotations
+
+
+def why_no_parsing(toolchain: Toolchain | None) -> str | None:
+    if toolchain is None:
+        return "there is no hipcc, whose headers libclang needs"
+    if toolchain.launcher.words and not toolchain.launcher.sysroot:
+        return "the toolchain's headers are behind the launcher: set sysroot"
+    return None
+
+
+def kind_of(cursor: Cursor) -> str:
+    try:
+        return str(cursor.kind.name)
+    except ValueError:  # the bindings know fewer kinds than the library
+        return "UNKNOWN"
+
+
+def _is_expression(cursor: Cursor) -> bool:
+    return kind_of(cursor).endswith(("_EXPR", "_OPERATOR", "_LITERAL"))
+
+
+class ParsedUnit:
+    """A file and what it includes. Each pass is parsed when it is first asked for."""
+
+    def __init__(
+        self, path: str, tree: Tree, toolchain: Toolchain, target: str, flags: Sequence[str], overlay: Mapping[str, str]
+    ) -> None:
+        self.path = path
+        self._tree = tree
+        self._sources: dict[str, SourceFile | None] = {}
+        self._overlay = list(overlay.items())
+        sysroot = toolchain.launcher.sysroot or ""
+        self._arguments = [
+            *("-x", "hip", "-std=c++17", "-nogpulib", "-nostdinc", "-ferror-limit=0", "-w"),
+            *("-resource-dir", sysroot + toolchain.resource_folder, f"--rocm-path={sysroot}{toolchain.rocm_path}"),
+            "--hip-version=" + ".".join(map(str, toolchain.version)),
+            f"--offload-arch={target}",
+            "-D__HIP_PLATFORM_AMD__",
+            *flags,
+            *(f"-isystem{sysroot}{folder}" for folder in toolchain.include_folders),
+        ]
+
+    @cached_property
+    def host(self) -> Any:
+        return self._parse("--cuda-host-only")
+
+    @cached_property
+    def device(self) -> Any:
+        return self._parse("--cuda-device-only")
+
+    def _parse(self, side: str) -> Any:
+        from clang import cindex
+
+        arguments = [os.fsencode(argument) for argument in (*self._arguments, side)]
+        overlay = [(os.fsencode(name), encode(text)) for name, text in self._overlay]
+        return cindex.Index.create().parse(os.fsencode(self._tree.root / self.path), arguments, overlay, _KEEP_GOING)
+
+    def errors(self, unit: Any) -> list[Any]:
+        """Those in the repository's files. Against newer HIP, libclang also objects to HIP's own headers."""
+        return [each for each in unit.diagnostics if each.severity >= _ERROR and self.source_at(each.location)]
+
+    def source_at(self, location: Any) -> SourceFile | None:
+        return self._source(location.file.name) if location.file else None
+
+    def _source(self, name: str) -> SourceFile | None:
+        if name not in self._sources:
+            path = os.path.relpath(name, self._tree.root)
+            self._sources[name] = self._tree.get(path) if path in self._tree.paths else None
+        return self._sources[name]
+
+    def cursors(self, unit: Any) -> Iterator[Cursor]:
+        """Every node of the repository's own declarations."""
+        for declaration in unit.cursor.get_children():
+            if self.source_at(declaration.location):
+                pending = [declaration]
+                while pending:
+                    cursor = pending.pop()
+                    yield cursor
+                    pending.extend(reversed(list(cursor.get_children())))
+
+    def expressions_at(self, places: Collection[tuple[str, int]]) -> Iterator[tuple[tuple[str, int], Cursor]]:
+        """The outermost expression that begins at each (path, offset), in whichever pass compiles it."""
+        missing = set(places)
+        for side in ("host", "device"):
+            if not missing:
+                return
+            for cursor in self.cursors(getattr(self, side)):
+                written = self.written_at(cursor) if _is_expression(cursor) else None
+                if written and (place := (written[0].path, written[1])) in missing:
+                    missing.remove(place)
+                    yield place, cursor
+
+    def written_at(self, cursor: Cursor) -> tuple[SourceFile, int] | None:
+        """Where a node begins in the text; for a macro's argument, where the argument was written."""
+        import ctypes
+
+        from clang import cindex
+
+        file, offset = cindex.c_object_p(), ctypes.c_uint()
+        locate = cindex.conf.lib.clang_getFileLocation
+        locate.argtypes = [cindex.SourceLocation, *[ctypes.c_void_p] * 4]
+        locate(cursor.extent.start, ctypes.byref(file), None, None, ctypes.byref(offset))
+        source = self._source(cindex.File(file).name) if file else None
+        # libclang counts bytes, and the rest of the workbench counts characters.
+        if source is None:
+            return None
+        return source, offset.value if source.text.isascii() else len(decode(encode(source.text)[: offset.value]))

@@ -1,0 +1,43 @@
+"""What a user has answered once. It lives in their home, where no repository can write it for them."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+from filelock import FileLock
+
+from workbench.errors import WorkbenchError
+
+FORMAT = 1
+
+
+def _path() -> Path:
+    return platformdirs.user_state_path("hipwb", ensure_exists=True) / "answers.json"
+
+
+def _load() -> dict[str, Any]:
+    path = _path()
+    if not path.exists():
+        return {"format": FORMAT, "answers": {}}
+    try:
+        stored: dict[str, Any] = json.loads(path.read_bytes())
+        if stored["format"] == FORMAT and isinstance(stored["answers"], dict):
+            return stored
+    except (ValueError, KeyError, TypeError):
+        pass
+    raise WorkbenchError(f"{path} is damaged or from a later release: remove it, and hipwb will ask again")
+
+
+def recall(question: str) -> Any:
+    return _load()["answers"].get(question)
+
+
+def remember(question: str, answer: object) -> None:
+    path = _path()
+    with FileLock(path.with_suffix(".lock")):
+        stored = _load()
+        stored["answers"][question] = answer
+        draft = path.with_suffix(".new")
+        draft.write_text(json.dumps(stored, indent=1))
+        draft.replace(path)

@@ -1,0 +1,50 @@
+"""Getting onto the port's branch without moving any other."""
+
+from contextlib import ExitStack
+
+from workbench.errors import WorkbenchError
+from workbench.vcs.repository import Repository
+
+
+def check_branch_name(repository: Repository, name: str) -> None:
+    if name.startswith("-") or name == "HEAD" or repository.ask("check-ref-format", f"refs/heads/{name}") is None:
+        raise WorkbenchError(f"{name!r} is not a valid branch name: choose another")
+
+
+def port_is_ahead(repository: Repository, name: str) -> bool:
+    """Whether the port was begun earlier and has since been left for the commit that it grew from."""
+    tip, head = repository.resolve(f"refs/heads/{name}"), repository.head()
+    return tip not in (None, head) and repository.is_ancestor(head, f"refs/heads/{name}")
+
+
+def switch_to(repository: Repository, name: str) -> None:
+    repository.git("switch", "--quiet", name)
+
+
+def check_can_enter(repository: Repository, name: str) -> None:
+    if repository.resolve(f"refs/heads/{name}") not in (None, repository.head()):
+        raise WorkbenchError(
+            f"the branch {name} already holds other commits: run `git switch {name}` to go on there, "
+            "or start afresh with --branch NAME"
+        )
+    if (
+        repository.branch() != name
+        and repository.git("for-each-ref", "--format=%(worktreepath)", f"refs/heads/{name}").strip()
+    ):
+        raise WorkbenchError(
+            f"the branch {name} is checked out in another work tree: work there, or pass --branch NAME"
+        )
+
+
+def enter(repository: Repository, name: str, undo: ExitStack) -> None:
+    """Puts HEAD on the branch, made here if need be, and leaves the way back with `undo`."""
+    origin = repository.branch()
+    if origin == name:
+        return
+    reference = f"refs/heads/{name}"
+    if repository.resolve(reference) is None:
+        repository.git("update-ref", "-m", f"branch: Created from {origin}", reference, repository.head(), "")
+        undo.callback(repository.git, "update-ref", "-d", reference)
+    repository.git("symbolic-ref", "-m", f"checkout: moving from {origin} to {name}", "HEAD", reference)
+    back = f"checkout: moving from {name} to {origin}"
+    undo.callback(repository.git, "symbolic-ref", "-m", back, "HEAD", f"refs/heads/{origin}")

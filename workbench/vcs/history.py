@@ -1,0 +1,80 @@
+"""The port's commits: how their messages are written, and reading them back."""
+
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from workbench.model import Style
+from workbench.source.changes import Change
+from workbench.vcs.repository import Repository, nul_separated
+
+FORMAT = "1"
+MAX_LISTED_FINDINGS = 11
+
+
+@dataclass(frozen=True)
+class PortCommit:
+    id: str
+    subject: str
+    author: str
+    date: str
+    rules: tuple[str, ...]
+    style: Style | None
+    reverts: str | None
+    is_reverted: bool
+
+
+def compose_message(
+    subject: str,
+    paragraphs: Sequence[str],
+    *,
+    style: Style | None = None,
+    rules: Sequence[str] = (),
+    findings: Sequence[str] = (),
+    reverts: str = "",
+) -> str:
+    listed = list(findings[:MAX_LISTED_FINDINGS])
+    if len(findings) > len(listed):
+        listed.append(f"+{len(findings) - len(listed)}")
+    trailers = [
+        *(("Rule", rule) for rule in rules),
+        *(("Findings", " ".join(listed[start : start + 4])) for start in range(0, len(listed), 4)),
+        ("Style", style),
+        ("Reverts", reverts),
+        ("Format", FORMAT),
+    ]
+    body = [
+        "\n".join(textwrap.fill(line, 72, break_long_words=False, break_on_hyphens=False) for line in part.splitlines())
+        for part in paragraphs
+        if part
+    ]
+    return "\n\n".join([subject, *body, "".join(f"Hipwb-{key}: {value}\n" for key, value in trailers if value)])
+
+
+def port_commits(repository: Repository) -> list[PortCommit]:
+    """Newest first."""
+    layout = "--format=%H%x1f%s%x1f%an%x1f%as%x1f%B"
+    log = repository.git("log", "-z", "--no-show-signature", "--grep=^Hipwb-Format:", layout, "HEAD", "--")
+    commits = []
+    reverted: set[str] = set()
+    for record in nul_separated(log):
+        commit_id, subject, author, date, body = record.split("\x1f", 4)
+        rules, styles, reverts = (
+            [line.partition(": ")[2].strip() for line in body.splitlines() if line.startswith(f"Hipwb-{key}: ")]
+            for key in ("Rule", "Style", "Reverts")
+        )
+        style = next((style for style in Style if style in styles), None)
+        reverted_id = reverts[0] if reverts else None
+        commits.append(
+            PortCommit(commit_id, subject, author, date, tuple(rules), style, reverted_id, commit_id in reverted)
+        )
+        if commit_id not in reverted:
+            reverted.update(reverts)
+    return commits
+
+
+def changes_of(repository: Repository, commit_id: str) -> list[Change]:
+    paths = nul_separated(repository.git("diff-tree", "-r", "-z", "--no-commit-id", "--name-only", commit_id))
+    before = repository.read_objects(f"{commit_id}^:{path}" for path in paths)
+    after = repository.read_objects(f"{commit_id}:{path}" for path in paths)
+    return [Change(*versions) for versions in zip(paths, before, after, strict=True)]

@@ -1,0 +1,175 @@
+"""A git work tree, and questions about it that change nothing."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import cast
+
+from workbench.errors import WorkbenchError
+from workbench.source.text import decode, encode
+
+try:
+    import git
+except ImportError as error:  # GitPython looks for git when it is imported
+    raise WorkbenchError("git is not installed: install it (sudo apt-get install git)") from error
+
+_UNFINISHED = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+# A file-system monitor is a program named in the repository's configuration, and looking must run none.
+_GIT = ("git", "-c", "core.fsmonitor=false")
+_QUIET_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
+
+Entry = tuple[str, str]  # a file's mode and blob id
+
+
+class GitError(WorkbenchError):
+    def __init__(self, command: str, output: str) -> None:
+        lines = [line.strip() for line in output.splitlines() if line.strip() and not line.startswith("hint:")]
+        self.reason = next((line for line in lines if line.startswith(("error:", "fatal:"))), "".join(lines[-1:]))
+        super().__init__(f"git {command} failed: {self.reason or 'it gave no reason'}")
+
+
+def run_git(folder: Path, *words: str, stdin: str = "", env: Mapping[str, str] | None = None) -> str:
+    environment = {**_QUIET_ENVIRONMENT, **(env or {})}
+    running = git.Git(folder).execute([*_GIT, *words], as_process=True, istream=subprocess.PIPE, env=environment)
+    process = cast(subprocess.Popen[bytes], running.proc)
+    out, err = process.communicate(encode(stdin))
+    if process.returncode:
+        raise GitError(words[0], decode(out + err))
+    return decode(out)
+
+
+def nul_separated(output: str) -> list[str]:
+    return output.split("\0")[:-1]
+
+
+class Repository:
+    def __init__(self, path: Path) -> None:
+        """Opens the repository that holds `path`."""
+        if not path.exists():
+            raise WorkbenchError(f"{path} does not exist: give the path of a git repository, or try `hipwb demo`")
+        folder = (path if path.is_dir() else path.parent).resolve()
+        try:
+            top, git_folder = run_git(folder, "rev-parse", "--show-toplevel", "--absolute-git-dir").splitlines()
+        except GitError as error:
+            if "not a git repository" not in error.reason:
+                raise WorkbenchError(f"git cannot use {folder} as a work tree ({error.reason})") from None
+            raise WorkbenchError(
+                f"{folder} is not in a git repository: run `git init && git add -A && git commit` there first"
+            ) from None
+        self.root = Path(top).resolve()
+        self.git_folder = Path(git_folder)
+        self.opened_folder = "" if folder == self.root else folder.relative_to(self.root).as_posix()
+        if self.resolve("HEAD") is None:
+            raise WorkbenchError(
+                f"{self.root} has no commits: commit the CUDA sources first (git add -A && git commit)"
+            )
+
+    def git(self, *words: str, stdin: str = "", env: Mapping[str, str] | None = None) -> str:
+        return run_git(self.root, *words, stdin=stdin, env=env)
+
+    def ask(self, *words: str) -> str | None:
+        """For git's questions, which say no by failing."""
+        try:
+            return self.git(*words).strip()
+        except GitError:
+            return None
+
+    def resolve(self, revision: str) -> str | None:
+        return self.ask("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+
+    def head(self) -> str:
+        return self.git("rev-parse", "HEAD").strip()
+
+    def branch(self) -> str | None:
+        """None for a detached HEAD."""
+        reference = self.ask("symbolic-ref", "--quiet", "HEAD")
+        return reference and reference.removeprefix("refs/heads/")
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return self.ask("merge-base", "--is-ancestor", older, newer) is not None
+
+    def staged_entries(self) -> dict[str, Entry]:
+        rows = (row.split("\t", 1) for row in nul_separated(self.git("ls-files", "--stage", "-z")))
+        return {path: (fields.split()[0], fields.split()[1]) for fields, path in rows}
+
+    def committed_entries(self, revision: str = "HEAD") -> dict[str, Entry]:
+        rows = (row.split("\t", 1) for row in nul_separated(self.git("ls-tree", "-r", "-z", revision)))
+        return {path: (fields.split()[0], fields.split()[2]) for fields, path in rows}
+
+    def tracked_files(self) -> list[str]:
+        """Ordinary files only: links and submodules lead to what is not this repository's."""
+        return [path for path, (mode, _) in self.staged_entries().items() if mode.startswith("100")]
+
+    def edited_files(self) -> set[str]:
+        """Tracked files with staged or unstaged edits."""
+        status = self.git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules")
+        return {row[3:] for row in nul_separated(status)}
+
+    def untracked_files(self) -> list[str]:
+        """Ignored ones too, as build products usually are."""
+        return nul_separated(self.git("ls-files", "--others", "-z"))
+
+    def read_objects(self, names: Iterable[str]) -> list[str | None]:
+        """The text of blobs, named by id or as `commit:path`."""
+        request = "".join(f"{name}\n" for name in names)
+        data = encode(self.git("cat-file", "--batch", stdin=request)) if request else b""
+        texts: list[str | None] = []
+        at = 0
+        while at < len(data):
+            start = data.index(b"\n", at) + 1
+            size = data[at:start].split()[-1]
+            texts.append(decode(data[start : start + int(size)]) if size.isdigit() else None)
+            at = start + int(size) + 1 if size.isdigit() else start
+        return texts
+
+    def signs_commits(self) -> bool:
+        return self.ask("config", "--bool", "commit.gpgsign") == "true"
+
+    def author(self) -> str:
+        """`Name <address>`. Git would make one up from the host's name, which nobody wants sent upstream."""
+        named = self.ask("config", "user.email") or os.environ.get("GIT_AUTHOR_EMAIL") or os.environ.get("EMAIL")
+        identity = self.ask("var", "GIT_AUTHOR_IDENT")
+        if not (named and identity and self.ask("var", "GIT_COMMITTER_IDENT")):
+            raise WorkbenchError(
+                "git does not know who you are: run `git config --global user.name NAME` and the same for user.email"
+            )
+        return identity.rsplit(" ", 2)[0]
+
+    def check_ready_to_commit(self) -> None:
+        for marker, operation in _UNFINISHED.items():
+            if (self.git_folder / marker).exists():
+                raise WorkbenchError(f"a {operation} is in progress: finish it, or run `git {operation} --abort`")
+        if self.branch() is None:
+            raise WorkbenchError("HEAD is detached: run `git switch BRANCH`, or `git switch -c NEW` to stay here")
+        if self.git("ls-files", "--unmerged"):
+            raise WorkbenchError("some files have unresolved conflicts: settle them and `git add` them first")
+        if (lock := self.git_folder / "index.lock").exists():
+            raise WorkbenchError(f"another git command is running: wait for it, or remove {lock} if none is")
+        self.author()
+
+
+def create_repository(folder: Path, message: str) -> None:
+    """Makes a throw-away repository of a folder, with a stand-in identity if the user has none."""
+    run_git(folder, "init", "--quiet", "--initial-branch=main")
+    for key, value in (("user.name", "HIP Workbench demo"), ("user.email", "demo@example.com")):
+        try:
+            run_git(folder, "config", key)
+        except GitError:
+            run_git(folder, "config", key, value)
+    run_git(folder, "add", "--all")
+    run_git(folder, "commit", "--quiet", "--no-verify", "--no-gpg-sign", "--message", message)
+
+
+def root_of(path: Path) -> Path | None:
+    """For commands that also work outside a repository."""
+    try:
+        return Repository(path).root
+    except WorkbenchError:
+        return None

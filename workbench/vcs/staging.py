@@ -1,0 +1,86 @@
+"""Works out what a change means for each of a file's three versions: committed, staged and on disk."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from workbench.errors import WorkbenchError
+from workbench.source.changes import Change, carry
+from workbench.source.text import decode
+from workbench.vcs.repository import Entry, Repository
+
+NEW_FILE_MODE = "100644"
+
+
+@dataclass(frozen=True)
+class Versions:
+    """One change, as it falls on each version of its file."""
+
+    committed: Change
+    staged: Change
+    on_disk: Change
+    committed_mode: str
+    staged_mode: str
+    has_edits: bool  # the user's own, uncommitted
+
+
+def _as_stored(repository: Repository, path: str, text: str | None, committed: str | None) -> str | None:
+    """Text on disk as git would store it, after core.autocrlf and attributes."""
+    if text is None or text == committed or (committed and "\r\n" in committed):
+        return text
+    blob = repository.git("hash-object", "-w", "--stdin", f"--path={path}", stdin=text).strip()
+    return repository.read_objects([blob])[0]
+
+
+def _carried(change: Change, onto: str | None) -> Change:
+    carried = carry(change, onto)
+    if carried is None:
+        raise WorkbenchError(
+            f"this changes lines of {change.path} that are not committed yet: commit or stash them first"
+        )
+    return carried
+
+
+def _texts(repository: Repository, entries: dict[str, Entry], changes: Sequence[Change]) -> dict[str, str | None]:
+    paths = [change.path for change in changes if change.path in entries]
+    return dict(zip(paths, repository.read_objects(entries[path][1] for path in paths), strict=True))
+
+
+def read_disk(repository: Repository, path: str) -> str | None:
+    file = repository.root / path
+    return decode(file.read_bytes()) if file.is_file() else None
+
+
+def spread(repository: Repository, changes: Sequence[Change], *, from_disk: bool = True) -> list[Versions]:
+    """Takes changes to the files on disk (a fix), or else changes to the committed ones (a revert)."""
+    in_head, in_index = repository.committed_entries(), repository.staged_entries()
+    committed_texts, staged_texts = _texts(repository, in_head, changes), _texts(repository, in_index, changes)
+    found = []
+    for change in changes:
+        path = change.path
+        committed, staged = committed_texts.get(path), staged_texts.get(path)
+        disk = change.before if from_disk else read_disk(repository, path)
+        stored_disk = _as_stored(repository, path, disk, committed)
+        if not from_disk:
+            stored, on_disk = change, _carried(_with_line_ends_of(change, disk, stored_disk), disk)
+        elif stored_disk == disk:
+            stored, on_disk = change, change
+        else:
+            stored, on_disk = Change(path, stored_disk, _as_stored(repository, path, change.after, committed)), change
+        found.append(
+            Versions(
+                committed=_carried(stored, committed),
+                staged=_carried(stored, staged),
+                on_disk=on_disk,
+                committed_mode=in_head[path][0] if path in in_head else NEW_FILE_MODE,
+                staged_mode=in_index[path][0] if path in in_index else NEW_FILE_MODE,
+                has_edits=not committed == staged == stored_disk,
+            )
+        )
+    return found
+
+
+def _with_line_ends_of(change: Change, disk: str | None, stored_disk: str | None) -> Change:
+    if disk == stored_disk:
+        return change
+    before, after = (text and text.replace("\n", "\r\n") for text in (change.before, change.after))
+    return Change(change.path, before, after)
