@@ -60,5 +60,5 @@ class Terminal:
     def filter(self, text):
         """Leaves the cursor on the first group that matches."""
         self.press("/ C-u", gone="q quit")
-        self.type(text, f"rule /{text}"[:24])
-        return self.press("Enter", "q quit")
+        self.type(text, f"\n /{text}")
+        return self.press("Enter", "q quit", f"rule /{text[:6]}")

@@ -36,4 +36,5 @@ def report_lines(port: Port) -> Iterator[str]:
     if rejected := port.rejected():
         yield "## Rejected\n"
         for finding in rejected:
-            yield f"- {_text(finding.location)}: {_text(finding.message)}: {_text(port.decisions.rejected[finding.id].text)}"
+            reason = port.decisions.rejected[finding.id].text
+            yield f"- {_text(finding.location)}: {_text(finding.message)}: {_text(reason)}"

@@ -1,6 +1,7 @@
 """The app: starts the analysis, and keeps the screen in step with the port."""
 
 import asyncio
+import os
 import threading
 import time
 from collections.abc import Iterable
@@ -106,6 +107,8 @@ class WorkbenchApp(App[None]):
 def run_workbench(port: Port, *, yes: bool, log: Path | None) -> int:
     if log:
         read_log_file(log)  # a wrong path is told before the screen opens
+    for name in ("COLUMNS", "LINES"):  # exported by some shells; Textual would believe them over the terminal
+        os.environ.pop(name, None)
     app = WorkbenchApp(port, yes=yes, log=log)
     app.run()
     return app.return_code or 0

@@ -52,6 +52,7 @@ def test_fires_and_its_fix_builds(rule, example, style, make_repo, scanned):
     auto = AutoPort(port, review=True, allow_dirty=False, say=print)
     auto.accept_scanned()
     assert port.findings() == []
+    assert len({commit.rules for commit in port.commits}) == len(port.commits), "no rule needs a second go"
     expected = example.converted if style is Style.CONVERT and example.converted else example.becomes
     assert any(expected in repo.read(path) for path in port.tree.paths), repo.git("diff", "main")
     port.builder.confirm(plan := port.builder.plan())

@@ -43,7 +43,7 @@ def test_accept_all_reject_undo_and_history(make_repo):
         app.filter("spaced")
         app.press("r", "Why?")
         app.type("generated [b]code")
-        app.press("Enter", "5 left", "▸ Rejected")
+        app.press("Enter", "5 left", "▾ Rejected")
         app.press("Escape", "nvcc in Makefiles")
         app.press("A", "Accept all safe fixes", "2  CUDA runtime names")
         assert repo.git("branch", "--list", "hip-port") == ""
@@ -68,7 +68,7 @@ def test_accept_all_reject_undo_and_history(make_repo):
 def test_editor_then_commit_and_saved_files(make_repo, tmp_path, monkeypatch):
     repo = make_repo(SMALL)
     editor = tmp_path / "my editor"
-    editor.write_text('#!/bin/sh\nsed -i "${1#+}s/<< <1, 32 >> > /<<<1, 32>>>/" "$2"\n')
+    editor.write_text('#!/bin/sh\nsed -i "${1#+}s/ << <1, 32 >> > /<<<1, 32>>>/" "$2"\n')
     editor.chmod(0o755)
     monkeypatch.setenv("EDITOR", f"'{editor}'")
     with Terminal(repo) as app:
@@ -77,7 +77,7 @@ def test_editor_then_commit_and_saved_files(make_repo, tmp_path, monkeypatch):
         app.expect("7 left", "▶ 9")
         app.press("e", "Commit your edit", "+   fill<<<1, 32>>>(cells);")
         app.press("Enter", "Committed", "6 left")
-    assert repo.git("show", "HEAD:main.cu") + "\n" == PROGRAM.replace("<< <1, 32 >> > ", "<<<1, 32>>>")
+    assert repo.git("show", "HEAD:main.cu") + "\n" == PROGRAM.replace(" << <1, 32 >> > ", "<<<1, 32>>>")
     assert "+// mine" in repo.git("diff")
 
 
@@ -97,7 +97,8 @@ def test_a_fix_to_an_edited_file_asks_first(make_repo):
 def test_log_streams_searches_jumps_and_cancels(make_repo, tmp_path):
     repo = make_repo({"main.cu": "int first;\n__global__ void k() { threadIdx.x; }\nint wrong = ;\n"})
     script = (
-        "echo 'main.cu:3:13: error: expected expression [red]'; seq -f 'step %g' 40; printf '\\033]0;title\\007\\033[2J'; "
+        "echo 'main.cu:3:13: error: expected expression [red]'; seq -f 'step %g' 40; "
+        "printf '\\033]0;title\\007\\033[2J'; "
         f"echo waiting; sleep 600 & echo $! > {tmp_path}/pid; wait"
     )
     with Terminal(repo, "--arch", "gfx90a", "--build-command", script, "--yes", size=(120, 40)) as app:
@@ -105,7 +106,7 @@ def test_log_streams_searches_jumps_and_cancels(make_repo, tmp_path):
         app.press("b", "building", "step 40", "following", "Build problems")
         app.filter("implicit")
         app.press("a", "Committed")
-        app.press("Tab Tab Tab Tab", "enter show source")
+        app.press("BTab", "enter show source")
         app.press("/", gone="q quit")
         app.type("step 7", "› step 7")
         app.press("Enter", "f follows")

@@ -55,6 +55,8 @@ class Locator:
         """The places that fit best: none for a file that is not the repository's, several where nothing decides."""
         written = posixpath.normpath(frame.path.replace("\\", "/"))
         fits = self._exact(written, folder) or self._by_name(posixpath.normpath(posixpath.join(folder, written)))
+        if not fits and " " in written and not written.startswith("/"):  # the words before it may be prose
+            fits = self._by_name(written.rpartition(" ")[2])
         places = [self._place(frame, path, is_copy) for path, is_copy in fits]
         if answered := [place for place, _ in places if place.path == self._chosen.get(frame.path)]:
             return answered

@@ -30,12 +30,20 @@ _WRAPPING = re.compile(
     )){{0,6}}""",
     re.VERBOSE,
 )
+# In a bug report, an error often stands at the end of a sentence. Without a colon or a leading slash, the words could
+# as well be a path with spaces.
+_AFTER_PROSE = re.compile(
+    r"(?!In file )[A-Za-z*`•-](?:(?!\d: ).){0,300}?(?:: +`?|`| (?=/))"
+    r"(?=[^\s:]{1,400}(?::\d+:\d+|\(\d+\)): (?:fatal )?error)"
+)
 
 
 def unwrapped(line: str) -> str:
     """What the tool itself printed, less its indentation."""
     wrapping = _WRAPPING.match(line)
-    return line[wrapping.end() if wrapping else 0 :].strip()
+    text = line[wrapping.end() if wrapping else 0 :].strip()
+    after_prose = _AFTER_PROSE.match(text) if "error" in text else None
+    return text[after_prose.end() :] if after_prose else text
 
 
 class LogLines:

@@ -72,7 +72,7 @@ def _follows_a_type(source: SourceFile, before: str, after: str, end: int) -> bo
     types = [word for word in words if word not in _NAMES_NO_TYPE and not word.startswith("__")]
     if not types or after == ":":
         return False
-    if prefix[-1] in "*&" and opener >= 0 and before[opener] in "(,)":
+    if prefix[-1] in "*&>" and opener >= 0 and before[opener] in "(,)":
         return _SURELY_A_TYPE.search(prefix) is not None  # or else `flags & name`
     if after == "(" and all(word.isupper() for word in types):
         # `TIMER_START name(x);` is a call after a macro. Only a body makes it a definition.

@@ -34,7 +34,7 @@ async def _minding_edits(session: Session, accept: Callable[..., T]) -> T | None
         return await session.commit(accept)
     except UncommittedEditsError as error:
         listed = "\n".join(f"  {path}" for path in error.paths)
-        body = f"These files have edits that you have not committed:\n\n{listed}\n\nOnly the fix is committed. Your edits stay as they are."
+        body = f"You have edits in:\n\n{listed}\n\nOnly the fix is committed. Your edits stay as they are."
         if await session.ask(Confirm("Uncommitted edits", body, "commits the fix")):
             return await session.commit(partial(accept, allow_dirty=True))
     return None

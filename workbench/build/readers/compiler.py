@@ -9,9 +9,7 @@ from workbench.build.readers.reader import PATH, Reader, Reading
 from workbench.source.tree import UNIT_SUFFIXES
 
 _PLACE = rf"{PATH}:(?P<line>\d{{1,9}})(?::(?P<column>\d{{1,9}}))?"
-_DIAGNOSTIC = re.compile(
-    rf"(?:[Ee]rror ?: +)?{_PLACE}: +(?P<kind>(?:fatal )?error|warning|note|remark) ?: *(?P<message>.*)"
-)
+_DIAGNOSTIC = re.compile(rf"{_PLACE}: +(?P<kind>(?:fatal )?error|warning|note|remark) ?: *(?P<message>.*)")
 # Errors of the code generator carry the severity first, and perhaps no real place.
 _LATE_ERROR = re.compile(rf"error: {_PLACE}: (?P<message>.*)")
 _INCLUDED = re.compile(rf"(?P<first>In file included )?from {_PLACE}[:,]")

@@ -22,7 +22,8 @@ _FROM_CODE_GENERATOR = re.compile(
     r"(?:local memory|stack frame size|.{0,30}limit|couldn't allocate|ran out of registers)"
 )
 _NOT_FOUND = re.compile(
-    r"(?:\S{0,100}(?:sh|make(?:\[\d+\])?): (?:line )?(?:\d+: )?)(\S{1,300}): (?:(?:[Cc]ommand )?not found|No such file or directory)"
+    r"(?:\S{0,100}(?:sh|make(?:\[\d+\])?): (?:line )?(?:\d+: )?)(\S{1,300}): "
+    r"(?:(?:[Cc]ommand )?not found|No such file or directory)"
 )
 
 

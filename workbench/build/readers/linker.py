@@ -8,7 +8,8 @@ from workbench.build.readers.reader import Reader, Reading
 _LINKER = r"(?:\S{0,300}[/-])?(?:ld|ld\.(?:bfd|gold|lld)|lld)(?:-\d+)?: "
 _IN_FUNCTION = re.compile(rf"(?:{_LINKER})?\S.{{0,500}}?: [Ii]n function [`'‘](.*)['’]:")
 _REFERENCE = re.compile(
-    rf"(?:{_LINKER})?(?P<where>\S.{{0,800}}?): (?:error: )?(?P<message>(?:undefined reference to|multiple definition of) .*)"
+    rf"(?:{_LINKER})?(?P<where>\S.{{0,800}}?): (?:error: )?"
+    r"(?P<message>(?:undefined reference to|multiple definition of) .*)"
 )
 _MESSAGE = re.compile(rf"{_LINKER}(?:(?:fatal )?error: )?(?P<message>.*)")
 _REFERENCED_BY = re.compile(r">>> (?:referenced by|defined at) (?P<where>.*)")

@@ -17,10 +17,11 @@ class PythonReader(Reader):
 
     def read(self, line: str) -> bool:
         if match := _FRAME.match(line):
-            self._frames = [
-                Frame(Step.INCLUDE, match["path"], int(match["line"]), 0, "called here", self.reading.line),
-                *self._frames[:50],
-            ]
+            # setuptools runs setup.py as a string.
+            is_setup = match["path"] == "<string>" and any("setuptools" in frame.path for frame in self._frames[:1])
+            path = "setup.py" if is_setup else match["path"]
+            frame = Frame(Step.INCLUDE, path, int(match["line"]), 0, "called here", self.reading.line)
+            self._frames = [frame, *self._frames[:50]]
         elif self._frames and _EXCEPTION.fullmatch(line):
             frames, self._frames = self._frames, []
             # HIP 5.2 prints a harmless traceback whenever it looks for a GPU on a machine without one.

@@ -136,5 +136,7 @@ def _function_call(rewrite: Rewrite, word: Word) -> None:
         r"\$\(addprefix +(?:-Xcompiler|--compiler-options)[ =]*,\s*(.*)\)", word.text, re.DOTALL
     ):
         rewrite.replace([word], prefixed[1])
-    elif re.match(r"\$\((foreach|addprefix|patsubst|eval) .*-(gencode|generate-code|arch=)", word.text, re.DOTALL):
+    elif re.match(
+        r"\$\((foreach|addprefix|patsubst|eval) .*(?<![\w-])--?(gencode|generate-code|arch=)", word.text, re.DOTALL
+    ):
         rewrite.replace([word], "")
