@@ -1,5 +1,9 @@
 import os
+import shutil
 from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -7,6 +11,11 @@ from hypothesis import HealthCheck, settings
 from tests.repositories import Repo
 from workbench.demo import make_demo
 from workbench.port import Port
+from workbench.settings import Settings
+from workbench.toolchain.hipcc import find_toolchain
+
+HIP_57_ROOT = Path(os.environ.get("HIP_ROOT", "/var/tmp/hipwb-hip-5.7"))
+CHROOT = shutil.which("chroot") or "/usr/sbin/chroot"
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=150, suppress_health_check=list(HealthCheck)
@@ -50,3 +59,21 @@ def scanned():
             return port
 
         yield scan
+
+
+@pytest.fixture
+def place_for(tmp_path):
+    """Where a project can be built: here if the hipcc at hand will do, else in the HIP 5.7 root, by a launcher."""
+    with ExitStack() as folders:
+
+        def place(*, hip="", needs="", launcher=False):
+            here = find_toolchain(Settings())
+            if not launcher and here.label == f"HIP {hip or here.label[4:]}" and (not needs or needs in here.headers):
+                return SimpleNamespace(folder=tmp_path / "project", options={})
+            if not (HIP_57_ROOT / ".complete").exists() or os.geteuid() != 0:
+                assert not os.environ.get("CI"), "CI must have the HIP 5.7 root"
+                pytest.skip("needs HIP 5.7 with its libraries: as root, run tools/make-hip-root")
+            folder = Path(folders.enter_context(TemporaryDirectory(dir=HIP_57_ROOT / "tmp")))
+            return SimpleNamespace(folder=folder / "project", options={"launcher": f"{CHROOT} {HIP_57_ROOT}"})
+
+        yield place

@@ -4,15 +4,16 @@ import shutil
 
 import pytest
 
-from tests.repositories import of_rule
+from tests.repositories import Repo, of_rule
 from tools.write_rule_reference import PAGE, reference
 from workbench.autoport import AutoPort
 from workbench.building import Outcome
 from workbench.model import Style
 from workbench.rules.registry import all_rules
-from workbench.rules.rule import HERE, Rule
+from workbench.rules.rule import HERE, Failure, Rule
 
 PLAIN_MAKEFILE = "main.o: main.cu\n\tnvcc -std=c++17 -c -o $@ main.cu\n"
+HIP_MAKEFILE = "main.o: main.cu\n\thipcc -std=c++17 --offload-arch=gfx90a -c main.cu\n"
 
 
 def examples(wanted):
@@ -39,20 +40,21 @@ def test_stays_quiet(rule, example, make_repo, scanned):
     assert of_rule(port.findings(), rule.name) == []
 
 
-@examples(lambda example: example.places)
+@examples(lambda example: example.places and not isinstance(example, Failure))
 @pytest.mark.parametrize("style", Style)
-def test_fires_and_its_fix_builds(rule, example, style, make_repo, scanned):
-    repo = make_repo(files_of(example))
-    port = scanned(repo, types=uses_types(rule), style=style)
+def test_fires_and_its_fix_builds(rule, example, style, place_for, scanned):
+    place = place_for(needs=example.needs)
+    repo = Repo.create(place.folder, files_of(example))
+    port = scanned(repo, types=uses_types(rule), style=style, **place.options)
     found = of_rule(port.findings(), rule.name)
     assert places(found) == example.places
-    if not example.becomes or (example.needs and example.needs not in port.configuration.toolchain.headers):
+    if not example.becomes:
         assert all(finding.fix is None and finding.explanation for finding in found)
         return
     auto = AutoPort(port, review=True, allow_dirty=False, say=print)
     auto.accept_scanned()
     assert port.findings() == []
-    assert len({commit.rules for commit in port.commits}) == len(port.commits), "no rule needs a second go"
+    assert sum(rule.name in commit.rules for commit in port.commits) == 1
     expected = example.converted if style is Style.CONVERT and example.converted else example.becomes
     assert any(expected in repo.read(path) for path in port.tree.paths), repo.git("diff", "main")
     port.builder.confirm(plan := port.builder.plan())
@@ -60,6 +62,29 @@ def test_fires_and_its_fix_builds(rule, example, style, make_repo, scanned):
     assert build.outcome is Outcome.BUILT, "\n".join(build.log.lines)
     if style is Style.DUAL and shutil.which("nvcc"):
         repo.clone("nvidia").make()
+
+
+@examples(lambda example: isinstance(example, Failure))
+def test_explains_the_failure_and_its_fix_builds(rule, example, place_for, scanned):
+    place = place_for(hip=example.hip, needs=example.needs)
+    files = files_of(example)
+    if "Makefile" not in example.files:
+        files["Makefile"] = HIP_MAKEFILE
+    repo = Repo.create(place.folder, files)
+    port = scanned(repo, **place.options)
+    auto = AutoPort(port, review=True, allow_dirty=False, say=print)
+    port.builder.confirm(plan := port.builder.plan())
+    build = port.builder.read_log("log", example.log.encode()) if example.log else auto.build(plan)
+    assert port.problems(), "\n".join(build.log.lines)
+    first = port.problems()[0]
+    assert (first.rule, places([first])) == (rule.name, example.places), "\n".join(build.log.lines)
+    assert bool(first.fix) == bool(example.becomes)
+    if example.becomes:
+        auto.accept([problem for problem in port.problems() if problem.fix])
+        if "main.cu" in files or "Makefile" in example.files:
+            build = auto.build_and_fix(plan)
+            assert build.outcome is Outcome.BUILT, "\n".join(build.log.lines)
+        assert any(example.becomes in repo.read(path) for path in port.tree.paths), repo.git("diff", "main")
 
 
 def test_the_reference_page_is_current():

@@ -32,6 +32,7 @@ class BuildError:
     unit: str | None = None  # the tracked file that was being compiled
     recipe: Location | None = None  # the line of the build file that ran the command
     ambiguous: tuple[str, tuple[Location, ...]] | None = None  # a path in the log, and the files that fit it equally
+    works_with: tuple[str, ...] = ()  # flags with which an investigation saw the file compile
 
     @property
     def message(self) -> str:
@@ -49,6 +50,17 @@ class BuildError:
     @property
     def words(self) -> list[str]:
         return command_words(self.diagnostic.command)
+
+    @property
+    def targets(self) -> list[str]:
+        """The one that failed, where the log says so; else those on the command line."""
+        named = re.findall(r"gfx[0-9a-f]+", self.diagnostic.target) or re.findall(
+            r"gfx[0-9a-f]+", self.diagnostic.command
+        )
+        return list(dict.fromkeys(named))
+
+    def steps(self, *kinds: Step) -> list[PlacedFrame]:
+        return [each for each in self.frames if each.frame.step in kinds]
 
     def moved(self, move: Callable[[Location], Location]) -> "BuildError":
         frames = tuple(replace(each, location=each.location and move(each.location)) for each in self.frames)
@@ -69,9 +81,30 @@ def _identity(diagnostic: Diagnostic) -> tuple[object, ...]:
     return re.sub(r"0x[0-9a-f]+|gfx\w+", "", diagnostic.message), diagnostic.symbol, where, *asked_from
 
 
+def _sharing_notes(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+    """clang tells how it got to a line only with that line's first error, and may list candidates with another."""
+    shared: list[Diagnostic] = []
+    for diagnostic in diagnostics:
+        place, earlier = diagnostic.place, shared[-1] if shared else None
+        is_same_line = (
+            place and earlier and earlier.place and (place.path, place.line) == (earlier.place.path, earlier.place.line)
+        )
+        if (
+            earlier
+            and is_same_line
+            and not diagnostic.steps(Step.INSTANTIATION)
+            and (way := earlier.steps(Step.INSTANTIATION))
+        ):
+            if not earlier.steps(Step.CANDIDATE):
+                shared[-1] = replace(earlier, frames=[*earlier.frames, *diagnostic.steps(Step.CANDIDATE)])
+            diagnostic = replace(diagnostic, frames=[diagnostic.frames[0], *way, *diagnostic.frames[1:]])
+        shared.append(diagnostic)
+    return shared
+
+
 def place_errors(diagnostics: list[Diagnostic], locator: Locator) -> list[BuildError]:
     """In the log's order. Messages that only report another's failure are kept where there is no other."""
-    causes = [diagnostic for diagnostic in diagnostics if not diagnostic.is_consequence]
+    causes = _sharing_notes([diagnostic for diagnostic in diagnostics if not diagnostic.is_consequence])
     recipes = [each for each in diagnostics if each.is_consequence and each.tool is Tool.BUILD_SYSTEM and each.place]
     repeats: dict[tuple[object, ...], list[Diagnostic]] = {}
     for diagnostic in causes or recipes[:1] or diagnostics[:1]:

@@ -22,9 +22,9 @@ _WRAPPING = re.compile(
         (?:[^\t]{{1,100}}\t[^\t]{{1,100}}\t)?{BYTE_ORDER_MARK}?{_STAMP}(?:[ ]\d\d[OE]\+?)?(?:[ ]\||:)?(?=\s|\Z)
       | \[{_STAMP}\]:?
       | \[[ ]*\d+\.\d+s?\]
-      | \#\d+[ ]\d+\.\d+(?=[ ])                    # docker build
+      | \#\d+[ ]\d+\.\d+(?!\S)                     # docker build
       | \d+\.\d+(?=[ ][^|])
-      | [A-Za-z][\w.-]{{0,60}}[ ]+\|(?=[ ])        # docker compose
+      | [A-Za-z][\w.-]{{0,60}}[ ]+\|(?!\S)         # docker compose
       | \#\#\[\w+\] | \[(?:build|INFO|ERROR|stderr|stdout|\w{{1,20}}-\d+)\]
       | \d+>(?!>) | >(?=[ ]|\Z) | │
     )){{0,6}}""",

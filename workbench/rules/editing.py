@@ -30,3 +30,16 @@ def replace_include(source: SourceFile, include: Include, header: str, *, is_rep
     ):
         return source.edit(directive.start, directive.end, "")
     return source.edit(include.start, include.end, f"<{header}>")
+
+
+def wrap(source: SourceFile, span: tuple[int, int], function: str) -> tuple[Edit, Edit]:
+    """Makes an expression the argument of a function or a cast."""
+    return source.edit(span[0], span[0], f"{function}("), source.edit(span[1], span[1], ")")
+
+
+def guard_lines(source: SourceFile, start: int, end: int, opening: str) -> tuple[Edit, Edit] | None:
+    """Puts start..end under a directive. None where its first or last line has other code too."""
+    first, last = source.line_span(source.location(start).line)[0], source.line_span(source.location(end - 1).line)[1]
+    if source.code[first:start].strip() or source.code[end:last].strip(" \t\r\n;"):
+        return None
+    return source.insert_lines(first, f"{opening}\n"), source.insert_lines(last, "#endif\n")

@@ -1,9 +1,12 @@
 """Lets libclang read CUDA as it stands: the whole port's headers are laid over the toolchain's, in memory."""
 
+from collections.abc import Sequence
+
 from workbench.catalog.headers import HIP_RUNTIME, HIPCUB, RUNTIME_HEADERS
 from workbench.catalog.names import runtime_names
 from workbench.compat import supplies
 from workbench.rules.context import Context
+from workbench.source.changes import Change
 from workbench.source.tree import GPU_SUFFIXES
 from workbench.toolchain.libclang import OVERLAY, ParsedUnit, why_no_parsing
 
@@ -19,11 +22,14 @@ def _overlay(context: Context) -> dict[str, str]:
     return {f"{OVERLAY}/{name}": text.replace('"../', f'"{OVERLAY}/') for name, text in texts.items()}
 
 
-def parse(path: str, context: Context) -> ParsedUnit | None:
-    """None where the toolchain's headers are out of reach."""
+def parse(
+    path: str, context: Context, more_flags: Sequence[str] = (), changes: Sequence[Change] = ()
+) -> ParsedUnit | None:
+    """As if the changes were made. None where the toolchain's headers are out of reach."""
     if context.toolchain is None or why_no_parsing(context.toolchain):
         return None
     implicit = ["-include", f"{OVERLAY}/implicit.h"] if path.endswith(GPU_SUFFIXES) else []
-    flags = [*implicit, *context.flags.flags(path).words, f"-I{OVERLAY}"]
-    overlay = context.once("overlay", lambda: _overlay(context))
+    flags = [*implicit, *context.flags.flags(path).words, *more_flags, f"-I{OVERLAY}"]
+    overlay = {str(context.tree.root / change.path): change.after or "" for change in changes}
+    overlay |= context.once("overlay", lambda: _overlay(context))
     return ParsedUnit(path, context.tree, context.toolchain, context.targets[0], flags, overlay)

@@ -41,6 +41,17 @@ class Example:
         return {(path, number) for path, number, line in lines if HERE.search(line)}
 
 
+@dataclass(frozen=True)
+class Failure(Example):
+    """An example that fails to build. The rule must explain its first problem, and its fix must make it build.
+
+    Without a Makefile, main.cu is compiled for gfx90a.
+    """
+
+    log: str = ""  # where no toolchain at hand fails this way: a log that stands in for the build
+    hip: str = ""  # the one release that fails this way
+
+
 class Rule:
     """Override the hooks that apply. They run in worker processes and return plain data."""
 
@@ -51,6 +62,7 @@ class Rule:
     impact: ClassVar[Impact] = Impact.BUILD
     mechanical: ClassVar[bool] = False  # its findings are many and alike: they are listed last, and folded
     order: ClassVar[int] = 50  # lower ones are committed first, and asked first about an error
+    spoils_the_file: ClassVar[bool] = False  # the file's later errors all follow from this one
     # A pattern for the errors that this rule's scan findings cause on their own line. A group is their subject.
     symptom: ClassVar[str] = ""
 
@@ -88,6 +100,18 @@ class Rule:
         advice: str = "",
         related: Iterable[Related] = (),
         impact: Impact | None = None,
+        alternatives: Iterable[Fix] = (),
     ) -> Finding:
         explanation = f"{advice}\n\n{self.explanation}" if advice else self.explanation
-        return Finding(self.name, impact or self.impact, location, message, explanation, fix, tuple(related), subject)
+        fixes = [fix, *alternatives] if fix else list(alternatives)
+        return Finding(
+            rule=self.name,
+            impact=impact or self.impact,
+            location=location,
+            message=message,
+            explanation=explanation,
+            fix=next(iter(fixes), None),
+            related=tuple(related),
+            subject=subject,
+            alternatives=tuple(fixes[1:]),
+        )

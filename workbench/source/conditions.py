@@ -109,3 +109,22 @@ def _split(tokens: list[str], operator: str) -> list[list[str]]:
 def is_nvidia_only(branch: Branch) -> bool:
     """Whether the project itself keeps this branch from AMD, as opposed to turning it off everywhere."""
     return evaluate(branch.condition, ON_AMD) is False and evaluate(branch.condition, {}) is None
+
+
+def conjuncts(condition: str) -> list[str]:
+    """The terms that must all hold, as they are written."""
+    terms, depth, start = [], 0, 0
+    for mark in re.finditer(r"[()]|&&|\|\|", condition := " ".join(condition.replace("\\", " ").split())):
+        depth += (mark[0] == "(") - (mark[0] == ")")
+        if depth == 0 and mark[0] == "||":
+            return [f"({condition})"]
+        if depth == 0 and mark[0] == "&&":
+            terms.append(condition[start : mark.start()])
+            start = mark.end()
+    if terms:
+        return [term for part in (*terms, condition[start:]) for term in conjuncts(part)]
+    is_bracketed = (
+        condition.startswith("(") and condition.endswith(")") and len(_split(_TOKEN.findall(condition), ")")) == 2
+    )
+    is_one_group = is_bracketed and not _split(_TOKEN.findall(condition), ")")[1]
+    return conjuncts(condition[1:-1]) if is_one_group else [condition]

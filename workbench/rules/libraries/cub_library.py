@@ -6,10 +6,10 @@ from workbench.compat import supplies
 from workbench.model import Finding, Fix, Safety, Style
 from workbench.rules.context import Context
 from workbench.rules.editing import replace_include
+from workbench.rules.libraries._cub import CUB_NAMESPACE, has_own_cub, is_mixed
 from workbench.rules.rule import Example, Rule
 from workbench.source.tokens import SourceFile
 
-CUB_NAMESPACE = re.compile(r"cub(?<![\w$]cub)(?:(?=\s*::)|(?<=namespace cub)(?=\s*;))")
 _WARP_WIDE = re.compile(r"\b(?:Warp(?:Reduce|Scan|Load|Store|Exchange|MergeSort)|Shuffle(?:Up|Down|Index)|LaneId)\b")
 _WARP_WARNING = "hipCUB's warp-wide classes span the whole wavefront, 64 lanes on CDNA, unless they are given a width."
 
@@ -41,7 +41,7 @@ class CubLibrary(Rule):
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
-        if "cub" not in source.text:
+        if "cub" not in source.text or is_mixed(source, context):
             return
         includes = [include for include in context.outside_includes(source) if is_cub_header(include.header)]
         uses = [use for use in CUB_NAMESPACE.finditer(source.code) if not context.is_nvidia_only(source, use.start())]
@@ -70,9 +70,3 @@ class CubLibrary(Rule):
 
     def commit_subject(self, style: Style) -> str:
         return "Use hipCUB in place of CUB" if style is Style.CONVERT else "Use hipCUB for CUB in the AMD build"
-
-
-def has_own_cub(source: SourceFile, context: Context) -> bool:
-    """A vendored CUB, an alias of hipCUB, or something else of that name."""
-    visible = context.sources(context.graph.closure([source.path]))
-    return any(re.search(r"\bnamespace\s+cub\s*[{=]|#\s*define\s+cub\b", other.code) for other in visible)

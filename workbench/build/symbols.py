@@ -1,0 +1,26 @@
+"""The names that linkers and code generators print."""
+
+import re
+
+import cxxfilt
+
+
+def demangle(symbol: str) -> str:
+    """Anything that is not a mangled name comes back as it is."""
+    try:
+        return str(cxxfilt.demangle(symbol.removesuffix(".kd")))
+    except (cxxfilt.Error, UnicodeError):
+        return symbol
+
+
+def without_template_arguments(name: str) -> str:
+    while (shorter := re.sub(r"<[^<>]*>", "", name)) != name:
+        name = shorter
+    return name
+
+
+def bare_name(symbol: str) -> str:
+    """`sum` of `void ops::sum<float>(float*)`."""
+    text = demangle(symbol).replace("(anonymous namespace)", "").replace("__device_stub__", "")
+    names = re.findall(r"\w+", without_template_arguments(text).partition("(")[0])
+    return names[-1] if names else ""

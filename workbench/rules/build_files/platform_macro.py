@@ -1,0 +1,54 @@
+import re
+
+from workbench.build.errors import BuildError
+from workbench.model import Finding, Fix, Related, Safety
+from workbench.rules.build_lines import add_flags, build_word, failed_recipe
+from workbench.rules.context import Context
+from workbench.rules.rule import Failure, Rule
+
+_MACRO = "-D__HIP_PLATFORM_AMD__"
+
+
+class PlatformMacro(Rule):
+    name = "platform-macro"
+    title = "HIP's platform macro"
+    order = 14
+    spoils_the_file = True
+    explanation = (
+        "HIP's headers serve AMD and NVIDIA, and a macro tells them which. hipcc defines it; any other compiler must be "
+        "given -D__HIP_PLATFORM_AMD__. ROCm 6 no longer knows its old name, __HIP_PLATFORM_HCC__."
+    )
+    examples = (
+        Failure(
+            "Host code compiled by g++",
+            files={
+                "count.cpp": "#include <hip/hip_runtime_api.h>\nbool count(int *gpus) { return hipGetDeviceCount(gpus) == hipSuccess; }\n",
+                "Makefile": "CXXFLAGS = -O2 # <- here\n\ncount.o:\n\tg++ $(CXXFLAGS) -c count.cpp\n",
+            },
+            becomes=f"CXXFLAGS = -O2 {_MACRO}",
+        ),
+    )
+
+    def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        if not re.search(r"[Mm]ust define exactly one of __HIP_PLATFORM", error.message):
+            return None
+        included = [Related(error.location, "HIP's header is included here")] if error.location else []
+        if wrong := build_word(context, error, r"-D__HIP_PLATFORM_(?:HCC|NVCC|NVIDIA)__=?1?"):
+            fix = Fix(
+                "Name AMD as HIP's platform",
+                Safety.REVIEW,
+                (wrong.replaced(_MACRO),),
+                look_at="This build is then for AMD only.",
+            )
+            return self.finding(wrong.location, "the platform macro is not AMD's", fix, related=included)
+        message = "HIP's header is compiled without the platform macro"
+        if recipe := failed_recipe(context, error):
+            place, edit = add_flags(*recipe, _MACRO)
+            return self.finding(
+                place, message, Fix("Tell the host compiler HIP's platform", Safety.SAFE, (edit,)), related=included
+            )
+        target = build_word(
+            context, error, "target_link_libraries", "add_executable", "add_library", "extra_compile_args"
+        )
+        advice = "In CMake, link the target with hip::host, which defines it."
+        return self.finding(target.location if target else error.location, message, advice=advice, related=included)

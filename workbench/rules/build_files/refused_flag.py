@@ -1,0 +1,97 @@
+import re
+
+from workbench.build.errors import BuildError
+from workbench.model import Finding, Fix, Safety
+from workbench.projects import nvcc_flags
+from workbench.projects.make.project import MakeProject
+from workbench.rules.build_files.makefile_nvcc import MakefileNvcc
+from workbench.rules.build_lines import BuildWord, build_word
+from workbench.rules.context import Context
+from workbench.rules.rule import Failure, Rule
+
+_ON_DEVICE = re.compile(
+    r"option '(?:-?f?)([\w=,-]+)' (?:cannot be specified on this target|for target 'amdgcn)|'-f?([\w=,-]+)' .*(?:amdgcn|device)"
+)
+_UNKNOWN = re.compile(
+    r"(?:unknown argument|unsupported option|unrecognized command.line option|[Uu]nknown option|language not recognized|unknown warning option)"
+    r"\W+?['‘]([^'’]+)['’]|no such file or directory: '((?:arch=)?(?:compute|sm)_[^']+)'"
+)
+
+
+class RefusedFlag(Rule):
+    name = "refused-flag"
+    title = "Flags that hipcc refuses"
+    order = 52
+    explanation = (
+        "hipcc is clang, which does not know nvcc's flags or all of gcc's. It also hands every flag to the device "
+        "pass, where those for the host's processor make no sense; -Xarch_host keeps a flag from there."
+    )
+    examples = (
+        Failure(
+            "A hardening flag for the host's processor",
+            "#include <hip/hip_runtime.h>\n__global__ void nothing() {}\n",
+            files={
+                "Makefile": "FLAGS = -O2 -fcf-protection=full # <- here\n\nmain.o:\n\thipcc $(FLAGS) --offload-arch=gfx90a -c main.cu\n"
+            },
+            log="error: option 'cf-protection=return' cannot be specified on this target\n",
+            becomes="FLAGS = -O2 -Xarch_host -fcf-protection=full",
+        ),
+        Failure(
+            "One of nvcc's, in setup.py",
+            files={"setup.py": 'flags = ["-O3", "--expt-relaxed-constexpr", "-g"] # <- here\n'},
+            log="clang++: error: unsupported option '--expt-relaxed-constexpr'\n",
+            becomes='flags = ["-O3", "-g"]',
+        ),
+        Failure(
+            "One of gcc's",
+            "#include <hip/hip_runtime.h>\n__global__ void nothing() {}\n",
+            files={
+                "Makefile": "FLAGS = -fconserve-stack -O2 # <- here\n\nmain.o:\n\thipcc $(FLAGS) --offload-arch=gfx90a -c main.cu\n"
+            },
+            becomes="FLAGS = -O2\n",
+        ),
+    )
+
+    def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        if on_device := _ON_DEVICE.search(error.message):
+            name = (on_device[1] or on_device[2]).partition("=")[0]
+            word = build_word(context, error, rf"(?<!-Xarch_host )-[fm]?{re.escape(name)}(?:=[\w,-]+)?")
+            fix = word and Fix(f"Keep {name} to the host pass", Safety.SAFE, (word.replaced(_for_host(word)),))
+            return self.finding(word.location if word else error.recipe, f"the device pass refuses {name}", fix or None)
+        if not (unknown := _UNKNOWN.search(error.message)):
+            return None
+        flag = unknown[1] or unknown[2]
+        word = build_word(context, error, re.escape(flag), re.escape(flag.partition("=")[0]) + r"=\S+")
+        if word is None:
+            return self.finding(error.recipe, f"the compiler does not know {flag}", subject=flag)
+        ported = MakefileNvcc().in_build_file(word.file, context) if MakeProject.is_build_file(word.file.path) else ()
+        whole_file = next((each for each in ported if flag.partition("=")[0] in each.subject), None)
+        return whole_file or self.finding(
+            word.location, f"the compiler does not know {flag}", _without(word, flag), subject=flag
+        )
+
+
+def _for_host(word: BuildWord) -> str:
+    quote = word.file.text[word.start - 1]
+    gap = f"{quote}, {quote}" if word.file.path.endswith(".py") and quote in "\"'" else " "
+    return f"-Xarch_host{gap}{word.file.text[word.start : word.end]}"
+
+
+def _without(word: BuildWord, flag: str) -> Fix | None:
+    translation = nvcc_flags.translate([flag, "value"])
+    if not flag.startswith("-") or (translation and (translation.count > 1 or translation.text == flag)):
+        return None
+    look_at = "If nvcc or gcc also builds with these flags, keep it for them."
+    if translation and translation.text:
+        return Fix(
+            f"Replace {flag} with {translation.text}",
+            Safety.REVIEW,
+            (word.replaced(translation.text),),
+            look_at=look_at,
+        )
+    return Fix(
+        f"Remove {flag}",
+        Safety.REVIEW,
+        (word.removed(),),
+        look_at=f"{translation.look_at if translation else ''} {look_at}".strip(),
+    )

@@ -1,0 +1,89 @@
+import re
+
+from workbench.build.diagnostic import Tool
+from workbench.build.errors import BuildError
+from workbench.build.symbols import bare_name
+from workbench.model import Edit, Finding, Fix, Related, Safety
+from workbench.projects.make.syntax import Kind, Makefile, Statement
+from workbench.rules.build_lines import add_to_command, build_word, failed_recipe
+from workbench.rules.context import Context
+from workbench.rules.places import definitions_of
+from workbench.rules.rule import Failure, Rule
+
+_NO_DEVICE_LINK = re.compile(r"undefined (?:reference to|symbol:) \W?__hip_(?:fatbin|gpubin_handle)")
+_ACROSS_FILES = re.compile(
+    r"undefined (?:hidden|protected) symbol|nvlink: Undefined reference|Unresolved extern function"
+)
+_SOURCES = {
+    "main.cu": "#include <hip/hip_runtime.h>\n__device__ int one();\n__global__ void k(int *cell) { *cell = one(); }\nint main() {}\n",
+    "one.cu": "#include <hip/hip_runtime.h>\n__device__ int one() { return 1; }\n",
+}
+_MAKEFILE = (
+    "app: main.o one.o\n\thipcc --offload-arch=gfx90a -o $@ $^{}\n\n%.o: %.cu\n\thipcc --offload-arch=gfx90a {}\n"
+)
+
+
+class RelocatableDeviceCode(Rule):
+    name = "relocatable-device-code"
+    title = "Device code across files"
+    order = 40
+    explanation = (
+        "By default each file's device code is linked by itself. To call a device function in another file, compile "
+        "every file with -fgpu-rdc, and link with -fgpu-rdc --hip-link. nvcc's -dc does not turn that on."
+    )
+    examples = (
+        Failure(
+            "A call into another file",
+            files={**_SOURCES, "Makefile": _MAKEFILE.format("", "-c $< # <- here")},
+            becomes="hipcc -fgpu-rdc --hip-link --offload-arch",
+        ),
+        Failure(
+            "Compiled for it, but not linked for it",
+            files={**_SOURCES, "Makefile": _MAKEFILE.format(" # <- here", "-fgpu-rdc -c $<")},
+            becomes="hipcc -fgpu-rdc --hip-link --offload-arch",
+        ),
+    )
+
+    def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        related = []
+        if _NO_DEVICE_LINK.search(error.message):
+            message = "the objects hold relocatable device code, but the link does not ask for it"
+        elif error.diagnostic.tool is Tool.LINKER and _ACROSS_FILES.search(error.message):
+            symbol = error.diagnostic.symbol or "".join(re.findall(r"'(\w+)'", error.message)[:1])
+            related = [
+                Related(source.location(each.name_at), "defined here")
+                for source, each in definitions_of(context, symbol)
+            ]
+            message = f"the device symbol {bare_name(symbol)} is not in the file that uses it"
+        else:
+            return None
+        recipe = failed_recipe(context, error)
+        if recipe is None:
+            word = build_word(
+                context, error, "CUDA_SEPARABLE_COMPILATION", "add_executable", "add_library", "extra_compile_args"
+            )
+            advice = "CMake ignores CUDA_SEPARABLE_COMPILATION for HIP: add the flags to the target's compile and link options."
+            return self.finding(word.location if word else error.location, message, advice=advice, related=related)
+        edits = tuple(filter(None, (_with_flags(recipe[0], statement) for statement in recipe[0].statements)))
+        look_at = "Device code is then optimised and generated while linking, which takes longer."
+        fix = (
+            Fix("Compile and link with relocatable device code", Safety.REVIEW, edits, look_at=look_at)
+            if edits
+            else None
+        )
+        return self.finding(error.recipe, message, fix, related=related)
+
+
+def _with_flags(makefile: Makefile, statement: Statement) -> Edit | None:
+    if statement.kind is not Kind.RECIPE or not statement.words:
+        return None
+    words = makefile.expand(statement.value).split()
+    if not any(word.endswith("hipcc") for word in makefile.expand(statement.words[0].text).split()):
+        return None
+    wanted = ["-fgpu-rdc"] if "-c" in words else ["-fgpu-rdc", "--hip-link"]
+    if "-fgpu-rdc" in words and "-c" in words:
+        return None
+    if "USE_HIP" in makefile.file.text and not makefile.is_for_hip_or_not(statement):  # nvcc runs this recipe too
+        return add_to_command(makefile, statement, f"$(if $(filter 1,$(USE_HIP)),{' '.join(wanted)})")[1]
+    missing = [flag for flag in wanted if flag not in words]
+    return add_to_command(makefile, statement, " ".join(missing))[1] if missing else None

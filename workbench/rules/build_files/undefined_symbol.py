@@ -1,0 +1,69 @@
+import re
+
+from workbench.build.diagnostic import Tool
+from workbench.build.errors import BuildError
+from workbench.build.symbols import bare_name, demangle
+from workbench.catalog.headers import PACKAGES
+from workbench.model import Finding, Fix, Related, Safety
+from workbench.rules.build_lines import build_word, failed_recipe
+from workbench.rules.context import Context
+from workbench.rules.places import definitions_of
+from workbench.rules.rule import Failure, Rule
+
+
+def _library_of(name: str) -> str | None:
+    """Longest first: hipblasLtCreate is not hipBLAS's."""
+    for package in sorted(PACKAGES, key=len, reverse=True):
+        if name.lower().startswith(package) and package != "hip":
+            return "MIOpen" if package == "miopen" else package
+    return "rccl" if name.startswith("nccl") else "amdhip64" if re.match(r"(?:__)?hip[A-Z]", name) else None
+
+
+class UndefinedSymbol(Rule):
+    name = "undefined-symbol"
+    title = "Symbols that the linker lacks"
+    order = 60
+    explanation = (
+        "The link step is not given the library or object that defines this symbol. hipcc adds HIP's runtime by itself, "
+        "but g++ does not, and nobody adds ROCm's other libraries."
+    )
+    examples = (
+        Failure(
+            "HIP's runtime, linked by g++",
+            "#include <hip/hip_runtime.h>\n__global__ void k() {}\nint main() { k<<<1, 1>>>(); }\n",
+            files={"Makefile": "app:\n\thipcc --offload-arch=gfx90a -c main.cu\n\tg++ -o app main.o # <- here\n"},
+            becomes="g++ -o app main.o -lamdhip64",
+        ),
+    )
+
+    def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        if error.diagnostic.tool is not Tool.LINKER or "undefined" not in error.message or not error.diagnostic.symbol:
+            return None
+        symbol = error.diagnostic.symbol
+        recipe, word = failed_recipe(context, error), build_word(context, error, "target_link_libraries", "libraries")
+        place = error.recipe or (word.location if word else error.location)
+        if library := _library_of(bare_name(symbol)):
+            fix = None
+            if recipe:
+                end = recipe[1].words[-1].end
+                is_shared = "USE_HIP" in recipe[0].file.text and not recipe[0].is_for_hip_or_not(recipe[1])
+                flag = f"$(if $(filter 1,$(USE_HIP)),-l{library})" if is_shared else f"-l{library}"
+                edit = recipe[0].file.edit(end, end, f" {flag}")
+                fix = Fix(
+                    f"Link with {library}",
+                    Safety.REVIEW,
+                    (edit,),
+                    look_at="The linker may also need -L with ROCm's lib folder.",
+                )
+            return self.finding(place, f"the link lacks -l{library}", fix, subject=library)
+        defined = [
+            Related(source.location(each.name_at), "defined here") for source, each in definitions_of(context, symbol)
+        ]
+        advice = "Link the file that defines it, and check that both agree on its signature." if defined else ""
+        return (
+            self.finding(
+                place, f"nothing in the link defines {demangle(symbol)}", related=defined, advice=advice, subject=symbol
+            )
+            if defined
+            else None
+        )

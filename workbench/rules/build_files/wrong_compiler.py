@@ -1,0 +1,100 @@
+import posixpath
+import re
+
+from workbench.build.errors import BuildError
+from workbench.model import Finding, Fix, Related, Safety
+from workbench.rules.build_files.makefile_nvcc import MakefileNvcc
+from workbench.rules.build_lines import build_files, build_word, failed_recipe
+from workbench.rules.context import Context
+from workbench.rules.rule import Failure, Rule
+
+_CLANG_FLAG = re.compile(
+    r"unrecognized command.line option ['‘](--offload-arch|--cuda-|--hip-|-fgpu-|-mllvm)|language hip not recognized"
+)
+_KERNEL_SYNTAX = re.compile(
+    r"['‘](?:threadIdx|blockIdx|blockDim|__global__|__device__|__syncthreads|hipLaunchKernelGGL)['’]|before ['‘]<['’] token"
+)
+_HOST_COMPILER = re.compile(r"(?:.*-)?(?:g\+\+|gcc|c\+\+|cc)(?:-\d+)?")
+_NOT_FOUND = re.compile(r"(\S*(?:nvcc|hipcc)): command not found")
+
+
+class WrongCompiler(Rule):
+    name = "wrong-compiler"
+    title = "The wrong compiler for a file"
+    order = 15
+    spoils_the_file = True
+    explanation = (
+        "Kernels, and the flags for GPU targets, need hipcc or clang in HIP mode. g++ can compile only host code that "
+        "calls the runtime; in CMake such code links hip::host, because hip::device adds clang's flags."
+    )
+    examples = (
+        Failure(
+            "A kernel given to g++",
+            files={
+                "fill.cpp": "#include <hip/hip_runtime.h>\n__global__ void fill(int *cells) { cells[threadIdx.x] = 1; }\n",
+                "Makefile": "fill.o:\n\tg++ -D__HIP_PLATFORM_AMD__ -c fill.cpp # <- here\n",
+            },
+            becomes="\thipcc --offload-arch=gfx90a -D__HIP",
+        ),
+        Failure(
+            "hip::device with g++",
+            files={
+                "CMakeLists.txt": "find_package(hip)\nadd_executable(info info.cpp)\ntarget_link_libraries(info hip::device) # <- here\n"
+            },
+            log="c++: error: unrecognized command-line option '--offload-arch=gfx90a'\n",
+            becomes="(info hip::host)",
+        ),
+    )
+
+    def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        if missing := _NOT_FOUND.fullmatch(error.message):
+            return self._not_found(missing[1], error, context)
+        program = posixpath.basename(error.words[0]) if error.words else ""
+        if flag := _CLANG_FLAG.search(error.message):
+            if word := build_word(context, error, "hip::device"):
+                look_at = (
+                    "This is right for files that only call the runtime. Files with kernels need the HIP language."
+                )
+                fix = Fix(
+                    "Link hip::host in place of hip::device",
+                    Safety.REVIEW,
+                    (word.replaced("hip::host"),),
+                    look_at=look_at,
+                )
+                return self.finding(word.location, "hip::device passes clang's flags to g++", fix)
+            word = build_word(context, error, rf"{flag[1] or '-x ?hip'}\S*")
+            where = [Related(word.location, "the flag")] if word else []
+            return self._use_hipcc(f"g++ is given clang's flag {flag[1] or '-x hip'}", error, context, where)
+        if _HOST_COMPILER.fullmatch(program) and _KERNEL_SYNTAX.search(error.message):
+            where = [Related(error.location, "device code")] if error.location else []
+            return self._use_hipcc(
+                f"{error.unit or 'a file'} has device code, but {program} compiles it", error, context, where
+            )
+        return None
+
+    def _use_hipcc(self, message: str, error: BuildError, context: Context, related: list[Related]) -> Finding:
+        recipe = failed_recipe(context, error)
+        if recipe is None:
+            advice = "In CMake, give the file the property LANGUAGE HIP."
+            return self.finding(related[0].location if related else None, message, advice=advice)
+        makefile, program = recipe[0], recipe[1].words[0]
+        targets = [] if error.targets else [f"--offload-arch={target}" for target in context.targets]
+        compiler = "$(HIPCC)" if "HIPCC" in makefile.assignments and "USE_HIP" not in makefile.file.text else "hipcc"
+        edit = makefile.file.edit(program.start, program.end, " ".join([compiler, *targets]))
+        fix = Fix(
+            "Compile device code with hipcc",
+            Safety.REVIEW,
+            (edit,),
+            look_at="Every file of this rule then goes to hipcc, in every build.",
+        )
+        return self.finding(error.recipe, message, fix, related=related)
+
+    def _not_found(self, program: str, error: BuildError, context: Context) -> Finding:
+        if program.endswith("hipcc"):
+            word = build_word(context, error, re.escape(program))
+            advice = "Install hipcc, or put ROCm's bin folder (/opt/rocm/bin) on the PATH."
+            return self.finding(word.location if word else error.recipe, f"{program} was not found", advice=advice)
+        ported = (
+            each for file in build_files(context, error)[:1] for each in MakefileNvcc().in_build_file(file, context)
+        )
+        return next(ported, None) or self.finding(error.recipe, "the build still calls nvcc")

@@ -1,0 +1,1 @@
+"""The compiler's limits and faults, and what a GPU target lacks."""

@@ -1,0 +1,45 @@
+import re
+
+from workbench.build.errors import BuildError
+from workbench.catalog.targets import feature_in
+from workbench.model import Finding
+from workbench.rules.compiler._targets import retarget
+from workbench.rules.context import Context
+from workbench.rules.rule import Failure, Rule
+
+_LACKING = re.compile(
+    r"'(\w+)' needs target feature|instruction not supported on this GPU|not supported on subtarget|requires target feature"
+)
+
+
+class TargetFeature(Rule):
+    name = "target-feature"
+    title = "Instructions that a target lacks"
+    explanation = (
+        "Builtins and inline assembly name instructions that only some GPUs have. Guard them by target "
+        "(`#if defined(__gfx90a__)`), and give the others plain code that computes the same: an empty #else is silently wrong."
+    )
+    examples = (
+        Failure(
+            "A matrix-core builtin, also compiled for RDNA",
+            """
+            #include <hip/hip_runtime.h>
+            using Four = float __attribute__((ext_vector_type(4)));
+            __global__ void multiply(Four *sum, float a, float b) {
+              *sum = __builtin_amdgcn_mfma_f32_4x4x1f32(a, b, *sum, 0, 0, 0); // <- here
+            }
+            """,
+            files={"Makefile": "main.o:\n\thipcc --offload-arch=gfx90a --offload-arch=gfx1030 -c main.cu\n"},
+            becomes="hipcc --offload-arch=gfx90a -c",
+        ),
+    )
+
+    def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        if not (lacking := _LACKING.search(error.message)):
+            return None
+        feature = feature_in(error.message + " ".join(frame.excerpt for frame in error.diagnostic.frames))
+        failing = [target for target in error.targets if not feature or target not in feature[1]]
+        message = f"{', '.join(failing) or 'the target'} lacks {lacking[1] or 'this instruction'}"
+        advice = f"{', '.join(feature[1])} have {feature[0]}." if feature else ""
+        fix = retarget(context, error, failing[0], feature[1] if feature else ()) if failing else None
+        return self.finding(error.location, message, fix, advice=advice)

@@ -1,0 +1,114 @@
+import re
+
+from workbench.build.diagnostic import Step
+from workbench.build.errors import BuildError
+from workbench.model import Finding, Fix, Location, Related, Safety
+from workbench.rules.context import Context
+from workbench.rules.places import definitions_of, function_at
+from workbench.rules.rule import Failure, Rule
+from workbench.source.functions import Function
+from workbench.source.tokens import SourceFile
+
+_HOST_FUNCTION = re.compile(r"reference to __host__ function '(.+?)' in|calling a __host__ function\W+([\w:]+)")
+_NOT_VIABLE = re.compile(r"call to __host__ function from __(?:device|global)__")
+_FOR_GPU_COMPILERS = "#if defined(__CUDACC__) || defined(__HIPCC__)\n"
+
+
+class HostOnlyCall(Rule):
+    name = "host-only-call"
+    title = "Host functions called from kernels"
+    order = 42
+    explanation = (
+        "A function without __device__ exists only on the host. nvcc lets some such calls pass with a warning, and "
+        "hipcc defines neither __CUDACC__ nor __CUDA_ARCH__, on which macros for the attribute often depend."
+    )
+    examples = (
+        Failure(
+            "A plain function",
+            """
+            #include <hip/hip_runtime.h>
+            inline int square(int side) { return side * side; } // <- here
+            __global__ void areas(int *sides) { *sides = square(*sides); }
+            """,
+            becomes="__host__ __device__ inline int square",
+        ),
+        Failure(
+            "An attribute macro that depends on nvcc",
+            """
+            #include <hip/hip_runtime.h>
+            #ifdef __CUDA_ARCH__ // <- here
+            #define BOTH __host__ __device__
+            #else
+            #define BOTH
+            #endif
+            BOTH inline int square(int side) { return side * side; }
+            __global__ void areas(int *sides) { *sides = square(*sides); }
+            """,
+            becomes=_FOR_GPU_COMPILERS + "#define BOTH __host__",
+        ),
+    )
+
+    def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        named = _HOST_FUNCTION.search(error.message)
+        rivals = [each for each in error.steps(Step.CANDIDATE) if _NOT_VIABLE.search(each.frame.message)]
+        if not (named or rivals):
+            return None
+        name = (named[1] or named[2]) if named else "".join(re.findall(r"'(.+?)'", error.message)[:1])
+        declared = [*rivals, *(each for each in error.steps(Step.NOTE) if "declared here" in each.frame.message)]
+        message = f"{name} is a host function, called from device code"
+        if declared and not any(each.location for each in declared):
+            advice = (
+                "It is a library's, so call its device counterpart (fminf for std::min), or pass in what it computes."
+            )
+            return self.finding(error.location, message, advice=advice, subject=name)
+        place = next((each.location for each in declared if each.location), None)
+        found = function_at(context, place) or next(definitions_of(context, name, error), None)
+        call = [Related(error.location, "called here")] if error.location else []
+        if found is None:
+            return self.finding(place or error.location, message, related=call, subject=name)
+        place, fix = _attribute_macro(context, *found) or _add_attributes(context, *found)
+        return self.finding(place, message, fix, related=call, subject=name)
+
+
+def _attribute_macro(context: Context, source: SourceFile, function: Function) -> tuple[Location, Fix] | None:
+    words = set(re.findall(r"\w+", source.code[function.start : function.name_at]))
+    for other in context.sources(context.graph.closure(context.graph.dependents([source.path]))):
+        for directive in other.directives:
+            if (
+                directive.keyword != "define"
+                or "__device__" not in directive.argument
+                or directive.argument.split()[0] not in words
+            ):
+                continue
+            for branch in context.branches_around(other, directive.start):
+                tested = set(re.findall(r"\w+", branch.condition)) - {"defined"}
+                if tested <= {"__CUDA_ARCH__", "__CUDACC__", "__NVCC__"} and "!" not in branch.condition:
+                    edit = other.edit(branch.opening.start, branch.opening.end, _FOR_GPU_COMPILERS)
+                    look_at = "Everything in this branch then applies to hipcc too, in both its passes."
+                    fix = Fix(
+                        f"Define {directive.argument.split()[0]} for hipcc too", Safety.REVIEW, (edit,), look_at=look_at
+                    )
+                    return other.location(branch.opening.start), fix
+    return None
+
+
+def _add_attributes(context: Context, source: SourceFile, function: Function) -> tuple[Location, Fix | None]:
+    place, head = source.location(function.name_at), function.head(source)
+    # Its other declarations would have to change with it, and a definition in another file needs -fgpu-rdc.
+    declaration = re.compile(rf"[\w>*&]\s+[*&]?{re.escape(function.name)}\s*\([^(){{}};]*\)\s*(?:const\s*)?;")
+    others = context.sources(context.graph.closure([source.path]))
+    if any(
+        "return" not in other.code[match.start() - 5 : match.start() + 1]
+        for other in others
+        for match in declaration.finditer(other.statements)
+    ):
+        return place, None
+    if "__host__" in head:
+        at, text = function.start + head.index("__host__") + len("__host__"), " __device__"
+    else:
+        template = re.match(r"template\s*<(?:[^<>]|<[^<>]*>)*>\s*", head)
+        at, text = function.start + (template.end() if template else 0), "__host__ __device__ "
+    look_at = "All that it calls must exist on the device too, and only GPU compilers may read this file."
+    return place, Fix(
+        f"Compile {function.name} for the device too", Safety.REVIEW, (source.edit(at, at, text),), look_at=look_at
+    )

@@ -1,0 +1,40 @@
+import re
+
+from workbench.build.errors import BuildError
+from workbench.model import Finding, Fix, Safety
+from workbench.rules.context import Context
+from workbench.rules.places import match_in_frames
+from workbench.rules.rule import Failure, Rule
+
+
+class IgnoredResult(Rule):
+    name = "ignored-result"
+    title = "Ignored results under -Werror"
+    explanation = (
+        "hipError_t is [[nodiscard]] and cudaError_t is not, so a call whose result is ignored now warns, and "
+        "-Werror makes that an error. A cast to void says that it is ignored on purpose."
+    )
+    examples = (
+        Failure(
+            "A call on its own",
+            """
+            #include <hip/hip_runtime.h>
+            #pragma clang diagnostic error "-Wunused-result"
+            void release(float *cells) { if (cells) hipFree(cells); } // <- here
+            """,
+            becomes="if (cells) (void)hipFree(cells);",
+        ),
+    )
+
+    def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        if not re.search(r"ignoring return value of .*nodiscard", error.message):
+            return None
+        found = match_in_frames(context, error, r"(?<!\(void\))(?<![\w.>:])(?:::)?((?:cuda|hip)[A-Z]\w*)\s*\(")
+        if found is None:
+            return None
+        source, call = found
+        edit = source.edit(call.start(), call.start(), "(void)")
+        fix = Fix("Mark ignored runtime results as ignored", Safety.SAFE, (edit,))
+        return self.finding(
+            source.location(call.start()), f"the result of {call[1]} is ignored", fix, advice="Better still, check it."
+        )

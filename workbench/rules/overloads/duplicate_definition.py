@@ -1,0 +1,75 @@
+import re
+
+from workbench.build.diagnostic import Step
+from workbench.build.errors import BuildError, PlacedFrame
+from workbench.model import Finding, Fix, Related, Safety
+from workbench.rules.context import Context
+from workbench.rules.editing import guard_lines
+from workbench.rules.places import function_at
+from workbench.rules.rule import Failure, Rule
+
+_AMBIGUOUS = re.compile(r"(?:use of overloaded operator|call to) '.+' is ambiguous")
+_REDEFINED = re.compile(
+    r"redefinition of|differ only in their return type|static declaration of .* follows|conflicting types|cannot overload"
+)
+_HIPS_HEADERS = re.compile(r"/hip/|__clang_(?:hip|cuda)")
+
+
+def _is_hips(frame: PlacedFrame) -> bool:
+    return frame.location is None and _HIPS_HEADERS.search(frame.frame.path) is not None
+
+
+class DuplicateDefinition(Rule):
+    name = "duplicate-definition"
+    title = "Functions that HIP has already"
+    order = 45
+    explanation = (
+        "HIP's headers define more than CUDA's: operators for vector and complex types, and atomics for double. "
+        "A project's own definition of one then collides with HIP's, or makes each use ambiguous."
+    )
+    examples = (
+        Failure(
+            "A stand-in for old NVIDIA GPUs, which AMD's build also takes",
+            """
+            #include <hip/hip_runtime.h>
+            #if __CUDA_ARCH__ < 600
+            __device__ double atomicAdd(double *total, double more) { // <- here
+              return __longlong_as_double(atomicExch((unsigned long long *)total, __double_as_longlong(*total + more)));
+            }
+            #endif
+            __global__ void add(double *total) { atomicAdd(total, 1.0); }
+            """,
+            becomes="#ifndef __HIP_PLATFORM_AMD__\n__device__ double atomicAdd",
+        ),
+        Failure(
+            "An operator for a vector type",
+            """
+            #include <hip/hip_runtime.h>
+            inline __device__ void operator+=(float2 &sum, float2 more) { // <- here
+              sum.x += more.x, sum.y += more.y;
+            }
+            __global__ void add(float2 *points) { points[0] += points[1]; }
+            """,
+            becomes="#ifndef __HIP_PLATFORM_AMD__\ninline __device__ void operator+=",
+        ),
+    )
+
+    def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        if _AMBIGUOUS.search(error.message):
+            rivals = error.steps(Step.CANDIDATE)
+        elif _REDEFINED.search(error.message):
+            rivals = error.steps(Step.HERE, Step.NOTE)
+        else:
+            return None
+        own = next((each.location for each in rivals if each.location), None)
+        hips = next(filter(_is_hips, rivals), None)
+        if hips is None or (found := function_at(context, own)) is None:
+            return None
+        source, function = found
+        edits = guard_lines(source, function.start, function.end, "#ifndef __HIP_PLATFORM_AMD__")
+        look_at = f"AMD's build then uses HIP's {function.name}. Check that this one does nothing different."
+        fix = edits and Fix(f"Leave {function.name} to HIP in the AMD build", Safety.REVIEW, edits, look_at=look_at)
+        message = f"{function.name} is defined by HIP too"
+        return self.finding(
+            source.location(function.name_at), message, fix or None, related=[Related(hips.shown, "HIP's")]
+        )

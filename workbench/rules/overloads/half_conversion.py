@@ -1,0 +1,155 @@
+import re
+
+from workbench.build.errors import BuildError
+from workbench.model import Edit, Finding, Fix, Safety
+from workbench.rules.build_lines import build_word
+from workbench.rules.context import Context
+from workbench.rules.editing import wrap
+from workbench.rules.places import match_in_frames, spot_at
+from workbench.rules.rule import Failure, Rule
+from workbench.source.functions import is_in_template, operand_before, operand_from
+from workbench.source.tokens import SourceFile
+
+_TO_FLOAT = {"__half": "__half2float", "hip_bfloat16": "static_cast<float>", "__hip_bfloat16": "__bfloat162float"}
+_FROM_FLOAT = {"__half": "__float2half", "hip_bfloat16": "hip_bfloat16", "__hip_bfloat16": "__float2bfloat16"}
+_INTRINSICS = {"+": "__hadd", "-": "__hsub", "*": "__hmul", "/": "__hdiv", "<": "__hlt", ">": "__hgt", "==": "__heq"}
+_TYPE = r"'(?:const |volatile )*([\w ]+)'(?: \(aka '(?:const )?([\w ]+)'\))?"
+_CAST = re.compile(rf"(?:no matching|ambiguous) conversion for [\w-]+(?: cast)? from {_TYPE} to {_TYPE}")
+_OPERANDS = re.compile(
+    rf"(?:invalid operands to binary expression \(|operator '\S+' is ambiguous \(with operand types ){_TYPE} and {_TYPE}"
+)
+_IMPLICIT = re.compile(
+    rf"no viable conversion from (?:returned value of type )?{_TYPE} to (?:function return type )?{_TYPE}"
+)
+_ASSIGNED = re.compile(rf"assigning to {_TYPE} from incompatible type {_TYPE}")
+_SWITCHES = r"-D__HIP_NO_HALF_(?:CONVERSIONS|OPERATORS)__(?:=1)?"
+
+
+class HalfConversion(Rule):
+    name = "half-conversion"
+    title = "half and bfloat16 conversions"
+    explanation = (
+        "HIP's half and bfloat16 types convert less freely than CUDA's, and torch builds switch their conversions and "
+        "operators off (__HIP_NO_HALF_CONVERSIONS__, __HIP_NO_HALF_OPERATORS__). The named functions always work."
+    )
+    examples = (
+        Failure(
+            "Casts and operators, switched off as in a torch extension",
+            """
+            #define __HIP_NO_HALF_CONVERSIONS__ 1
+            #define __HIP_NO_HALF_OPERATORS__ 1
+            #include <hip/hip_runtime.h>
+            #include <hip/hip_fp16.h>
+            __global__ void mix(__half *levels, float *out, float gain) {
+              out[0] = static_cast<float>(levels[0]) * gain; // <- here
+              out[1] = (float)levels[1];
+              out[2] = levels[2];
+              levels[3] = levels[4] + levels[5];
+              levels[6] = __half(gain);
+            }
+            """,
+            becomes="out[0] = __half2float(levels[0]) * gain;\n  out[1] = __half2float(levels[1]);",
+        ),
+        Failure(
+            "bfloat16 beside a float",
+            """
+            #include <hip/hip_runtime.h>
+            #include <hip/hip_bfloat16.h>
+            __global__ void store(hip_bfloat16 *out, float value) {
+              hip_bfloat16 rounded = value; // <- here
+              *out = rounded;
+            }
+            """,
+            becomes="rounded = hip_bfloat16(value);",
+        ),
+    )
+
+    def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        match = next(
+            filter(None, (pattern.search(error.message) for pattern in (_CAST, _OPERANDS, _IMPLICIT, _ASSIGNED))), None
+        )
+        if match is None:
+            return None
+        first, second = match[2] or match[1], match[4] or match[3]
+        if match.re is _ASSIGNED:
+            first, second = second, first
+        if first not in _TO_FLOAT and second not in _TO_FLOAT:
+            return None
+        if match.re is _OPERANDS:
+            message, edits = f"no single operator for {first} and {second}", _operator(error, context, first, second)
+        else:
+            function = (
+                _TO_FLOAT.get(first)
+                if second in ("float", "double")
+                else _FROM_FLOAT.get(second)
+                if first == "float"
+                else None
+            )
+            rewrite = _cast if match.re is _CAST else _value
+            message, edits = (
+                f"{first} does not convert to {second} here",
+                rewrite(error, context, function) if function else (),
+            )
+        spot = spot_at(context, error.location)
+        is_generic = spot is None or is_in_template(*spot)
+        look_at = "Check that the result is rounded where CUDA rounded it."
+        fix = (
+            Fix("Convert half-precision values by name", Safety.REVIEW, edits, look_at=look_at)
+            if edits and not is_generic
+            else None
+        )
+        switch = build_word(context, error, _SWITCHES)
+        undefine = switch and Fix(
+            "Leave half's conversions switched on",
+            Safety.REVIEW,
+            (switch.removed(),),
+            look_at="torch's own headers may count on the switch.",
+        )
+        return self.finding(
+            error.location, message, fix, alternatives=[undefine] if undefine else [], subject=str(error.location)
+        )
+
+
+def _cast(error: BuildError, context: Context, function: str) -> tuple[Edit, ...]:
+    found = match_in_frames(
+        context,
+        error,
+        r"static_cast\s*<[\w\s]+>\s*(?=\()|\b(?:float|double|__half|half)\s*(?=\()|\(\s*(?:float|double|__half|half)\s*\)\s*",
+    )
+    if found is None:
+        return ()
+    source, cast = found
+    if not cast[0].startswith("("):
+        return (source.edit(*cast.span(), function),)
+    operand = operand_from(source, cast.end())
+    return (
+        (source.edit(cast.start(), operand[0], f"{function}("), source.edit(operand[1], operand[1], ")"))
+        if operand
+        else ()
+    )
+
+
+def _value(error: BuildError, context: Context, function: str) -> tuple[Edit, ...]:
+    found = match_in_frames(context, error, r"(?:(?<![=!<>+*/-])=(?!=)|\breturn\b)\s*([^;,{}]+);")
+    return wrap(found[0], found[1].span(1), function) if found else ()
+
+
+def _is_alone(source: SourceFile, left: tuple[int, int], right: tuple[int, int]) -> bool:
+    """Whether these are the operator's whole operands, with no neighbour that binds tighter."""
+    before, after = source.code[: left[0]].rstrip(), source.code[right[1] :].lstrip()
+    return before.endswith(("=", "(", ",", "return", "?")) and after.startswith((";", ")", ",", "?"))
+
+
+def _operator(error: BuildError, context: Context, first: str, second: str) -> tuple[Edit, ...]:
+    found = match_in_frames(context, error, r"==|(?<![-+<>])[-+*/<>](?![=<>+-])")
+    if found is None:
+        return ()
+    source, operator = found
+    left, right = operand_before(source, operator.start()), operand_from(source, operator.end())
+    if left is None or right is None:
+        return ()
+    if first == second == "__half" and _is_alone(source, left, right):
+        opening, closing = wrap(source, (left[0], right[1]), _INTRINSICS[operator[0]])
+        return opening, source.edit(left[1], right[0], ", "), closing
+    sides = [(span, _TO_FLOAT[kind]) for span, kind in ((left, first), (right, second)) if kind in _TO_FLOAT]
+    return wrap(source, *sides[0]) if len(sides) == 1 else ()

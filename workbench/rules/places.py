@@ -1,0 +1,74 @@
+"""From what an error says to a place in the source."""
+
+import re
+from collections.abc import Iterator
+
+from workbench.build.diagnostic import Step
+from workbench.build.errors import BuildError
+from workbench.build.symbols import bare_name
+from workbench.model import Location
+from workbench.rules.context import Context
+from workbench.source.functions import Function, find_functions
+from workbench.source.text import decode, encode
+from workbench.source.tokens import SourceFile
+from workbench.source.tree import SOURCE_SUFFIXES, is_inside
+
+Spot = tuple[SourceFile, int]
+
+
+def spot_at(context: Context, location: Location | None) -> Spot | None:
+    """Compilers count columns in bytes."""
+    source = context.tree.get(location.path) if location else None
+    if location is None or source is None or not 0 < location.line <= len(source.line_starts):
+        return None
+    start, end = source.line_span(location.line)
+    column = location.column - 1 - 3 * (location.line == 1) * source.start
+    return source, start + len(decode(encode(source.text[start:end])[: max(column, 0)]))
+
+
+def match_near(context: Context, location: Location | None, pattern: str) -> tuple[SourceFile, re.Match[str]] | None:
+    """The match that starts on the line, nearest to the column. A log's columns are not always this file's."""
+    if location is None or (spot := spot_at(context, location)) is None:
+        return None
+    (source, offset), (start, end) = spot, spot[0].line_span(location.line)
+    on_line = (match for match in re.compile(pattern).finditer(source.code, start, end + 2000) if match.start() < end)
+    nearest = min(on_line, key=lambda match: max(match.start() - offset, offset - match.end() + 1, 0), default=None)
+    return (source, nearest) if nearest else None
+
+
+def match_in_frames(context: Context, error: BuildError, pattern: str) -> tuple[SourceFile, re.Match[str]] | None:
+    """At the error, or in a macro that it was expanded from."""
+    written = (each.location for each in error.steps(Step.HERE, Step.MACRO))
+    return next(filter(None, (match_near(context, location, pattern) for location in written)), None)
+
+
+def functions_of(context: Context, source: SourceFile) -> list[Function]:
+    return context.once(("functions", source.path), lambda: find_functions(source))
+
+
+def function_at(context: Context, location: Location | None) -> tuple[SourceFile, Function] | None:
+    if location is None or (spot := spot_at(context, location)) is None:
+        return None
+    start, end = spot[0].line_span(location.line)
+    around = (each for each in functions_of(context, spot[0]) if each.start < end and start < each.end)
+    return next(((spot[0], function) for function in around), None)
+
+
+def sources_with(context: Context, word: str, error: BuildError | None = None) -> Iterator[SourceFile]:
+    """The files that mention a word; those of the failing compilation come first."""
+    first = context.graph.closure([error.unit]) if error and error.unit else []
+    others = sorted(
+        path for path in context.tree.paths if path.endswith(SOURCE_SUFFIXES) and is_inside(path, context.scope)
+    )
+    for path in dict.fromkeys([*first, *others]):
+        if (source := context.tree.get(path)) and word in source.text:
+            yield source
+
+
+def definitions_of(
+    context: Context, symbol: str, error: BuildError | None = None
+) -> Iterator[tuple[SourceFile, Function]]:
+    """`symbol` may be mangled, qualified, or a whole signature."""
+    if name := bare_name(symbol):
+        for source in sources_with(context, name, error):
+            yield from ((source, function) for function in functions_of(context, source) if function.name == name)

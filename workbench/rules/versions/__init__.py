@@ -1,0 +1,1 @@
+"""What later ROCm releases removed or changed."""
