@@ -1,13 +1,17 @@
 """`hipwb port`: accept fixes, build, fix what the build reveals, and repeat."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from workbench.build.comparison import Comparison, compare
 from workbench.building import Build, BuildPlan, Outcome
 from workbench.errors import WorkbenchError
 from workbench.model import Finding, Impact
 from workbench.port import Port
 from workbench.rules.build_files.unreadable_file import UnreadableFile
+from workbench.source.tree import SOURCE_SUFFIXES
+from workbench.vcs.decisions import Kind
+from workbench.vcs.history import PortCommit
 
 MAX_ROUNDS = 12
 
@@ -32,17 +36,18 @@ class AutoPort:
                 raise WorkbenchError(finding.message)
         return list(filter(self.is_wanted, findings))
 
-    def accept(self, findings: Sequence[Finding]) -> bool:
+    def accept(self, findings: Sequence[Finding]) -> list[PortCommit]:
         commits = self.port.accept_by_rule(findings, allow_dirty=self.allow_dirty) if findings else []
         for commit in commits:
             self.say(f"{commit.id[:7]} {commit.subject}")
-        return bool(commits)
+        return commits
 
-    def accept_scanned(self) -> None:
-        """One fix can uncover another, or overlap it."""
-        for _ in range(MAX_ROUNDS):
-            if not self.accept(self.scan()):
-                return
+    def accept_scanned(self) -> bool:
+        """Whether there was any. One fix can uncover another, or overlap it."""
+        rounds = 0
+        while rounds < MAX_ROUNDS and self.accept(self.scan()):
+            rounds += 1
+        return rounds > 0
 
     def build(self, plan: BuildPlan) -> Build:
         self.say(f"Building: {plan.command}")
@@ -51,12 +56,41 @@ class AutoPort:
         return build
 
     def build_and_fix(self, plan: BuildPlan) -> Build:
-        build = self.build(plan)
+        build, together = self.build(plan), True
         for _ in range(MAX_ROUNDS):
-            if build.outcome is not Outcome.FAILED or not self.accept(
-                list(filter(self.is_wanted, self.port.problems()))
-            ):
+            if build.outcome is not Outcome.FAILED:
                 break
-            self.accept_scanned()
-            build = self.build(plan)
+            wanted = [
+                tried for problem in self.port.problems() if self.is_wanted(problem) and (tried := self._tried(problem))
+            ]
+            wanted = wanted if together else wanted[:1]
+            if not (commits := self.accept(wanted)):
+                break
+            before, build = build, self.build(plan)
+            comparison = compare(before.diagnostics, build.diagnostics, before.commands)
+            if build.outcome is Outcome.FAILED and comparison.is_worse:
+                for commit in reversed(commits):
+                    self.say(f"{self.port.undo(commit)}: it {comparison}")
+                if len(wanted) == 1:
+                    self._reject(wanted[0], comparison)
+                # Of several, it is not known which did the harm.
+                build, together = self.build(plan), len(wanted) == 1 and together
+            elif self.accept_scanned():
+                build = self.build(plan)
         return build
+
+    def _tried(self, problem: Finding) -> Finding | None:
+        """The problem with its first fix that does no harm. A build file's fix has the next build for its trial."""
+        fix = problem.fix
+        if fix is None or problem.is_safe or not all(path.endswith(SOURCE_SUFFIXES) for path in fix.paths):
+            return problem
+        for choice in problem.choices:
+            verdict = self.port.verdict(problem, choice, wait=True)
+            if not (verdict and verdict.is_worse):
+                return replace(problem, fix=choice)
+            self.say(f"Left out: {choice.title}. {verdict}")
+        return None
+
+    def _reject(self, problem: Finding, comparison: Comparison) -> None:
+        """So that another run does not commit and revert it again."""
+        self.port.decide(Kind.REJECT, [problem], f"hipwb port took its fix back: it {comparison}")

@@ -17,6 +17,7 @@ from workbench.rules.context import Setup
 from workbench.source.text import digest
 from workbench.source.tree import SOURCE_SUFFIXES, Tree, is_inside
 from workbench.toolchain.launcher import Launcher
+from workbench.trials import Trials
 from workbench.vcs.repository import Repository
 
 EXPLAIN_SECONDS = 180
@@ -37,6 +38,7 @@ class Builder:
         self._setup = setup
         self._on_change = on_change
         self._pool = Pool(EXPLAIN_SECONDS, size=1)
+        self.trials = Trials(setup, self._scratch_home, on_change)
 
     @property
     def is_running(self) -> bool:
@@ -49,6 +51,10 @@ class Builder:
         folder = platformdirs.user_cache_path("hipwb") / f"{root.name}-{digest(str(root), 4)}"
         folder.mkdir(parents=True, exist_ok=True)
         return folder
+
+    def _scratch_home(self) -> Path:
+        """Behind a launcher, only the repository is sure to be visible."""
+        return self._repository.git_folder if self._configuration.settings.launcher else self.cache_folder
 
     def _tree(self) -> Tree:
         return Tree(self._repository.root, self._setup().paths)
@@ -88,12 +94,19 @@ class Builder:
         if not self.is_confirmed(plan):
             raise WorkbenchError(f"the build command `{plan.command}` is not confirmed: pass --yes to run it")
         build = self._begin(plan.command, plan.folder, toolchain.launcher)
+        # A user's own command may name the real tree.
+        build.repeatable = None if self._configuration.settings.build_command else (plan.folder, plan.command)
         check = ProductCheck(self._repository, self._tree(), plan.targets, self._has_kernels)
         environment = {**toolchain.environment, "HIP_ARCH": " ".join(plan.targets)}
         folder, log = self._repository.root / plan.folder, self.cache_folder / "build.log"
         build.watch(BuildProcess(plan.command, folder, toolchain.launcher, environment, log), plan.targets, check)
-        self.previous, self.latest = self.latest, build
+        self._adopt(build)
         return build
+
+    def _adopt(self, build: Build) -> None:
+        if self.latest and self.latest.outcome is not Outcome.CANCELLED:
+            self.previous = self.latest
+        self.latest = build
 
     def _has_kernels(self) -> bool:
         tree, scope = self._tree(), self._setup().scope
@@ -103,7 +116,7 @@ class Builder:
     def read_log(self, title: str, data: bytes) -> Build:
         build = self._begin(title, self._setup().scope, Launcher.from_settings(self._configuration.settings))
         build.read(data)
-        self.previous, self.latest = self.latest, build
+        self._adopt(build)
         self._on_change()
         return build
 
@@ -111,3 +124,4 @@ class Builder:
         if self.latest:
             self.latest.cancel()
         self._pool.close()
+        self.trials.close()

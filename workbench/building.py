@@ -7,10 +7,12 @@ from enum import Enum
 from functools import cache
 
 from workbench.analysis.problems import Problems, Snapshot
+from workbench.build.diagnostic import Diagnostic
 from workbench.build.log import LogLines
 from workbench.build.products import products_with_code
 from workbench.build.reading import LogReader
 from workbench.build.runner import BuildProcess
+from workbench.model import Finding
 from workbench.source.tree import Tree
 from workbench.vcs.repository import Repository
 
@@ -59,6 +61,7 @@ class Build:
         self.status: int | None = None
         self.targets: tuple[str, ...] = ()
         self.products: list[str] = []
+        self.repeatable: tuple[str, str] | None = None  # its folder and command, if they also work in a copy
         self.finished = threading.Event()
         self._reader = LogReader()
         self._on_change = on_change
@@ -67,6 +70,24 @@ class Build:
     @property
     def warnings(self) -> int:
         return self._reader.reading.warnings
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        return self._reader.reading.diagnostics
+
+    @property
+    def commands(self) -> list[str]:
+        return list(self._reader.reading.commands)
+
+    def since(self, earlier: "Build") -> tuple[list[Finding], list[Finding]]:
+        """The earlier build's problems that are gone, and those of this one that are new."""
+
+        def key(problem: Finding) -> tuple[object, ...]:
+            return problem.rule, problem.location and problem.location.path, problem.message
+
+        old, new = earlier.problems.findings, self.problems.findings
+        old_keys, new_keys = set(map(key, old)), set(map(key, new))
+        return [each for each in old if key(each) not in new_keys], [each for each in new if key(each) not in old_keys]
 
     @property
     def summary(self) -> str:

@@ -94,5 +94,9 @@ class Finding:
     id: str = ""
 
     @property
+    def choices(self) -> tuple[Fix, ...]:
+        return (self.fix, *self.alternatives) if self.fix else ()
+
+    @property
     def is_safe(self) -> bool:
         return self.fix is not None and self.fix.safety is Safety.SAFE

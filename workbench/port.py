@@ -6,7 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from types import TracebackType
 
+from workbench.analysis.investigation import Investigation
 from workbench.analysis.scanner import Progress, Scanner
+from workbench.analysis.trying import Verdict
 from workbench.builder import Builder
 from workbench.configuration import Configuration
 from workbench.errors import StaleFixError, UncommittedEditsError, WorkbenchError
@@ -119,6 +121,16 @@ class Port:
     def problems(self) -> list[Finding]:
         return self.builder.latest.problems.findings if self.builder.latest else []
 
+    def verdict(self, problem: Finding, fix: Fix, *, wait: bool = False) -> Verdict | None:
+        """How a problem's fix fared on a scratch copy. None for a finding of the scan."""
+        build = self.builder.latest
+        return self.builder.trials.verdict(build, problem, fix, wait=wait) if build and problem.log_lines else None
+
+    def investigate(self, problem: Finding) -> Investigation:
+        if self.builder.latest is None:
+            raise WorkbenchError("there is no build or log to investigate")
+        return self.builder.trials.investigate(self.builder.latest, problem, self.builder.cache_folder)
+
     def find(self, id_prefix: str) -> Finding:
         found = [finding for finding in (*self._unfixed(), *self.problems()) if finding.id.startswith(id_prefix)]
         if len(found) != 1 or not id_prefix:
@@ -145,8 +157,7 @@ class Port:
             self.changes(findings)
         except StaleFixError:
             self.refresh()
-            if self.scanner:
-                self.scanner.wait(edit.path for finding in findings if finding.fix for edit in finding.fix.edits)
+            self._wait_for(findings)
             now = {finding.id: finding for finding in (*self._unfixed(), *self.problems())}
             current = [_with_same_fix(finding, now.get(finding.id)) for finding in findings]
             if not all(current):
@@ -179,7 +190,9 @@ class Port:
             message = fix_message(findings, [file.committed for file in files], self.style)
             commits.commit(self.repository, self.branch_name, files, message)
             if self.builder.latest:
-                self.builder.latest.problems.fixed.update(each.id for each in self.problems() if each.fix in fixes)
+                self.builder.latest.problems.fixed.update(
+                    each.id for each in self.problems() if fixes.intersection(each.choices)
+                )
             return self._committed()
 
     def accept_by_rule(self, findings: Sequence[Finding], *, allow_dirty: bool = False) -> list[PortCommit]:
@@ -187,33 +200,30 @@ class Port:
         with self._lock:
             findings = self._current(findings)
             self.check_ready(findings, allow_dirty=allow_dirty)
-            wanted = {finding.id for finding in findings}
-            made = []
-            for rule in (name for name in all_rules() if any(finding.rule == name for finding in findings)):
-                # Earlier commits may have settled some of these, or moved their lines.
-                batch = [
-                    each for each in (*self._unfixed(), *self.problems()) if each.rule == rule and each.id in wanted
-                ]
-                batch += self._renamed_since([each for each in findings if each.rule == rule], batch)
-                if self.changes(batch := self._current(batch)):
+            made: list[PortCommit] = []
+            for rule in all_rules():
+                batch = [finding for finding in findings if finding.rule == rule]
+                if made and batch:
+                    batch = self._after_commits(batch)
+                if self.changes(batch):
                     made.append(self.accept(batch, allow_dirty=allow_dirty))
             return made
 
-    def _renamed_since(self, wanted: Sequence[Finding], found: Sequence[Finding]) -> list[Finding]:
-        """A fix to a finding's own line gives it a new id, though it is the same finding."""
-        found_ids = {finding.id for finding in found}
-        lost = {
-            (each.rule, each.location.path, each.message)
-            for each in wanted
-            if each.location and each.id not in found_ids
-        }
-        if not lost:
-            return []
-        return [
-            each
-            for each in self.findings()
-            if each.id not in found_ids and each.location and (each.rule, each.location.path, each.message) in lost
-        ]
+    def _after_commits(self, earlier: Sequence[Finding]) -> list[Finding]:
+        """The findings as they are now. Other fixes may have settled them, or changed their lines and so their ids."""
+        try:
+            self.changes(earlier)
+        except StaleFixError:
+            self._wait_for(earlier)
+        now = {finding.id: finding for finding in (*self.findings(), *self.problems()) if finding.fix}
+        kept = [_with_same_fix(each, now[each.id]) or now[each.id] for each in earlier if each.id in now]
+        lost = {_likeness(each) for each in earlier if each.id not in now}
+        ids = {each.id for each in earlier}
+        return kept + [each for each in now.values() if lost and each.id not in ids and _likeness(each) in lost]
+
+    def _wait_for(self, findings: Sequence[Finding]) -> None:
+        if self.scanner:
+            self.scanner.wait(path for finding in findings if finding.fix for path in finding.fix.paths)
 
     def commit_edit(self, change: Change, subject: str, finding: Finding | None = None) -> PortCommit:
         """Commits what a person has just done to a file, without the edits that it had before."""
@@ -278,6 +288,10 @@ def _with_same_fix(earlier: Finding, now: Finding | None) -> Finding | None:
 
     if now is None or earlier.fix is None:
         return None
-    same = (fix for fix in (now.fix, *now.alternatives) if fix and essence(fix) == essence(earlier.fix))
+    same = (fix for fix in now.choices if essence(fix) == essence(earlier.fix))
     fix = next(same, None)
     return replace(now, fix=fix) if fix else None
+
+
+def _likeness(finding: Finding) -> tuple[object, ...]:
+    return finding.rule, finding.location and finding.location.path, finding.message, finding.is_safe

@@ -13,21 +13,27 @@ from workbench.build.log import read_log_file
 from workbench.building import Build, Outcome
 from workbench.model import Finding, Safety
 from workbench.port import Port
+from workbench.rules.compiler.backend_crash import BackendCrash
 
 
-def _conclude(port: Port, build: Build, output: Format, left: list[Finding]) -> int:
+def _conclude(
+    port: Port, build: Build, output: Format, left: list[Finding], *, quick: bool, investigate: bool = False
+) -> int:
+    for problem in [each for each in port.problems() if investigate and each.rule == BackendCrash.name]:
+        say(f"Investigating: {problem.message}")
+        say(str(port.investigate(problem)))
     if output is Format.JSON:
         result = {"outcome": build.outcome.value, "summary": build.summary, "products": build.products}
-        print_json(port, [*port.problems(), *left], build=result)
+        print_json(port, [*port.problems(), *left], tries=not quick, build=result)
     else:
-        show_problems(port)
+        show_problems(port, tries=not quick)
         if left:
             show_findings(left)
         show(build.summary[0].upper() + build.summary[1:] + ".")
     return int(build.outcome not in (Outcome.BUILT, Outcome.READ))
 
 
-def run_build(port: Port, output: Format, *, yes: bool) -> int:
+def run_build(port: Port, output: Format, *, yes: bool, quick: bool, investigate: bool) -> int:
     questions.confirm_settings(port.configuration, yes=yes)
     plan = questions.confirmed_plan(port, yes=yes)
     say(f"Building: {plan.command}")
@@ -38,7 +44,7 @@ def run_build(port: Port, output: Format, *, yes: bool) -> int:
         for line in build.log.lines[shown:]:
             shown += 1
             say(line)
-    return _conclude(port, build, output, [])
+    return _conclude(port, build, output, [], quick=quick, investigate=investigate)
 
 
 def run_port(port: Port, output: Format, *, review: bool, yes: bool, allow_dirty: bool) -> int:
@@ -58,16 +64,16 @@ def run_port(port: Port, output: Format, *, review: bool, yes: bool, allow_dirty
         port.scanner.wait()
     explained = {(problem.rule, problem.location) for problem in port.problems()}
     left = [finding for finding in port.findings() if (finding.rule, finding.location) not in explained]
-    status = _conclude(port, build, output, left)
+    status = _conclude(port, build, output, left, quick=True)
     waiting = {each.fix for each in (*port.problems(), *left) if each.fix and each.fix.safety is Safety.REVIEW}
     if waiting and not review:
         say(f"{count(len(waiting), 'fix')} to review: look with `hipwb`, or accept with `hipwb port --review`.")
     return status
 
 
-def run_triage(port: Port, log: Path, output: Format) -> int:
+def run_triage(port: Port, log: Path, output: Format, *, quick: bool, investigate: bool) -> int:
     data = read_log_file(sys.stdin.buffer if str(log) == "-" else log)
     questions.warn_of_unconfirmed(port.configuration)
     port.configuration.probe()
     port.refresh()
-    return _conclude(port, port.builder.read_log(log.name, data), output, [])
+    return _conclude(port, port.builder.read_log(log.name, data), output, [], quick=quick, investigate=investigate)

@@ -20,10 +20,12 @@ from screens.cli.options import (
     FindingId,
     Folder,
     Format,
+    Investigate,
     Output,
     PortStyle,
     Repo,
     ScanFormat,
+    Untried,
     Yes,
 )
 from screens.cli.printing import show, show_findings
@@ -143,11 +145,13 @@ def build(
     arch: Arch = None,
     build_command: BuildCommand = None,
     yes: Yes = False,
+    quick: Untried = False,
+    investigate: Investigate = False,
     output: Output = Format.TEXT,
 ) -> int:
     """Build with hipcc, and list the problems."""
     with Port(path, {"arch": arch, "build_command": build_command}) as port:
-        return building.run_build(port, output, yes=yes)
+        return building.run_build(port, output, yes=yes, quick=quick, investigate=investigate)
 
 
 @app.command("triage")
@@ -155,11 +159,13 @@ def triage(
     log: Annotated[Path, typer.Argument(metavar="LOG", help="A build's log; - for standard input.")],
     repo: Repo = HERE,
     arch: Arch = None,
+    quick: Untried = False,
+    investigate: Investigate = False,
     output: Output = Format.TEXT,
 ) -> int:
     """List the problems in a log that was made elsewhere."""
     with Port(repo, {"arch": arch}) as port:
-        return building.run_triage(port, log, output)
+        return building.run_triage(port, log, output, quick=quick, investigate=investigate)
 
 
 @app.command("accept")

@@ -8,6 +8,7 @@ from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
+from screens.cli.printing import trial_of
 from workbench.errors import WorkbenchError
 from workbench.model import Finding, Fix, Impact, Location
 from workbench.port import Port
@@ -32,7 +33,7 @@ def _place(location: Location | None) -> dict[str, Any]:
     return {"file": location and location.path, "line": (location and location.line) or None}
 
 
-def print_json(port: Port, findings: Sequence[Finding], **more: object) -> None:
+def print_json(port: Port, findings: Sequence[Finding], *, tries: bool = False, **more: object) -> None:
     described: dict[Fix, dict[str, Any]] = {}
 
     def describe(finding: Finding, fix: Fix) -> dict[str, Any]:
@@ -48,6 +49,7 @@ def print_json(port: Port, findings: Sequence[Finding], **more: object) -> None:
                 "diff": unified(changes),
                 "look_at": fix.look_at,
             }
+            described[fix]["trial"] = trial_of(port, finding, fix, tries=tries)
         return described[fix]
 
     listed = [

@@ -39,3 +39,7 @@ AllowDirty = Annotated[
     bool, typer.Option("--allow-dirty", help="Fix files that have uncommitted edits; those stay uncommitted.")
 ]
 Output = Annotated[Format, typer.Option("--format")]
+Untried = Annotated[bool, typer.Option("--quick", help="List the fixes without trying them.")]
+Investigate = Annotated[
+    bool, typer.Option("--investigate", help="After a compiler crash, try other flags and write a report.")
+]

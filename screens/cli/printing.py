@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from screens.words import count, fix_kind, printable_lines
-from workbench.model import Finding
+from workbench.model import Finding, Fix
 from workbench.port import Port
 from workbench.rules.registry import all_rules
 
 WIDTH = 100
+_MAX_RELATED = 12
+_MAX_TRIED = 10  # problems; each trial is a compilation
 
 
 def say(text: str) -> None:
@@ -50,7 +52,7 @@ def show_findings(findings: Sequence[Finding]) -> None:
     show(tally(findings) + ".")
 
 
-def show_problems(port: Port) -> None:
+def show_problems(port: Port, *, tries: bool) -> None:
     for number, problem in enumerate(port.problems(), 1):
         place = problem.location
         show(
@@ -61,10 +63,19 @@ def show_problems(port: Port) -> None:
             show(f"   {place.line:>5} | {source.line(place.line).strip()[:200]}")
         if problem.explanation:
             show(paragraphs(problem.explanation, "   "))
-        for related in problem.related[:12]:
+        for related in problem.related[:_MAX_RELATED]:
             show(f"   - {related.location}: {related.message[:200]}")
-        for fix in filter(None, (problem.fix, *problem.alternatives)):
+        if len(problem.related) > _MAX_RELATED:
+            show(f"   - and {len(problem.related) - _MAX_RELATED} more")
+        for fix in problem.choices:
             show(
                 paragraphs(f"{'Fix' if fix is problem.fix else 'Or'} ({fix.safety}): {fix.title}. {fix.look_at}", "   ")
             )
+            show(paragraphs(trial_of(port, problem, fix, tries=tries), "     "))
         show()
+
+
+def trial_of(port: Port, problem: Finding, fix: Fix, *, tries: bool) -> str:
+    if tries and problem.id in [each.id for each in port.problems()[:_MAX_TRIED]]:
+        return str(port.verdict(problem, fix, wait=True))
+    return "Not tried."

@@ -68,9 +68,9 @@ class WorkbenchApp(App[None]):
             self.main.complain(str(error))
         session.started.set()
         if await asyncio.to_thread(session.port.can_resume):
-            self.main.start(deciding.offer_to_resume)
+            await self.main.start(deciding.offer_to_resume)
         if self._first_log:
-            self.main.start(partial(building.open_log, path=self._first_log))
+            await self.main.start(partial(building.open_log, path=self._first_log))
 
     async def _keep_in_step(self) -> None:
         """However fast changes come, most of the time is left for keys. With none, nothing runs."""

@@ -29,6 +29,7 @@ BUILDING = (
     Command("x", "cancel_build", "Cancel the build"),
     Command("n", "problem(1)", "Next problem, or match in the log"),
     Command("N", "problem(-1)", "Previous problem, or match in the log"),
+    Command("t", "triage", "Triage the problems one at a time"),
     Command("]", "place(1)", "Next place of the finding"),
     Command("[", "place(-1)", "Previous place of the finding"),
     Command("o", "open_log", "Open a log that was made elsewhere"),
@@ -41,10 +42,17 @@ LOOKING = (
     Command("L", "toggle_log", "Show or hide the log"),
     Command("H", "history", "Go to the history of commits"),
 )
+TRIAGE = (
+    Command("a", "accept", "Accept the chosen fix, and build again"),
+    Command("c", "choose(1)", "Choose the next fix; digits choose by number"),
+    Command("p", "investigate", "After a compiler crash: try other flags, write a report"),
+    Command("w", "which_file", "Say which file the log means"),
+    Command("escape", "leave", "Back to the findings"),
+)
 ANYWHERE = (
     Command("z", "zoom", "Zoom the pane in or out"),
     Command("?", "help", "Help"),
-    Command(":", "app.command_palette", "Command palette"),
+    Command(":", "palette", "Command palette"),
     Command("q", "quit", "Quit"),
 )
 _MOVING = (
@@ -61,7 +69,9 @@ _MEANINGS = {
 
 
 def bindings(*groups: tuple[Command, ...]) -> list[BindingType]:
-    return [Binding(command.key, command.action, command.title, show=False) for group in groups for command in group]
+    """With priority, each key is dealt with before the next is read, however fast they come."""
+    tabs = [Binding("tab", "next_pane(1)", priority=True), Binding("shift+tab", "next_pane(-1)", priority=True)]
+    return [*tabs, *(Binding(command.key, command.action, priority=True) for group in groups for command in group)]
 
 
 def help_lines(width: int) -> list[Line]:
@@ -72,6 +82,7 @@ def help_lines(width: int) -> list[Line]:
         "Move": [(keys, "bold bright_blue", title) for keys, title in _MOVING],
         "Decide": entries(*DECIDING),
         "Build": entries(*BUILDING),
+        "In the triage view": entries(*TRIAGE),
         "Look": entries(*LOOKING, *ANYWHERE),
         "Marks": [
             *((*MARKS[kind], words) for kind, words in _MEANINGS.items()),

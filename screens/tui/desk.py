@@ -21,6 +21,9 @@ from workbench.errors import WorkbenchError
 from workbench.model import Finding, Location
 from workbench.vcs.history import PortCommit
 
+# Seconds for a flow to open its dialog, so that what is typed ahead is not read as commands.
+_TIME_TO_ASK = 0.02
+
 
 class Desk(Screen[None]):
     COMMAND_GROUPS: ClassVar[tuple[tuple[commands.Command, ...], ...]]
@@ -72,7 +75,7 @@ class Desk(Screen[None]):
             if wanted is self._details_wanted:
                 self._details_wanted = None
 
-    def start(self, flow: Callable[[Session], Awaitable[str]], busy: str = "") -> None:
+    async def start(self, flow: Callable[[Session], Awaitable[str]], busy: str = "") -> None:
         async def run() -> None:
             async with self.session.turn:
                 self.message.show(busy, "dim")
@@ -82,6 +85,7 @@ class Desk(Screen[None]):
                     self.complain(str(error))
 
         self.app.run_worker(run(), group="flows")
+        await asyncio.sleep(_TIME_TO_ASK)
 
     def complain(self, message: str) -> None:
         self.message.show(f"✗ {message}", "bold red")
@@ -110,32 +114,34 @@ class Desk(Screen[None]):
         self.message.show(notes[self.visiting][:200] if self.visiting else "", "cyan")
         self.show_selection()
 
-    def action_accept(self) -> None:
-        self.start(partial(deciding.accept, findings=self.selection()), "Committing…")
+    async def action_accept(self) -> None:
+        await self.start(partial(deciding.accept, findings=self.selection()), "Committing…")
 
-    def action_accept_safe(self) -> None:
-        self.start(deciding.accept_safe, "Accepting the safe fixes…")
+    async def action_accept_safe(self) -> None:
+        await self.start(deciding.accept_safe, "Accepting the safe fixes…")
 
-    def action_reject(self) -> None:
-        self.start(partial(deciding.reject, findings=self.selection()))
+    async def action_reject(self) -> None:
+        await self.start(partial(deciding.reject, findings=self.selection()))
 
-    def action_note(self) -> None:
-        self.start(partial(deciding.note, findings=self.selection()))
+    async def action_note(self) -> None:
+        await self.start(partial(deciding.note, findings=self.selection()))
 
-    def action_undo(self) -> None:
-        self.start(partial(deciding.undo, commit=self.selected_commit()), "Undoing…")
+    async def action_undo(self) -> None:
+        await self.start(partial(deciding.undo, commit=self.selected_commit()), "Undoing…")
 
-    def action_edit(self) -> None:
-        self.start(partial(editing.edit, location=self.source.location, finding=next(iter(self.selection()), None)))
+    async def action_edit(self) -> None:
+        await self.start(
+            partial(editing.edit, location=self.source.location, finding=next(iter(self.selection()), None))
+        )
 
-    def action_build(self) -> None:
-        self.start(building.build)
+    async def action_build(self) -> None:
+        await self.start(building.build)
 
-    def action_open_log(self) -> None:
-        self.start(building.open_log)
+    async def action_open_log(self) -> None:
+        await self.start(building.open_log)
 
-    def action_choose_target(self) -> None:
-        self.start(building.choose_target)
+    async def action_choose_target(self) -> None:
+        await self.start(building.choose_target)
 
     def action_cancel_build(self) -> None:
         if self.port.builder.latest and self.port.builder.is_running:
@@ -149,14 +155,20 @@ class Desk(Screen[None]):
         elif isinstance(self.focused, Pane):
             self.maximize(self.focused, container=False)
 
+    def action_next_pane(self, step: int) -> None:
+        (self.focus_next if step > 0 else self.focus_previous)(Pane)
+
+    def action_palette(self) -> None:
+        self.app.action_command_palette()
+
     def action_help(self) -> None:
         self.app.push_screen(Notice("Help", commands.help_lines))
 
-    def action_quit(self) -> None:
+    async def action_quit(self) -> None:
         async def leave(session: Session) -> str:
             question = Confirm("A build is running", "Quitting ends it.", "quits")
             if not self.port.builder.is_running or await session.ask(question):
                 self.app.exit()
             return ""
 
-        self.start(leave)
+        await self.start(leave)

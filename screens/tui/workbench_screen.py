@@ -23,6 +23,7 @@ from screens.tui.panes.findings import FindingsPane
 from screens.tui.panes.history import HistoryPane
 from screens.tui.panes.log import LogPane
 from screens.tui.panes.pane import Pane
+from screens.tui.triage_screen import TriageScreen
 from workbench.building import Build, Outcome
 from workbench.model import Finding
 from workbench.vcs.history import PortCommit
@@ -30,7 +31,11 @@ from workbench.vcs.history import PortCommit
 
 class WorkbenchScreen(Desk):
     COMMAND_GROUPS = (commands.DECIDING, commands.BUILDING, commands.LOOKING, commands.ANYWHERE)
-    BINDINGS: ClassVar[list[BindingType]] = [*commands.bindings(*COMMAND_GROUPS), Binding("escape", "back")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *commands.bindings(*COMMAND_GROUPS),
+        Binding("escape", "back", priority=True),
+        Binding("enter", "end_prompt", priority=True),
+    ]
     AUTO_FOCUS = "FindingsPane"
 
     def __init__(self, session: Session) -> None:
@@ -41,6 +46,7 @@ class WorkbenchScreen(Desk):
         self._prompt = Input(compact=True, select_on_focus=False)
         self._prompt.cursor_blink = False
         self._prompted: Pane = self.findings
+        self._shown_filter = ""
         self._announced: Build | None = None
         self._log_line: int | None = None  # the line of the log whose place is being visited
         self._problem: str | None = None  # the last that n or N went to
@@ -65,10 +71,11 @@ class WorkbenchScreen(Desk):
         self.findings.change_view(View())
 
     def selection(self) -> Sequence[Finding]:
-        return self.findings.row.findings if self.findings.row and not self.history.has_focus else ()
+        is_shown = self._shown_filter == self.findings.view.filter
+        return self.findings.row.findings if self.findings.row and is_shown and self.focused is not self.history else ()
 
     def selected_commit(self) -> PortCommit | None:
-        return self.history.commit if self.history.has_focus else None
+        return self.history.commit if self.focused is self.history else None
 
     def _rows(self, view: View) -> tuple[list[Row], int]:
         findings = self.port.findings()
@@ -77,7 +84,11 @@ class WorkbenchScreen(Desk):
     async def update(self) -> None:
         build = self.port.builder.latest
         has_ended = build is not None and build.finished.is_set()
-        rows, left = await asyncio.to_thread(self._rows, self.findings.view)
+        view = self.findings.view
+        rows, left = await asyncio.to_thread(self._rows, view)
+        if view is not self.findings.view:  # another update is on its way
+            return
+        self._shown_filter = view.filter
         self.findings.fixed = build.problems.fixed if build else ()
         self.findings.when_empty = (
             "Nothing matches. Esc clears the filter." if self.findings.view.filter else "Nothing to list."
@@ -95,8 +106,10 @@ class WorkbenchScreen(Desk):
 
     def _announce(self, build: Build) -> None:
         self._announced, self._problem, self.visiting = build, None, None
-        if build.problems.findings and build.outcome is not Outcome.CANCELLED:
-            self.message.show(f"{build.summary.capitalize()}. Press n for the first.", "bold red")
+        if build.outcome is Outcome.READ and build.problems.findings and self.is_active:
+            self.action_triage()
+        elif build.problems.findings and build.outcome is not Outcome.CANCELLED:
+            self.message.show(f"{build.summary.capitalize()}. Press n for the first, or t to triage.", "bold red")
         else:
             self.message.show(
                 build.summary[0].upper() + build.summary[1:] + ".",
@@ -119,13 +132,13 @@ class WorkbenchScreen(Desk):
                 else partial(finding_lines, port, row.findings[0])
             )
             self.show_details(lines, row.key)
-        has_source = bool(self.visiting or self.selection())
+        has_source = bool(self.visiting or (row and not self.selected_commit()))
         if self.source.display != has_source:
             self.source.display = has_source
         self.show_source(row.findings[0].location if row else None)
 
     def on_pane_moved(self) -> None:
-        if self.findings.has_focus or self.history.has_focus:
+        if self.focused is self.findings or self.focused is self.history:
             self.visiting = self._log_line = None
             self.show_selection()
 
@@ -154,7 +167,7 @@ class WorkbenchScreen(Desk):
 
     def action_problem(self, step: int) -> None:
         log = self.build_log
-        if log.has_focus and log.search:
+        if self.focused is log and log.search:
             log.find(step, log.cursor + step)
             return
         problems = self.port.problems()
@@ -168,9 +181,16 @@ class WorkbenchScreen(Desk):
         self.message.show("")
         self.findings.go_to(ids[index])
         log.go_to(problems[index].log_lines[0])
-        if self.history.has_focus:
+        if self.focused is self.history:
             self.findings.focus()
         self.show_selection()
+
+    def action_triage(self) -> None:
+        if self.port.builder.latest is None:
+            self.complain("there is nothing to triage yet: b builds, and o opens a log")
+        else:
+            self.message.show("")
+            self.app.push_screen(TriageScreen(self.session, self.findings.wanted))
 
     def action_regroup(self) -> None:
         self.findings.change_view(replace(self.findings.view, by_file=not self.findings.view.by_file))
@@ -186,12 +206,12 @@ class WorkbenchScreen(Desk):
         (self.build_log if self.build_log.display else self.findings).focus()
 
     def action_history(self) -> None:
-        (self.findings if self.history.has_focus else self.history).focus()
+        self.set_focus(self.findings if self.focused is self.history else self.history)
 
     def action_filter(self) -> None:
-        self._prompted = self.build_log if self.build_log.has_focus else self.findings
+        self._prompted = self.build_log if self.focused is self.build_log else self.findings
         with self.prevent(Input.Changed):
-            self._prompt.value = "" if self.build_log.has_focus else self.findings.view.filter
+            self._prompt.value = "" if self.focused is self.build_log else self.findings.view.filter
         self.add_class("prompting")
         self.set_focus(self._prompt)
 
@@ -206,7 +226,11 @@ class WorkbenchScreen(Desk):
     def on_input_changed(self, event: Input.Changed) -> None:
         self._narrow(event.value)
 
-    def on_input_submitted(self) -> None:
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """While the prompt is open, letters are text."""
+        return action == "back" or (action == "end_prompt") == (self.focused is self._prompt)
+
+    def action_end_prompt(self) -> None:
         self.set_focus(self._prompted)
 
     def on_input_blurred(self) -> None:
@@ -214,10 +238,12 @@ class WorkbenchScreen(Desk):
 
     def action_back(self) -> None:
         self.message.show("")
-        if self._prompt.has_focus or (self.build_log.has_focus and self.build_log.search):
+        if self.maximized:
+            self.minimize()
+        elif self.focused is self._prompt or (self.focused is self.build_log and self.build_log.search):
             self._narrow("")
             self.set_focus(self._prompted)
-        elif not self.findings.has_focus:
+        elif self.focused is not self.findings:
             self.findings.focus()
         elif self.findings.view.filter:
             self.findings.change_view(replace(self.findings.view, filter=""))

@@ -1,27 +1,21 @@
 """A log's errors as a short list of causes, kept in place while fixes move the lines."""
 
-import re
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from workbench.analysis.causes import explain_errors, unexplained
+from workbench.analysis.grouping import Group, group_by_cause, related_places
 from workbench.analysis.identity import make_id
 from workbench.analysis.pool import Pool, WorkerError
-from workbench.build.diagnostic import Diagnostic, Step, Tool
+from workbench.build.diagnostic import Diagnostic
 from workbench.build.errors import BuildError, place_errors
 from workbench.build.locating import Locator
-from workbench.model import Finding, Location, Related
+from workbench.model import Finding, Location
 from workbench.rules.context import Setup
 from workbench.source.changes import moved_line
 from workbench.source.tree import Tree
-
-_SHOWN_STEPS = (Step.HERE, Step.INSTANTIATION, Step.MACRO, Step.INCLUDE, Step.NOTE)
-_ABOUT_A_NAME = re.compile(r"(?:undeclared identifier|unknown type name|no (?:template|type) named) '([\w:]+)'")
-_AFTER_A_SYNTAX_ERROR = re.compile(
-    r"expected |extraneous |a type specifier|C\+\+ requires a type|function definition is not"
-)
-_MAX_RELATED = 40
 
 
 @dataclass(frozen=True)
@@ -47,6 +41,7 @@ class Problems:
         self._lock = threading.RLock()
         self._diagnostics: list[Diagnostic] = []
         self._chosen: dict[str, str] = {}
+        self._works_with: dict[int, tuple[str, ...]] = {}
         self._causes: dict[int, tuple[Finding, Mapping[str, str]]] = {}
         self._texts: dict[str, str] = {}
         self._tree = Tree(setup().root, ())
@@ -60,6 +55,12 @@ class Problems:
         """Settles which tracked file a path in the log means."""
         with self._lock:
             self._chosen[written] = path
+            self._explain()
+
+    def learn(self, error: BuildError, works_with: tuple[str, ...]) -> None:
+        """Takes in the flags with which an investigation saw a failing file compile."""
+        with self._lock:
+            self._works_with[error.log_lines[0]] = works_with
             self._explain()
 
     def refresh(self) -> None:
@@ -82,6 +83,7 @@ class Problems:
         locator = Locator(self._tree, snapshot.roots, snapshot.folder, snapshot.text_of, self._chosen)
         as_built = place_errors(self._diagnostics, locator)
         errors = [error.moved(lambda place: self._moved(place, snapshot.text_of(place.path))) for error in as_built]
+        errors = [replace(error, works_with=self._works_with.get(error.log_lines[0], ())) for error in errors]
         try:
             causes = self._pool.submit(self._setup, explain_errors, errors).result() if errors else []
         except WorkerError:
@@ -99,19 +101,21 @@ class Problems:
                     cause,
                     {path: self._texts.setdefault(path, self._text(path)) for path in _paths(cause)},
                 )
-        self._publish(_grouped(errors, causes))
+        self._publish(group_by_cause(errors, causes))
 
-    def _publish(self, groups: list[list[tuple[BuildError, Finding]]]) -> None:
+    def _publish(self, groups: list[Group]) -> None:
         findings, first_errors = [], {}
+        repeats: Counter[tuple[object, ...]] = Counter()
         jumps: dict[int, tuple[Location | None, str]] = {}
         for group in groups:
             first, cause = group[0]
             place = first.diagnostic.place
-            problem_id = make_id(
-                "problem", first.message, first.diagnostic.symbol, place and (place.path, place.line, place.column)
-            )
+            # Without the line, where the log quotes it, so that a rejection outlasts edits and rebuilds.
+            key = (first.message, first.diagnostic.symbol, place and (place.path, place.excerpt or place.line))
+            problem_id = make_id("problem", *key, repeats[key])
+            repeats[key] += 1
             lines = tuple(sorted(line for error, _ in group for line in error.log_lines))
-            findings.append(replace(cause, id=problem_id, log_lines=lines, related=_related(group)))
+            findings.append(replace(cause, id=problem_id, log_lines=lines, related=related_places(group)))
             first_errors[problem_id] = first
             for error, _ in group:
                 jumps.update(
@@ -122,66 +126,5 @@ class Problems:
 
 
 def _paths(finding: Finding) -> Iterable[str]:
-    fixes = filter(None, [finding.fix, *finding.alternatives])
-    return {*([finding.location.path] if finding.location else []), *(edit.path for fix in fixes for edit in fix.edits)}
-
-
-def _follows_from(error: BuildError, earlier: BuildError, *, is_explained: bool) -> bool:
-    one, other = error.location, earlier.location
-    if one and other and (one.path, one.line) == (other.path, other.line):
-        return not is_explained
-    name, earlier_name = _ABOUT_A_NAME.search(error.message), _ABOUT_A_NAME.search(earlier.message)
-    if is_explained or not (one and other and one.path == other.path):
-        return False
-    if name and earlier_name and name[1] == earlier_name[1]:
-        return True
-    # After a line that it could not parse, the compiler misses what that line declares, or loses its footing.
-    failed_line = earlier.diagnostic.place.excerpt if earlier.diagnostic.place else ""
-    if name and re.search(rf"[\w>*&]\s*[ *&]{re.escape(name[1])}\s*[=;(,\[{{]", failed_line):
-        return True
-    return 0 < one.line - other.line <= 3 and all(
-        _AFTER_A_SYNTAX_ERROR.match(each.message) for each in (error, earlier)
-    )
-
-
-def _grouped(errors: Sequence[BuildError], causes: Sequence[Finding]) -> list[list[tuple[BuildError, Finding]]]:
-    """Errors with one cause, and those that follow from it, make one problem. Root causes come first."""
-    groups: dict[tuple[object, ...], list[tuple[BuildError, Finding]]] = {}
-    for error, cause in zip(errors, causes, strict=True):
-        place = cause.location and (cause.location.path, cause.location.line)
-        key: tuple[object, ...] = (cause.rule, cause.fix) if cause.fix else (cause.rule, place, cause.subject)
-        if key not in groups:
-            for other_key, group in list(groups.items())[-50:]:
-                if any(
-                    _follows_from(error, earlier, is_explained=cause.rule is not None) for earlier, _ in group[-20:]
-                ):
-                    key = other_key
-                    break
-        groups.setdefault(key, []).append((error, cause))
-
-    def rank(group: list[tuple[BuildError, Finding]]) -> tuple[bool, bool]:
-        error, cause = group[0]
-        return (
-            cause.location is None and cause.rule is None and not error.ambiguous,
-            error.diagnostic.tool is Tool.LINKER,
-        )
-
-    return sorted(groups.values(), key=rank)
-
-
-def _related(group: list[tuple[BuildError, Finding]]) -> tuple[Related, ...]:
-    """The rule's own places, then how the compiler got there, then the errors that follow."""
-    (first, cause), others = group[0], group[1:]
-    trail = (
-        Related(each.shown, each.frame.message or first.message)
-        for each in first.frames
-        if each.frame.step in _SHOWN_STEPS
-    )
-    doubts = (
-        Related(place, "fits the log's path equally") for place in (first.ambiguous[1] if first.ambiguous else ())
-    )
-    following = (Related(place, f"also: {error.message}") for error, _ in others if (place := error.location))
-    related = dict.fromkeys([*cause.related, *doubts, *trail, *following])
-    return tuple(each for each in related if (each.location, each.message) != (cause.location, cause.message))[
-        :_MAX_RELATED
-    ]
+    edited = {path for fix in finding.choices for path in fix.paths}
+    return edited | {finding.location.path} if finding.location else edited

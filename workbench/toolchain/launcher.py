@@ -50,8 +50,8 @@ class Launcher:
             shell = [shlex.join(shell)]  # ssh hands its words to one more shell
         return [*self.words, *shell]
 
-    def run(self, script: str, folder: Path | None = None, timeout: float = 120) -> tuple[int, str]:
-        """The exit status, and all output."""
+    def run(self, script: str, folder: Path | None = None, timeout: float | None = 120) -> tuple[int, str]:
+        """The exit status, and all output. With no timeout it stays in the caller's process group, to end with it."""
         try:
             done = subprocess.run(
                 self.command(script, folder),
@@ -59,7 +59,7 @@ class Launcher:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 timeout=timeout,
-                start_new_session=True,
+                start_new_session=timeout is not None,
                 cwd="/",
             )
         except OSError as error:

@@ -72,9 +72,10 @@ class ParsedUnit:
         overlay = [(os.fsencode(name), encode(text)) for name, text in self._overlay]
         return cindex.Index.create().parse(os.fsencode(self._tree.root / self.path), arguments, overlay, _KEEP_GOING)
 
-    def errors(self, unit: Any) -> list[Any]:
-        """Those in the repository's files. Against newer HIP, libclang also objects to HIP's own headers."""
-        return [each for each in unit.diagnostics if each.severity >= _ERROR and self.source_at(each.location)]
+    def errors(self, unit: Any, *, anywhere: bool = False) -> list[Any]:
+        """By default those in the repository's files: against newer HIP, libclang also objects to HIP's own headers."""
+        errors = (each for each in unit.diagnostics if each.severity >= _ERROR and each.location.file)
+        return [each for each in errors if anywhere or self.source_at(each.location)]
 
     def source_at(self, location: Any) -> SourceFile | None:
         return self._source(location.file.name) if location.file else None

@@ -20,13 +20,17 @@ _WORDS = {"safe": "Safe fix", "review": "Review"}
 _ROOM_FOR_ALL = 22  # rows; in a lower pane the diff comes before the explanation
 
 
-def _fix_heading(fix: Fix, width: int) -> list[Line]:
+def fix_heading(port: Port, finding: Finding, fix: Fix, width: int, lead: str = "") -> list[Line]:
     mark, colour = MARKS[fix.safety]
-    heading = wrapped(Text.assemble((f"{mark} {_WORDS[fix.safety]}: ", f"bold {colour}"), plain(fix.title)), width)
+    heading = wrapped(
+        Text.assemble((f"{lead}{mark} {_WORDS[fix.safety]}: ", f"bold {colour}"), plain(fix.title)), width
+    )
+    if verdict := port.verdict(finding, fix):
+        heading += prose(str(verdict), width, "red" if verdict.is_worse else "green" if verdict.comparison else "dim")
     return heading + (prose(fix.look_at, width, "yellow") if fix.look_at else [])
 
 
-def _diff(port: Port, findings: Sequence[Finding], width: int, height: int) -> list[Line]:
+def preview_lines(port: Port, findings: Sequence[Finding], width: int, height: int) -> list[Line]:
     try:
         changes = port.preview(findings)
     except StaleFixError:
@@ -42,11 +46,11 @@ def _diff(port: Port, findings: Sequence[Finding], width: int, height: int) -> l
     return remark + diff_lines(changes, width, CONTEXT_LINES if height >= _ROOM_FOR_ALL else 1)
 
 
-def _joined(*sections: list[Line]) -> list[Line]:
+def joined(*sections: list[Line]) -> list[Line]:
     return [line for section in sections if section for line in (BLANK, *section)][1:]
 
 
-def _decisions(port: Port, finding: Finding, width: int) -> list[Line]:
+def decision_lines(port: Port, finding: Finding, width: int) -> list[Line]:
     records = [("Note from", note) for note in port.decisions.notes.get(finding.id, [])]
     if rejection := port.decisions.rejected.get(finding.id):
         records.insert(0, ("Rejected (r reopens) by", rejection))
@@ -56,8 +60,8 @@ def _decisions(port: Port, finding: Finding, width: int) -> list[Line]:
     return [line for text in texts for line in prose(text, width, "cyan")]
 
 
-def _places(finding: Finding, width: int) -> list[Line]:
-    lines = prose("Places (] and [ visit them)", width, "bold") if finding.related else []
+def place_lines(finding: Finding, width: int, heading: str = "Places") -> list[Line]:
+    lines = prose(f"{heading} (] and [ visit them)", width, "bold") if finding.related else []
     for related in finding.related:
         text = Text.assemble(
             "→ ", plain(str(related.location), "underline bright_blue"), " ", plain(related.message[:300])
@@ -69,16 +73,17 @@ def _places(finding: Finding, width: int) -> list[Line]:
 def finding_lines(port: Port, finding: Finding, width: int, height: int) -> list[Line]:
     head = prose(finding.message[:1000], width, "bold")
     why = prose(finding.explanation or "No rule knows this error. Press e to edit the line.", width)
-    build = port.builder.latest
+    is_fixed = port.builder.latest is not None and finding.id in port.builder.latest.problems.fixed
     if finding.fix:
-        fix = _fix_heading(finding.fix, width) + _diff(port, [finding], width, height)
-    elif build and finding.id in build.problems.fixed:
+        fix = fix_heading(port, finding, finding.fix, width) + preview_lines(port, [finding], width, height)
+        fix += prose("There are other choices: t shows them.", width, "dim") if finding.alternatives else []
+    elif is_fixed:
         fix = prose("✓ Its fix is committed. Press b to build again.", width, "green")
     else:
         fix = prose("○ No automatic fix: e edits the line, r rejects.", width, "dim") if finding.explanation else []
-    middle = (why, fix) if height >= _ROOM_FOR_ALL or not finding.fix else (fix, why)
+    middle = (why, fix) if height >= _ROOM_FOR_ALL or not (finding.fix or is_fixed) else (fix, why)
     footer = prose(" · ".join(filter(None, [finding.rule, finding.impact, finding.id])), width, "dim")
-    return _joined(head, _decisions(port, finding, width), *middle, _places(finding, width), footer)
+    return joined(head, decision_lines(port, finding, width), *middle, place_lines(finding, width), footer)
 
 
 def group_lines(port: Port, title: str, findings: Sequence[Finding], width: int, height: int) -> list[Line]:
@@ -93,10 +98,10 @@ def group_lines(port: Port, title: str, findings: Sequence[Finding], width: int,
     why = prose(rule.explanation, width) if rule else []
     fixable = [finding for finding in findings if finding.fix and finding.id not in port.decisions.rejected]
     cautions = dict.fromkeys(finding.fix.look_at for finding in fixable if finding.fix and finding.fix.look_at)
-    fix = [line for caution in list(cautions)[:5] for line in prose(caution, width, "yellow")] + _diff(
+    fix = [line for caution in list(cautions)[:5] for line in prose(caution, width, "yellow")] + preview_lines(
         port, fixable, width, height
     )
-    return _joined(head, *((why, fix) if height >= _ROOM_FOR_ALL else (fix, why)))
+    return joined(head, *((why, fix) if height >= _ROOM_FOR_ALL else (fix, why)))
 
 
 def commit_lines(port: Port, commit: PortCommit, width: int) -> list[Line]:
@@ -104,4 +109,4 @@ def commit_lines(port: Port, commit: PortCommit, width: int) -> list[Line]:
     head = prose(commit.subject, width, "bold") + prose(
         f"{commit.id[:10]} by {commit.author}, {commit.date}{state}", width, "dim"
     )
-    return _joined(head, diff_lines(changes_of(port.repository, commit.id), width))
+    return joined(head, diff_lines(changes_of(port.repository, commit.id), width))

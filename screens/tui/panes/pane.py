@@ -26,19 +26,19 @@ def shortened(text: str, width: int) -> str:
 
 class Pane(ScrollView, can_focus=True, inherit_bindings=False):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("j,down", "move(1)"),
-        Binding("k,up", "move(-1)"),
-        Binding("pagedown,ctrl+d", "page(1)"),
-        Binding("pageup,ctrl+u", "page(-1)"),
-        Binding("g,home", "move(-1000000000)"),
-        Binding("G,end", "move(1000000000)"),
-        Binding("l,right", "sideways(1)"),
-        Binding("h,left", "sideways(-1)"),
-        Binding("enter,space", "open"),
+        Binding("j,down", "move(1)", priority=True),
+        Binding("k,up", "move(-1)", priority=True),
+        Binding("pagedown,ctrl+d", "page(1)", priority=True),
+        Binding("pageup,ctrl+u", "page(-1)", priority=True),
+        Binding("g,home", "move(-1000000000)", priority=True),
+        Binding("G,end", "move(1000000000)", priority=True),
+        Binding("l,right", "sideways(1)", priority=True),
+        Binding("h,left", "sideways(-1)", priority=True),
+        Binding("enter,space", "open", priority=True),
     ]
     ALLOW_SELECT = False
     has_cursor: ClassVar[bool] = True
-    keys: ClassVar[str] = ""  # for the key bar, as "key word" pairs between commas
+    keys = ""  # for the key bar, as "key word" pairs between commas
 
     class Moved(Message):
         """The user has moved the cursor."""
