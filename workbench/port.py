@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from types import TracebackType
 
@@ -12,13 +11,14 @@ from workbench.analysis.trying import Verdict
 from workbench.builder import Builder
 from workbench.configuration import Configuration
 from workbench.errors import StaleFixError, UncommittedEditsError, WorkbenchError
+from workbench.listing import still_open, successors, with_same_fix
 from workbench.messages import edit_message, fix_message, revert_message
-from workbench.model import Finding, Fix, Impact, Location, Style
+from workbench.model import Finding, Fix, Style
 from workbench.projects.flags import find_database, read_database
 from workbench.projects.kinds import scope_of
 from workbench.rules.context import Setup
 from workbench.rules.registry import all_rules
-from workbench.source.changes import Change, compatible, is_supplied, plan_changes
+from workbench.source.changes import Change, compatible, plan_changes
 from workbench.source.tree import Tree
 from workbench.vcs import branch, commits, history, staging
 from workbench.vcs.decisions import Decisions, Kind
@@ -92,25 +92,11 @@ class Port:
         return self.scanner.progress() if self.scanner else None
 
     def _unfixed(self) -> list[Finding]:
-        """Rejected ones too; what matters most comes first."""
+        """Rejected ones too."""
         scanner = self.scanner
-        version = scanner and scanner.version
-        if scanner and self._listed[0] != version:
-            fixes: dict[Fix, bool] = {}
-            found = [each for each in scanner.findings() if not (each.fix and self._is_in_place(each.fix, fixes))]
-            ranks = {name: (rule.mechanical, rule.order, name) for name, rule in all_rules().items()}
-            impacts = list(Impact)
-            found.sort(key=lambda each: (impacts.index(each.impact), ranks[each.rule or ""], _place_key(each.location)))
-            self._listed = version, found
+        if scanner and self._listed[0] != (version := scanner.version):
+            self._listed = version, still_open(scanner.findings(), self.tree)
         return self._listed[1]
-
-    def _is_in_place(self, fix: Fix, known: dict[Fix, bool]) -> bool:
-        """A dual port settles a name for every file at once, without any of them changing."""
-        if fix.edits:
-            return False
-        if fix not in known:
-            known[fix] = all(is_supplied(supply, self.tree.get(supply.path)) for supply in fix.supplies)
-        return known[fix]
 
     def findings(self) -> list[Finding]:
         return [finding for finding in self._unfixed() if finding.id not in self.decisions.rejected]
@@ -159,7 +145,7 @@ class Port:
             self.refresh()
             self._wait_for(findings)
             now = {finding.id: finding for finding in (*self._unfixed(), *self.problems())}
-            current = [_with_same_fix(finding, now.get(finding.id)) for finding in findings]
+            current = [with_same_fix(finding, now.get(finding.id)) for finding in findings]
             if not all(current):
                 raise
             return [finding for finding in current if finding]
@@ -210,16 +196,11 @@ class Port:
             return made
 
     def _after_commits(self, earlier: Sequence[Finding]) -> list[Finding]:
-        """The findings as they are now. Other fixes may have settled them, or changed their lines and so their ids."""
         try:
             self.changes(earlier)
         except StaleFixError:
             self._wait_for(earlier)
-        now = {finding.id: finding for finding in (*self.findings(), *self.problems()) if finding.fix}
-        kept = [_with_same_fix(each, now[each.id]) or now[each.id] for each in earlier if each.id in now]
-        lost = {_likeness(each) for each in earlier if each.id not in now}
-        ids = {each.id for each in earlier}
-        return kept + [each for each in now.values() if lost and each.id not in ids and _likeness(each) in lost]
+        return successors(earlier, [*self.findings(), *self.problems()])
 
     def _wait_for(self, findings: Sequence[Finding]) -> None:
         if self.scanner:
@@ -274,24 +255,3 @@ class Port:
             self.repository.check_ready_to_commit()
             branch.switch_to(self.repository, self.branch_name)
             self.refresh()
-
-
-def _place_key(location: Location | None) -> tuple[str, int, int]:
-    return (location.path, location.line, location.column) if location else ("", 0, 0)
-
-
-def _with_same_fix(earlier: Finding, now: Finding | None) -> Finding | None:
-    """`now`, with the fix that makes the edits that `earlier`'s made, wherever they have moved."""
-
-    def essence(fix: Fix) -> tuple[object, ...]:
-        return fix.safety, fix.supplies, [(edit.path, edit.end - edit.start, edit.text) for edit in fix.edits]
-
-    if now is None or earlier.fix is None:
-        return None
-    same = (fix for fix in now.choices if essence(fix) == essence(earlier.fix))
-    fix = next(same, None)
-    return replace(now, fix=fix) if fix else None
-
-
-def _likeness(finding: Finding) -> tuple[object, ...]:
-    return finding.rule, finding.location and finding.location.path, finding.message, finding.is_safe

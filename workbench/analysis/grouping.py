@@ -37,13 +37,15 @@ def _follows_from(error: BuildError, earlier: BuildError, *, is_explained: bool)
 
 def _spoils(earlier: BuildError, cause: Finding, error: BuildError) -> bool:
     is_same_file = earlier.unit is not None and earlier.unit == error.unit and error.diagnostic.tool is Tool.COMPILER
-    return is_same_file and cause.rule is not None and all_rules()[cause.rule].spoils_the_file
+    is_later = error.log_lines[0] > earlier.log_lines[0]
+    return is_same_file and is_later and cause.rule is not None and all_rules()[cause.rule].spoils_the_file
 
 
 def group_by_cause(errors: Sequence[BuildError], causes: Sequence[Finding]) -> list[Group]:
     """Errors with one cause, and those that follow from it, make one problem. Root causes come first."""
     groups: dict[tuple[object, ...], Group] = {}
-    for error, cause in zip(errors, causes, strict=True):
+    # Those that a rule knows go first, so that they speak for the others on their line.
+    for error, cause in sorted(zip(errors, causes, strict=True), key=lambda pair: pair[1].rule is None):
         place = cause.location and (cause.location.path, cause.location.line)
         key: tuple[object, ...] = (cause.rule, cause.fix) if cause.fix else (cause.rule, place, cause.subject)
         if key not in groups:
@@ -55,11 +57,12 @@ def group_by_cause(errors: Sequence[BuildError], causes: Sequence[Finding]) -> l
                     break
         groups.setdefault(key, []).append((error, cause))
 
-    def rank(group: Group) -> tuple[bool, bool]:
+    def rank(group: Group) -> tuple[bool, bool, int]:
         error, cause = group[0]
         return (
             cause.location is None and cause.rule is None and not error.ambiguous,
             error.diagnostic.tool is Tool.LINKER,
+            min(each.log_lines[0] for each, _ in group),
         )
 
     return sorted(groups.values(), key=rank)

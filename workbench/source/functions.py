@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from workbench.source.tokens import SourceFile
 
 _PUNCTUATION = re.compile(r"[{};(]")
-_NAME = re.compile(r"(operator\s*(?:\(\s*\)|[^\w\s(]+|\s[\w:\s*&]+)|[A-Za-z_]\w*)\s*(?:<(?:[^<>(){};]|<[^<>(){};]*>)*>\s*)?\Z")
+_NAME = re.compile(
+    r"(operator\s*(?:\(\s*\)|[^\w\s(]+|\s[\w:\s*&]+)|[A-Za-z_]\w*)\s*(?:<(?:[^<>(){};]|<[^<>(){};]*>)*>\s*)?\Z"
+)
 _NOT_THE_NAME = re.compile(r"__\w+__|__declspec|alignas|decltype|noexcept|throw|requires|sizeof")
 _OPENS_A_SCOPE = re.compile(r'\b(?:namespace|struct|class|union)\b|extern\s*"')
 _LEADING_SPACE = re.compile(r"\s*(?:(?:public|private|protected)\s*:\s*)?")

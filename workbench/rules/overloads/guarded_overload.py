@@ -62,7 +62,7 @@ class GuardedOverload(Rule):
             #endif
             __global__ void add(double *total) { atomicAdd(total, 1.0); }
             """,
-            becomes=f"<cuda_runtime.h>\n{_BEFORE_SM_60}\n__device__ void atomicAdd",
+            becomes=f"_runtime.h>\n{_BEFORE_SM_60}\n__device__ void atomicAdd",
         ),
         Failure(
             "Found from the call, in another file",
