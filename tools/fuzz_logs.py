@@ -90,7 +90,8 @@ def main(seconds: float, *extra_seeds: Path) -> None:
             Path("fuzz-failure.log").write_bytes(data)
             raise
     print(
-        f"{runs:,} inputs in {seconds:.0f} s ({time.process_time():.0f} s of processor time); the slowest took {slowest:.2f} s"
+        f"{runs:,} inputs in {seconds:.0f} s ({time.process_time():.0f} s of processor time); "
+        f"the slowest took {slowest:.2f} s"
     )
 
 

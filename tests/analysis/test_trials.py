@@ -21,7 +21,8 @@ HARMFUL = (
 # With `typename`, the template is instantiated, and both its instances fail.
 SAFE_YET_HARMFUL = HIP + (
     "template <class T> struct Box { using Item = T; };\n"
-    "template <class T> int first(long n) {\n  Box<T>::Item item = n;\n  return 0;\n}\nint n = first<void>(1) + first<int[2]>(1);\n"
+    "template <class T> int first(long n) {\n  Box<T>::Item item = n;\n  return 0;\n}\n"
+    "int n = first<void>(1) + first<int[2]>(1);\n"
 )
 
 
@@ -50,7 +51,10 @@ def test_libclang_answers_first_and_hipcc_last_without_touching_the_tree(make_re
 
 def test_a_logs_words_never_reach_a_shell_and_an_error_from_elsewhere_is_not_tried(make_repo, scanned, tmp_path):
     port = scanned(make_repo({"main.cu": HIP + "int f(hipPointerAttribute_t of) { return of.memoryType; }\n"}))
-    log = f"hipcc '-DX=$(touch {tmp_path}/ran).a' -Xclang -load x.so -c main.cu\nmain.cu:2:45: error: no member named 'memoryType' in 'it'\n"
+    log = (
+        f"hipcc '-DX=$(touch {tmp_path}/ran).a' -Xclang -load x.so -c main.cu\n"
+        "main.cu:2:45: error: no member named 'memoryType' in 'it'\n"
+    )
     port.builder.read_log("log", log.encode())
     (problem,) = port.problems()
     assert str(port.verdict(problem, problem.fix, wait=True)).startswith(

@@ -61,6 +61,8 @@ WRAPPINGS = {
     "clock": lambda line: "10:11:12  " + line,
     "docker build": lambda line: "#12 34.56 " + line,
     "docker compose": lambda line: "main-1  | " + line,
+    "subproject": lambda line: "[hipBLASLt] " + line,
+    "buildkite": lambda line: "\x1b_bk;t=1700000000\x07" + line,
     "indented": lambda line: "      " + line,
     "quoted": lambda line: "> " + line,
 }

@@ -81,6 +81,7 @@ def test_explains_the_failure_and_its_fix_builds(rule, example, place_for, scann
     assert bool(first.fix) == bool(example.becomes)
     if example.becomes:
         auto.accept([problem for problem in port.problems() if problem.fix])
+        auto.accept(of_rule(port.findings(), "runtime-header"))
         if "main.cu" in files or "Makefile" in example.files:
             build = auto.build_and_fix(plan)
             assert build.outcome is Outcome.BUILT, "\n".join(build.log.lines)

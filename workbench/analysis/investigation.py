@@ -102,7 +102,8 @@ def _report(
         [
             f"# [AMDGPU] {error.message}",
             "",
-            f"HIP {'.'.join(map(str, toolchain.version))}, clang {toolchain.clang_version}, target {failing.targets[0]}.",
+            f"HIP {'.'.join(map(str, toolchain.version))}, clang {toolchain.clang_version}, target "
+            f"{failing.targets[0]}.",
             "",
             *function,
             "## Command",

@@ -13,7 +13,7 @@ MAX_LOG_BYTES = 256 * 2**20
 
 # The second and third forms are what is left of colours after a trip through a web page.
 _ESCAPE = re.compile(
-    r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b[()].|(?:\^\[|␛|\ufffd)\[[\d;]*[mK]"
+    r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b[\]_][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b[()].|(?:\^\[|␛|\ufffd)\[[\d;]*[mK]"
 )
 _CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d+)?"
 _STAMP = rf"(?:\d{{4}}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{{2}}[ ][ \d]\d[ ])?{_CLOCK}(?:[ ]?(?:Z|UTC|[+-]\d\d:?\d\d))?"
@@ -25,8 +25,8 @@ _WRAPPING = re.compile(
       | \#\d+[ ]\d+\.\d+(?!\S)                     # docker build
       | \d+\.\d+(?=[ ][^|])
       | [A-Za-z][\w.-]{{0,60}}[ ]+\|(?!\S)         # docker compose
-      | \#\#\[\w+\] | \[(?:build|INFO|ERROR|stderr|stdout|\w{{1,20}}-\d+)\]
-      | \d+>(?!>) | >(?=[ ]|\Z) | │
+      | \#\#\[\w+\] | \[[A-Za-z][\w./+-]{{0,60}}\](?!\S)
+      | \d+>(?!>) | [a-z][\w.+-]{{2,60}}>(?=[ ]) | >(?=[ ]|\Z) | │
     )){{0,6}}""",
     re.VERBOSE,
 )

@@ -12,7 +12,8 @@ _COMMAND = re.compile(
     rf"(?:\[[ \d/%]+\] |\S{{0,200}}[$#] ?|• \$?|\+ |: && |cd \S+ && |s?ccache |\w+=\S* ){{0,4}}({_COMPILER} +\S.*)"
 )
 _ERROR = re.compile(
-    rf"(?:(?P<tool>{_COMPILER}|clang-offload-\w+|clang-linker-wrapper): )?(?:fatal )?error: (?P<message>.*)"
+    rf"(?:(?P<tool>{_COMPILER}|clang-offload-\w+|clang-linker-wrapper"
+    r"|<command.line>): )?(?:fatal )?error: (?P<message>.*)"
 )
 _CONSEQUENCE = re.compile(
     r".{0,40}command failed|ld returned|unable to execute command|too many errors|.{0,20}failed with exit|.*exited with"

@@ -1,12 +1,14 @@
 import posixpath
 from collections.abc import Iterator
 
+from workbench.build.errors import BuildError
 from workbench.model import Finding, Fix, Safety, Style
 from workbench.projects.make.porting import port_makefile
 from workbench.projects.make.project import MakeProject
 from workbench.projects.make.syntax import Makefile
+from workbench.rules.build_lines import build_files
 from workbench.rules.context import Context
-from workbench.rules.rule import Example, Rule
+from workbench.rules.rule import Example, Failure, Rule
 from workbench.source.tokens import SourceFile
 
 _KERNEL = """
@@ -61,6 +63,13 @@ class MakefileNvcc(Rule):
             },
             becomes="\t@$(HIPCC) $(HIPCC_FLAGS) -c -o $@ $<\n",
         ),
+        Failure(
+            "A build that still runs nvcc",
+            _WHOLE,
+            files={"Makefile": "ARCH = sm_30\n\nshift:\n\tnvcc -arch=$(ARCH) -o $@ main.cu # <- here\n"},
+            log="nvcc fatal   : Unsupported gpu architecture 'sm_30'\n",
+            becomes="ARCH = sm_30\n\nshift:\nifeq",
+        ),
         Example(
             "A Makefile that has an AMD build already",
             files={
@@ -91,6 +100,14 @@ class MakefileNvcc(Rule):
             what = "calls nvcc" if rewrite.names_compiler else f"has {words}"
             message = f"{rewrite.statement.name or posixpath.basename(file.path)} {what}"
             yield self.finding(file.location(rewrite.found[0].start), message, fix, subject=words)
+
+    def unported(self, error: BuildError, context: Context, word: str = "") -> Finding | None:
+        """For rules about errors: the finding that covers a word, in the nearest Makefile that is not ported yet."""
+        found = (each for file in build_files(context, error)[:20] for each in self.in_build_file(file, context))
+        return next((finding for finding in found if word in finding.subject), None)
+
+    def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        return self.unported(error, context, "nvcc") if error.message.startswith("nvcc: ") else None
 
     def commit_subject(self, style: Style) -> str:
         return "Build with hipcc in place of nvcc" if style is Style.CONVERT else "Build with hipcc when USE_HIP=1"

@@ -25,7 +25,9 @@ class ObjectAsSource(Rule):
             "#include <hip/hip_runtime.h>\nint helper();\n__global__ void k() {}\nint main() { return helper(); }\n",
             files={
                 "helper.cpp": "int helper() { return 0; }\n",
-                "Makefile": "app:\n\tg++ -c helper.cpp\n\thipcc --offload-arch=gfx90a -o app main.cu helper.o # <- here\n",
+                "Makefile": (
+                    "app:\n\tg++ -c helper.cpp\n\thipcc --offload-arch=gfx90a -o app main.cu helper.o # <- here\n"
+                ),
             },
             becomes="-o app helper.o main.cu",
         ),

@@ -15,14 +15,18 @@ class PlatformMacro(Rule):
     order = 14
     spoils_the_file = True
     explanation = (
-        "HIP's headers serve AMD and NVIDIA, and a macro tells them which. hipcc defines it; any other compiler must be "
+        "HIP's headers serve AMD and NVIDIA, and a macro tells them which. hipcc defines it; "
+        "any other compiler must be "
         "given -D__HIP_PLATFORM_AMD__. ROCm 6 no longer knows its old name, __HIP_PLATFORM_HCC__."
     )
     examples = (
         Failure(
             "Host code compiled by g++",
             files={
-                "count.cpp": "#include <hip/hip_runtime_api.h>\nbool count(int *gpus) { return hipGetDeviceCount(gpus) == hipSuccess; }\n",
+                "count.cpp": (
+                    "#include <hip/hip_runtime_api.h>\n"
+                    "bool count(int *gpus) { return hipGetDeviceCount(gpus) == hipSuccess; }\n"
+                ),
                 "Makefile": "CXXFLAGS = -O2 # <- here\n\ncount.o:\n\tg++ $(CXXFLAGS) -c count.cpp\n",
             },
             becomes=f"CXXFLAGS = -O2 {_MACRO}",

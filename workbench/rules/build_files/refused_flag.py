@@ -3,17 +3,18 @@ import re
 from workbench.build.errors import BuildError
 from workbench.model import Finding, Fix, Safety
 from workbench.projects import nvcc_flags
-from workbench.projects.make.project import MakeProject
 from workbench.rules.build_files.makefile_nvcc import MakefileNvcc
 from workbench.rules.build_lines import BuildWord, build_word
 from workbench.rules.context import Context
 from workbench.rules.rule import Failure, Rule
 
 _ON_DEVICE = re.compile(
-    r"option '(?:-?f?)([\w=,-]+)' (?:cannot be specified on this target|for target 'amdgcn)|'-f?([\w=,-]+)' .*(?:amdgcn|device)"
+    r"option '(?:-?f?)([\w=,-]+)' (?:cannot be specified on this target|for target 'amdgcn)"
+    r"|'-f?([\w=,-]+)' .*(?:amdgcn|device)"
 )
 _UNKNOWN = re.compile(
-    r"(?:unknown argument|unsupported option|unrecognized command.line option|[Uu]nknown option|language not recognized|unknown warning option)"
+    r"(?:unknown argument|unsupported option|unrecognized command.line option|[Uu]nknown option"
+    r"|language not recognized|unknown warning option)"
     r"\W+?['‘]([^'’]+)['’]|no such file or directory: '((?:arch=)?(?:compute|sm)_[^']+)'"
 )
 
@@ -31,7 +32,10 @@ class RefusedFlag(Rule):
             "A hardening flag for the host's processor",
             "#include <hip/hip_runtime.h>\n__global__ void nothing() {}\n",
             files={
-                "Makefile": "FLAGS = -O2 -fcf-protection=full # <- here\n\nmain.o:\n\thipcc $(FLAGS) --offload-arch=gfx90a -c main.cu\n"
+                "Makefile": (
+                    "FLAGS = -O2 -fcf-protection=full # <- here\n\nmain.o:\n"
+                    "\thipcc $(FLAGS) --offload-arch=gfx90a -c main.cu\n"
+                )
             },
             log="error: option 'cf-protection=return' cannot be specified on this target\n",
             becomes="FLAGS = -O2 -Xarch_host -fcf-protection=full",
@@ -46,7 +50,10 @@ class RefusedFlag(Rule):
             "One of gcc's",
             "#include <hip/hip_runtime.h>\n__global__ void nothing() {}\n",
             files={
-                "Makefile": "FLAGS = -fconserve-stack -O2 # <- here\n\nmain.o:\n\thipcc $(FLAGS) --offload-arch=gfx90a -c main.cu\n"
+                "Makefile": (
+                    "FLAGS = -fconserve-stack -O2 # <- here\n\nmain.o:\n"
+                    "\thipcc $(FLAGS) --offload-arch=gfx90a -c main.cu\n"
+                )
             },
             becomes="FLAGS = -O2\n",
         ),
@@ -58,14 +65,13 @@ class RefusedFlag(Rule):
             word = build_word(context, error, rf"(?<!-Xarch_host )-[fm]?{re.escape(name)}(?:=[\w,-]+)?")
             fix = word and Fix(f"Keep {name} to the host pass", Safety.SAFE, (word.replaced(_for_host(word)),))
             return self.finding(word.location if word else error.recipe, f"the device pass refuses {name}", fix or None)
-        if not (unknown := _UNKNOWN.search(error.message)):
+        if not (unknown := _UNKNOWN.search(error.message)) or error.message.startswith("nvcc: "):
             return None
         flag = unknown[1] or unknown[2]
         word = build_word(context, error, re.escape(flag), re.escape(flag.partition("=")[0]) + r"=\S+")
         if word is None:
             return self.finding(error.recipe, f"the compiler does not know {flag}", subject=flag)
-        ported = MakefileNvcc().in_build_file(word.file, context) if MakeProject.is_build_file(word.file.path) else ()
-        whole_file = next((each for each in ported if flag.partition("=")[0] in each.subject), None)
+        whole_file = MakefileNvcc().unported(error, context, flag.partition("=")[0])
         return whole_file or self.finding(
             word.location, f"the compiler does not know {flag}", _without(word, flag), subject=flag
         )

@@ -15,7 +15,10 @@ _ACROSS_FILES = re.compile(
     r"undefined (?:hidden|protected) symbol|nvlink: Undefined reference|Unresolved extern function"
 )
 _SOURCES = {
-    "main.cu": "#include <hip/hip_runtime.h>\n__device__ int one();\n__global__ void k(int *cell) { *cell = one(); }\nint main() {}\n",
+    "main.cu": (
+        "#include <hip/hip_runtime.h>\n__device__ int one();\n__global__ void k(int *cell) { *cell = one(); }\n"
+        "int main() {}\n"
+    ),
     "one.cu": "#include <hip/hip_runtime.h>\n__device__ int one() { return 1; }\n",
 }
 _MAKEFILE = (
@@ -62,7 +65,10 @@ class RelocatableDeviceCode(Rule):
             word = build_word(
                 context, error, "CUDA_SEPARABLE_COMPILATION", "add_executable", "add_library", "extra_compile_args"
             )
-            advice = "CMake ignores CUDA_SEPARABLE_COMPILATION for HIP: add the flags to the target's compile and link options."
+            advice = (
+                "CMake ignores CUDA_SEPARABLE_COMPILATION for HIP: add the flags to the target's compile and "
+                "link options."
+            )
             return self.finding(word.location if word else error.location, message, advice=advice, related=related)
         edits = tuple(filter(None, (_with_flags(recipe[0], statement) for statement in recipe[0].statements)))
         look_at = "Device code is then optimised and generated while linking, which takes longer."

@@ -24,7 +24,8 @@ class UndefinedSymbol(Rule):
     title = "Symbols that the linker lacks"
     order = 60
     explanation = (
-        "The link step is not given the library or object that defines this symbol. hipcc adds HIP's runtime by itself, "
+        "The link step is not given the library or object that defines this symbol. "
+        "hipcc adds HIP's runtime by itself, "
         "but g++ does not, and nobody adds ROCm's other libraries."
     )
     examples = (

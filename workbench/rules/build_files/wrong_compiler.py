@@ -4,7 +4,7 @@ import re
 from workbench.build.errors import BuildError
 from workbench.model import Finding, Fix, Related, Safety
 from workbench.rules.build_files.makefile_nvcc import MakefileNvcc
-from workbench.rules.build_lines import build_files, build_word, failed_recipe
+from workbench.rules.build_lines import build_word, failed_recipe
 from workbench.rules.context import Context
 from workbench.rules.rule import Failure, Rule
 
@@ -12,7 +12,8 @@ _CLANG_FLAG = re.compile(
     r"unrecognized command.line option ['‘](--offload-arch|--cuda-|--hip-|-fgpu-|-mllvm)|language hip not recognized"
 )
 _KERNEL_SYNTAX = re.compile(
-    r"['‘](?:threadIdx|blockIdx|blockDim|__global__|__device__|__syncthreads|hipLaunchKernelGGL)['’]|before ['‘]<['’] token"
+    r"['‘](?:threadIdx|blockIdx|blockDim|__global__|__device__|__syncthreads|hipLaunchKernelGGL)['’]"
+    r"|before ['‘]<['’] token"
 )
 _HOST_COMPILER = re.compile(r"(?:.*-)?(?:g\+\+|gcc|c\+\+|cc)(?:-\d+)?")
 _NOT_FOUND = re.compile(r"(\S*(?:nvcc|hipcc)): command not found")
@@ -31,7 +32,9 @@ class WrongCompiler(Rule):
         Failure(
             "A kernel given to g++",
             files={
-                "fill.cpp": "#include <hip/hip_runtime.h>\n__global__ void fill(int *cells) { cells[threadIdx.x] = 1; }\n",
+                "fill.cpp": (
+                    "#include <hip/hip_runtime.h>\n__global__ void fill(int *cells) { cells[threadIdx.x] = 1; }\n"
+                ),
                 "Makefile": "fill.o:\n\tg++ -D__HIP_PLATFORM_AMD__ -c fill.cpp # <- here\n",
             },
             becomes="\thipcc --offload-arch=gfx90a -D__HIP",
@@ -39,7 +42,10 @@ class WrongCompiler(Rule):
         Failure(
             "hip::device with g++",
             files={
-                "CMakeLists.txt": "find_package(hip)\nadd_executable(info info.cpp)\ntarget_link_libraries(info hip::device) # <- here\n"
+                "CMakeLists.txt": (
+                    "find_package(hip)\nadd_executable(info info.cpp)\n"
+                    "target_link_libraries(info hip::device) # <- here\n"
+                )
             },
             log="c++: error: unrecognized command-line option '--offload-arch=gfx90a'\n",
             becomes="(info hip::host)",
@@ -94,7 +100,6 @@ class WrongCompiler(Rule):
             word = build_word(context, error, re.escape(program))
             advice = "Install hipcc, or put ROCm's bin folder (/opt/rocm/bin) on the PATH."
             return self.finding(word.location if word else error.recipe, f"{program} was not found", advice=advice)
-        ported = (
-            each for file in build_files(context, error)[:1] for each in MakefileNvcc().in_build_file(file, context)
+        return MakefileNvcc().unported(error, context, "nvcc") or self.finding(
+            error.recipe, "the build still calls nvcc"
         )
-        return next(ported, None) or self.finding(error.recipe, "the build still calls nvcc")

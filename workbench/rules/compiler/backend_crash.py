@@ -67,7 +67,10 @@ class BackendCrash(Rule):
             )
         else:
             message = f"a compiler fault in {kernel}" + f", for {target}" * bool(target)
-            advice = f"This is a fault in the compiler, not in your code ({error.message[:200]}). A later ROCm may have mended it. "
+            advice = (
+                f"This is a fault in the compiler, not in your code ({error.message[:200]}). "
+                "A later ROCm may have mended it. "
+            )
         working = [flag.partition("=")[2] for flag in error.works_with if "=" in flag] or (
             feature[1] if feature else []
         )

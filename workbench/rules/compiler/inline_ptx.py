@@ -15,8 +15,10 @@ class InlinePtx(Rule):
     name = "inline-ptx"
     title = "Inline PTX"
     explanation = (
-        "PTX is NVIDIA's assembly language: its instructions and register constraints mean nothing to an AMD GPU. Write "
-        "the operation in C++ or with HIP's intrinsics, under `#ifdef __HIP_PLATFORM_AMD__`. Changing the constraints is no fix."
+        "PTX is NVIDIA's assembly language: its instructions and register constraints mean nothing to an "
+        "AMD GPU. Write "
+        "the operation in C++ or with HIP's intrinsics, under `#ifdef __HIP_PLATFORM_AMD__`. "
+        "Changing the constraints is no fix."
     )
     examples = (
         Failure(

@@ -9,7 +9,8 @@ from workbench.source.functions import Function
 from workbench.source.tokens import SourceFile
 
 _EXCEEDED = re.compile(
-    r"(local memory|stack (?:frame )?size)(?: limit exceeded)? \((\d+)\)(?: exceeds limit \((\d+)\))?(?: in (?:function )?'?(.*?)'?\Z)?"
+    r"(local memory|stack (?:frame )?size)(?: limit exceeded)? \((\d+)\)(?: exceeds limit \((\d+)\))?(?: in "
+    r"(?:function )?'?(.*?)'?\Z)?"
 )
 _SHARED_ARRAY = re.compile(r"__shared__[^;()=]*?\b(\w+)\s*((?:\[[^\]]+\]\s*)+)")
 _LOCAL_ARRAY = re.compile(
@@ -65,7 +66,10 @@ class MemoryLimit(Rule):
         found = function_at(context, error.location) or next(definitions_of(context, exceeded[4] or "", error), None)
         places = _what_is_large(context, *found, is_shared=is_shared) if found else []
         limit = f", and {int(exceeded[3]):,} are allowed" if exceeded[3] else ""
-        message = f"{found[1].name if found else 'a kernel'} needs {int(exceeded[2]):,} bytes of {'shared memory' if is_shared else 'stack'}{limit}"
+        message = (
+            f"{found[1].name if found else 'a kernel'} needs {int(exceeded[2]):,} bytes of "
+            f"{'shared memory' if is_shared else 'stack'}{limit}"
+        )
         place: Location | None = places[0].location if places else error.location
         return self.finding(place, message, advice=_SHARED if is_shared else _STACK, related=places[1:])
 

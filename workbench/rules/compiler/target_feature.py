@@ -8,7 +8,8 @@ from workbench.rules.context import Context
 from workbench.rules.rule import Failure, Rule
 
 _LACKING = re.compile(
-    r"'(\w+)' needs target feature|instruction not supported on this GPU|not supported on subtarget|requires target feature"
+    r"'(\w+)' needs target feature|instruction not supported on this GPU|not supported on subtarget"
+    r"|requires target feature"
 )
 
 
@@ -17,7 +18,8 @@ class TargetFeature(Rule):
     title = "Instructions that a target lacks"
     explanation = (
         "Builtins and inline assembly name instructions that only some GPUs have. Guard them by target "
-        "(`#if defined(__gfx90a__)`), and give the others plain code that computes the same: an empty #else is silently wrong."
+        "(`#if defined(__gfx90a__)`), and give the others plain code that computes the same: "
+        "an empty #else is silently wrong."
     )
     examples = (
         Failure(

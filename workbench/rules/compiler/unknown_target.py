@@ -3,13 +3,15 @@ import re
 from workbench.build.errors import BuildError
 from workbench.catalog.targets import COMMON_TARGETS, FIRST_RELEASE
 from workbench.model import Finding
+from workbench.rules.build_files.makefile_nvcc import MakefileNvcc
 from workbench.rules.build_lines import build_word
 from workbench.rules.compiler._targets import retarget
 from workbench.rules.context import Context
 from workbench.rules.rule import Failure, Rule
 
 _UNKNOWN = re.compile(
-    r"(?:invalid target ID|[Uu]nsupported (?:\w+ )?gpu architecture|cannot find ROCm device library for|unknown target CPU"
+    r"(?:invalid target ID|[Uu]nsupported (?:\w+ )?gpu architecture|cannot find ROCm device library for"
+    r"|unknown target CPU"
     r"|not a recognized processor|invalid AMDGPU target)\W+((?:gfx|sm_|compute_)\w+|native)"
 )
 
@@ -19,7 +21,8 @@ class UnknownTarget(Rule):
     title = "Targets that the compiler lacks"
     order = 40
     explanation = (
-        "Each ROCm knows the GPUs of its time. For a newer GPU, use a newer ROCm: code for another target does not run on it. "
+        "Each ROCm knows the GPUs of its time. For a newer GPU, use a newer ROCm: "
+        "code for another target does not run on it. "
         "`hipwb doctor` lists the targets of the toolchain at hand."
     )
     examples = (
@@ -27,16 +30,21 @@ class UnknownTarget(Rule):
             "A GPU that is newer than the compiler",
             "#include <hip/hip_runtime.h>\n__global__ void nothing() {}\n",
             files={
-                "Makefile": "GPUS = gfx90a gfx1999 # <- here\n\nmain.o:\n\thipcc $(addprefix --offload-arch=,$(GPUS)) -c main.cu\n"
+                "Makefile": (
+                    "GPUS = gfx90a gfx1999 # <- here\n\nmain.o:\n"
+                    "\thipcc $(addprefix --offload-arch=,$(GPUS)) -c main.cu\n"
+                )
             },
             becomes="GPUS = gfx90a\n",
         ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
-        if not (unknown := _UNKNOWN.search(error.message)):
+        if not (unknown := _UNKNOWN.search(error.message)) or error.message.startswith("nvcc: "):
             return None
         target = unknown[1]
+        if not target.startswith("gfx") and (unported := MakefileNvcc().unported(error, context, "arch")):
+            return unported
         word = build_word(context, error, target)
         advice = f"{target} needs ROCm {FIRST_RELEASE[target]} or later." if target in FIRST_RELEASE else ""
         if not target.startswith("gfx"):

@@ -9,7 +9,8 @@ from workbench.source.functions import is_in_template
 
 _TEMPLATE = re.compile(r"'template' keyword (?:to treat|prior to dependent template name) '(?:.*::)?(\w+)'")
 _TYPENAME = re.compile(
-    r"missing 'typename' prior to dependent type (?:name|template)|template argument for template type parameter must be a type"
+    r"missing 'typename' prior to dependent type (?:name|template)"
+    r"|template argument for template type parameter must be a type"
 )
 _BASE_MEMBER = re.compile(r"explicit qualification required to use member '(\w+)' from dependent base")
 _UNDECLARED = re.compile(r"use of undeclared identifier '(\w+)'")

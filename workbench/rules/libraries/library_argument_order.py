@@ -47,8 +47,10 @@ class LibraryArgumentOrder(Rule):
             }
             """,
             log=(
-                "/opt/rocm/include/hipcub/block/block_scan.hpp:190:20: error: no matching member function for call to 'exclusive_scan'\n"
-                "main.cu:5:17: note: in instantiation of member function 'hipcub::BlockScan<long, 128>::ExclusiveSum' requested here\n"
+                "/opt/rocm/include/hipcub/block/block_scan.hpp:190:20: error: "
+                "no matching member function for call to 'exclusive_scan'\n"
+                "main.cu:5:17: note: in instantiation of member function 'hipcub::BlockScan<long, "
+                "128>::ExclusiveSum' requested here\n"
             ),
             becomes=".ExclusiveScan(counts[threadIdx.x], counts[threadIdx.x], static_cast<long>(0), hipcub::Sum());",
             needs="hipcub/hipcub.hpp",

@@ -77,7 +77,10 @@ class MissingPackage(Rule):
             and (fix := _in_its_folder(error, context, name, package))
         ):
             return self.finding(place, f"{name} is in the folder {package}/", fix)
-        advice = f"{install_advice(package)} If it is installed, add ROCm's folder to the search path (-I, -L or CMAKE_PREFIX_PATH)."
+        advice = (
+            f"{install_advice(package)} If it is installed, add ROCm's folder to the search path (-I, -L or "
+            "CMAKE_PREFIX_PATH)."
+        )
         return self.finding(
             place, f"{name} is missing: {PACKAGES[package][0]} is not installed", advice=advice, subject=package
         )

@@ -188,8 +188,10 @@ def _conversions(found: _Class, source: SourceFile, value: tuple[int, int], shuf
     end = home.closing(home.code.index("{", start))
     mask, passed = ("unsigned long long mask, ", "mask, ") if shuffle.endswith("_sync") else ("", "")
     overload = (
-        f"#ifdef __HIPCC__\ntemplate <class... Rest> __device__ {found.name} {shuffle}({mask}{found.name} value, Rest... rest) {{\n"
-        f"  using ::{shuffle};\n  return {found.name}({shuffle}({passed}static_cast<{widest}>(value), rest...));\n}}\n#endif\n"
+        "#ifdef __HIPCC__\n"
+        f"template <class... Rest> __device__ {found.name} {shuffle}({mask}{found.name} value, Rest... rest) {{\n"
+        f"  using ::{shuffle};\n"
+        f"  return {found.name}({shuffle}({passed}static_cast<{widest}>(value), rest...));\n}}\n#endif\n"
     )
     edit = home.insert_lines(home.line_span(home.location(end or start).line)[1], overload)
     return [Fix(f"Add a {shuffle} for {found.name}", Safety.REVIEW, (edit,), look_at=look_at)]

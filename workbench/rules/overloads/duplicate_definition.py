@@ -10,7 +10,8 @@ from workbench.rules.rule import Failure, Rule
 
 _AMBIGUOUS = re.compile(r"(?:use of overloaded operator|call to) '.+' is ambiguous")
 _REDEFINED = re.compile(
-    r"redefinition of|differ only in their return type|static declaration of .* follows|conflicting types|cannot overload"
+    r"redefinition of|differ only in their return type|static declaration of .* follows|conflicting types"
+    r"|cannot overload"
 )
 _HIPS_HEADERS = re.compile(r"/hip/|__clang_(?:hip|cuda)")
 

@@ -40,7 +40,8 @@ class GuardedOverload(Rule):
     order = 40
     explanation = (
         "clang compiles each file twice, and checks the kernels in the host pass too. A function that is declared "
-        "only in the device pass is missing there. Its declaration must be visible always; only its body may be guarded."
+        "only in the device pass is missing there. Its declaration must be visible always; "
+        "only its body may be guarded."
     )
     examples = (
         Example(

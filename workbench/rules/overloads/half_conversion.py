@@ -16,7 +16,8 @@ _INTRINSICS = {"+": "__hadd", "-": "__hsub", "*": "__hmul", "/": "__hdiv", "<": 
 _TYPE = r"'(?:const |volatile )*([\w ]+)'(?: \(aka '(?:const )?([\w ]+)'\))?"
 _CAST = re.compile(rf"(?:no matching|ambiguous) conversion for [\w-]+(?: cast)? from {_TYPE} to {_TYPE}")
 _OPERANDS = re.compile(
-    rf"(?:invalid operands to binary expression \(|operator '\S+' is ambiguous \(with operand types ){_TYPE} and {_TYPE}"
+    r"(?:invalid operands to binary expression \("
+    rf"|operator '\S+' is ambiguous \(with operand types ){_TYPE} and {_TYPE}"
 )
 _IMPLICIT = re.compile(
     rf"no viable conversion from (?:returned value of type )?{_TYPE} to (?:function return type )?{_TYPE}"

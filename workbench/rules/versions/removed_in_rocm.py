@@ -39,7 +39,8 @@ _CHANGES = (
     _Change(
         r"(?:constant expression|variable length array|cannot have variable length)(?s:.*)(?:warpSize|'operator int')",
         "in HIP 7, warpSize is no constant",
-        "Size arrays for the widest wavefront, 64, or give the code a constant width of its own, and pass it to every shuffle.",
+        "Size arrays for the widest wavefront, 64, or give the code a constant width of its own, and pass it "
+        "to every shuffle.",
     ),
     _Change(
         r"mask must be a 64-bit integer",
@@ -72,7 +73,8 @@ class RemovedInRocm(Rule):
     examples = (
         Failure(
             "A renamed member",
-            "#include <hip/hip_runtime.h>\nint kind_of(hipPointerAttribute_t of) { return of.memoryType; } // <- here\n",
+            "#include <hip/hip_runtime.h>\n"
+            "int kind_of(hipPointerAttribute_t of) { return of.memoryType; } // <- here\n",
             log="main.cu:2:51: error: no member named 'memoryType' in 'hipPointerAttribute_t'\n",
             becomes="return of.type;",
             hip="5.7",
@@ -95,9 +97,11 @@ class RemovedInRocm(Rule):
             "A 32-bit mask",
             "__global__ void pass(int *cell) { *cell = __shfl_sync(0xffffffff, *cell, 0); } // <- here\n",
             log=(
-                "/opt/rocm/include/hip/amd_detail/amd_warp_sync_functions.h:270:7: error: static assertion failed due to "
+                "/opt/rocm/include/hip/amd_detail/amd_warp_sync_functions.h:270:7: error: "
+                "static assertion failed due to "
                 "requirement 'sizeof(unsigned int) == 8': The mask must be a 64-bit integer.\n"
-                "main.cu:1:43: note: in instantiation of function template specialization '__shfl_sync<unsigned int, int>' requested here\n"
+                "main.cu:1:43: note: in instantiation of function template specialization "
+                "'__shfl_sync<unsigned int, int>' requested here\n"
             ),
         ),
     )
