@@ -3,6 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import CancelledError
 from dataclasses import dataclass, replace
 
 from workbench.analysis.causes import explain_errors, unexplained
@@ -16,6 +17,8 @@ from workbench.model import Finding, Location
 from workbench.rules.context import Setup
 from workbench.source.changes import moved_line
 from workbench.source.tree import Tree
+
+_MAX_ASKED_ALONE = 20
 
 
 @dataclass(frozen=True)
@@ -84,10 +87,7 @@ class Problems:
         as_built = place_errors(self._diagnostics, locator)
         errors = [error.moved(lambda place: self._moved(place, snapshot.text_of(place.path))) for error in as_built]
         errors = [replace(error, works_with=self._works_with.get(error.log_lines[0], ())) for error in errors]
-        try:
-            causes = self._pool.submit(self._setup, explain_errors, errors).result() if errors else []
-        except WorkerError:
-            causes = [unexplained(error) for error in errors]
+        causes = self._ask_rules(errors)
         settled = {line for problem in self.findings if problem.id in self.fixed for line in problem.log_lines}
         for index, (error, cause) in enumerate(zip(errors, causes, strict=True)):
             key = error.log_lines[0]
@@ -102,6 +102,16 @@ class Problems:
                     {path: self._texts.setdefault(path, self._text(path)) for path in _paths(cause)},
                 )
         self._publish(group_by_cause(errors, causes))
+
+    def _ask_rules(self, errors: list[BuildError]) -> list[Finding]:
+        """An error that crashes its rule, or libclang, is still shown, and does not cost the others their causes."""
+        try:
+            return self._pool.submit(self._setup, explain_errors, errors).result() if errors else []
+        except (WorkerError, CancelledError):
+            if len(errors) > 1:
+                alone = (cause for error in errors[:_MAX_ASKED_ALONE] for cause in self._ask_rules([error]))
+                return [*alone, *map(unexplained, errors[_MAX_ASKED_ALONE:])]
+            return list(map(unexplained, errors))
 
     def _publish(self, groups: list[Group]) -> None:
         findings, first_errors = [], {}

@@ -22,7 +22,7 @@ class UnknownTarget(Rule):
     order = 40
     explanation = (
         "Each ROCm knows the GPUs of its time. For a newer GPU, use a newer ROCm: "
-        "code for another target does not run on it. "
+        "code for another target does not run on it.\n\n"
         "`hipwb doctor` lists the targets of the toolchain at hand."
     )
     examples = (

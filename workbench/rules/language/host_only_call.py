@@ -4,7 +4,7 @@ from workbench.build.diagnostic import Step
 from workbench.build.errors import BuildError
 from workbench.model import Finding, Fix, Location, Related, Safety
 from workbench.rules.context import Context
-from workbench.rules.places import definitions_of, function_at
+from workbench.rules.places import definitions_of, function_at, functions_of
 from workbench.rules.rule import Failure, Rule
 from workbench.source.functions import Function
 from workbench.source.tokens import SourceFile
@@ -27,10 +27,11 @@ class HostOnlyCall(Rule):
             "A plain function",
             """
             #include <hip/hip_runtime.h>
+            inline int square(int side);
             inline int square(int side) { return side * side; } // <- here
             __global__ void areas(int *sides) { *sides = square(*sides); }
             """,
-            becomes="__host__ __device__ inline int square",
+            becomes="__host__ __device__ inline int square(int side);\n__host__ __device__ inline",
         ),
         Failure(
             "An attribute macro that depends on nvcc",
@@ -92,23 +93,28 @@ def _attribute_macro(context: Context, source: SourceFile, function: Function) -
     return None
 
 
-def _add_attributes(context: Context, source: SourceFile, function: Function) -> tuple[Location, Fix | None]:
-    place, head = source.location(function.name_at), function.head(source)
-    # Its other declarations would have to change with it, and a definition in another file needs -fgpu-rdc.
-    declaration = re.compile(rf"[\w>*&]\s+[*&]?{re.escape(function.name)}\s*\([^(){{}};]*\)\s*(?:const\s*)?;")
-    others = context.sources(context.graph.closure([source.path]))
-    if any(
-        "return" not in other.code[match.start() - 5 : match.start() + 1]
-        for other in others
-        for match in declaration.finditer(other.statements)
-    ):
-        return place, None
-    if "__host__" in head:
-        at, text = function.start + head.index("__host__") + len("__host__"), " __device__"
-    else:
-        template = re.match(r"template\s*<(?:[^<>]|<[^<>]*>)*>\s*", head)
-        at, text = function.start + (template.end() if template else 0), "__host__ __device__ "
-    look_at = "All that it calls must exist on the device too, and only GPU compilers may read this file."
-    return place, Fix(
-        f"Compile {function.name} for the device too", Safety.REVIEW, (source.edit(at, at, text),), look_at=look_at
+def _add_attributes(context: Context, source: SourceFile, function: Function) -> tuple[Location, Fix]:
+    """clang wants the same attributes on every declaration."""
+    heads = [(source, function.start, function.head(source))]
+    declaration = re.compile(
+        rf"(?<![^;{{}}])\s*((?!return\b)[\w:<>,\s*&]*[\w>][\s*&]+{re.escape(function.name)}\s*\([^{{}};]*\)[\w\s]*);"
     )
+    for other in context.sources(context.graph.closure([source.path])):
+        bodies = [(each.body_at, each.end) for each in functions_of(context, other)]
+        found = declaration.finditer(other.statements) if function.name in other.text else ()
+        heads += (
+            (other, match.start(1), match[1])
+            for match in found
+            if not any(start < match.start(1) < end for start, end in bodies)
+        )
+    edits = []
+    for file, start, head in heads:
+        if "__host__" in head:
+            at, text = start + head.index("__host__") + len("__host__"), " __device__"
+        else:
+            before = re.match(r"(?:(?:public|private|protected)\s*:\s*)?(?:template\s*<(?:[^<>]|<[^<>]*>)*>\s*)?", head)
+            at, text = start + (before.end() if before else 0), "__host__ __device__ "
+        edits.append(file.edit(at, at, text))
+    look_at = "All that it calls must exist on the device too, and only GPU compilers may read these lines."
+    fix = Fix(f"Compile {function.name} for the device too", Safety.REVIEW, tuple(edits), look_at=look_at)
+    return source.location(function.name_at), fix

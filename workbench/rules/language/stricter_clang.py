@@ -24,6 +24,11 @@ _KINDS = (
         (r"\bstatic[ \t]+", "", "Remove static from a specialization"),
     ),
     (
+        r"redeclaration of '\w+' with a different type: '.*\[\]'",
+        "Declare the extern __shared__ array as char, and cast it to each type.",
+        None,
+    ),
+    (
         r"cannot jump from (?:this goto|switch)",
         "The jump passes an initialization: put braces around the variable's scope.",
         None,

@@ -69,6 +69,16 @@ class MissingPackage(Rule):
             library = PACKAGES[_FROM_CUDA[package]][0]
             advice = f"Port its calls to {library}. {install_advice(_FROM_CUDA[package])}"
             return self.finding(place, f"{name} is NVIDIA's: ROCm has {library} for it", advice=advice)
+        if (
+            match
+            and match.re is _HEADER
+            and re.match(r"cuda[_/]|mma\.h|nvrtc|nvtx|nvTools|cooperative_groups/|cutlass/", name)
+        ):
+            advice = (
+                "Include HIP's counterpart in the AMD build (hip/hip_bf16.h, hip/hiprtc.h, rocWMMA), and port "
+                "what uses it."
+            )
+            return self.finding(place, f"{name} is NVIDIA's, and ROCm has no header of that name", advice=advice)
         if match is None or package not in PACKAGES:
             return None
         if (

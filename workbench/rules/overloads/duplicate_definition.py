@@ -58,7 +58,7 @@ class DuplicateDefinition(Rule):
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
         if _AMBIGUOUS.search(error.message):
-            rivals = error.steps(Step.CANDIDATE)
+            rivals = [each for each in error.steps(Step.CANDIDATE) if not each.frame.message.startswith("built-in")]
         elif _REDEFINED.search(error.message):
             rivals = error.steps(Step.HERE, Step.NOTE)
         else:
@@ -68,6 +68,13 @@ class DuplicateDefinition(Rule):
         if hips is None or (found := function_at(context, own)) is None:
             return None
         source, function = found
+        if own is None or own.line > source.location(function.body_at).line:  # something inside it, not the function
+            return None
+        if function.name in ("operator*", "operator/") and "omplex" in function.head(source):
+            advice = (
+                "Do not remove it: HIP's operator may work on each component. Call hipCmul or hipCdiv where it is used."
+            )
+            return self.finding(own, f"{function.name} for complex numbers collides with HIP's", advice=advice)
         edits = guard_lines(source, function.start, function.end, "#ifndef __HIP_PLATFORM_AMD__")
         look_at = f"AMD's build then uses HIP's {function.name}. Check that this one does nothing different."
         fix = edits and Fix(f"Leave {function.name} to HIP in the AMD build", Safety.REVIEW, edits, look_at=look_at)

@@ -23,12 +23,15 @@ _IMPLICIT = re.compile(
     rf"no viable conversion from (?:returned value of type )?{_TYPE} to (?:function return type )?{_TYPE}"
 )
 _ASSIGNED = re.compile(rf"assigning to {_TYPE} from incompatible type {_TYPE}")
+_CONDITIONAL = re.compile(rf"conditional expression is ambiguous; {_TYPE} can be converted to {_TYPE}")
+_CANDIDATE = re.compile(rf"no known conversion from {_TYPE} to {_TYPE}")
 _SWITCHES = r"-D__HIP_NO_HALF_(?:CONVERSIONS|OPERATORS)__(?:=1)?"
 
 
 class HalfConversion(Rule):
     name = "half-conversion"
     title = "half and bfloat16 conversions"
+    order = 43
     explanation = (
         "HIP's half and bfloat16 types convert less freely than CUDA's, and torch builds switch their conversions and "
         "operators off (__HIP_NO_HALF_CONVERSIONS__, __HIP_NO_HALF_OPERATORS__). The named functions always work."
@@ -52,6 +55,19 @@ class HalfConversion(Rule):
             becomes="out[0] = __half2float(levels[0]) * gain;\n  out[1] = __half2float(levels[1]);",
         ),
         Failure(
+            "half and float in one expression",
+            """
+            #include <hip/hip_runtime.h>
+            #include <hip/hip_fp16.h>
+            __global__ void mix(__half *levels, float *out) {
+              out[0] = levels[0] * 2.0f; // <- here
+              out[1] = out[2] > 0 ? levels[1] : out[3];
+            }
+            """,
+            becomes="__half2float(levels[0]) * 2.0f;\n  out[1] = out[2] > 0 ? __half2float(levels[1]) : out[3];",
+            hip="5.7",
+        ),
+        Failure(
             "bfloat16 beside a float",
             """
             #include <hip/hip_runtime.h>
@@ -66,9 +82,10 @@ class HalfConversion(Rule):
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
-        match = next(
-            filter(None, (pattern.search(error.message) for pattern in (_CAST, _OPERANDS, _IMPLICIT, _ASSIGNED))), None
-        )
+        patterns = (_CAST, _OPERANDS, _IMPLICIT, _ASSIGNED, _CONDITIONAL)
+        match = next(filter(None, (pattern.search(error.message) for pattern in patterns)), None)
+        if match is None and "no viable overloaded '='" in error.message:
+            match = _CANDIDATE.search(error.diagnostic.full_text)
         if match is None:
             return None
         first, second = match[2] or match[1], match[4] or match[3]
@@ -78,6 +95,11 @@ class HalfConversion(Rule):
             return None
         if match.re is _OPERANDS:
             message, edits = f"no single operator for {first} and {second}", _operator(error, context, first, second)
+        elif match.re is _CONDITIONAL:
+            message, edits = (
+                f"the two sides of ?: are {first} and {second}",
+                _conditional(error, context, first, second),
+            )
         else:
             function = (
                 _TO_FLOAT.get(first)
@@ -133,6 +155,12 @@ def _cast(error: BuildError, context: Context, function: str) -> tuple[Edit, ...
 def _value(error: BuildError, context: Context, function: str) -> tuple[Edit, ...]:
     found = match_in_frames(context, error, r"(?:(?<![=!<>+*/-])=(?!=)|\breturn\b)\s*([^;,{}]+);")
     return wrap(found[0], found[1].span(1), function) if found else ()
+
+
+def _conditional(error: BuildError, context: Context, first: str, second: str) -> tuple[Edit, ...]:
+    found = match_in_frames(context, error, r"\?\s*([^?:;]*[^?:;\s])\s*:\s*([^?:;,]*[^?:;,\s])\s*;")
+    side, kind = (1, first) if first in _TO_FLOAT else (2, second)
+    return wrap(found[0], found[1].span(side), _TO_FLOAT[kind]) if found and "float" in (first, second) else ()
 
 
 def _is_alone(source: SourceFile, left: tuple[int, int], right: tuple[int, int]) -> bool:

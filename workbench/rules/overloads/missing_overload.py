@@ -10,20 +10,27 @@ _CALL = re.compile(r"no matching function for call to '(\w+)'|call to '(\w+)' is
 _OPERATOR = re.compile(
     r"invalid operands|overloaded operator .* is ambiguous|no viable overloaded|no viable conversion"
 )
-_GPU_TYPE = re.compile(r"\b(__half2?|_*hip_bfloat162?|HIP_vector_type|hip(?:Float|Double)?Complex|std::complex)\b")
+_GPU_TYPE = re.compile(
+    r"\b(__half2?|_*hip_bfloat162?|HIP_vector_type|hip(?:Float|Double)?Complex|std::complex|(?:float|double|u?int|u?char|u?short)[234])\b"
+)
 _ADVICE = (
     (
         r"atomic\w+.*(half|bfloat)",
         "Use an atomicCAS loop on the 32-bit word that holds the value; a plain add would race.",
     ),
+    (r"hip(?:HostAlloc|MallocHost)", "It is deprecated, and takes only void **: call hipHostMalloc."),
     (r"atomic", "Use the overload of the same width and signedness, or an atomicCAS loop."),
-    (r"(min|max)\b", "Give both arguments one type: CUDA has overloads for mixed types that HIP lacks."),
+    (r"(min|max|__test)\b", "Give both arguments one type: CUDA has overloads for mixed types that HIP lacks."),
     (r"__shfl", "Shuffle the value's members, or its bits as an integer, one at a time."),
     (
         r".*omplex",
         "Use the named functions (hipCaddf, hipCmulf): hipComplex is a vector type, whose * is no complex product.",
     ),
-    (r".*HIP_vector_type", "HIP's vector types are class templates: convert the scalar, or work on the members."),
+    (r".*volatile", "HIP's vector types cannot be copied while volatile: copy each member."),
+    (
+        r".*(HIP_vector_type|[a-z][234]')",
+        "HIP's vector types are class templates: convert the scalar, or work on the members.",
+    ),
     (r".*(half|bfloat)", "Convert to float for this step, and back afterwards."),
 )
 
@@ -55,7 +62,10 @@ class MissingOverload(Rule):
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
         call, candidates = _CALL.search(error.message), error.steps(Step.CANDIDATE)
         passed = " ".join(
-            [error.message, *re.findall(r"from ('[^']+'(?: \(aka '[^']+'\))?)", error.diagnostic.full_text)[:2]]
+            [
+                error.message,
+                *re.findall(r"(?:from |argument \()('[^']+'(?: \(aka '[^']+'\))?)", error.diagnostic.full_text)[:2],
+            ]
         )
         if call:
             name = call[1] or call[2]

@@ -30,9 +30,7 @@ class MissingIntrinsic(Rule):
     name = "missing-intrinsic"
     title = "Intrinsics that HIP lacks"
     order = 60
-    explanation = (
-        "This is one of CUDA's built-in device functions or constants, and the HIP that failed does not declare it."
-    )
+    explanation = "This is built into CUDA, and the HIP that failed does not have it."
     examples = (
         Failure(
             "A cache-hinted store",
@@ -44,6 +42,14 @@ class MissingIntrinsic(Rule):
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        if re.search(r"reference to __global__ function .* in __(?:global|device)__", error.message):
+            advice = "Launch it from the host, or make it a __device__ function."
+            return self.finding(error.location, "HIP cannot launch a kernel from a kernel", advice=advice)
+        if member := re.search(r"no member named '(\w+)' in 'hipDeviceProp_t", error.message):
+            advice = "Ask hipDeviceGetAttribute, or give the AMD build a constant. ROCm 6 added most of CUDA's members."
+            return self.finding(
+                error.location, f"this HIP's device properties have no {member[1]}", advice=advice, subject=member[1]
+            )
         name = "".join(re.findall(r"undeclared identifier '(\w+)'", error.message)[:1])
-        advice = next((advice for pattern, advice in _ADVICE if re.fullmatch(pattern, name)), None)
+        advice = next((advice for pattern, advice in _ADVICE if re.fullmatch(pattern, name)), "")
         return self.finding(error.location, f"this HIP has no {name}", advice=advice, subject=name) if advice else None
