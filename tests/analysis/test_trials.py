@@ -18,11 +18,10 @@ HARMFUL = (
     HIP
     + "int a(), b();\ninline int logged() {\n  a();\n  return b();\n}\n__global__ void k(int *c) { *c = logged(); }\n"
 )
-# With `typename`, the template is instantiated, and both its instances fail.
-SAFE_YET_HARMFUL = HIP + (
-    "template <class T> struct Box { using Item = T; };\n"
-    "template <class T> int first(long n) {\n  Box<T>::Item item = n;\n  return 0;\n}\n"
-    "int n = first<void>(1) + first<int[2]>(1);\n"
+# The build itself objects to the cast, which no compilation of the file would show.
+NARROWS = HIP + "struct Count { int value; };\nCount of(long value) { return {value}; }\n"
+POLICED = MAKEFILE.replace(
+    "\t", "\t@! grep -n static_cast main.cu | sed 's/:.*/:1: error: no casts/; s/^/main.cu:/' | grep .\n\t"
 )
 
 
@@ -80,8 +79,10 @@ def test_port_leaves_out_a_fix_whose_trial_is_worse(make_repo, scanned):
 
 
 def test_port_backs_out_a_fix_that_makes_the_build_worse_and_does_not_repeat_it(make_repo, scanned):
-    repo = make_repo({"Makefile": MAKEFILE, "main.cu": SAFE_YET_HARMFUL})
-    assert 'Reverted "Write typename Box<T>::Item": it removes 1 error, adds 2' in port_with_review(scanned(repo))
+    repo = make_repo({"Makefile": POLICED, "main.cu": NARROWS})
+    assert 'Reverted "Cast values that braces would narrow": it removes 1 error, adds 1' in port_with_review(
+        scanned(repo)
+    )
     tip = repo.git("rev-parse", "HEAD")
     port_with_review(scanned(repo))
     assert (repo.git("diff", "main"), repo.git("rev-parse", "HEAD")) == ("", tip)

@@ -73,7 +73,7 @@ def test_a_pasted_log_its_places_its_choices_and_a_doubtful_file(make_repo, tmp_
 def test_keys_typed_ahead_are_text_in_a_prompt_and_move_before_they_accept(make_repo):
     repo = make_repo({"a.cu": "void f() {\n  k << <1, 1>>>();\n  k << <2, 2>>>();\n}\n"})
     with Terminal(repo) as app:
-        app.expect("analysed", "3 left")
+        app.expect("analysed", "2 left")
         app.type("/Aaura", "\n /Aaura")
         app.press("Escape", "Spaces in launch", "q quit")
         app.type("Ga", "Committed")

@@ -110,7 +110,7 @@ def _report(
             "",
             "`source.hipi` is the preprocessed source of the device pass.",
             "",
-            f"    {shlex.join([*words, '-x', 'hip-cpp-output', 'source.hipi'])}",
+            f"    {shlex.join([*words, '-x', 'hip', 'source.hipi'])}",
             "",
             *(
                 ["The build's own command:", "", f"    {error.diagnostic.command}", ""]
