@@ -1,5 +1,7 @@
 """CUDA's headers, and the HIP header that stands in for each."""
 
+from workbench.catalog.libraries import LIBRARIES
+
 HIP_RUNTIME = "hip/hip_runtime.h"
 HIP_RUNTIME_API = "hip/hip_runtime_api.h"
 HIPCUB = "hipcub/hipcub.hpp"
@@ -56,6 +58,7 @@ PACKAGES = {
     "hipsolver": ("hipSOLVER", "libhipsolver-dev", "hipsolver-dev"),
     "rocsolver": ("rocSOLVER", "librocsolver-dev", "rocsolver-dev"),
     "miopen": ("MIOpen", "libmiopen-dev", "miopen-hip-dev"),
+    "roctracer": ("ROCTX", "libroctx-dev", "roctracer-dev"),
     "rccl": ("RCCL", "librccl-dev", "rccl-dev"),
 }
 
@@ -73,4 +76,5 @@ def probed_headers() -> list[str]:
     """The headers whose presence is asked of a toolchain."""
     main_headers = {"hipcub": HIPCUB, "rocprim": "rocprim/rocprim.hpp", "thrust": "thrust/version.h"}
     libraries = (main_headers.get(folder, f"{folder}/{folder}.h") for folder in PACKAGES if folder != "hip")
-    return sorted({*RUNTIME_HEADERS.values(), *libraries})
+    counterparts = (header for library in LIBRARIES for header in library.headers.values())
+    return sorted({*RUNTIME_HEADERS.values(), *libraries, *counterparts})

@@ -1,13 +1,15 @@
-"""The CUDA runtime's names. `tools/generate_catalog.py` writes the table."""
+"""CUDA's names, of the runtime and of the libraries. `tools/generate_catalog.py` writes the table."""
 
 import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-TABLE = Path(__file__).with_name("runtime.tsv")
-# The look-behind stands after the prefix so that the search can skip ahead to it.
-CANDIDATE = re.compile(r"cuda(?<![\w$]cuda)[A-Z]\w*")
+from workbench.catalog.libraries import RUNTIME, Library, library_of
+
+TABLE = Path(__file__).with_name("names.tsv")
+# The look-behind stands after the first letter so that the search can skip ahead to one.
+CANDIDATE = re.compile(r"[cCnNmgs](?<![\w$].)(?:(?<=[cC])[uU]|(?<=[nN])[vV]|ake_cu|esvdj|yevj)\w+")
 
 _ADVICE = {
     r"cuda(Graphics)?(D3D|EGL|VDPAU)": "HIP shares graphics resources with OpenGL and Vulkan only.",
@@ -25,17 +27,21 @@ class Name:
     seen_in: str  # the oldest HIP release among those read whose headers have it
 
     @property
+    def library(self) -> Library:
+        return library_of(self.cuda) or RUNTIME
+
+    @property
     def advice(self) -> str:
         fitting = (advice for pattern, advice in _ADVICE.items() if re.match(pattern, self.cuda))
         return next(fitting, "Write this part another way, or keep it for NVIDIA under `#ifndef __HIP_PLATFORM_AMD__`.")
 
 
 @cache
-def runtime_names() -> dict[str, Name]:
+def catalog_names() -> dict[str, Name]:
     rows = (line.split("\t") for line in TABLE.read_text().splitlines() if not line.startswith("#"))
     return {cuda: Name(cuda, None if hip == "-" else hip, seen_in) for cuda, hip, seen_in in rows}
 
 
 def in_hip_spelling(text: str) -> str:
-    names = runtime_names()
+    names = catalog_names()
     return CANDIDATE.sub(lambda match: (match[0] in names and names[match[0]].hip) or match[0], text)

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from workbench.catalog.headers import HIP_RUNTIME, probed_headers
+from workbench.catalog.libraries import LIBRARIES
 from workbench.errors import WorkbenchError
 from workbench.settings import Settings
 from workbench.toolchain.launcher import Launcher
@@ -32,7 +33,7 @@ class Toolchain:
     resource_folder: str
     rocm_path: str
     include_folders: tuple[str, ...]
-    names: frozenset[str]  # every identifier in the runtime's headers that could be HIP's
+    names: frozenset[str]  # every identifier in the runtime's and the libraries' headers that could be HIP's
     headers: frozenset[str]  # those of `probed_headers` that are installed
     known_targets: tuple[str, ...]
     gpu_targets: tuple[str, ...]
@@ -103,6 +104,7 @@ def _probe(hipcc: str, launcher: Launcher) -> Toolchain:
             f"{hipcc} cannot compile HIP ({reason}): mend the installation, or set the hipcc setting"
         )
     clang = front_end[1]
+    folders = tuple(posixpath.normpath(line.strip()) for line in search[1].splitlines())
     _, processors = launcher.run(f"{shlex.quote(clang)} --target=amdgcn-amd-amdhsa -nogpulib --print-supported-cpus")
     clang_version = re.search(r"clang version (\d[\d.]*)", output)
     installation = re.search(r"Found HIP installation: (.*), version", output)
@@ -114,12 +116,20 @@ def _probe(hipcc: str, launcher: Launcher) -> Toolchain:
         clang_version=clang_version[1] if clang_version else "",
         resource_folder=front_end[2],
         rocm_path=installation[1] if installation else str(Path(hipcc).parent.parent),
-        include_folders=tuple(posixpath.normpath(line.strip()) for line in search[1].splitlines()),
-        names=frozenset(re.findall(r"\b(?:hip|HIP|__)\w+", output[search.end() :])),
+        include_folders=folders,
+        names=frozenset(re.findall(r"\b(?:make_hip|hip|HIP|__)\w+", output[search.end() :]))
+        | _library_names(launcher, folders),
         headers=frozenset(re.findall(r"hipwb_has <(.*)>", output)),
         known_targets=tuple(re.findall(r"\bgfx[\w-]+", processors)),
         gpu_targets=gpu_targets(output),
     )
+
+
+def _library_names(launcher: Launcher, include_folders: tuple[str, ...]) -> set[str]:
+    """By a search of their text: preprocessing the libraries' headers would take seconds."""
+    places = {library.package for library in LIBRARIES} - {"hip"} | {"hip/hiprtc.h", "hip/amd_detail/amd_hip_complex.h"}
+    paths = shlex.join(f"{folder}/{place}" for folder in include_folders for place in sorted(places))
+    return set(launcher.run(f"LC_ALL=C grep -rhsoE '\\b(make_hip|hip|HIP|roctx)\\w+' {paths} | sort -u")[1].split())
 
 
 def gpu_targets(properties: str) -> tuple[str, ...]:

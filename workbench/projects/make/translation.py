@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from workbench.catalog.libraries import link_name
 from workbench.projects import nvcc_flags
 from workbench.projects.make.syntax import REFERENCE, Kind, Makefile, Statement, Word
 
@@ -12,7 +13,6 @@ COMPILER = "$(HIPCC) $(HIPCC_FLAGS)"
 _NVCC = re.compile(r"""["']?(?:\S*/)?nvcc["']?|\$[({]shell +(?:which|command -v) +nvcc\b[^()]*[)}]""")
 _TOOLKIT = r"(?:\$[({]\w*(?:CUDA|cuda)\w*[)}]|/(?:usr/local|opt|usr/lib)/cuda[\d.-]*)"
 _TOOLKIT_FOLDER = re.compile(rf"""-([IL]|isystem)\s*["']?({_TOOLKIT}[\w/$(){{}}.-]*)["']?""")
-_RUNTIME_LIBRARY = re.compile(r"-l(?:cudart(?:_static)?|cuda|cudadevrt)")
 _SEPARATORS = {"&&", "||", ";", "|", "then", "do", "else"}
 _WRAPPERS = re.compile(r"ccache|sccache|time|\$[({]\w+[)}]|\w+=.*")
 
@@ -108,11 +108,11 @@ class Translator:
         return rewrite
 
     def _toolkit_part(self, rewrite: Rewrite, words: Sequence[Word]) -> bool:
-        """The CUDA toolkit's own folders and runtime library."""
+        """The CUDA toolkit's own folders and libraries."""
         text = " ".join(word.text for word in words)
         folder = _TOOLKIT_FOLDER.fullmatch(text)
-        if _RUNTIME_LIBRARY.fullmatch(text):
-            replacement = "-lamdhip64"
+        if text.startswith("-l") and (library := link_name(text[2:])):
+            replacement = f"-l{library}"
         elif folder and self._is_toolkit(folder[2]):
             replacement = "-L$(ROCM_PATH)/lib" if folder[1] == "L" else self._host_includes
             rewrite.needs_rocm_path = True

@@ -1,0 +1,119 @@
+"""CUDA's libraries, and what stands in for each on ROCm."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+
+
+@dataclass(frozen=True)
+class Library:
+    key: str
+    title: str
+    names: str  # a pattern for how its names begin
+    headers: Mapping[str, str] = field(default_factory=dict)
+    links: Mapping[str, str] = field(default_factory=dict)
+    package: str = "hip"  # its key in `headers.PACKAGES`
+    look_at: str = ""  # where the counterpart does not quite do the same
+
+
+# A name belongs to the first that matches.
+LIBRARIES = (
+    Library(
+        "blaslt",
+        "cuBLASLt",
+        r"cublasLt|CUBLASLT_",
+        {"cublasLt.h": "hipblaslt/hipblaslt.h"},
+        {"cublasLt": "hipblaslt"},
+        "hipblaslt",
+        "hipBLASLt supports fewer GPUs, types and epilogues: check that yours are among them.",
+    ),
+    Library(
+        "blas", "cuBLAS", r"cublas|CUBLAS_", {"cublas_v2.h": "hipblas/hipblas.h"}, {"cublas": "hipblas"}, "hipblas"
+    ),
+    Library(
+        "rand",
+        "cuRAND",
+        r"curand|CURAND_",
+        {"curand.h": "hiprand/hiprand.h", "curand_kernel.h": "hiprand/hiprand_kernel.h"},
+        {"curand": "hiprand"},
+        "hiprand",
+        "The same seed may give other numbers than with cuRAND, so recorded results may change.",
+    ),
+    Library(
+        "fft",
+        "cuFFT",
+        r"cufft|CUFFT_",
+        {"cufft.h": "hipfft/hipfft.h", "cufftXt.h": "hipfft/hipfftXt.h"},
+        {"cufft": "hipfft"},
+        "hipfft",
+    ),
+    Library(
+        "solver",
+        "cuSOLVER",
+        r"cusolver|CUSOLVER|(gesvdj|syevj)Info_t",
+        dict.fromkeys(("cusolverDn.h", "cusolverSp.h", "cusolverRf.h"), "hipsolver/hipsolver.h"),
+        {"cusolver": "hipsolver"},
+        "hipsolver",
+        "hipSOLVER may want other workspace sizes, and leaves `info` at 0 in some functions.",
+    ),
+    Library(
+        "sparse",
+        "cuSPARSE",
+        r"cusparse|CUSPARSE_",
+        dict.fromkeys(("cusparse.h", "cusparse_v2.h"), "hipsparse/hipsparse.h"),
+        {"cusparse": "hipsparse"},
+        "hipsparse",
+    ),
+    Library(
+        "rtc",
+        "NVRTC",
+        r"nvrtc|NVRTC_",
+        {"nvrtc.h": "hip/hiprtc.h"},
+        {"nvrtc": "hiprtc"},
+        look_at="The source and the options that are compiled at run time are strings, which no fix ports.",
+    ),
+    Library(
+        "nvtx",
+        "NVTX",
+        r"nvtx[A-Z]",
+        dict.fromkeys(("nvToolsExt.h", "nvtx3/nvToolsExt.h"), "roctracer/roctx.h"),
+        {"nvToolsExt": "roctx64"},
+        "roctracer",
+    ),
+    Library(
+        "nccl", "NCCL", r"nccl[A-Z]", {"nccl.h": "rccl/rccl.h"}, {"nccl": "rccl"}, "rccl"
+    ),  # RCCL keeps NCCL's names
+    Library(
+        "complex",
+        "complex numbers",
+        r"(make_)?cu(Float|Double)?Complex|cuConjf?\Z|cuC(real|imag|add|sub|mul|div|abs|fma)f?\Z",
+        {"cuComplex.h": "hip/hip_complex.h"},
+    ),
+    Library("runtime", "the CUDA runtime", r"(make_)?cuda[A-Z]|CUDA_[RC]_\d"),
+    Library(
+        "driver",
+        "the driver API",
+        r"cu[A-Z]|CU[a-z_]|CUDA_[A-Z]",
+        look_at="Modules must be code objects made by hipcc --genco: HIP cannot load PTX or cubin files.",
+    ),
+)
+BY_KEY = {library.key: library for library in LIBRARIES}
+RUNTIME = BY_KEY["runtime"]
+
+
+@cache
+def library_of(name: str) -> Library | None:
+    return next((library for library in LIBRARIES if re.match(library.names, name)), None)
+
+
+def library_with_header(header: str) -> Library | None:
+    return next((library for library in LIBRARIES if header in library.headers), None)
+
+
+def link_name(cuda_library: str) -> str | None:
+    """What follows -l on ROCm."""
+    name = cuda_library.removesuffix("_static")
+    if name in ("cudart", "cuda", "cudadevrt"):
+        return "amdhip64"
+    return next((library.links[name] for library in LIBRARIES if name in library.links), None)
