@@ -2,8 +2,9 @@
 
 import difflib
 
-from workbench.catalog.headers import RUNTIME_HEADERS
-from workbench.catalog.names import runtime_names
+from workbench.catalog.headers import RUNTIME_HEADERS, install_advice
+from workbench.catalog.libraries import library_with_header
+from workbench.catalog.names import catalog_names
 from workbench.errors import WorkbenchError
 from workbench.rules.registry import all_rules
 from workbench.rules.rule import Example, Rule
@@ -42,13 +43,17 @@ def explain(subject: str, toolchain: Toolchain | None) -> str:
         return rule_page(rule)
     if hip_header := RUNTIME_HEADERS.get(subject):
         return f"{subject} is {hip_header} in HIP."
-    name = runtime_names().get(subject)
+    if library := library_with_header(subject):
+        return f"{subject} is {library.headers[subject]} in HIP. {library.look_at}".strip()
+    name = catalog_names().get(subject)
     if name is None:
-        likely = difflib.get_close_matches(subject, [*all_rules(), *runtime_names()], n=3)
+        likely = difflib.get_close_matches(subject, [*all_rules(), *catalog_names()], n=3)
         way_out = f"did you mean {', '.join(likely)}?" if likely else f"the rules are {', '.join(all_rules())}"
-        raise WorkbenchError(f"{subject!r} is no rule and no CUDA runtime name: {way_out}")
+        raise WorkbenchError(f"{subject!r} is no rule and no name in the catalog: {way_out}")
     if name.hip is None:
         return f"{subject} has no HIP counterpart. {name.advice}"
+    if toolchain and name.library.headers and toolchain.headers.isdisjoint(name.library.headers.values()):
+        return f"{subject} is {name.hip}, in a package that is not installed. {install_advice(name.library.package)}"
     if toolchain and name.hip not in toolchain.names:
         return f"{subject} is {name.hip} in HIP {name.seen_in}. The installed {toolchain.label} lacks it."
     return f"{subject} is {name.hip} in HIP." + (f" The installed {toolchain.label} has it." if toolchain else "")

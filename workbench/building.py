@@ -44,8 +44,9 @@ def take_snapshot(repository: Repository, tree: Tree, roots: tuple[str, ...], fo
     def text_of(path: str) -> str:
         if path in edited:
             return edited[path]
-        text = repository.read_objects([f"{head}:{path}"])[0] or ""
         on_disk = tree.get(path)
+        # Git has no text for a submodule's file, which no fix changes.
+        text = repository.read_objects([f"{head}:{path}"])[0] or (on_disk.text if on_disk else "")
         # With core.autocrlf every line differs from git's, which would hide where lines have moved.
         return text.replace("\n", "\r\n") if on_disk and on_disk.newline == "\r\n" and "\r\n" not in text else text
 

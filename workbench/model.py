@@ -17,6 +17,11 @@ class Safety(StrEnum):
     SAFE = "safe"
     REVIEW = "review"
 
+    @classmethod
+    def of(cls, look_at: str) -> "Safety":
+        """A fix is safe where there is nothing to look at."""
+        return cls.REVIEW if look_at else cls.SAFE
+
 
 class Style(StrEnum):
     DUAL = "dual"

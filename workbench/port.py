@@ -17,6 +17,7 @@ from workbench.model import Finding, Fix, Style
 from workbench.projects.flags import find_database, read_database
 from workbench.projects.kinds import scope_of
 from workbench.rules.context import Setup
+from workbench.rules.policy import Policy
 from workbench.rules.registry import all_rules
 from workbench.source.changes import Change, compatible, plan_changes
 from workbench.source.tree import Tree
@@ -34,6 +35,10 @@ class Port:
         self.configuration = Configuration(self.repository.root, options or {})
         self.branch_name = self.configuration.settings.branch
         branch.check_branch_name(self.repository, self.branch_name)
+        if unknown := set(self.configuration.settings.ignore) - all_rules().keys():
+            raise WorkbenchError(
+                f"the ignore setting names {min(unknown)}, which is no rule: `hipwb scan` shows rules' names"
+            )
         self.on_change: Callable[[], None] = lambda: None
         self.tree = Tree(self.repository.root, self.repository.tracked_files())
         self.scope = scope_of(self.tree, self.repository.opened_folder)
@@ -59,6 +64,7 @@ class Port:
     def _look(self) -> None:
         """Reads all that git, and other programs, may have changed."""
         repository, settings = self.repository, self.configuration.settings
+        submodules = repository.submodules()
         self.tree = self.tree.with_paths(repository.tracked_files())
         self.current_branch = repository.branch()
         self.edited_files = repository.edited_files()
@@ -69,7 +75,8 @@ class Port:
         database = find_database(repository.root, self.scope, settings.compile_commands)
         flags = read_database(database, repository.root) if database else {}
         targets, toolchain = self.configuration.targets, self.configuration.toolchain
-        self.setup = Setup(repository.root, self.tree.paths, self.scope, self.style, targets, toolchain, flags)
+        policy = Policy.from_settings(settings, self.scope, submodules)
+        self.setup = Setup(repository.root, self.tree.paths, self.scope, self.style, targets, toolchain, flags, policy)
 
     def analyse(self, *, quick: bool = False) -> Scanner:
         """Asks the toolchain what it has, then starts the analysis, which goes on in the background."""

@@ -32,6 +32,10 @@ class Settings:
     launcher: str | None = None
     path_map: tuple[tuple[str, str], ...] = ()
     sysroot: str | None = None
+    exclude: tuple[str, ...] = ()
+    vendored: tuple[str, ...] = ("third_party", "third-party", "thirdparty", "3rdparty", "vendor", "external", "extern")
+    ignore: tuple[str, ...] = ()
+    names: tuple[tuple[str, str], ...] = ()
 
 
 def _text(value: object) -> str:
@@ -51,6 +55,20 @@ def _command(value: object) -> str:
 def _path_map(value: object) -> tuple[tuple[str, str], ...]:
     if not isinstance(value, dict) or not all(str(path).startswith("/") for pair in value.items() for path in pair):
         raise ValueError('must be a table of absolute paths, such as { "/home/me" = "/workspace" }')
+    return tuple(value.items())
+
+
+def _texts(value: object) -> tuple[str, ...]:
+    if not isinstance(value, list) or not all(isinstance(item, str) and item for item in value):
+        raise ValueError('must be a list of texts, such as ["one", "two"]')
+    return tuple(value)
+
+
+def _names(value: object) -> tuple[tuple[str, str], ...]:
+    if not isinstance(value, dict) or not all(
+        old.isidentifier() and isinstance(new, str) and re.fullmatch(r"[\w:]*", new) for old, new in value.items()
+    ):
+        raise ValueError('must be a table of names, such as { cudaFoo = "hipFoo", cudaBar = "" }')
     return tuple(value.items())
 
 
@@ -79,6 +97,10 @@ _PARSERS: Mapping[str, Callable[[object], object]] = {
     "launcher": _command,
     "path_map": _path_map,
     "sysroot": _text,
+    "exclude": _texts,
+    "vendored": _texts,
+    "ignore": _texts,
+    "names": _names,
 }
 
 

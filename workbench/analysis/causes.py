@@ -25,7 +25,8 @@ def unexplained(error: BuildError) -> Finding:
 
 
 def explain_errors(context: Context, errors: Sequence[BuildError]) -> list[Finding]:
-    return [next(_causes(error, context), None) or unexplained(error) for error in errors]
+    causes = (next(_causes(error, context), None) or unexplained(error) for error in errors)
+    return list(map(context.policy.sparing_others_code, causes))
 
 
 def _causes(error: BuildError, context: Context) -> Iterator[Finding]:

@@ -1,5 +1,6 @@
 """The token pass and the libclang pass over one file. They run in worker processes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from workbench.analysis.identity import with_ids
@@ -27,7 +28,12 @@ class TypeReport:
 
 
 def unreadable(path: str, reason: str, context: Context) -> TokenReport:
-    return TokenReport(tuple(with_ids([UnreadableFile().for_file(path, reason)], context.tree)))
+    return TokenReport(_reported([UnreadableFile().for_file(path, reason)], context))
+
+
+def _reported(findings: Iterable[Finding], context: Context) -> tuple[Finding, ...]:
+    wanted = (each for each in with_ids(findings, context.tree) if not context.policy.silences(each, context.tree))
+    return tuple(map(context.policy.sparing_others_code, wanted))
 
 
 def token_pass(context: Context, path: str) -> TokenReport:
@@ -39,13 +45,11 @@ def token_pass(context: Context, path: str) -> TokenReport:
         return TokenReport()
     rules = all_rules().values()
     if is_build_file(path):
-        return TokenReport(
-            tuple(with_ids((each for rule in rules for each in rule.in_build_file(source, context)), context.tree))
-        )
-    findings = with_ids((each for rule in rules for each in rule.in_source(source, context)), context.tree)
+        return TokenReport(_reported((each for rule in rules for each in rule.in_build_file(source, context)), context))
+    findings = _reported((each for rule in rules for each in rule.in_source(source, context)), context)
     has_kernels = "__global__" in source.statements
     is_gpu_code = bool(findings) or has_kernels or any(each.header.startswith("hip/") for each in source.includes)
-    return TokenReport(tuple(findings), tuple(context.graph.included_by(path)), is_gpu_code)
+    return TokenReport(findings, tuple(context.graph.included_by(path)), is_gpu_code)
 
 
 def type_pass(context: Context, path: str) -> TypeReport:
@@ -53,6 +57,6 @@ def type_pass(context: Context, path: str) -> TypeReport:
     if unit is None:
         return TypeReport()
     errors = unit.errors(unit.host)
-    findings = with_ids((each for rule in all_rules().values() for each in rule.in_unit(unit, context)), context.tree)
+    findings = _reported((each for rule in all_rules().values() for each in rule.in_unit(unit, context)), context)
     remark = f"line {errors[0].location.line}: {errors[0].spelling}" if errors else ""
-    return TypeReport(tuple(findings), parsed=True, remark=remark)
+    return TypeReport(findings, parsed=True, remark=remark)

@@ -56,6 +56,7 @@ class Scanner:
         """Analyses what is new or has changed on disk, and whatever depends on that."""
         tree = self._tree.with_paths(setup.paths)
         wanted = {path for path in setup.paths if is_inside(path, setup.scope) and _is_analysed(path)}
+        wanted = {path for path in wanted if not setup.policy.excludes(path)}
         if setup.scope:
             wanted.update(path for project in projects_in(tree, setup.scope) for path in project.named_files())
         with self._changed:

@@ -1,6 +1,7 @@
 """What a rule may know beyond the file in its hand."""
 
 import posixpath
+import re
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,9 +9,11 @@ from pathlib import Path
 from typing import TypeVar, cast
 
 from workbench.catalog.headers import HIP_RUNTIME
-from workbench.catalog.names import CANDIDATE, Name, runtime_names
+from workbench.catalog.libraries import Library
+from workbench.catalog.names import CANDIDATE, Name, catalog_names
 from workbench.model import Style
 from workbench.projects.flags import FlagFinder, Flags
+from workbench.rules.policy import Policy
 from workbench.source.conditions import Branch, find_branches, is_nvidia_only
 from workbench.source.definitions import is_declared_at, is_member, is_pasted
 from workbench.source.includes import IncludeGraph
@@ -33,6 +36,7 @@ class Setup:
     targets: tuple[str, ...]
     toolchain: Toolchain | None
     database: dict[str, Flags]
+    policy: Policy
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +54,7 @@ class Context:
         self.scope = setup.scope
         self.style = setup.style
         self.toolchain = setup.toolchain
+        self.policy = setup.policy
         self.targets = setup.targets or (DEFAULT_TARGET,)
         self.flags = FlagFinder(tree, setup.database)
         self.graph = IncludeGraph(tree, setup.scope, self.flags.include_folders)
@@ -83,8 +88,21 @@ class Context:
         )
 
     def has_name(self, hip_name: str) -> bool:
-        """Without a toolchain, the catalog's word is taken."""
-        return self.toolchain is None or hip_name in self.toolchain.names
+        """Without a toolchain, the catalog's word is taken; the user's always is."""
+        is_users = any(hip_name == hip for _, hip in self.policy.names)
+        return self.toolchain is None or hip_name in self.toolchain.names or is_users
+
+    @cached_property
+    def names(self) -> dict[str, Name]:
+        """The catalog, with the user's own pairs."""
+        return catalog_names() | {cuda: Name(cuda, hip or None, "") for cuda, hip in self.policy.names}
+
+    @cached_property
+    def _candidate(self) -> re.Pattern[str]:
+        return re.compile("|".join([CANDIDATE.pattern, *(rf"\b{cuda}\b" for cuda, _ in self.policy.names)]))
+
+    def is_installed(self, library: Library) -> bool:
+        return not library.headers or any(map(self.has_header, library.headers.values()))
 
     def has_header(self, header: str) -> bool:
         return self.toolchain is None or header in self.toolchain.headers
@@ -115,12 +133,12 @@ class Context:
 
     def cuda_names(self, source: SourceFile) -> list[NameUse]:
         """Uses of CUDA's names: not the project's own, whatever they are called."""
-        return self.once(("uses", source.path), lambda: self._cuda_names(source))
+        return self.once(("uses", source.path), lambda: self._uses(source))
 
     def _mentions(self, source: SourceFile) -> list[NameUse]:
         def find() -> list[NameUse]:
-            names = runtime_names()
-            return [NameUse(names[m[0]], *m.span()) for m in CANDIDATE.finditer(source.code) if m[0] in names]
+            found = self._candidate.finditer(source.code)
+            return [NameUse(self.names[match[0]], *match.span()) for match in found if match[0] in self.names]
 
         return self.once(("mentions", source.path), find)
 
@@ -130,7 +148,7 @@ class Context:
             lambda: {use.name.cuda for use in self._mentions(source) if is_declared_at(source, use.start, use.end)},
         )
 
-    def _cuda_names(self, source: SourceFile) -> list[NameUse]:
+    def _uses(self, source: SourceFile) -> list[NameUse]:
         mentions = self._mentions(source)
         if not mentions:
             return []

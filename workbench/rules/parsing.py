@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from workbench.catalog.headers import HIP_RUNTIME, HIPCUB, RUNTIME_HEADERS
-from workbench.catalog.names import runtime_names
+from workbench.catalog.libraries import LIBRARIES
 from workbench.compat import supplies
 from workbench.rules.context import Context
 from workbench.source.changes import Change
@@ -12,9 +12,10 @@ from workbench.toolchain.libclang import OVERLAY, ParsedUnit, why_no_parsing
 
 
 def _overlay(context: Context) -> dict[str, str]:
-    names = (name for name in runtime_names().values() if name.hip and context.has_name(name.hip))
+    names = (name for name in context.names.values() if name.hip and context.has_name(name.hip))
     aliases = "".join(supplies.alias_line(name.cuda, name.hip or "") + "\n" for name in names)
     headers = {**RUNTIME_HEADERS, "cub/cub.cuh": HIPCUB}
+    headers |= (pair for library in LIBRARIES for pair in library.headers.items())
     texts = {header: supplies.stand_in_text(header, hip) for header, hip in headers.items()}
     texts[supplies.NAMES_HEADER] = supplies.header_text(supplies.NAMES_HEADER) + aliases
     texts["implicit.h"] = supplies.stand_in_text("cuda_runtime.h", HIP_RUNTIME)

@@ -104,8 +104,12 @@ class Repository:
         return {path: (fields.split()[0], fields.split()[2]) for fields, path in rows}
 
     def tracked_files(self) -> list[str]:
-        """Ordinary files only: links and submodules lead to what is not this repository's."""
-        return [path for path, (mode, _) in self.staged_entries().items() if mode.startswith("100")]
+        """With those of checked-out submodules, but no links, which may lead anywhere."""
+        rows = nul_separated(self.git("ls-files", "--stage", "--recurse-submodules", "-z"))
+        return [row.split("\t", 1)[1] for row in rows if row.startswith("100")]
+
+    def submodules(self) -> list[str]:
+        return [path for path, (mode, _) in self.staged_entries().items() if mode == "160000"]
 
     def edited_files(self) -> set[str]:
         """Tracked files with staged or unstaged edits."""

@@ -1,4 +1,4 @@
-// The CUDA runtime names that this project uses, in terms of HIP's.
+// The CUDA names that this project uses, in terms of HIP's.
 // Only the AMD build has this folder on its include path; nvcc never sees it.
 #pragma once
 

@@ -92,9 +92,7 @@ class MakefileNvcc(Rule):
         ported = port_makefile(Makefile(file), context.style, context.targets, context.compat_folder(file.path))
         look_at = " ".join(dict.fromkeys(note for rewrite in ported.rewrites for note in rewrite.look_at))
         # Half a Makefile builds for nobody, so all its findings share one fix.
-        fix = Fix(
-            self.commit_subject(context.style), Safety.REVIEW if look_at else Safety.SAFE, ported.edits, look_at=look_at
-        )
+        fix = Fix(self.commit_subject(context.style), Safety.of(look_at), ported.edits, look_at=look_at)
         for rewrite in ported.rewrites:
             words = " ".join(word.text for word in rewrite.found)
             what = "calls nvcc" if rewrite.names_compiler else f"has {words}"

@@ -56,7 +56,7 @@ class CubLibrary(Rule):
             return
         neighbours = context.sources(context.graph.closure(context.graph.dependents([source.path])))
         look_at = _WARP_WARNING if any(_WARP_WIDE.search(other.code) for other in neighbours) else ""
-        safety = Safety.REVIEW if look_at else Safety.SAFE
+        safety = Safety.of(look_at)
         if context.renames_in_place(source):
             sure = [include for include in includes if context.is_unconditional(source, include.start)]
             edits = [replace_include(source, each, HIPCUB, is_repeat=each in sure[1:]) for each in includes]

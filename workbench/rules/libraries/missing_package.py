@@ -3,6 +3,7 @@ import re
 
 from workbench.build.errors import BuildError
 from workbench.catalog.headers import PACKAGES, install_advice
+from workbench.catalog.libraries import LIBRARIES
 from workbench.model import Finding, Fix, Safety
 from workbench.rules.build_lines import build_word
 from workbench.rules.context import Context
@@ -15,13 +16,9 @@ _LIBRARY = re.compile(r"(?:cannot find|unable to find library) -l(\w+)")
 _CMAKE_PACKAGE = re.compile(r"provided by\s+\"([\w-]+)\"|Could NOT find (\w+)")
 _OTHER_NAMES = {"amdhip64": "hip", "rocthrust": "thrust", "hip-lang": "hip", "hiprtc": "hip"}
 _FROM_CUDA = {
-    "cublas": "hipblas",
-    "cublaslt": "hipblaslt",
-    "curand": "hiprand",
-    "cufft": "hipfft",
-    "cusparse": "hipsparse",
+    name.lower(): library.package for library in LIBRARIES for name in library.links if library.package != "hip"
 }
-_FROM_CUDA |= {"cusolver": "hipsolver", "cusolverdn": "hipsolver", "cudnn": "miopen", "nccl": "rccl"}
+_FROM_CUDA |= {"cusolverdn": "hipsolver", "cudnn": "miopen"}
 
 
 def _package(name: str) -> str:

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 
 from workbench.build.errors import BuildError
 from workbench.catalog.headers import HIP_RUNTIME, HIPCUB, RUNTIME_HEADERS, is_cub_header
+from workbench.catalog.libraries import RUNTIME
 from workbench.compat import supplies
 from workbench.model import Finding, Fix, Location, Related, Safety, Style, Supply
 from workbench.rules.context import Context
@@ -107,7 +108,11 @@ class ImplicitInclude(Rule):
 def _first_of_note(source: SourceFile, context: Context, seen: set[str]) -> Related | bool:
     """In the preprocessor's order: True for the runtime's header, the place of a use before it, or else False."""
     seen.add(source.path)
-    uses = [(use.start, use.name.cuda) for use in context.cuda_names(source) if not source.directive_at(use.start)][:1]
+    uses = [
+        (use.start, use.name.cuda)
+        for use in context.cuda_names(source)
+        if use.name.library is RUNTIME and not source.directive_at(use.start)
+    ][:1]
     if builtin := _FROM_THE_RUNTIME.search(source.statements):
         uses.append((builtin.start(), builtin[0]))
     if (launch := source.statements.find("<<<")) >= 0:

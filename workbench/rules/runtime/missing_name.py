@@ -37,12 +37,15 @@ class MissingName(Rule):
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
         for use in context.cuda_names(source):
-            name = use.name
+            name, directive = use.name, source.directive_at(use.start)
+            # One finding at its #include speaks for a missing library, and an #if may test any name.
+            if not context.is_installed(name.library) or (directive and directive.keyword != "define"):
+                continue
             if name.hip is None:
                 message, advice = f"{name.cuda} has no HIP counterpart", name.advice
             elif context.toolchain and not context.has_name(name.hip):
                 message = f"{name.cuda} needs {name.hip}, which {context.toolchain.label} lacks"
-                advice = f"HIP {name.seen_in} has {name.hip}: port with that release."
+                advice = f"A later ROCm has {name.hip} ({name.seen_in} does): port with that."
             else:
                 continue
             yield self.finding(source.location(use.start), message, subject=name.cuda, advice=advice)

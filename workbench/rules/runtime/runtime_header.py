@@ -1,12 +1,14 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import ClassVar
 
-from workbench.catalog.headers import RUNTIME_HEADERS
+from workbench.catalog.headers import RUNTIME_HEADERS, install_advice
+from workbench.catalog.libraries import RUNTIME, library_with_header
 from workbench.compat import supplies
 from workbench.model import Finding, Fix, Safety, Style
 from workbench.rules.context import Context
 from workbench.rules.editing import replace_include
 from workbench.rules.rule import Example, Rule
-from workbench.source.tokens import SourceFile
+from workbench.source.tokens import Include, SourceFile
 
 
 class RuntimeHeader(Rule):
@@ -19,7 +21,7 @@ class RuntimeHeader(Rule):
         "ROCm has none of CUDA's headers; HIP's own declare the same runtime.\n\nA dual port adds a header of "
         "CUDA's name that only the AMD build finds. A converted one includes HIP's header directly."
     )
-    examples = (
+    examples: ClassVar[Sequence[Example]] = (
         Example(
             "The runtime's header",
             """
@@ -43,22 +45,40 @@ class RuntimeHeader(Rule):
         ),
     )
 
+    def counterpart(self, header: str) -> str | None:
+        return RUNTIME_HEADERS.get(header)
+
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
         included: set[str] = set()
         for include in context.outside_includes(source):
-            hip = RUNTIME_HEADERS.get(include.header)
-            if hip and context.has_header(hip):
-                if context.renames_in_place(source):
-                    edit = replace_include(source, include, hip, is_repeat=hip in included)
-                    fix = Fix(f"Include {hip} in place of {include.header}", Safety.SAFE, (edit,))
-                else:
-                    stand_in = supplies.stand_in(context.compat_folder(source.path), include.header, hip)
-                    fix = Fix(f"Add a stand-in for {include.header} to the AMD build", Safety.SAFE, supplies=stand_in)
-                yield self.finding(
-                    source.location(include.start), f"{include.header} → {hip}", fix, subject=include.header
-                )
+            if hip := self.counterpart(include.header):
+                yield self._for_include(source, include, hip, context, is_repeat=hip in included)
             if context.is_unconditional(source, include.start):
                 included.add(hip or include.header)
+
+    def _for_include(
+        self, source: SourceFile, include: Include, hip: str, context: Context, *, is_repeat: bool
+    ) -> Finding:
+        place, header, library = (
+            source.location(include.start),
+            include.header,
+            library_with_header(include.header) or RUNTIME,
+        )
+        if not context.has_header(hip):
+            return self.finding(
+                place,
+                f"{header} needs {hip}, which is not installed",
+                subject=header,
+                advice=install_advice(library.package),
+            )
+        safety, look_at = Safety.of(library.look_at), library.look_at
+        if context.renames_in_place(source):
+            edit = replace_include(source, include, hip, is_repeat=is_repeat)
+            fix = Fix(f"Include {hip} in place of {header}", safety, (edit,), look_at=look_at)
+        else:
+            stand_in = supplies.stand_in(context.compat_folder(source.path), header, hip)
+            fix = Fix(f"Add a stand-in for {header} to the AMD build", safety, supplies=stand_in, look_at=look_at)
+        return self.finding(place, f"{header} → {hip}", fix, subject=header)
 
     def commit_subject(self, style: Style) -> str:
         return (

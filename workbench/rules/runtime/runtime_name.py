@@ -1,6 +1,8 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import ClassVar
 
+from workbench.catalog.libraries import RUNTIME, Library
 from workbench.compat import supplies
 from workbench.model import Finding, Fix, Safety, Style
 from workbench.rules.context import Context
@@ -21,7 +23,7 @@ class RuntimeName(Rule):
         "HIP has CUDA's runtime calls, types and constants under names of its own.\n\nA dual port maps the "
         "name in hip_compat/cuda_to_hip.h, which only the AMD build reads. A converted one renames it in place."
     )
-    examples = (
+    examples: ClassVar[Sequence[Example]] = (
         Example(
             "Functions, types and constants, also in macros and in branches that are switched off",
             """
@@ -29,6 +31,7 @@ class RuntimeName(Rule):
             #define FAILED(call) ((call) != cudaSuccess) // <- here
             int memory_of(int device) {
               cudaDeviceProp properties; // <- here
+              auto box = make_cudaExtent(1, 2, 3); // <- here
             #ifdef PATIENT
               cudaDeviceSynchronize(); // <- here
             #endif
@@ -58,16 +61,21 @@ class RuntimeName(Rule):
         ),
     )
 
+    def covers(self, library: Library) -> bool:
+        return library is RUNTIME
+
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
         folder = context.compat_folder(source.path)
         for use in context.cuda_names(source):
             cuda, hip = use.name.cuda, use.name.hip
-            if not hip or not context.has_name(hip):
+            if not (hip and self.covers(use.name.library) and context.has_name(hip)):
                 continue
+            look_at = use.name.library.look_at
             if context.renames_in_place(source):
-                fix = Fix(f"Rename {cuda} to {hip}", Safety.SAFE, (source.edit(use.start, use.end, hip),))
+                edit = source.edit(use.start, use.end, hip)
+                fix = Fix(f"Rename {cuda} to {hip}", Safety.of(look_at), (edit,), look_at=look_at)
             else:
-                fix = _alias(folder, cuda, hip)
+                fix = _alias(folder, cuda, hip, look_at)
             yield self.finding(source.location(use.start), f"{cuda} → {hip}", fix, subject=cuda)
 
     def commit_subject(self, style: Style) -> str:
@@ -79,6 +87,7 @@ class RuntimeName(Rule):
 
 
 @cache
-def _alias(folder: str, cuda: str, hip: str) -> Fix:
+def _alias(folder: str, cuda: str, hip: str, look_at: str) -> Fix:
     """One object for all uses of a name, which keeps thousands of findings small."""
-    return Fix(f"Map {cuda} to {hip} in the AMD build", Safety.SAFE, supplies=(supplies.alias(folder, cuda, hip),))
+    alias = supplies.alias(folder, cuda, hip)
+    return Fix(f"Map {cuda} to {hip} in the AMD build", Safety.of(look_at), supplies=(alias,), look_at=look_at)

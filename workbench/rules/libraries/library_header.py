@@ -1,0 +1,35 @@
+from workbench.catalog.libraries import library_with_header
+from workbench.model import Style
+from workbench.rules.rule import Example
+from workbench.rules.runtime.runtime_header import RuntimeHeader
+
+
+class LibraryHeader(RuntimeHeader):
+    name = "library-header"
+    title = "CUDA library headers"
+    order = 11
+    explanation = (
+        "ROCm has a counterpart of this library with the same interface, in a package of its own.\n\n"
+        "A dual port adds a header of CUDA's name that only the AMD build finds."
+    )
+    examples = (
+        Example(
+            "Complex numbers",
+            """
+            #include <cuda_runtime.h>
+            #include <cuComplex.h> // <- here
+            __global__ void square(cuFloatComplex *z) { *z = cuCmulf(*z, *z); }
+            """,
+            becomes="#include <hip/hip_complex.h>",
+        ),
+        Example("A library that is not installed", "#include <cublasLt.h> // <- here\n"),
+    )
+
+    def counterpart(self, header: str) -> str | None:
+        library = library_with_header(header)
+        return library.headers[header] if library else None
+
+    def commit_subject(self, style: Style) -> str:
+        if style is Style.CONVERT:
+            return "Include the headers of ROCm's libraries"
+        return "Add stand-ins for CUDA's library headers to the AMD build"

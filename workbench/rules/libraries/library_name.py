@@ -1,0 +1,51 @@
+from workbench.catalog.libraries import RUNTIME, Library
+from workbench.model import Style
+from workbench.rules.rule import Example
+from workbench.rules.runtime.runtime_name import RuntimeName
+
+
+class LibraryName(RuntimeName):
+    name = "library-name"
+    title = "CUDA library and driver names"
+    order = 31
+    explanation = (
+        "ROCm's libraries, and HIP for the driver API, have CUDA's calls, types and constants under names of their own."
+        "\n\nWhere the counterpart does not quite do the same, the fix asks for review."
+    )
+    examples = (
+        Example(
+            "The driver API",
+            """
+            #include <cuda.h>
+            CUresult reserve(CUdeviceptr *room) { // <- here
+              return cuInit(0) == CUDA_SUCCESS ? cuMemAlloc(room, 64) : CUDA_ERROR_NOT_INITIALIZED; // <- here
+            }
+            """,
+            becomes="#define cuMemAlloc hipMalloc",
+            converted="hipError_t reserve(hipDeviceptr_t *room)",
+        ),
+        Example(
+            "cuBLAS, with its link flag",
+            """
+            #include <cublas_v2.h>
+            int main() {
+              cublasHandle_t blas; // <- here
+              float by = 2, *cells = nullptr;
+              return cublasCreate(&blas) || cublasSscal(blas, 0, &by, cells, 1); // <- here
+            }
+            """,
+            files={"Makefile": "app: main.cu\n\tnvcc -o $@ main.cu -lcublas\n"},
+            becomes="-o $@ main.cu -lhipblas",
+            needs="hipblas/hipblas.h",
+        ),
+    )
+
+    def covers(self, library: Library) -> bool:
+        return library is not RUNTIME
+
+    def commit_subject(self, style: Style) -> str:
+        return (
+            "Use ROCm's names for CUDA's libraries"
+            if style is Style.CONVERT
+            else "Map CUDA library names to ROCm in the AMD build"
+        )
