@@ -15,8 +15,13 @@ def header_text(name: str) -> str:
     return (Path(__file__).with_name("headers") / name).read_text()
 
 
-def names_header(folder: str) -> Supply:
-    return Supply(join(folder, NAMES_HEADER), header_text(NAMES_HEADER))
+def own_header(folder: str, name: str) -> Supply:
+    return Supply(join(folder, name), header_text(name))
+
+
+def included(folder: str, name: str) -> Supply:
+    """Makes one of the port's own headers known wherever a CUDA header is included."""
+    return Supply(join(folder, NAMES_HEADER), header_text(NAMES_HEADER), f'#include "{name}"')
 
 
 def alias_line(cuda: str, hip: str) -> str:
@@ -38,4 +43,4 @@ def stand_in_text(cuda_header: str, hip_header: str) -> str:
 
 def stand_in(folder: str, cuda_header: str, hip_header: str) -> tuple[Supply, ...]:
     """A header with CUDA's name, so that the #include lines in the sources need not change."""
-    return Supply(join(folder, cuda_header), stand_in_text(cuda_header, hip_header)), names_header(folder)
+    return Supply(join(folder, cuda_header), stand_in_text(cuda_header, hip_header)), own_header(folder, NAMES_HEADER)

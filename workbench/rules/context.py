@@ -67,7 +67,11 @@ class Context:
 
     @cached_property
     def _compat_parents(self) -> set[str]:
-        return {f"/{path}".partition(f"/{COMPAT_FOLDER}/")[0][1:] for path in self.tree.paths if is_compat(path)}
+        return {
+            f"/{path}".partition(f"/{COMPAT_FOLDER}/")[0][1:]
+            for path in self.tree.paths
+            if is_compat(path) and not self.policy.is_others(path)
+        }
 
     def compat_folder(self, path: str) -> str:
         """The nearest that an earlier port made, or else a new one in the opened project."""

@@ -8,8 +8,9 @@ from workbench.source.tokens import Include, SourceFile
 _LEADING_COMMENT = re.compile(r"\s*(?://[^\n]*|/\*.*?\*/)[ \t\r]*(?P<ends_line>\n(?P<gap>(?:[ \t\r]*\n)*))?", re.DOTALL)
 
 
-def add_include_at_top(source: SourceFile, header: str) -> Edit:
+def add_include_at_top(source: SourceFile, header: str, *, quoted: bool = False) -> Edit:
     """Below the file's opening comment, but above one that describes the first declaration."""
+    line = f'#include "{header}"\n' if quoted else f"#include <{header}>\n"
     at = below_comments = below_gap = source.start
     while comment := _LEADING_COMMENT.match(source.text, at):
         at = comment.end()
@@ -18,8 +19,8 @@ def add_include_at_top(source: SourceFile, header: str) -> Edit:
         if comment["gap"]:
             below_gap = at
     if source.code[below_comments:].lstrip().startswith("#"):
-        return source.insert_lines(below_comments, f"#include <{header}>\n")
-    return source.insert_lines(below_gap, f"#include <{header}>\n\n")
+        return source.insert_lines(below_comments, line)
+    return source.insert_lines(below_gap, line + "\n")
 
 
 def replace_include(source: SourceFile, include: Include, header: str, *, is_repeat: bool) -> Edit:

@@ -53,12 +53,12 @@ class Policy:
         named = (re.findall(r"[\w-]+", comment[1]) for comment in comments if comment)
         return any(not rules or finding.rule in rules for rules in named)
 
-    def _is_others(self, path: str) -> bool:
+    def is_others(self, path: str) -> bool:
         return _matches(path, self.vendored) or any(is_inside(path, submodule) for submodule in self.submodules)
 
     def sparing_others_code(self, finding: Finding) -> Finding:
         """Without the fixes that would edit it. What a dual port adds beside it is still offered."""
-        kept = [fix for fix in finding.choices if not any(self._is_others(edit.path) for edit in fix.edits)]
+        kept = [fix for fix in finding.choices if not any(self.is_others(edit.path) for edit in fix.edits)]
         if len(kept) == len(finding.choices):
             return finding
         explanation = finding.explanation if kept else f"{_OTHERS_CODE}\n\n{finding.explanation}"

@@ -11,11 +11,6 @@ _ADVICE = (
         "ROCm has it from 6.2, with a 64-bit mask. Before that, use the form without _sync, and pass a width of 32: a "
         "wavefront may have 64 lanes, so dropping only the mask changes the result.",
     ),
-    (r"__trap|__brkpt", "Call __builtin_trap(), which also stops the kernel."),
-    (
-        r"__(?:ld(?:ca|cg|cs|cv|lu)|st(?:cg|cs|wb|wt))",
-        "It is a load or store with a cache hint: the plain access gives the same value.",
-    ),
     (r"__nanosleep", "__builtin_amdgcn_s_sleep waits, counted in 64 clock cycles."),
     (
         r"__(?:dp[24]a\w*|v(?:add|sub|min|max|abs|cmp|set|avg|neg|sad)\w*[24])",
@@ -33,10 +28,10 @@ class MissingIntrinsic(Rule):
     explanation = "This is built into CUDA, and the HIP that failed does not have it."
     examples = (
         Failure(
-            "A cache-hinted store",
+            "A pause",
             """
             #include <hip/hip_runtime.h>
-            __global__ void stream_out(int *cell) { __stwt(cell, 1); } // <- here
+            __global__ void back_off() { __nanosleep(100); } // <- here
             """,
         ),
     )
