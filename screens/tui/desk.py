@@ -26,6 +26,7 @@ _TIME_TO_ASK = 0.02
 
 
 class Desk(Screen[None]):
+    ALLOW_IN_MAXIMIZED_VIEW = "StatusLine, KeyBar, MessageLine, #prompt"
     COMMAND_GROUPS: ClassVar[tuple[tuple[commands.Command, ...], ...]]
 
     def __init__(self, session: Session) -> None:

@@ -87,3 +87,12 @@ def test_a_worker_that_dies_is_replaced(make_repo, scanned):
 def test_the_gpus_target_is_read_from_the_drivers_numbers():
     nodes = "".join(f"gfx_target_version {number}\n" for number in (0, 90010, 90010, 110000, 90402))
     assert gpu_targets(nodes) == ("gfx90a", "gfx1100", "gfx942")
+
+
+def test_a_header_that_picks_hips_runtime_does_not_bring_the_mapped_names(make_repo, scanned):
+    header = "#ifdef __CUDACC__\n#include <cuda.h>\n#elif defined __HIPCC__\n#include <hip/hip_runtime.h>\n#endif\n"
+    repo = make_repo({"gpu.h": header, "main.cu": '#include "gpu.h"\nvoid f() { cudaFree(0); }\n'})
+    assert of_rule(scanned(repo, style="convert").findings(), "implicit-include") == []
+    port = scanned(repo)
+    port.accept_by_rule(port.findings())
+    assert repo.read("main.cu").startswith("#include <cuda_runtime.h>\n")

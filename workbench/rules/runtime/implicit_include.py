@@ -66,7 +66,7 @@ class ImplicitInclude(Rule):
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
         if source.path.endswith(GPU_SUFFIXES):
-            first = _first_of_note(source, context, set())
+            first = _first_of_note(source, context, set(), _needs_names(source, context))
             if isinstance(first, Related) and not context.graph.including(source.path):
                 yield self._missing(source, context, first)
 
@@ -78,11 +78,10 @@ class ImplicitInclude(Rule):
         name = undeclared[1]
         is_gpu_file = source.path.endswith(GPU_SUFFIXES)
         if not (
-            _FROM_THE_RUNTIME.fullmatch(name)
-            or (is_gpu_file and (name in _FROM_THE_C_LIBRARY or name.startswith("cuda")))
+            _FROM_THE_RUNTIME.fullmatch(name) or name in context.names or (is_gpu_file and name in _FROM_THE_C_LIBRARY)
         ):
             return None
-        first = _first_of_note(source, context, set())
+        first = _first_of_note(source, context, set(), _needs_names(source, context))
         return (
             None
             if first is True
@@ -90,7 +89,7 @@ class ImplicitInclude(Rule):
         )
 
     def _missing(self, source: SourceFile, context: Context, first_use: Related) -> Finding:
-        is_hip = not context.cuda_names(source) and re.search(r"\bhip[A-Z]|\bhip/", source.text)
+        is_hip = not _needs_names(source, context) and re.search(r"\bhip[A-Z]|\bhip/", source.text)
         header = HIP_RUNTIME
         stand_in: tuple[Supply, ...] = ()
         if not (context.renames_in_place(source) or is_hip):
@@ -105,7 +104,15 @@ class ImplicitInclude(Rule):
         return "Include the runtime's header, which only nvcc adds by itself"
 
 
-def _first_of_note(source: SourceFile, context: Context, seen: set[str]) -> Related | bool:
+def _needs_names(unit: SourceFile, context: Context) -> bool:
+    """Whether HIP's own header is not enough, because only a stand-in brings the names that a dual port maps."""
+    return any(
+        context.cuda_names(each) and not context.renames_in_place(each)
+        for each in context.sources(context.graph.closure([unit.path]))
+    )
+
+
+def _first_of_note(source: SourceFile, context: Context, seen: set[str], needs_names: bool) -> Related | bool:
     """In the preprocessor's order: True for the runtime's header, the place of a use before it, or else False."""
     seen.add(source.path)
     uses = [
@@ -125,10 +132,10 @@ def _first_of_note(source: SourceFile, context: Context, seen: set[str]) -> Rela
         path = context.graph.resolve(source, include)
         if path is None:
             is_cuda_runtime = RUNTIME_HEADERS.get(include.header) == HIP_RUNTIME or is_cub_header(include.header)
-            if include.header in (HIP_RUNTIME, HIPCUB) or (is_sure and is_cuda_runtime):
+            if (include.header in (HIP_RUNTIME, HIPCUB) and not needs_names) or (is_sure and is_cuda_runtime):
                 return True
         elif path not in seen and (header := context.tree.get(path)):
-            first = _first_of_note(header, context, seen)
+            first = _first_of_note(header, context, seen, needs_names)
             if isinstance(first, Related) or (first and is_sure):
                 return first
     return Related(source.location(offset), f"{name} is used here") if name else False
