@@ -154,7 +154,9 @@ def test_lines_do_not_depend_on_how_the_bytes_arrive(data, cuts):
 
 
 @pytest.mark.parametrize(
-    "junk", [b"a:" * 50_000, b"(" * 100_000, b" ^" * 50_000, random.Random(1).randbytes(100_000)], ids=range(4)
+    "junk",
+    [b"$e" * 50_000, b"a:" * 50_000, b"(" * 100_000, b" ^" * 50_000, random.Random(1).randbytes(100_000)],
+    ids=range(5),
 )
 def test_a_huge_line_or_binary_junk_hides_nothing(junk):
     errors = read_and_place(junk + b"\n" + LOGS["nvcc"].encode())

@@ -5,7 +5,7 @@ import re
 from collections import deque
 
 from workbench.build.diagnostic import Diagnostic, Frame, Step, Tool
-from workbench.build.readers.reader import PATH, Reader, Reading
+from workbench.build.readers.reader import MAX_MESSAGE, PATH, Reader, Reading
 from workbench.source.tree import UNIT_SUFFIXES
 
 _PLACE = rf"{PATH}:(?P<line>\d{{1,9}})(?::(?P<column>\d{{1,9}}))?"
@@ -86,7 +86,7 @@ class CompilerReader(Reader):
         return self._last_includes.get(path, [])
 
     def _diagnostic(self, match: re.Match[str], *, is_error: bool) -> None:
-        message = match["message"].strip()
+        message = match["message"].strip()[:MAX_MESSAGE]
         place = _frame(Step.HERE, match, message, self.reading.line)
         if is_error:
             diagnostic = self.reading.add(Tool.COMPILER, message)
@@ -107,7 +107,7 @@ class CompilerReader(Reader):
         self._unquoted.append(place)
 
     def _note(self, match: re.Match[str]) -> None:
-        message = match["message"].strip()
+        message = match["message"].strip()[:MAX_MESSAGE]
         step = next((step for step, pattern in _STEPS if pattern.match(message)), Step.NOTE)
         frame = _frame(step, match, message, self.reading.line)
         self._take_includes(frame.path)

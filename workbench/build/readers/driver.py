@@ -9,7 +9,8 @@ _COMPILER = (
     r"(?:\S{0,300}[/-])?(?:hipcc|nvcc|hcc|(?:amd)?clang(?:\+\+)?|[gc]\+\+|g?cc|cc1(?:plus)?|collect2|llc)(?:-[\d.]+)?"
 )
 _COMMAND = re.compile(
-    rf"(?:\[[ \d/%]+\] |\S{{0,200}}[$#] ?|• \$?|\+ |: && |cd \S+ && |s?ccache |\w+=\S* ){{0,4}}({_COMPILER} +\S.*)"
+    rf"(?>\[[ \d/%]+\] |[^\s$#]{{0,200}}[$#](?: |(?=\w))|• |\+ |: && |cd \S+ && |s?ccache |\w+=\S* ){{0,4}}"
+    rf"({_COMPILER} +\S.*)"
 )
 _ERROR = re.compile(
     rf"(?:(?P<tool>{_COMPILER}|clang-offload-\w+|clang-linker-wrapper"

@@ -51,7 +51,7 @@ class LinkerReader(Reader):
     def _add(self, message: str) -> Diagnostic:
         diagnostic = self.reading.add(Tool.LINKER, message)
         diagnostic.command = self.reading.link_command()
-        if symbol := _SYMBOL.search(message):
+        if symbol := _SYMBOL.search(diagnostic.message):
             diagnostic.symbol = symbol[1] or symbol[2] or ""
         return diagnostic
 

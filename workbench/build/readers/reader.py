@@ -9,6 +9,7 @@ from workbench.build.diagnostic import Diagnostic, Tool
 
 # Bounded, so that a long line that is no diagnostic is given up on quickly.
 PATH = r"(?P<path>(?:[A-Za-z]:[\\/])?[^:\s\"'(][^:\"']{0,500}?)"
+MAX_MESSAGE = 4000  # characters; rules search messages with patterns of their own
 _RECENT = 12
 
 
@@ -24,7 +25,7 @@ class Reading:
 
     def add(self, tool: Tool, message: str, *, is_consequence: bool = False) -> Diagnostic:
         folder = self.folders[-1] if self.folders else ""
-        diagnostic = Diagnostic(tool, message, self.line, folder=folder, is_consequence=is_consequence)
+        diagnostic = Diagnostic(tool, message[:MAX_MESSAGE], self.line, folder=folder, is_consequence=is_consequence)
         self.diagnostics.append(diagnostic)
         return diagnostic
 
