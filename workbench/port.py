@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from types import TracebackType
 
@@ -190,7 +191,7 @@ class Port:
 
     def accept_by_rule(self, findings: Sequence[Finding], *, allow_dirty: bool = False) -> list[PortCommit]:
         """One commit for each rule, in the rules' order. Nothing is committed if a file cannot be."""
-        with self._lock:
+        with self._lock, self.scanner.parsing(is_held=True) if self.scanner else nullcontext():
             findings = self._current(findings)
             self.check_ready(findings, allow_dirty=allow_dirty)
             made: list[PortCommit] = []
@@ -203,15 +204,18 @@ class Port:
             return made
 
     def _after_commits(self, earlier: Sequence[Finding]) -> list[Finding]:
+        now = successors(earlier, [*self.findings(), *self.problems()])
         try:
-            self.changes(earlier)
-        except StaleFixError:
-            self._wait_for(earlier)
-        return successors(earlier, [*self.findings(), *self.problems()])
+            self.changes(now)
+        except StaleFixError:  # they are libclang's, and it has not seen the commits yet
+            self._wait_for(now)
+            return successors(earlier, [*self.findings(), *self.problems()])
+        return now
 
     def _wait_for(self, findings: Sequence[Finding]) -> None:
         if self.scanner:
-            self.scanner.wait(path for finding in findings if finding.fix for path in finding.fix.paths)
+            with self.scanner.parsing(is_held=False):
+                self.scanner.wait(path for finding in findings if finding.fix for path in finding.fix.paths)
 
     def commit_edit(self, change: Change, subject: str, finding: Finding | None = None) -> PortCommit:
         """Commits what a person has just done to a file, without the edits that it had before."""

@@ -60,7 +60,7 @@ def test_fires_and_its_fix_builds(rule, example, style, place_for, scanned):
     port.builder.confirm(plan := port.builder.plan())
     build = auto.build(plan)
     assert build.outcome is Outcome.BUILT, "\n".join(build.log.lines)
-    if style is Style.DUAL and shutil.which("nvcc") and repo.clone("before", "main").run("make").returncode == 0:
+    if style is Style.DUAL and shutil.which("nvcc") and not example.needs:  # nvcc may be here without its libraries
         repo.clone("nvidia").make()
 
 

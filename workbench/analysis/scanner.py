@@ -2,8 +2,9 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -50,6 +51,7 @@ class Scanner:
         self._parsing: dict[str, Future[TypeReport]] = {}
         self._to_parse: set[str] = set()
         self._tree = Tree(setup.root, setup.paths)
+        self._is_holding = False
         self._closed = False
 
     def update(self, setup: Setup) -> None:
@@ -131,13 +133,26 @@ class Scanner:
         self._parse_when_read()
 
     def _parse_when_read(self) -> None:
-        if self._reading:
+        if self._reading or self._is_holding:
             return
         paths, self._to_parse = self._to_parse, set()
         if self._why_not_parsed() is None:
             units = sorted(filter(self._is_gpu_unit, paths))
             for path in units:
                 self._start(self._parsing, self._type_pool, type_pass, path, self._was_parsed, priority=len(units))
+
+    @contextmanager
+    def parsing(self, *, is_held: bool) -> Iterator[None]:
+        """During a run of commits, each would start the libclang pass over the same files again."""
+        with self._changed:
+            was_holding, self._is_holding = self._is_holding, is_held
+            self._parse_when_read()
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._is_holding = was_holding
+                self._parse_when_read()
 
     def _is_gpu_unit(self, path: str) -> bool:
         if path not in self._tokens or not path.endswith(UNIT_SUFFIXES) or path.endswith(".c"):
@@ -172,7 +187,7 @@ class Scanner:
     def progress(self) -> Progress:
         with self._changed:
             units = len(self._types.keys() | self._parsing.keys())
-            return Progress(len(self._stamps), len(self._reading), units, len(self._parsing))
+            return Progress(len(self._stamps), len(self._reading), units, len(self._parsing) or self._is_holding)
 
     def paths(self) -> list[str]:
         with self._changed:

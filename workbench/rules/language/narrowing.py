@@ -9,7 +9,7 @@ from workbench.rules.rule import Failure, Rule
 from workbench.source.functions import is_in_template
 from workbench.source.tokens import SourceFile
 
-_NARROWED = re.compile(r"cannot be narrowed (?:from type '.*' )?to (?:type )?'([^']+)'")
+_NARROWED = re.compile(r"cannot be narrowed (?:from type '.*'\)? )?to (?:type )?'([^']+)'")
 
 
 class Narrowing(Rule):

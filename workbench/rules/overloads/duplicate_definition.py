@@ -46,12 +46,12 @@ class DuplicateDefinition(Rule):
             "An operator for a vector type",
             """
             #include <hip/hip_runtime.h>
-            inline __device__ float2 operator/(float2 a, float2 b) { // <- here
+            inline __host__ __device__ float2 operator/(float2 a, float2 b) { // <- here
               return make_float2(a.x / b.x, a.y / b.y);
             }
             __global__ void scale(float2 *points) { points[0] = points[0] / points[1]; }
             """,
-            becomes="#ifndef __HIP_PLATFORM_AMD__\ninline __device__ float2 operator/",
+            becomes="#ifndef __HIP_PLATFORM_AMD__\ninline __host__ __device__ float2 operator/",
             hip="5.7",
         ),
     )
