@@ -1,6 +1,9 @@
 """Plans a build, gets consent for it and starts it; or reads a log that was made elsewhere."""
 
+import json
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 
 import platformdirs
@@ -9,7 +12,7 @@ from workbench import consent
 from workbench.analysis.pool import Pool
 from workbench.analysis.problems import Problems
 from workbench.build.runner import BuildProcess
-from workbench.building import Build, BuildPlan, Outcome, ProductCheck, take_snapshot
+from workbench.building import Build, BuildPlan, Outcome, ProductCheck, Sources, snapshot_of
 from workbench.configuration import Configuration
 from workbench.errors import WorkbenchError
 from workbench.projects.kinds import projects_in
@@ -21,6 +24,7 @@ from workbench.trials import Trials
 from workbench.vcs.repository import Repository
 
 EXPLAIN_SECONDS = 180
+_LOG, _SOURCES = "build.log", "build-sources.json"
 
 
 class Builder:
@@ -82,23 +86,35 @@ class Builder:
     def confirm(self, plan: BuildPlan) -> None:
         consent.give(self._repository.root, f"building {plan.folder or '.'}", plan.command)
 
-    def _begin(self, title: str, folder: str, launcher: Launcher) -> Build:
+    def _new_build(self, title: str, sources: Sources) -> Build:
+        root, launcher = self._repository.root, Launcher.from_settings(self._configuration.settings)
+        snapshot = snapshot_of(sources, self._repository, self._tree(), (str(root), launcher.there(root)))
+        return Build(title, Problems(snapshot, self._setup, self._pool), self._on_change)
+
+    def _begin(self, title: str, folder: str) -> Build:
         if self.is_running:
             raise WorkbenchError("a build is running: wait for it, or cancel it")
-        root = self._repository.root
-        snapshot = take_snapshot(self._repository, self._tree(), (str(root), launcher.there(root)), folder)
-        return Build(title, Problems(snapshot, self._setup, self._pool), self._on_change)
+        sources = Sources.now(self._repository, self._tree(), folder)
+        (self.cache_folder / _SOURCES).write_text(json.dumps(asdict(sources)))
+        return self._new_build(title, sources)
+
+    def recall(self) -> None:
+        """Reads the last log again, so that its problems' ids also work in a later command."""
+        with suppress(OSError, ValueError, TypeError):  # the cache may be gone, or damaged
+            build = self._new_build(_LOG, Sources(**json.loads((self.cache_folder / _SOURCES).read_text())))
+            build.read((self.cache_folder / _LOG).read_bytes())
+            self._adopt(build)
 
     def start(self, plan: BuildPlan) -> Build:
         toolchain = self._configuration.require_toolchain()
         if not self.is_confirmed(plan):
             raise WorkbenchError(f"the build command `{plan.command}` is not confirmed: pass --yes to run it")
-        build = self._begin(plan.command, plan.folder, toolchain.launcher)
+        build = self._begin(plan.command, plan.folder)
         # A user's own command may name the real tree.
         build.repeatable = None if self._configuration.settings.build_command else (plan.folder, plan.command)
         check = ProductCheck(self._repository, self._tree(), plan.targets, self._has_kernels)
         environment = {**toolchain.environment, "HIP_ARCH": " ".join(plan.targets)}
-        folder, log = self._repository.root / plan.folder, self.cache_folder / "build.log"
+        folder, log = self._repository.root / plan.folder, self.cache_folder / _LOG
         build.watch(BuildProcess(plan.command, folder, toolchain.launcher, environment, log), plan.targets, check)
         self._adopt(build)
         return build
@@ -114,7 +130,8 @@ class Builder:
         return any(source and "__global__" in source.text and "__global__" in source.code for source in sources)
 
     def read_log(self, title: str, data: bytes) -> Build:
-        build = self._begin(title, self._setup().scope, Launcher.from_settings(self._configuration.settings))
+        build = self._begin(title, self._setup().scope)
+        (self.cache_folder / _LOG).write_bytes(data)
         build.read(data)
         self._adopt(build)
         self._on_change()

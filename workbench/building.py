@@ -35,22 +35,32 @@ class BuildPlan:
     targets: tuple[str, ...]
 
 
-def take_snapshot(repository: Repository, tree: Tree, roots: tuple[str, ...], folder: str) -> Snapshot:
-    """Git keeps the committed files, so only the edited ones are copied."""
-    head = repository.head()
-    edited = {path: source.text for path in repository.edited_files() if (source := tree.get(path))}
+@dataclass(frozen=True)
+class Sources:
+    """What a log was made from. Git keeps the committed files, so only the edited ones are copied."""
 
+    head: str
+    edited: dict[str, str]
+    folder: str  # where the build started
+
+    @classmethod
+    def now(cls, repository: Repository, tree: Tree, folder: str) -> "Sources":
+        edited = {path: source.text for path in repository.edited_files() if (source := tree.get(path))}
+        return cls(repository.head(), edited, folder)
+
+
+def snapshot_of(sources: Sources, repository: Repository, tree: Tree, roots: tuple[str, ...]) -> Snapshot:
     @cache
     def text_of(path: str) -> str:
-        if path in edited:
-            return edited[path]
+        if path in sources.edited:
+            return sources.edited[path]
         on_disk = tree.get(path)
         # Git has no text for a submodule's file, which no fix changes.
-        text = repository.read_objects([f"{head}:{path}"])[0] or (on_disk.text if on_disk else "")
+        text = repository.read_objects([f"{sources.head}:{path}"])[0] or (on_disk.text if on_disk else "")
         # With core.autocrlf every line differs from git's, which would hide where lines have moved.
         return text.replace("\n", "\r\n") if on_disk and on_disk.newline == "\r\n" and "\r\n" not in text else text
 
-    return Snapshot(roots, folder, text_of)
+    return Snapshot(roots, sources.folder, text_of)
 
 
 class Build:

@@ -126,7 +126,11 @@ class Port:
         return self.builder.trials.investigate(self.builder.latest, problem, self.builder.cache_folder)
 
     def find(self, id_prefix: str) -> Finding:
-        found = [finding for finding in (*self._unfixed(), *self.problems()) if finding.id.startswith(id_prefix)]
+        """A finding of the scan, or a problem of the last build or log."""
+        found = [finding for finding in self._unfixed() if finding.id.startswith(id_prefix)]
+        if not found and self.builder.latest is None:
+            self.builder.recall()
+        found += (problem for problem in self.problems() if problem.id.startswith(id_prefix))
         if len(found) != 1 or not id_prefix:
             cause = "several findings have" if found else "no open finding has"
             raise WorkbenchError(f"{cause} the id {id_prefix!r}: `hipwb scan` lists the ids")
@@ -231,7 +235,8 @@ class Port:
         return self.commits[0]
 
     def decide(self, kind: Kind, findings: Sequence[Finding], text: str = "") -> None:
-        self.decisions = self.decisions.with_record(kind, [finding.id for finding in findings], text)
+        with self._lock:
+            self.decisions = self.decisions.with_record(kind, [finding.id for finding in findings], text)
         self.on_change()
 
     def undo(self, commit: PortCommit | None = None) -> str:

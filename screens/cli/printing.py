@@ -56,8 +56,8 @@ def show_problems(port: Port, *, tries: bool) -> None:
     for number, problem in enumerate(port.problems(), 1):
         place = problem.location
         show(
-            f"{number}. {place or 'no line in this repository'}: {problem.message}"
-            + f"  [{problem.rule}]" * bool(problem.rule)
+            f"{number}. {place or 'no line in this repository'}: {problem.message}  "
+            f"[{problem.rule or 'no rule'}, {problem.id}]"
         )
         if place and place.line and (source := port.tree.get(place.path)):
             show(f"   {place.line:>5} | {source.line(place.line).strip()[:200]}")

@@ -61,6 +61,15 @@ def test_accept_reject_note_undo_report_and_explain(make_repo):
     assert "cudaHostAlloc is hipHostMalloc" in repo.hipwb("explain", "cudaHostAlloc").stdout
 
 
+def test_the_problems_of_a_log_can_be_accepted_by_later_commands(make_repo):
+    repo = make_repo({"a.hip": "#include <hip/hip_hcc.h>\nvoid f() {\n  register int a;\n}\n"})
+    log = "a.hip:1:10: fatal error: 'hip/hip_hcc.h' file not found\na.hip:3:3: error: C++17 does not allow 'register'\n"
+    problems = repo.findings("triage", "-", "--quick", input=log)
+    repo.commit({"a.hip": "// moved\n" + repo.read("a.hip")})
+    assert [repo.hipwb("accept", problem["id"]).returncode for problem in problems] == [0, 0]
+    assert repo.read("a.hip") == "// moved\n#include <hip/hip_ext.h>\nvoid f() {\n  int a;\n}\n"
+
+
 def test_a_failing_build_lists_its_problem_and_exits_1(make_repo):
     repo = make_repo({**SMALL, "main.cu": PROGRAM.replace("return 0", "return nothing")})
     done = repo.hipwb(*PORT, "--format", "json")
