@@ -5,6 +5,8 @@ BIN = .venv/bin
 
 setup: .venv/installed
 	@tools/install-packages hipcc git make
+	@# Every worker process imports the engine, and some environments forbid Python to cache it by itself.
+	@$(BIN)/python -m compileall -q workbench screens
 
 # The virtual environment is made again whenever the dependencies change.
 .venv/installed: pyproject.toml
