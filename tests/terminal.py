@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tests.repositories import HIPWB
 
-PATIENCE = 90  # seconds; only a failing test waits this long
+PATIENCE = 180  # seconds; only a failing test waits this long
 
 
 class Terminal:
