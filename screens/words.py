@@ -27,5 +27,10 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else plural}"
 
 
+def sentence(phrase: str) -> str:
+    """Unlike `str.capitalize`, this leaves the case of names inside it."""
+    return f"{phrase[0].upper()}{phrase[1:]}."
+
+
 def fix_kind(finding: Finding) -> str:
     return finding.fix.safety.value if finding.fix else "manual"

@@ -243,7 +243,7 @@ class Port:
         """Takes back a commit, or else the latest commit or rejection, and says what it did."""
         with self._lock:
             self._look()
-            standing = [each for each in self.commits if not (each.reverts or each.is_reverted)]
+            standing = [each for each in self.commits if each.is_standing]
             rejection = None if commit else self.decisions.last_rejection()
             if rejection and (not standing or self.repository.is_ancestor(standing[0].id, rejection.head)):
                 self.decisions = self.decisions.with_record(Kind.REOPEN, rejection.findings)

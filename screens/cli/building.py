@@ -7,7 +7,7 @@ from screens.cli import questions
 from screens.cli.machine_output import print_json
 from screens.cli.options import Format
 from screens.cli.printing import say, show, show_findings, show_problems
-from screens.words import count
+from screens.words import count, sentence
 from workbench.autoport import AutoPort
 from workbench.build.log import read_log_file
 from workbench.building import Build, Outcome
@@ -29,7 +29,7 @@ def _conclude(
         show_problems(port, tries=not quick)
         if left:
             show_findings(left)
-        show(build.summary[0].upper() + build.summary[1:] + ".")
+        show(sentence(build.summary))
     return int(build.outcome not in (Outcome.BUILT, Outcome.READ))
 
 

@@ -20,7 +20,7 @@ def report_lines(port: Port) -> Iterator[str]:
     findings = port.findings()
     yield f"# HIP port of {_text(port.scope or port.repository.root.name)}\n"
     yield f"Style: {port.style}. {tally(findings)}. The workbench compiles code and never runs it.\n"
-    if standing := [commit for commit in reversed(port.commits) if not (commit.reverts or commit.is_reverted)]:
+    if standing := [commit for commit in reversed(port.commits) if commit.is_standing]:
         yield "## Commits\n"
         yield from (f"- {commit.id[:7]} {_text(commit.subject)}" for commit in standing)
         yield ""

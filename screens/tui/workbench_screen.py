@@ -24,6 +24,7 @@ from screens.tui.panes.history import HistoryPane
 from screens.tui.panes.log import LogPane
 from screens.tui.panes.pane import Pane
 from screens.tui.triage_screen import TriageScreen
+from screens.words import sentence
 from workbench.building import Build, Outcome
 from workbench.model import Finding
 from workbench.vcs.history import PortCommit
@@ -112,7 +113,7 @@ class WorkbenchScreen(Desk):
             self.message.show(f"{build.summary.capitalize()}. Press n for the first, or t to triage.", "bold red")
         else:
             self.message.show(
-                build.summary[0].upper() + build.summary[1:] + ".",
+                sentence(build.summary),
                 "green" if build.outcome is Outcome.BUILT else "yellow",
             )
 

@@ -39,10 +39,6 @@ class BuildWord:
         return self.file.edit(len(before.rstrip(" \t")) if before[-1:] == " " else self.start, self.end, "")
 
 
-def is_cmake(path: str) -> bool:
-    return path.endswith(("CMakeLists.txt", ".cmake"))
-
-
 def build_files(context: Context, error: BuildError) -> list[SourceFile]:
     """The one whose recipe failed comes first, then those nearest to the failing source."""
 
@@ -100,6 +96,14 @@ def failed_recipe(context: Context, error: BuildError) -> tuple[Makefile, Statem
     offset = makefile.file.line_span(error.recipe.line)[0]
     recipes = (each for each in makefile.statements if each.kind is Kind.RECIPE and offset < each.end and each.words)
     return next(((makefile, recipe) for recipe in recipes), None)
+
+
+def is_run_for_nvidia_too(makefile: Makefile, recipe: Statement) -> bool:
+    return "USE_HIP" in makefile.file.text and not makefile.is_for_hip_or_not(recipe)
+
+
+def only_for_hip(flags: str) -> str:
+    return f"$(if $(filter 1,$(USE_HIP)),{flags})"
 
 
 def add_flags(makefile: Makefile, recipe: Statement, flags: str) -> tuple[Location, Edit]:

@@ -23,6 +23,11 @@ class PortCommit:
     reverts: str | None
     is_reverted: bool
 
+    @property
+    def is_standing(self) -> bool:
+        """Neither a revert nor reverted."""
+        return not (self.reverts or self.is_reverted)
+
 
 def compose_message(
     subject: str,

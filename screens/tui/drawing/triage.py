@@ -6,7 +6,7 @@ from rich.text import Text
 
 from screens.tui.drawing.details import decision_lines, fix_heading, joined, place_lines, preview_lines
 from screens.tui.drawing.lines import Line, plain, prose, wrapped
-from screens.words import count
+from screens.words import count, sentence
 from workbench.build.diagnostic import Step
 from workbench.building import Build, Outcome
 from workbench.model import Finding
@@ -86,6 +86,6 @@ def outcome_lines(port: Port, width: int, _height: int) -> list[Line]:
     style = "bold green" if build.outcome is Outcome.BUILT else "bold yellow"
     return joined(
         rebuild_lines(port, width),
-        prose(f"{summary[0].upper()}{summary[1:]}.", width, style),
+        prose(sentence(summary), width, style),
         prose("Esc goes back to the findings and the log.", width),
     )

@@ -5,7 +5,7 @@ from workbench.build.errors import BuildError
 from workbench.build.symbols import bare_name
 from workbench.model import Edit, Finding, Fix, Related, Safety
 from workbench.projects.make.syntax import Kind, Makefile, Statement
-from workbench.rules.build_lines import add_to_command, build_word, failed_recipe
+from workbench.rules.build_lines import add_to_command, build_word, failed_recipe, is_run_for_nvidia_too, only_for_hip
 from workbench.rules.context import Context
 from workbench.rules.places import definitions_of
 from workbench.rules.rule import Failure, Rule
@@ -89,7 +89,7 @@ def _with_flags(makefile: Makefile, statement: Statement) -> Edit | None:
     wanted = ["-fgpu-rdc"] if "-c" in words else ["-fgpu-rdc", "--hip-link"]
     if "-fgpu-rdc" in words and "-c" in words:
         return None
-    if "USE_HIP" in makefile.file.text and not makefile.is_for_hip_or_not(statement):  # nvcc runs this recipe too
-        return add_to_command(makefile, statement, f"$(if $(filter 1,$(USE_HIP)),{' '.join(wanted)})")[1]
+    if is_run_for_nvidia_too(makefile, statement):
+        return add_to_command(makefile, statement, only_for_hip(" ".join(wanted)))[1]
     missing = [flag for flag in wanted if flag not in words]
     return add_to_command(makefile, statement, " ".join(missing))[1] if missing else None

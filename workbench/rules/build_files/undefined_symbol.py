@@ -5,7 +5,7 @@ from workbench.build.errors import BuildError
 from workbench.build.symbols import bare_name, demangle
 from workbench.catalog.headers import PACKAGES
 from workbench.model import Finding, Fix, Related, Safety
-from workbench.rules.build_lines import build_word, failed_recipe
+from workbench.rules.build_lines import build_word, failed_recipe, is_run_for_nvidia_too, only_for_hip
 from workbench.rules.context import Context
 from workbench.rules.places import definitions_of
 from workbench.rules.rule import Failure, Rule
@@ -47,8 +47,7 @@ class UndefinedSymbol(Rule):
             fix = None
             if recipe:
                 end = recipe[1].words[-1].end
-                is_shared = "USE_HIP" in recipe[0].file.text and not recipe[0].is_for_hip_or_not(recipe[1])
-                flag = f"$(if $(filter 1,$(USE_HIP)),-l{library})" if is_shared else f"-l{library}"
+                flag = only_for_hip(f"-l{library}") if is_run_for_nvidia_too(*recipe) else f"-l{library}"
                 edit = recipe[0].file.edit(end, end, f" {flag}")
                 fix = Fix(
                     f"Link with {library}",
