@@ -1,5 +1,6 @@
 """What goes into a repository's `hip_compat/` folder."""
 
+import re
 from functools import cache
 from pathlib import Path
 
@@ -8,20 +9,30 @@ from workbench.model import Supply
 from workbench.source.tree import join
 
 NAMES_HEADER = "cuda_to_hip.h"
+HEADERS = Path(__file__).with_name("headers")
 
 
 @cache
 def header_text(name: str) -> str:
-    return (Path(__file__).with_name("headers") / name).read_text()
+    return (HEADERS / name).read_text()
 
 
 def own_header(folder: str, name: str) -> Supply:
     return Supply(join(folder, name), header_text(name))
 
 
+def with_its_includes(folder: str, name: str) -> tuple[Supply, ...]:
+    others = re.findall(r'^#include "(.+)"', header_text(name), re.MULTILINE)
+    return own_header(folder, name), *(each for other in others for each in with_its_includes(folder, other))
+
+
+def names_line(folder: str, line: str) -> Supply:
+    """What stands here is known wherever a CUDA header is included."""
+    return Supply(join(folder, NAMES_HEADER), header_text(NAMES_HEADER), line)
+
+
 def included(folder: str, name: str) -> Supply:
-    """Makes one of the port's own headers known wherever a CUDA header is included."""
-    return Supply(join(folder, NAMES_HEADER), header_text(NAMES_HEADER), f'#include "{name}"')
+    return names_line(folder, f'#include "{name}"')
 
 
 def alias_line(cuda: str, hip: str) -> str:
@@ -29,13 +40,15 @@ def alias_line(cuda: str, hip: str) -> str:
 
 
 def alias(folder: str, cuda: str, hip: str) -> Supply:
-    return Supply(join(folder, NAMES_HEADER), header_text(NAMES_HEADER), alias_line(cuda, hip))
+    return names_line(folder, alias_line(cuda, hip))
 
 
 def stand_in_text(cuda_header: str, hip_header: str) -> str:
     upwards = "../" * cuda_header.count("/")
+    # Without this, hipBLAS 5 and 6 have complex types of their own, to which cuComplex does not convert.
+    first = "#define ROCM_MATHLIBS_API_USE_HIP_COMPLEX\n" if hip_header.startswith("hipblas/") else ""
     text = (
-        f"// Stands in for <{cuda_header}> in the AMD build.\n#pragma once\n\n"
+        f"// Stands in for <{cuda_header}> in the AMD build.\n#pragma once\n\n{first}"
         f'#include <{hip_header}>\n\n#include "{upwards}{NAMES_HEADER}"\n'
     )
     return text + "\nnamespace cub = hipcub;\n" if hip_header == HIPCUB else text
@@ -44,3 +57,7 @@ def stand_in_text(cuda_header: str, hip_header: str) -> str:
 def stand_in(folder: str, cuda_header: str, hip_header: str) -> tuple[Supply, ...]:
     """A header with CUDA's name, so that the #include lines in the sources need not change."""
     return Supply(join(folder, cuda_header), stand_in_text(cuda_header, hip_header)), own_header(folder, NAMES_HEADER)
+
+
+def stand_in_line(folder: str, cuda_header: str, hip_header: str, line: str) -> Supply:
+    return Supply(join(folder, cuda_header), stand_in_text(cuda_header, hip_header), line)

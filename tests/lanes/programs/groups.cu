@@ -1,0 +1,59 @@
+#include <cuda_runtime.h>
+#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
+#include <cooperative_groups/scan.h>
+
+#include "report.h"
+
+namespace cg = cooperative_groups;
+
+template <unsigned Size> __device__ void use_tile(Report *report, cg::thread_block_tile<Size> tile, int v) {
+  KEEP(unsigned(tile.thread_rank()));
+  KEEP(unsigned(tile.meta_group_rank()));
+  KEEP(unsigned(tile.meta_group_size()));
+  KEEP(tile.shfl(v, 3));
+  KEEP(tile.shfl_up(v, 2));
+  KEEP(tile.shfl_down(v, 2));
+  KEEP(tile.shfl_xor(v, 1));
+  KEEP(tile.ballot(v > 0));
+  KEEP(tile.any(v > 44));
+  KEEP(tile.all(v > -45));
+  KEEP(tile.match_any(v % 2));
+  KEEP(cg::reduce(tile, v, cg::plus<int>()));
+  KEEP(cg::reduce(tile, v / 7.0f, cg::plus<float>()));
+  KEEP(cg::reduce(tile, v, cg::less<int>()));
+  KEEP(cg::reduce(tile, v * 0.5f, cg::greater<float>()));
+  KEEP(cg::reduce(tile, v, cg::bit_xor<int>()));
+  KEEP(cg::inclusive_scan(tile, v));
+  KEEP(cg::exclusive_scan(tile, v));
+  KEEP(cg::inclusive_scan(tile, v, cg::greater<int>()));
+}
+
+__global__ void tiles(Report *report) {
+  cg::thread_block block = cg::this_thread_block();
+  int v = block.thread_rank() * 37 % 101 - 50;
+  auto warp = cg::tiled_partition<32>(block);
+  use_tile<32>(report, warp, v);
+  use_tile<8>(report, cg::tiled_partition<8>(block), v);
+  use_tile<4>(report, cg::tiled_partition<4>(warp), v);
+  cg::thread_group sixteen = cg::tiled_partition(block, 16);
+  KEEP(unsigned(sixteen.thread_rank() + 100 * sixteen.size()));
+  cg::coalesced_group alike = cg::labeled_partition(warp, v & 3);
+  KEEP(unsigned(alike.thread_rank() + 100 * alike.size()));
+  KEEP(alike.shfl(v, 0));
+  KEEP(alike.shfl_up(v, 1));
+  KEEP(alike.ballot(v > 0));
+  KEEP(cg::reduce(alike, v, cg::plus<int>()));
+  KEEP(cg::inclusive_scan(alike, v));
+  KEEP(unsigned(cg::binary_partition(warp, v > 9).thread_rank()));
+  if (block.thread_rank() % 5 < 2) {
+    cg::coalesced_group here = cg::coalesced_threads();
+    KEEP(unsigned(here.thread_rank() + 100 * here.size()));
+  }
+}
+
+int main() {
+  Report *report = new_report();
+  for (dim3 block : {dim3(128), dim3(8, 12)}) tiles<<<1, block>>>(report);
+  return print(report);
+}

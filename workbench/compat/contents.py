@@ -1,0 +1,86 @@
+"""Which of the port's own headers supplies what."""
+
+import re
+from dataclasses import dataclass
+
+WARP_FUNCTION = (
+    r"__(?:(?:shfl(?:_up|_down|_xor)?|ballot|any|all|uni|match_a(?:ny|ll)|reduce_(?:add|min|max|and|or|xor))_sync"
+    r"|syncwarp|activemask)"
+)
+WARP_GROUP = r"tiled_partition|thread_block_tile|coalesced_(?:threads|group)"
+
+
+@dataclass(frozen=True)
+class Supplied:
+    file: str
+    what: str
+    names: str = ""  # a pattern for those that need it wherever the toolchain's headers lack them
+    stands_for: tuple[str, ...] = ()  # CUDA's headers
+    error: str = ""  # a pattern for the errors that show it is needed, where no name can
+    look_at: str = ""
+
+
+WARP = Supplied("warp.h", "32-lane warp functions")
+GROUPS = Supplied(
+    "groups.h", "32-lane cooperative groups", stands_for=("cooperative_groups/reduce.h", "cooperative_groups/scan.h")
+)
+BFLOAT16 = Supplied("bfloat16.h", "bfloat16", r"(?:__)?nv_bfloat162?(?:_raw)?", ("cuda_bf16.h",))
+BLAS = Supplied(
+    "blas.h",
+    "cuBLAS's compute types and math modes",
+    r"hipblas(?:ComputeType_t|Math_t|SetMathMode)|HIPBLAS_(?:COMPUTE_\d\d[FI]\w*|(?:DEFAULT|PEDANTIC|(?:TF32_)?TENSOR_OP)_MATH)",
+    error=r"call to 'hipblas\w+Ex'(?s:.*)from '(?:const )?hipDataType'",
+    look_at="Before ROCm 6, the fast compute types and TF32 are computed in full precision: slower, and more exact.",
+)
+LAUNCH_BOUNDS = Supplied("launch_bounds.h", "CUDA's meaning of __launch_bounds__")
+SUPPLIED = (
+    WARP,
+    GROUPS,
+    BFLOAT16,
+    BLAS,
+    LAUNCH_BOUNDS,
+    Supplied("trap.h", "__trap and __brkpt", r"__(?:trap|brkpt)"),
+    Supplied("sleep.h", "__nanosleep", r"__nanosleep"),
+    Supplied("cache_hints.h", "cache-hinted loads and stores", r"__(?:ld(?:c[agsv]|lu)|st(?:c[gs]|w[bt]))"),
+    Supplied(
+        "packed_integers.h",
+        "packed-integer intrinsics",
+        r"__dp4a|__dp2a_(?:lo|hi)|__vi(?:add|b)?m(?:ax|in)3?_[su](?:32|16x2)(?:_relu)?"
+        r"|__v(?:(?:add|sub|neg|abs)(?:[su]s)?|haddu|(?:avg|absdiff|max|min|sad|(?:set|cmp)[gl][et])[su]"
+        r"|(?:set|cmp)(?:eq|ne))[24]",
+    ),
+    Supplied("rounding.h", "directed rounding", r"__(?:[fd](?:add|sub|mul|div|rcp|sqrt)|fmaf)_r[duz]|__fmaf_ieee_rn"),
+    Supplied("constants.h", "CUDA's mathematical constants", stands_for=("math_constants.h",)),
+    Supplied(
+        "half_math.h",
+        "the missing functions for halves",
+        r"__h(?:max|min)2?(?:_nan)?|__h(?:add|sub|mul)2?_rn|__hfma2?_relu|h2?tanh|__double2half",
+    ),
+    Supplied(
+        "half_atomics.h", "atomicAdd for halves", error=r"call to 'atomicAdd'(?s:.*)from '(?:__half2?|half2?) \*'"
+    ),
+    Supplied(
+        "atomics.h",
+        "the missing atomics",
+        r"atomic(?:Add|Sub|Exch|Min|Max|Inc|Dec|CAS|And|Or|Xor)_block|atomic(?:Inc|Dec)_system",
+        error=r"call to 'atomic(?:CAS'(?s:.*)from '[^']*(?:short|uint16_t)|M(?:in|ax)'(?s:.*)from 'long long"
+        r"|Add'(?s:.*)from 'float[24]) \*'",
+    ),
+    Supplied(
+        "runtime_overloads.h",
+        "CUDA's C++ forms of runtime calls",
+        error=r"matching function for call to 'hip(?:MallocPitch|HostGetDevicePointer|EventCreate|StreamWaitEvent"
+        r"|GraphInstantiate)'",
+    ),
+)
+# BLAS's names are HIP's own, of a later release: a rename leads to them.
+_NAMED = [each for each in SUPPLIED if each.names and each is not BLAS]
+SUPPLIED_NAME = re.compile(rf"\b(?=[_nah])(?:{'|'.join(each.names for each in _NAMED)})\b")
+
+
+def supplier_of(name: str) -> Supplied | None:
+    return next((each for each in SUPPLIED if re.fullmatch(each.names, name)), None)
+
+
+def standing_for(cuda_header: str) -> Supplied | None:
+    return next((each for each in SUPPLIED if cuda_header in each.stands_for), None)

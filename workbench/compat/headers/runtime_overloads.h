@@ -1,0 +1,34 @@
+// Forms of the runtime's calls that CUDA has for C++, and HIP lacks.
+#pragma once
+
+#if (defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)) && defined(__cplusplus)
+#include <hip/hip_runtime_api.h>
+
+namespace hip_compat {
+// Reached by a conversion, so that a later HIP's own overload is preferred and does not collide.
+struct AnyPointer {
+  template <class T> AnyPointer(T **typed) : address((void **)typed) {}
+  void **address;
+};
+template <class T> struct Converted {
+  Converted(T given) : value(given) {}
+  T value;
+};
+}  // namespace hip_compat
+
+inline hipError_t hipMallocPitch(hip_compat::AnyPointer pointer, size_t *pitch, size_t width, size_t height) {
+  return hipMallocPitch(pointer.address, pitch, width, height);
+}
+inline hipError_t hipHostGetDevicePointer(hip_compat::AnyPointer pointer, void *on_host, unsigned flags) {
+  return hipHostGetDevicePointer(pointer.address, on_host, flags);
+}
+template <class = void> inline hipError_t hipEventCreate(hipEvent_t *event, unsigned flags) {
+  return hipEventCreateWithFlags(event, flags);
+}
+inline hipError_t hipStreamWaitEvent(hipStream_t stream, hip_compat::Converted<hipEvent_t> event) {
+  return hipStreamWaitEvent(stream, event.value, 0);
+}
+template <class = void> inline hipError_t hipGraphInstantiate(hipGraphExec_t *instance, hipGraph_t graph, unsigned long long flags = 0) {
+  return hipGraphInstantiateWithFlags(instance, graph, flags);
+}
+#endif
