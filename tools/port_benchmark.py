@@ -1,0 +1,197 @@
+"""Ports every CUDA project in a folder, with hipwb and with hipify-perl, and counts what then builds.
+
+    python -m tools.port_benchmark FOLDER --work SCRATCH [--only 'a*-cuda'] [--nvcc-arguments ARCH=sm_80]
+
+Each project is copied into a repository of its own, with the neighbouring folders that it names. Results are kept in
+SCRATCH, so an interrupted run goes on where it stopped. The toolchain is that of your own hipwb settings; behind a
+launcher, SCRATCH must be visible there.
+"""
+
+import argparse
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from workbench.build.products import products_with_code
+from workbench.configuration import Configuration
+from workbench.errors import WorkbenchError
+from workbench.model import Style
+from workbench.projects.kinds import is_build_file, project_at
+from workbench.projects.make.porting import port_makefile
+from workbench.projects.make.project import MakeProject
+from workbench.projects.make.syntax import Makefile
+from workbench.source.changes import apply_edits
+from workbench.source.includes import reach
+from workbench.source.text import decode, encode
+from workbench.source.tree import COMPAT_FOLDER, SOURCE_SUFFIXES, Tree
+from workbench.toolchain.hipcc import Toolchain
+from workbench.toolchain.launcher import Launcher
+from workbench.vcs.repository import Repository, create_repository, run_git
+
+SECONDS = 900
+BUILT = "built"
+NEVER_BUILT = "did not build before either"
+STAGES = ("hipify", "hipwb", "nvcc")
+
+
+def _neighbours(folder: Path, name: str) -> list[str]:
+    texts = (
+        decode(file.read_bytes())
+        for file in (folder / name).rglob("*")
+        if file.is_file() and (file.name.endswith(SOURCE_SUFFIXES) or is_build_file(file.name))
+    )
+    named = {other for text in texts for other in re.findall(r"\.\./(\w[\w+.-]*)", text)}
+    return sorted(other for other in named if (folder / other).is_dir())
+
+
+def _first_error(output: str) -> str:
+    complaint = re.search(r"^.*(?:error\b|\*\*\*|not found).*", output, re.MULTILINE)
+    return complaint[0].strip()[:300] if complaint else "no GPU code was made"
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One project's way through the stages. Each gives BUILT, or why not."""
+
+    folder: Path
+    name: str
+    work: Path
+    toolchain: Toolchain
+    target: str
+    nvcc_arguments: str
+
+    @property
+    def origin(self) -> Path:
+        """The port stays here, to be read."""
+        return self.work / self.name / "repository"
+
+    def _start_afresh(self) -> None:
+        shutil.rmtree(self.origin, ignore_errors=True)
+        for name in reach([self.name], lambda name: _neighbours(self.folder, name)):
+            shutil.copytree(self.folder / name, self.origin / name, symlinks=True)
+        create_repository(self.origin, f"Add {self.name}")
+
+    @contextmanager
+    def _clone(self, *options: str) -> Iterator[Tree]:
+        clone = self.origin.with_name("clone")
+        shutil.rmtree(clone, ignore_errors=True)
+        run_git(self.origin, "clone", "--quiet", *options, ".", str(clone))
+        try:
+            yield Tree(clone, Repository(clone).tracked_files())
+        finally:
+            shutil.rmtree(clone)
+
+    def _build_for_amd(self, tree: Tree) -> str:
+        project = project_at(tree, self.name)
+        if project is None:
+            return "it has no build file"
+        command = project.build_command([self.target])
+        status, output = self.toolchain.launcher.run(command, tree.root / self.name, SECONDS)
+        made = products_with_code(tree, Repository(tree.root).untracked_files(), [self.target])
+        return BUILT if made and not status else _first_error(output)
+
+    def nvcc(self) -> str:
+        after = self._build_for_nvidia()
+        return after if after == BUILT or self._build_for_nvidia("--branch=main") == BUILT else NEVER_BUILT
+
+    def _build_for_nvidia(self, *clone_options: str) -> str:
+        with self._clone(*clone_options) as tree:
+            is_make = isinstance(project_at(tree, self.name), MakeProject)
+            command = "make {}" if is_make else "cmake -B build {} && cmake --build build"
+            status, output = Launcher().run(command.format(self.nvcc_arguments), tree.root / self.name, SECONDS)
+        return _first_error(output) if status else BUILT
+
+    def hipify(self) -> str:
+        """It does not touch Makefiles, so it is given ours, converted in place."""
+        if not self.origin.exists():
+            self._start_afresh()
+        with self._clone("--branch=main") as tree:
+            sources = sorted(f"./{path}" for path in tree.paths if path.endswith(SOURCE_SUFFIXES))
+            self.toolchain.launcher.run(
+                f"hipify-perl -inplace -quiet-warnings {shlex.join(sources)}", tree.root, SECONDS
+            )
+            for file in filter(None, map(tree.get, filter(MakeProject.is_build_file, tree.paths))):
+                edits = port_makefile(Makefile(file), Style.CONVERT, [self.target], COMPAT_FOLDER).edits
+                (tree.root / file.path).write_bytes(encode(apply_edits(file.text, edits)))
+            return self._build_for_amd(tree)
+
+    def hipwb(self) -> str:
+        self._start_afresh()
+        words = ["port", self.name, "--review", "--yes", "--arch", self.target, "--format", "json"]
+        program = Path(sys.executable).with_name("hipwb")
+        done = subprocess.run([program, *words], cwd=self.origin, capture_output=True, text=True, timeout=SECONDS)
+        self.origin.with_name("port.json").write_text(done.stdout)
+        if done.returncode == 0:
+            with self._clone() as tree:
+                return self._build_for_amd(tree)
+        if not done.stdout:
+            return done.stderr.strip().rpartition("\n")[2]
+        answer = json.loads(done.stdout)
+        causes = (f"{each['file']}:{each['line']}: {each['message']} [{each['rule']}]" for each in answer["findings"])
+        return next(causes, str(answer["build"]["summary"]))
+
+    def results(self, stages: list[str], again: list[str]) -> dict[str, str]:
+        record = self.work / self.name / "results.json"
+        results: dict[str, str] = json.loads(record.read_text()) if record.exists() else {}
+        for stage in STAGES:
+            if stage in stages and (stage not in results or stage in again):
+                run: Callable[[], str] = getattr(self, stage)
+                try:
+                    results[stage] = run()
+                except (subprocess.TimeoutExpired, WorkbenchError) as error:
+                    results[stage] = str(error)
+                record.write_text(json.dumps(results, indent=1))
+                print(f"{self.name}: {stage}: {results[stage]}", file=sys.stderr, flush=True)
+        return results
+
+
+def summary(results: dict[str, dict[str, str]]) -> Iterator[str]:
+    yield "| stage | built | of | share |\n|---|---|---|---|"
+    for stage in STAGES:
+        if outcomes := [each[stage] for each in results.values() if each.get(stage, NEVER_BUILT) != NEVER_BUILT]:
+            yield (
+                f"| {stage} | {outcomes.count(BUILT)} | {len(outcomes)} | {outcomes.count(BUILT) / len(outcomes):.1%} |"
+            )
+    for stage, heading in (("hipwb", "Not built after hipwb port"), ("nvcc", "Broken for nvcc")):
+        failures = [
+            f"- {name}: {each[stage]}"
+            for name, each in results.items()
+            if each.get(stage, BUILT) not in (BUILT, NEVER_BUILT)
+        ]
+        yield from (f"\n{heading}: {len(failures)}", *failures)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path, help="holds one project in each subfolder")
+    parser.add_argument("--work", type=Path, required=True, help="a scratch folder")
+    parser.add_argument("--only", action="append", help="a pattern for the subfolders' names; repeatable")
+    parser.add_argument("--arch", default="gfx90a")
+    parser.add_argument("--nvcc-arguments", default="", help="for make or cmake in the NVIDIA builds")
+    parser.add_argument("--stage", action="append", choices=STAGES, help="run only these; repeatable")
+    parser.add_argument("--again", action="append", choices=STAGES, default=[], help="forget this stage's results")
+    parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
+    given = parser.parse_args()
+    toolchain = Configuration(None, {}).require_toolchain()
+    stages = given.stage or [stage for stage in STAGES if shutil.which("nvcc") or stage != "nvcc"]
+    folders = {folder for pattern in given.only or ["*"] for folder in given.folder.glob(pattern) if folder.is_dir()}
+    trials = [
+        Trial(given.folder, folder.name, given.work.absolute(), toolchain, given.arch, given.nvcc_arguments)
+        for folder in sorted(folders)
+    ]
+    with ThreadPoolExecutor(given.jobs) as pool:
+        results = pool.map(lambda trial: trial.results(stages, given.again), trials)
+        print("\n".join(summary({trial.name: result for trial, result in zip(trials, results, strict=True)})))
+
+
+if __name__ == "__main__":
+    main()
