@@ -1,10 +1,13 @@
 """What rules and names mean, in Markdown: for `hipwb explain`, and for the rule reference."""
 
 import difflib
+import re
 
+from workbench.catalog.by_hand import by_hand
 from workbench.catalog.headers import RUNTIME_HEADERS, install_advice
 from workbench.catalog.libraries import library_with_header
-from workbench.catalog.names import catalog_names
+from workbench.catalog.names import SAME_IN_HIP, catalog_names
+from workbench.compat.contents import WARP, WARP_FUNCTION, standing_for, supplier_of
 from workbench.errors import WorkbenchError
 from workbench.rules.registry import all_rules
 from workbench.rules.rule import Example, Rule
@@ -45,6 +48,18 @@ def explain(subject: str, toolchain: Toolchain | None) -> str:
         return f"{subject} is {hip_header} in HIP."
     if library := library_with_header(subject):
         return f"{subject} is {library.headers[subject]} in HIP. {library.look_at}".strip()
+    if (
+        supplied := supplier_of(subject)
+        or standing_for(subject)
+        or (WARP if re.fullmatch(WARP_FUNCTION, subject) else None)
+    ):
+        return f"Where HIP lacks {subject}, a port supplies it in hip_compat/{supplied.file}: {supplied.what}."
+    if kind := by_hand(subject):
+        return f"{subject} has no HIP counterpart: {kind.what} must be rewritten. {kind.advice}"
+    if same := next((advice for pattern, advice in SAME_IN_HIP.items() if re.fullmatch(pattern, subject)), None):
+        return f"{subject}: {same}"
+    if toolchain and subject in toolchain.names:
+        return f"The installed {toolchain.label} has {subject}."
     name = catalog_names().get(subject)
     if name is None:
         likely = difflib.get_close_matches(subject, [*all_rules(), *catalog_names()], n=3)

@@ -101,5 +101,11 @@ class Repo:
         assert done.returncode == 0, done.stdout + done.stderr
         return self
 
+    def build_for_nvidia(self):
+        if (self.root / "CMakeLists.txt").exists():
+            done = self.run("cmake", "-B.", "-DCMAKE_CUDA_ARCHITECTURES=75")
+            assert done.returncode == 0, done.stdout + done.stderr
+        return self.make()
+
     def targets_in(self, path):
         return targets_in(self.root / path)

@@ -24,6 +24,7 @@ from workbench.trials import Trials
 from workbench.vcs.repository import Repository
 
 EXPLAIN_SECONDS = 180
+_MAX_NAMED = 3
 _LOG, _SOURCES = "build.log", "build-sources.json"
 
 
@@ -71,14 +72,21 @@ class Builder:
             self._configuration.toolchain.check_targets(targets)
         if command := self._configuration.settings.build_command:
             return BuildPlan(command, scope, targets)
-        projects = projects_in(self._tree(), scope)
+        kind = self._configuration.settings.build_system
+        projects = projects_in(self._tree(), scope, kind)
         if len(projects) > 1:
+            named = ", ".join(project.folder for project in projects[:_MAX_NAMED]) + ", …" * (
+                len(projects) > _MAX_NAMED
+            )
             raise WorkbenchError(
-                f"{len(projects)} projects are here: open one (hipwb {projects[0].folder}), or pass --build-command"
+                f"{len(projects)} projects are here ({named}): choose one with `hipwb port FOLDER` or the key p, "
+                "or pass --build-command"
             )
         if not projects:
-            raise WorkbenchError(f"no Makefile is tracked in {scope or 'this repository'}: pass --build-command")
-        return BuildPlan(projects[0].build_command(targets), projects[0].folder, targets)
+            missing = f"no {kind} project" if kind else "no build file and no .cu file"
+            raise WorkbenchError(f"{missing} is tracked in {scope or 'this repository'}: pass --build-command")
+        command = projects[0].build_command(targets, self._configuration.toolchain)
+        return BuildPlan(command, projects[0].folder, targets, projects[0])
 
     def is_confirmed(self, plan: BuildPlan) -> bool:
         return consent.is_given(self._repository.root, f"building {plan.folder or '.'}", plan.command)
@@ -112,7 +120,9 @@ class Builder:
         build = self._begin(plan.command, plan.folder)
         # A user's own command may name the real tree.
         build.repeatable = None if self._configuration.settings.build_command else (plan.folder, plan.command)
-        check = ProductCheck(self._repository, self._tree(), plan.targets, self._has_kernels)
+        if plan.project:
+            plan.project.prepare()
+        check = ProductCheck(self._repository, self._tree(), plan, self._has_kernels)
         environment = {**toolchain.environment, "HIP_ARCH": " ".join(plan.targets)}
         folder, log = self._repository.root / plan.folder, self.cache_folder / _LOG
         build.watch(BuildProcess(plan.command, folder, toolchain.launcher, environment, log), plan.targets, check)

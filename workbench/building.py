@@ -1,8 +1,10 @@
 """A build, or a log made elsewhere: its lines, its problems, and what came of it."""
 
+import posixpath
+import re
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from functools import cache
 
@@ -13,10 +15,12 @@ from workbench.build.products import products_with_code
 from workbench.build.reading import LogReader
 from workbench.build.runner import BuildProcess
 from workbench.model import Finding
-from workbench.source.tree import Tree
+from workbench.projects.project import Project
+from workbench.source.tree import SOURCE_SUFFIXES, Tree
 from workbench.vcs.repository import Repository
 
 _SECONDS_BETWEEN_READINGS = 1
+_CMAKES_OWN = re.compile(r"CMakeFiles/\d")  # the programs with which it tries the compiler
 
 
 class Outcome(Enum):
@@ -33,6 +37,7 @@ class BuildPlan:
     command: str
     folder: str  # from the repository's root
     targets: tuple[str, ...]
+    project: Project | None = field(default=None, compare=False)  # none for a command of the user's own
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,7 @@ class Build:
         self.status: int | None = None
         self.targets: tuple[str, ...] = ()
         self.products: list[str] = []
+        self.left_out: list[str] = []  # GPU sources that it should have compiled
         self.repeatable: tuple[str, str] | None = None  # its folder and command, if they also work in a copy
         self.finished = threading.Event()
         self._reader = LogReader()
@@ -108,6 +114,8 @@ class Build:
         if self.outcome is Outcome.BUILT:
             made = f"{self.products[0]} holds {targets} code" if self.products else "the project has no kernels"
             return f"built: {made} (compiled, not run)"
+        if self.left_out:
+            return f"not built: it exited 0, but never compiled {', '.join(self.left_out[:3])} (is its LANGUAGE HIP?)"
         return {
             Outcome.RUNNING: "building",
             Outcome.FAILED: f"failed: {problems}" if count else f"failed with exit status {self.status}",
@@ -123,7 +131,7 @@ class Build:
         self.outcome = Outcome.READ
         self.finished.set()
 
-    def watch(self, process: BuildProcess, targets: Sequence[str], check: Callable[[], list[str] | None]) -> None:
+    def watch(self, process: BuildProcess, targets: Sequence[str], check: "ProductCheck") -> None:
         """Follows the process in the background. `check` gives the products, or None where GPU code is missing."""
         self._process, self.targets = process, tuple(targets)
         ended = threading.Event()
@@ -147,12 +155,13 @@ class Build:
         for job in (follow, explain):
             threading.Thread(target=job, name=f"build: {job.__name__}", daemon=True).start()
 
-    def _conclude(self, process: BuildProcess, check: Callable[[], list[str] | None]) -> None:
+    def _conclude(self, process: BuildProcess, check: "ProductCheck") -> None:
         if process.cancelled:
             self.outcome = Outcome.CANCELLED
             return
         self._find_problems()
-        products = check() if self.status == 0 else None
+        self.left_out = check.left_out() if self.status == 0 else []
+        products = check() if self.status == 0 and not self.left_out else None
         if products is not None:
             self.products = products
             self.problems.read([])  # errors that the build itself chose to ignore
@@ -174,21 +183,34 @@ class Build:
 class ProductCheck:
     """Made before a build, so that what earlier builds left behind does not count."""
 
-    def __init__(
-        self, repository: Repository, tree: Tree, targets: Sequence[str], has_kernels: Callable[[], bool]
-    ) -> None:
+    def __init__(self, repository: Repository, tree: Tree, plan: BuildPlan, has_kernels: Callable[[], bool]) -> None:
         self._repository = repository
         self._tree = tree
-        self._targets = targets
+        self._plan = plan
         self._has_kernels = has_kernels
         self._before = {path: tree.stamp(path) for path in self._candidates()}
 
     def _candidates(self) -> list[str]:
-        return [*self._repository.untracked_files(), *self._repository.edited_files()]
+        paths = (*self._repository.untracked_files(), *self._repository.edited_files())
+        return [path for path in paths if not _CMAKES_OWN.search(path)]
+
+    def left_out(self) -> list[str]:
+        """One that another file includes is compiled with that."""
+        paths = self._plan.project.left_out() if self._plan.project else []
+        texts = [
+            source.text
+            for path in self._tree.paths
+            if paths and path.endswith(SOURCE_SUFFIXES) and (source := self._tree.get(path))
+        ]
+        return [
+            path
+            for path in paths
+            if not any(re.search(rf'include\s*["<](.*/)?{re.escape(posixpath.basename(path))}', text) for text in texts)
+        ]
 
     def __call__(self) -> list[str] | None:
         candidates = self._candidates()
         made = [path for path in candidates if self._tree.stamp(path) != self._before.get(path)]
         # An incremental build with nothing to do vouches for what is there.
-        products = products_with_code(self._tree, made or candidates, self._targets)
+        products = products_with_code(self._tree, made or candidates, self._plan.targets)
         return products if products or (made and not self._has_kernels()) else None

@@ -16,7 +16,7 @@ from workbench.listing import still_open, successors, with_same_fix
 from workbench.messages import edit_message, fix_message, revert_message
 from workbench.model import Finding, Fix, Style
 from workbench.projects.flags import find_database, read_database
-from workbench.projects.kinds import scope_of
+from workbench.projects.kinds import projects_in, scope_of
 from workbench.rules.context import Setup
 from workbench.rules.policy import Policy
 from workbench.rules.registry import all_rules
@@ -77,7 +77,11 @@ class Port:
         flags = read_database(database, repository.root) if database else {}
         targets, toolchain = self.configuration.targets, self.configuration.toolchain
         policy = Policy.from_settings(settings, self.scope, submodules)
-        self.setup = Setup(repository.root, self.tree.paths, self.scope, self.style, targets, toolchain, flags, policy)
+        self.projects = projects_in(self.tree, self.scope, settings.build_system)
+        is_torch = {project.kind for project in self.projects} == {"torch"}
+        self.setup = Setup(
+            repository.root, self.tree.paths, self.scope, self.style, targets, toolchain, flags, policy, is_torch
+        )
 
     def analyse(self, *, quick: bool = False) -> Scanner:
         """Asks the toolchain what it has, then starts the analysis, which goes on in the background."""

@@ -27,6 +27,7 @@ class Settings:
     arch: tuple[str, ...] = ()
     branch: str = "hip-port"
     build_command: str | None = None
+    build_system: str | None = None
     hipcc: str | None = None
     compile_commands: str | None = None
     launcher: str | None = None
@@ -78,6 +79,12 @@ def _style(value: object) -> Style:
     return Style(str(value))
 
 
+def _build_system(value: object) -> str:
+    if value not in ("make", "cmake", "torch", "loose"):
+        raise ValueError(f'must be "make", "cmake", "torch" or "loose", not {value!r}')
+    return str(value)
+
+
 def parse_targets(value: object) -> tuple[str, ...]:
     listed = value if isinstance(value, list | tuple) else [value]
     targets = [target for item in listed for target in re.split(r"[,;\s]+", str(item).strip())]
@@ -92,6 +99,7 @@ _PARSERS: Mapping[str, Callable[[object], object]] = {
     "arch": parse_targets,
     "branch": _text,
     "build_command": _text,
+    "build_system": _build_system,
     "hipcc": _text,
     "compile_commands": _text,
     "launcher": _command,

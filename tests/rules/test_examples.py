@@ -23,7 +23,7 @@ def examples(wanted):
 
 def files_of(example):
     files = {path: HERE.sub("", text) for path, text in example.marked_files.items()}
-    return {"Makefile": PLAIN_MAKEFILE, **files}
+    return files if {"CMakeLists.txt", "setup.py"} & files.keys() else {"Makefile": PLAIN_MAKEFILE, **files}
 
 
 def uses_types(rule):
@@ -40,12 +40,24 @@ def test_stays_quiet(rule, example, make_repo, scanned):
     assert of_rule(port.findings(), rule.name) == []
 
 
-@examples(lambda example: example.places and not isinstance(example, Failure))
-@pytest.mark.parametrize("style", Style)
+def with_styles():
+    """The styles are the same for code that is HIP already, and for a finding with no fix."""
+    rows = [
+        pytest.param(rule, example, style, id=f"{rule.name}: {example.title}: {style}")
+        for rule in all_rules().values()
+        for example in rule.examples
+        for style in Style
+        if example.places and not isinstance(example, Failure)
+        if style is Style.DUAL or (example.becomes and not example.only_hip)
+    ]
+    return pytest.mark.parametrize(("rule", "example", "style"), rows)
+
+
+@with_styles()
 def test_fires_and_its_fix_builds(rule, example, style, place_for, scanned):
-    place = place_for(needs=example.needs)
+    place = place_for(hip=example.hip, needs=example.needs)
     repo = Repo.create(place.folder, files_of(example))
-    port = scanned(repo, types=uses_types(rule), style=style, **place.options)
+    port = scanned(repo, types=uses_types(rule), style=style, arch=[example.target], **place.options)
     found = of_rule(port.findings(), rule.name)
     assert places(found) == example.places
     if not example.becomes:
@@ -57,11 +69,13 @@ def test_fires_and_its_fix_builds(rule, example, style, place_for, scanned):
     assert sum(rule.name in commit.rules for commit in port.commits) == 1
     expected = example.converted if style is Style.CONVERT and example.converted else example.becomes
     assert any(expected in repo.read(path) for path in port.tree.paths), repo.git("diff", "main")
+    if "setup.py" in example.files:  # there is no PyTorch for ROCm to build it with
+        return
     port.builder.confirm(plan := port.builder.plan())
     build = auto.build(plan)
     assert build.outcome is Outcome.BUILT, "\n".join(build.log.lines)
-    if style is Style.DUAL and shutil.which("nvcc") and not example.needs:  # nvcc may be here without its libraries
-        repo.clone("nvidia").make()
+    if style is Style.DUAL and shutil.which("nvcc") and not (example.needs or example.only_hip):
+        repo.clone("nvidia").build_for_nvidia()  # nvcc may be here without its libraries
 
 
 @examples(lambda example: isinstance(example, Failure))

@@ -9,7 +9,7 @@ from workbench.build.errors import BuildError
 from workbench.model import Finding, Impact
 from workbench.rules.context import Context
 from workbench.rules.parsing import parse
-from workbench.rules.registry import all_rules
+from workbench.rules.registry import rules_for
 from workbench.rules.rule import Rule
 
 
@@ -30,7 +30,7 @@ def explain_errors(context: Context, errors: Sequence[BuildError]) -> list[Findi
 
 
 def _causes(error: BuildError, context: Context) -> Iterator[Finding]:
-    for rule in all_rules().values():
+    for rule in rules_for(context):
         if finding := rule.in_error(error, context) or _scan_finding(rule, error, context):
             yield finding
 

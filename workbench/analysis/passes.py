@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from workbench.analysis.identity import with_ids
 from workbench.model import Finding
@@ -9,7 +10,7 @@ from workbench.projects.kinds import is_build_file
 from workbench.rules.build_files.unreadable_file import UnreadableFile
 from workbench.rules.context import Context
 from workbench.rules.parsing import parse
-from workbench.rules.registry import all_rules
+from workbench.rules.registry import rules_for
 from workbench.source.tree import UnreadableError
 
 
@@ -18,6 +19,13 @@ class TokenReport:
     findings: tuple[Finding, ...] = ()
     includes: tuple[str, ...] = ()
     is_gpu_code: bool = False
+
+    @cached_property
+    def leans_on(self) -> frozenset[str]:
+        """The files that its fixes change, and that its findings point to."""
+        fixes = {id(finding.fix): finding.fix for finding in self.findings if finding.fix and finding.fix.edits}
+        related = (each.location.path for finding in self.findings for each in finding.related)
+        return frozenset(related).union(*(fix.paths for fix in fixes.values()))
 
 
 @dataclass(frozen=True)
@@ -43,7 +51,7 @@ def token_pass(context: Context, path: str) -> TokenReport:
         return unreadable(path, str(error), context)
     if source is None:
         return TokenReport()
-    rules = all_rules().values()
+    rules = rules_for(context)
     if is_build_file(path):
         return TokenReport(_reported((each for rule in rules for each in rule.in_build_file(source, context)), context))
     findings = _reported((each for rule in rules for each in rule.in_source(source, context)), context)
@@ -57,6 +65,6 @@ def type_pass(context: Context, path: str) -> TypeReport:
     if unit is None:
         return TypeReport()
     errors = unit.errors(unit.host)
-    findings = _reported((each for rule in all_rules().values() for each in rule.in_unit(unit, context)), context)
+    findings = _reported((each for rule in rules_for(context) for each in rule.in_unit(unit, context)), context)
     remark = f"line {errors[0].location.line}: {errors[0].spelling}" if errors else ""
     return TypeReport(findings, parsed=True, remark=remark)

@@ -70,6 +70,9 @@ class Scanner:
             if new_header or _options(old) != _options(setup):
                 changed = wanted
             affected = reach(self._dependents(changed | gone), self._includes_of)
+            affected += (
+                path for path, report in self._tokens.items() if not report.leans_on.isdisjoint(changed | gone)
+            )
             for path in gone:
                 for table in (self._stamps, self._tokens, self._types, self._reading, self._parsing):
                     table.pop(path, None)
@@ -182,7 +185,8 @@ class Scanner:
         with self._changed:
             # A header's findings come once from each file that includes it.
             typed = {finding.id: finding for report in self._types.values() for finding in report.findings}
-            return [*(finding for report in self._tokens.values() for finding in report.findings), *typed.values()]
+            # Where both passes find the same, the token pass is the sooner to follow an edit.
+            return [*(typed | {each.id: each for report in self._tokens.values() for each in report.findings}).values()]
 
     def progress(self) -> Progress:
         with self._changed:
@@ -230,4 +234,4 @@ def _is_analysed(path: str) -> bool:
 
 
 def _options(setup: Setup) -> tuple[object, ...]:
-    return setup.style, setup.targets, setup.toolchain, setup.database
+    return setup.style, setup.targets, setup.toolchain, setup.database, setup.is_torch

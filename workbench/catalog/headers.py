@@ -36,8 +36,25 @@ RUNTIME_HEADERS = {
     "driver_types.h": HIP_RUNTIME_API,
     "surface_types.h": HIP_RUNTIME_API,
     "texture_types.h": HIP_RUNTIME_API,
+    "library_types.h": "hip/library_types.h",
     "cuda_fp16.h": "hip/hip_fp16.h",
     "cooperative_groups.h": "hip/hip_cooperative_groups.h",
+}
+
+RENAMED_BY_TORCH = ("cuda.h", "cuda_runtime.h", "device_functions.h", "vector_types.h", "cuda_texture_types.h")
+
+_API_GUARD = "HIP_INCLUDE_HIP_HIP_RUNTIME_API_H"
+# A macro by which code tests for a header: CUDA's header (none for any of the runtime's), HIP's, and HIP's macro.
+INCLUDE_GUARDS = {
+    **dict.fromkeys(("__DRIVER_TYPES_H__", "__CUDA_RUNTIME_H__", "__CUDA_RUNTIME_API_H__"), ("", "", _API_GUARD)),
+    "__cuda_cuda_h__": ("cuda.h", HIP_RUNTIME, _API_GUARD),
+    "__CUDA_FP16_H__": ("cuda_fp16.h", "hip/hip_fp16.h", "HIP_INCLUDE_HIP_HIP_FP16_H"),
+    "CUBLAS_API_H_": ("cublas_v2.h", "hipblas/hipblas.h", "HIPBLAS_H"),
+    "CUBLAS_V2_H_": ("cublas_v2.h", "hipblas/hipblas.h", "HIPBLAS_H"),
+    "_CUFFT_H_": ("cufft.h", "hipfft/hipfft.h", "HIPFFT_H_"),
+    "CURAND_H_": ("curand.h", "hiprand/hiprand.h", "HIPRAND_H_"),
+    "CUSPARSEAPI": ("cusparse.h", "hipsparse/hipsparse.h", "HIPSPARSE_EXPORT"),
+    "CUSOLVER_COMMON_H_": ("cusolverDn.h", "hipsolver/hipsolver.h", "HIPSOLVER_H"),
 }
 
 # Header folder: the library, its Debian package, and its package in AMD's repository.

@@ -112,8 +112,10 @@ def library_with_header(header: str) -> Library | None:
 
 
 def link_name(cuda_library: str) -> str | None:
-    """What follows -l on ROCm."""
+    """What follows -l on ROCm; empty where nothing is linked in its place."""
     name = cuda_library.removesuffix("_static")
     if name in ("cudart", "cuda", "cudadevrt"):
         return "amdhip64"
+    if name in ("nvidia-ml", "nvml", "culibos"):
+        return ""
     return next((library.links[name] for library in LIBRARIES if name in library.links), None)

@@ -11,6 +11,12 @@ TABLE = Path(__file__).with_name("names.tsv")
 # The look-behind stands after the first letter so that the search can skip ahead to one.
 CANDIDATE = re.compile(r"[cCnNmgs](?<![\w$].)(?:(?<=[cC])[uU]|(?<=[nN])[vV]|ake_cu|esvdj|yevj)\w+")
 
+SAME_IN_HIP = {
+    r"thrust(?:::|/).*": "rocThrust keeps Thrust's headers and names, but for thrust::cuda, which is thrust::hip.",
+    r"cub(?:::|/).*": "hipCUB has CUB's names in the namespace hipcub, behind hipcub/hipcub.hpp.",
+    r"nccl[A-Z]\w*": "RCCL keeps NCCL's names, in rccl/rccl.h.",
+    r"(?:cg|cooperative_groups)::.*": "the name stays. Where HIP lacks it, a port supplies hip_compat/groups.h.",
+}
 _ADVICE = {
     r"cuda(Graphics)?(D3D|EGL|VDPAU)": "HIP shares graphics resources with OpenGL and Vulkan only.",
     r"cudaGraph": "Express this part of the graph with kernel, copy and memset nodes, or by stream capture.",

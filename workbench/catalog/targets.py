@@ -32,3 +32,8 @@ FIRST_RELEASE |= {
 
 def feature_in(text: str) -> tuple[str, tuple[str, ...]] | None:
     return next(((what, targets) for pattern, what, targets in _FEATURES if re.search(pattern, text)), None)
+
+
+def lanes_of(target: str) -> int:
+    """In a wavefront, by default."""
+    return 32 if re.match(r"gfx1\d(\d\d|-)", target) else 64

@@ -2,40 +2,61 @@
 
 import posixpath
 
+from workbench.projects.cmake.project import CMakeProject
+from workbench.projects.loose import LooseFiles
 from workbench.projects.make.project import MakeProject
 from workbench.projects.project import Project
-from workbench.source.tree import Tree, folders_above, is_inside, join
+from workbench.projects.torch.project import TorchProject
+from workbench.source.tree import GPU_SUFFIXES, Tree, folders_above, is_inside, join
 
-KINDS: tuple[type[Project], ...] = (MakeProject,)
+KINDS: tuple[type[Project], ...] = (MakeProject, CMakeProject, TorchProject)
 
 
 def is_build_file(path: str) -> bool:
     return any(kind.is_build_file(path) for kind in KINDS)
 
 
-def project_at(tree: Tree, folder: str) -> Project | None:
-    for kind in KINDS:
-        for name in kind.main_files:
-            if (path := join(folder, name)) in tree.paths:
-                return kind(tree, folder, path)
-    return None
+def projects_at(tree: Tree, folder: str) -> list[Project]:
+    """Those that build GPU code come first: a Makefile may only call CMake, or a linter."""
+    named = ((kind, join(folder, name)) for kind in KINDS for name in kind.main_files)
+    found = [
+        project
+        for kind, path in named
+        if path in tree.paths and kind.is_one.search((project := kind(tree, folder, path)).text)
+    ]
+    return sorted(found, key=lambda project: not project.is_for_gpus.search(project.text))
+
+
+def project_at(tree: Tree, folder: str, kind: str | None = None) -> Project | None:
+    return next((project for project in projects_at(tree, folder) if kind in (None, project.kind)), None)
 
 
 def project_above(tree: Tree, path: str) -> Project | None:
     return next(filter(None, (project_at(tree, folder) for folder in folders_above(path))), None)
 
 
-def projects_in(tree: Tree, scope: str) -> list[Project]:
-    """The outermost ones: a project's subfolders are its own business."""
+def all_projects(tree: Tree, scope: str) -> list[Project]:
+    """Inner ones too, for a person to choose from."""
     names = {name for kind in KINDS for name in kind.main_files}
-    folders = {
-        posixpath.dirname(path) for name in names for path in tree.by_name.get(name, []) if is_inside(path, scope)
-    }
-    outermost = (folder for folder in folders if not folder or folders.isdisjoint(folders_above(folder)))
-    return [project for folder in sorted(outermost) if (project := project_at(tree, folder))]
+    paths = (path for name in names for path in tree.by_name.get(name, []) if is_inside(path, scope))
+    found = [project for folder in sorted(set(map(posixpath.dirname, paths))) for project in projects_at(tree, folder)]
+    with_kernels = {folder for path in tree.paths if path.endswith(GPU_SUFFIXES) for folder in folders_above(path)}
+    return [each for each in found if each.folder in with_kernels or each.is_for_gpus.search(each.text)] or found
+
+
+def projects_in(tree: Tree, scope: str, kind: str | None = None) -> list[Project]:
+    """The outermost ones, and one for each folder: a project's subfolders are its own business."""
+    by_folder = {each.folder: each for each in reversed(all_projects(tree, scope)) if kind in (None, each.kind)}
+    outermost = [
+        each
+        for folder, each in sorted(by_folder.items())
+        if not folder or by_folder.keys().isdisjoint(folders_above(folder))
+    ]
+    loose = LooseFiles(tree, scope, "")
+    return outermost or ([loose] if kind in (None, loose.kind) and loose.named_files() else [])
 
 
 def scope_of(tree: Tree, opened: str) -> str:
     """The folder to work on. Opening `src/` means the project that `src/` is part of."""
-    enclosing = None if projects_in(tree, opened) else project_above(tree, opened)
+    enclosing = None if all_projects(tree, opened) else project_above(tree, opened)
     return enclosing.folder if enclosing else opened

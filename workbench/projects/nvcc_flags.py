@@ -123,3 +123,22 @@ def translate(words: Sequence[str]) -> Translation | None:
         _FAST_MATH.format(flag=f"-{name}=false") if inexact else "",
         separate=name in ("rdc", "relocatable-device-code") and value == "true",
     )
+
+
+def translate_all(words: Sequence[str], *, for_nvcc: bool) -> tuple[list[str], list[Translation]]:
+    """The words for hipcc, and the translations that were used. Unless `for_nvcc`, any compiler may be meant."""
+    flags: list[str] = []
+    used = []
+    index = 0
+    while index < len(words):
+        # One string may hold a flag with its value.
+        parts = words[index].split(maxsplit=1) if words[index].startswith("-") else [words[index]]
+        flag = translate([*parts, *words[index + 1 : index + 2]][:2])
+        if flag and (for_nvcc or flag.nvcc_only):
+            flags += flag.text.split()
+            used.append(flag)
+            index += 1 if len(parts) > 1 else flag.count
+        else:
+            flags.append(words[index])
+            index += 1
+    return flags, used

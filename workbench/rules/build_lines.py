@@ -12,9 +12,9 @@ from workbench.projects.make.project import MakeProject
 from workbench.projects.make.syntax import REFERENCE, Kind, Makefile, Statement
 from workbench.rules.context import Context
 from workbench.source.tokens import SourceFile
-from workbench.source.tree import is_inside
+from workbench.source.tree import is_compat, is_inside
 
-_OTHER_BUILD_FILES = re.compile(r"CMakeLists\.txt|.*\.cmake|setup\.py|meson\.build|build\w*\.sh")
+_OTHER_BUILD_FILES = re.compile(r"meson\.build|build\w*\.sh")
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,11 @@ def build_files(context: Context, error: BuildError) -> list[SourceFile]:
     def is_wanted(path: str) -> bool:
         folder = posixpath.dirname(path)
         is_near = is_inside(path, context.scope) or is_inside(context.scope, folder)
-        return is_near and (is_build_file(path) or _OTHER_BUILD_FILES.fullmatch(posixpath.basename(path)) is not None)
+        return (
+            is_near
+            and not is_compat(path)
+            and (is_build_file(path) or _OTHER_BUILD_FILES.fullmatch(posixpath.basename(path)) is not None)
+        )
 
     def distance(path: str) -> tuple[bool, int, int, str]:
         folder = posixpath.dirname(path)

@@ -11,10 +11,11 @@ from typing import TypeVar, cast
 from workbench.catalog.headers import HIP_RUNTIME
 from workbench.catalog.libraries import Library
 from workbench.catalog.names import CANDIDATE, Name, catalog_names
+from workbench.compat.contents import supplier_of
 from workbench.model import Style
 from workbench.projects.flags import FlagFinder, Flags
 from workbench.rules.policy import Policy
-from workbench.source.conditions import Branch, find_branches, is_nvidia_only
+from workbench.source.conditions import AS_IT_STANDS_ON_AMD, Branch, evaluate, find_branches, is_nvidia_only
 from workbench.source.definitions import is_declared_at, is_member, is_pasted
 from workbench.source.includes import IncludeGraph
 from workbench.source.tokens import Include, SourceFile
@@ -37,6 +38,7 @@ class Setup:
     toolchain: Toolchain | None
     database: dict[str, Flags]
     policy: Policy
+    is_torch: bool = False  # torch renames what it compiles, so the port does not
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +57,7 @@ class Context:
         self.style = setup.style
         self.toolchain = setup.toolchain
         self.policy = setup.policy
+        self.is_torch = setup.is_torch
         self.targets = setup.targets or (DEFAULT_TARGET,)
         self.flags = FlagFinder(tree, setup.database)
         self.graph = IncludeGraph(tree, setup.scope, self.flags.include_folders)
@@ -91,10 +94,19 @@ class Context:
             ),
         )
 
+    def has_stand_ins(self, source: SourceFile) -> bool:
+        """Whether its CUDA headers and names reach HIP through hip_compat/."""
+        return not (self.is_torch or self.renames_in_place(source))
+
     def has_name(self, hip_name: str) -> bool:
         """Without a toolchain, the catalog's word is taken; the user's always is."""
         is_users = any(hip_name == hip for _, hip in self.policy.names)
         return self.toolchain is None or hip_name in self.toolchain.names or is_users
+
+    def can_use(self, name: Name) -> bool:
+        """Whether the toolchain has its counterpart, or a header of the port's supplies that."""
+        hip = name.hip
+        return hip is not None and (self.has_name(hip) or (self.is_installed(name.library) and bool(supplier_of(hip))))
 
     @cached_property
     def names(self) -> dict[str, Name]:
@@ -122,6 +134,14 @@ class Context:
 
     def is_nvidia_only(self, source: SourceFile, offset: int) -> bool:
         dead = self.once(("nvidia", source.path), lambda: list(filter(is_nvidia_only, self.branches(source))))
+        return any(offset in branch for branch in dead)
+
+    def is_dead_on_amd(self, source: SourceFile, offset: int) -> bool:
+        """By the project's intent, or because a test of nvcc's macros fails there."""
+        dead = self.once(
+            ("dead", source.path),
+            lambda: [each for each in self.branches(source) if evaluate(each.condition, AS_IT_STANDS_ON_AMD) is False],
+        )
         return any(offset in branch for branch in dead)
 
     def outside_includes(self, source: SourceFile) -> list[Include]:

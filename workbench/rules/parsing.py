@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from workbench.catalog.headers import HIP_RUNTIME, HIPCUB, RUNTIME_HEADERS
 from workbench.catalog.libraries import LIBRARIES
 from workbench.compat import supplies
+from workbench.compat.contents import SUPPLIED, WARP
 from workbench.rules.context import Context
 from workbench.source.changes import Change
 from workbench.source.tree import GPU_SUFFIXES
@@ -19,6 +20,10 @@ def _overlay(context: Context) -> dict[str, str]:
     texts = {header: supplies.stand_in_text(header, hip) for header, hip in headers.items()}
     texts[supplies.NAMES_HEADER] = supplies.header_text(supplies.NAMES_HEADER) + aliases
     texts["implicit.h"] = supplies.stand_in_text("cuda_runtime.h", HIP_RUNTIME)
+    for own in SUPPLIED:
+        texts[own.file] = supplies.header_text(own.file)
+        texts |= dict.fromkeys(own.stands_for, f'#include "{OVERLAY}/{own.file}"\n')
+    texts["implicit.h"] += f'#include "{WARP.file}"\n'
     # libclang finds a file in memory only where the path, as it is written, needs no folder on disk.
     return {f"{OVERLAY}/{name}": text.replace('"../', f'"{OVERLAY}/') for name, text in texts.items()}
 

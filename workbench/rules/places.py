@@ -1,13 +1,14 @@
 """From what an error says to a place in the source."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from workbench.build.diagnostic import Step
 from workbench.build.errors import BuildError
 from workbench.build.symbols import bare_name
 from workbench.model import Location
 from workbench.rules.context import Context
+from workbench.source.constants import Constant, Constants, constants_in
 from workbench.source.functions import Function, find_functions
 from workbench.source.text import decode, encode
 from workbench.source.tokens import SourceFile
@@ -44,6 +45,25 @@ def match_in_frames(context: Context, error: BuildError, pattern: str) -> tuple[
 
 def functions_of(context: Context, source: SourceFile) -> list[Function]:
     return context.once(("functions", source.path), lambda: find_functions(source))
+
+
+def constants_of(context: Context, source: SourceFile, known: Mapping[str, int] | None = None) -> Constants:
+    """Those of the file and of what it includes. `known` fills in what tokens cannot work out."""
+
+    def found_in(other: SourceFile) -> list[Constant]:
+        return context.once(
+            ("constants in", other.path), lambda: list(constants_in(other, functions_of(context, other)))
+        )
+
+    def make() -> Constants:
+        visible = context.sources(context.graph.closure([source.path]))
+        return Constants([each for other in visible for each in found_in(other)], context.is_dead_on_amd, known or {})
+
+    return make() if known else context.once(("constants", source.path), make)
+
+
+def function_around(context: Context, source: SourceFile, offset: int) -> Function | None:
+    return next((each for each in functions_of(context, source) if each.start <= offset < each.end), None)
 
 
 def function_at(context: Context, location: Location | None) -> tuple[SourceFile, Function] | None:

@@ -4,6 +4,7 @@ import importlib
 from functools import cache
 from pathlib import Path
 
+from workbench.rules.context import Context
 from workbench.rules.rule import Rule
 
 
@@ -16,3 +17,7 @@ def all_rules() -> dict[str, Rule]:
         classes = (value for value in vars(module).values() if isinstance(value, type) and issubclass(value, Rule))
         rules += [rule() for rule in classes if rule.__module__ == module.__name__]
     return {rule.name: rule for rule in sorted(rules, key=lambda rule: (rule.order, rule.name))}
+
+
+def rules_for(context: Context) -> list[Rule]:
+    return [rule for rule in all_rules().values() if not (context.is_torch and rule.skips_torch)]

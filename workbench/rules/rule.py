@@ -29,6 +29,9 @@ class Example:
     becomes: str = ""  # text that the fix brings, in the dual style
     converted: str = ""  # the same in the convert style, where it differs
     needs: str = ""  # a header without which it cannot be built
+    hip: str = ""  # the one release that behaves this way
+    only_hip: bool = False  # it is not for nvcc
+    target: str = "gfx90a"
 
     @property
     def marked_files(self) -> dict[str, str]:
@@ -49,7 +52,6 @@ class Failure(Example):
     """
 
     log: str = ""  # where no toolchain at hand fails this way: a log that stands in for the build
-    hip: str = ""  # the one release that fails this way
 
 
 class Rule:
@@ -61,6 +63,7 @@ class Rule:
     examples: ClassVar[Sequence[Example]]
     impact: ClassVar[Impact] = Impact.BUILD
     mechanical: ClassVar[bool] = False  # its findings are many and alike: they are listed last, and folded
+    skips_torch: ClassVar[bool] = False  # torch does this to the copies that it compiles, or needs none of it
     order: ClassVar[int] = 50  # lower ones are committed first, and asked first about an error
     spoils_the_file: ClassVar[bool] = False  # the file's later errors all follow from this one
     # A pattern for the errors that this rule's scan findings cause on their own line. A group is their subject.

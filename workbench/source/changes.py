@@ -54,7 +54,7 @@ def is_supplied(supply: Supply, file: TextFile | None) -> bool:
 
 def _supply_edit(file: TextFile, line: str) -> Edit:
     """Puts a line in order among those that start with the same word, or else at the end."""
-    keyword = line.split()[0] + " "
+    keyword = line[: len(line.split()[0]) + 1 + line.startswith("#include")]  # "own" headers come after <others>
     siblings = [number for number in range(1, len(file.line_starts) + 1) if file.line(number).startswith(keyword)]
     later = next((number for number in siblings if file.line(number) > line), None)
     offset = file.line_span(later)[0] if later else file.line_span(siblings[-1])[1] if siblings else len(file.text)

@@ -4,16 +4,30 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from workbench.source.arithmetic import value_of
 from workbench.source.tokens import Directive, SourceFile
 
 # What is certain of any HIP compilation for AMD, in both passes.
-ON_AMD: Mapping[str, bool] = {
+ON_AMD: Mapping[str, int] = {
     "__HIPCC__": True,
     "__HIP__": True,
     "__HIP_PLATFORM_AMD__": True,
     "__HIP_PLATFORM_NVIDIA__": False,
     "__HIP_PLATFORM_NVCC__": False,
 }
+# A current nvcc and GPU, in the device pass. hipcc defines none of these.
+NVCC_MACROS: Mapping[str, int] = {
+    "__CUDA_ARCH__": 900,
+    "__CUDACC__": 1,
+    "__NVCC__": 1,
+    "CUDART_VERSION": 12040,
+    "CUDA_VERSION": 12040,
+    "__CUDART_API_VERSION": 12040,
+    "__CUDACC_VER_MAJOR__": 12,
+    "__CUDACC_VER_MINOR__": 4,
+}
+AS_IT_STANDS_ON_AMD: Mapping[str, int] = {**ON_AMD, **dict.fromkeys(NVCC_MACROS, 0)}
+_PROJECTS_SWITCH = re.compile(r"(?:\b|_)(?:USE|WITH|ENABLE|HAVE)_(?:HIP|ROCM)\Z")
 _TOKEN = re.compile(r"defined\s*\(\s*\w+\s*\)|defined\s+\w+|\w+|&&|\|\||!=|[^\s\\]")
 
 
@@ -30,7 +44,7 @@ class Branch:
         return self.opening.end <= offset < self.closing.start
 
 
-def _own_condition(directive: Directive) -> str:
+def own_condition(directive: Directive) -> str:
     argument = directive.argument.strip()
     if directive.keyword.endswith("ndef"):
         return f"!defined({argument})"
@@ -48,7 +62,7 @@ def find_branches(source: SourceFile) -> list[Branch]:
             stack.append([directive])
         elif stack and directive.keyword.startswith(("elif", "else", "endif")):
             *earlier, current = stack[-1]
-            parts = [*(f"!({_own_condition(other)})" for other in earlier), f"({_own_condition(current)})"]
+            parts = [*(f"!({own_condition(other)})" for other in earlier), f"({own_condition(current)})"]
             found.append(Branch(current, " && ".join(parts), directive))
             stack[-1].append(directive)
             if directive.keyword == "endif":
@@ -70,28 +84,16 @@ def _guards_the_file(source: SourceFile, branch: Branch) -> bool:
     )
 
 
-def evaluate(condition: str, known: Mapping[str, bool]) -> bool | None:
-    """Whether a condition holds when the known macros are 1 or undefined; None where it depends on more."""
-    return _evaluate(_TOKEN.findall(condition), known, depth=0)
+def evaluate(condition: str, known: Mapping[str, int], others: int | None = None) -> bool | None:
+    """None where it depends on more than the known macros. One whose value is 0 is undefined."""
 
+    def lookup(name: str) -> int | None:
+        is_switch_on = "__HIP__" in known and _PROJECTS_SWITCH.search(name)
+        value = 1 if is_switch_on else known.get(name.removeprefix("defined "), others)
+        return value if value is None or " " not in name else value != 0
 
-def _evaluate(tokens: list[str], known: Mapping[str, bool], depth: int) -> bool | None:
-    if not tokens or depth > 50:
-        return None
-    for operator, decisive in (("||", True), ("&&", False)):
-        if len(operands := _split(tokens, operator)) > 1:
-            values = [_evaluate(operand, known, depth + 1) for operand in operands]
-            return decisive if decisive in values else None if None in values else not decisive
-    if any(len(_split(tokens, operator)) > 1 for operator in ("<", ">", "=", "!=", "?")):
-        return None
-    if tokens[0] == "!":
-        value = _evaluate(tokens[1:], known, depth + 1)
-        return None if value is None else not value
-    if tokens[0] == "(" and tokens[-1] == ")":
-        return _evaluate(tokens[1:-1], known, depth + 1)
-    if len(tokens) > 1 or not (words := re.findall(r"\w+", tokens[0])):
-        return None
-    return bool(words[-1].strip("0")) if words[-1].isdigit() else known.get(words[-1])
+    value = value_of(condition, lookup)
+    return None if value is None else value != 0
 
 
 def _split(tokens: list[str], operator: str) -> list[list[str]]:

@@ -5,10 +5,12 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from typing import TypeVar
 
 from workbench.source.tokens import Include, SourceFile
 from workbench.source.tree import SOURCE_SUFFIXES, Tree, is_compat, is_inside, join
 
+T = TypeVar("T")
 _INCLUDED_NAME = re.compile(r'include\s*[<"](?:[^>"\n]*/)?([^>"\n/]+)[>"]')
 
 
@@ -75,7 +77,7 @@ class IncludeGraph:
         return index
 
 
-def reach(starts: Iterable[str], neighbours: Callable[[str], list[str]]) -> list[str]:
+def reach(starts: Iterable[T], neighbours: Callable[[T], list[T]]) -> list[T]:
     order = list(dict.fromkeys(starts))
     seen = set(order)
     for path in order:

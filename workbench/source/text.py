@@ -3,6 +3,7 @@
 import hashlib
 import re
 from bisect import bisect_right
+from dataclasses import dataclass
 from functools import cached_property
 
 from workbench.model import Edit, Location
@@ -26,6 +27,13 @@ def digest(text: str, size: int = 16) -> str:
 def split_lines(text: str) -> list[str]:
     """Lines with their ends. Unlike `str.splitlines`, only a line feed ends one, as for git and compilers."""
     return _LINE.findall(text)
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    text: str
+    start: int
+    end: int
 
 
 class TextFile:

@@ -127,7 +127,11 @@ def _probe(hipcc: str, launcher: Launcher) -> Toolchain:
 
 def _library_names(launcher: Launcher, include_folders: tuple[str, ...]) -> set[str]:
     """By a search of their text: preprocessing the libraries' headers would take seconds."""
-    places = {library.package for library in LIBRARIES} - {"hip"} | {"hip/hiprtc.h", "hip/amd_detail/amd_hip_complex.h"}
+    places = {library.package for library in LIBRARIES} - {"hip"} | {
+        "hip/hiprtc.h",
+        "hip/amd_detail/amd_hip_complex.h",
+        "hip/library_types.h",
+    }
     paths = shlex.join(f"{folder}/{place}" for folder in include_folders for place in sorted(places))
     return set(launcher.run(f"LC_ALL=C grep -rhsoE '\\b(make_hip|hip|HIP|roctx)\\w+' {paths} | sort -u")[1].split())
 

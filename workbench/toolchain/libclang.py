@@ -1,6 +1,7 @@
 """Parses a file with libclang and the toolchain's own headers. Only worker processes may do this: it can crash."""
 
 import os
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -13,6 +14,7 @@ from workbench.toolchain.hipcc import Toolchain
 OVERLAY = "/hipwb-overlay"  # a folder that exists only in libclang's memory
 _KEEP_GOING = 0x200  # CXTranslationUnit_KeepGoing: a missing header does not end the parse
 _ERROR = 3
+_INTEGER = 1  # CXEval_Int
 
 Cursor = Any  # clang.cindex has no type annotations
 
@@ -34,6 +36,32 @@ def kind_of(cursor: Cursor) -> str:
 
 def _is_expression(cursor: Cursor) -> bool:
     return kind_of(cursor).endswith(("_EXPR", "_OPERATOR", "_LITERAL"))
+
+
+def integer_value(cursor: Cursor) -> int | None:
+    import ctypes
+
+    from clang import cindex
+
+    library = cindex.conf.lib
+    library.clang_Cursor_Evaluate.argtypes, library.clang_Cursor_Evaluate.restype = [cindex.Cursor], ctypes.c_void_p
+    library.clang_EvalResult_getAsLongLong.restype = ctypes.c_longlong
+    if not (result := ctypes.c_void_p(library.clang_Cursor_Evaluate(cursor))):
+        return None
+    is_integer = library.clang_EvalResult_getKind(result) == _INTEGER
+    value = int(library.clang_EvalResult_getAsLongLong(result)) if is_integer else None
+    library.clang_EvalResult_dispose(result)
+    return value
+
+
+def _mentions_the_hardware(cursor: Cursor, depth: int = 0) -> bool:
+    for node in cursor.walk_preorder():
+        if node.spelling == "warpSize":
+            return True
+        is_use = kind_of(node) == "DECL_REF_EXPR" and node.referenced is not None and depth < 4
+        if is_use and _mentions_the_hardware(node.referenced, depth + 1):
+            return True
+    return False
 
 
 class ParsedUnit:
@@ -96,6 +124,15 @@ class ParsedUnit:
                     yield cursor
                     pending.extend(reversed(list(cursor.get_children())))
 
+    @cached_property
+    def constants(self) -> dict[str, int]:
+        """The integer constants that have one value, and take it from no property of the hardware."""
+        values = defaultdict(set)
+        for cursor in self.cursors(self.host):
+            if kind_of(cursor) == "VAR_DECL" and cursor.type.is_const_qualified():
+                values[cursor.spelling].add(None if _mentions_the_hardware(cursor) else integer_value(cursor))
+        return {name: value for name, found in values.items() if len(found) == 1 and (value := found.pop()) is not None}
+
     def expressions_at(self, places: Collection[tuple[str, int]]) -> Iterator[tuple[tuple[str, int], Cursor]]:
         """The outermost expression that begins at each (path, offset), in whichever pass compiles it."""
         missing = set(places)
@@ -108,7 +145,16 @@ class ParsedUnit:
                     missing.remove(place)
                     yield place, cursor
 
-    def written_at(self, cursor: Cursor) -> tuple[SourceFile, int] | None:
+    def nodes_at(self, places: Collection[tuple[str, int]], kind: str) -> Iterator[tuple[tuple[str, int], Cursor]]:
+        """The innermost node of a kind that begins at each (path, offset), in the host pass, which sees kernels too."""
+        found = {}
+        for cursor in self.cursors(self.host) if places else ():
+            written = self.written_at(cursor) if kind_of(cursor) == kind else None
+            if written and (place := (written[0].path, written[1])) in places:
+                found[place] = cursor
+        return iter(found.items())
+
+    def written_at(self, cursor: Cursor, *, end: bool = False) -> tuple[SourceFile, int] | None:
         """Where a node begins in the text; for a macro's argument, where the argument was written."""
         import ctypes
 
@@ -117,7 +163,7 @@ class ParsedUnit:
         file, offset = cindex.c_object_p(), ctypes.c_uint()
         locate = cindex.conf.lib.clang_getFileLocation
         locate.argtypes = [cindex.SourceLocation, *[ctypes.c_void_p] * 4]
-        locate(cursor.extent.start, ctypes.byref(file), None, None, ctypes.byref(offset))
+        locate(cursor.extent.end if end else cursor.extent.start, ctypes.byref(file), None, None, ctypes.byref(offset))
         source = self._source(cindex.File(file).name) if file else None
         # libclang counts bytes, and the rest of the workbench counts characters.
         if source is None:

@@ -9,6 +9,7 @@ from functools import cached_property
 from workbench.projects.make.syntax import Kind, Makefile, split_words
 from workbench.projects.project import Project
 from workbench.source.tree import SOURCE_SUFFIXES, join
+from workbench.toolchain.hipcc import Toolchain
 
 _MAKEFILE = re.compile(
     r"(GNUm|M|m)akefile([._-](?!am\Z|in\Z|md\Z|txt\Z)\w+)?|.*\.(mk|mak|make)|[Mm]ake\.(inc|config|defs)"
@@ -18,12 +19,16 @@ _MAKEFILE = re.compile(
 class MakeProject(Project):
     kind = "make"
     main_files = ("GNUmakefile", "makefile", "Makefile")
+    is_for_gpus = re.compile(r"(?im)nvcc|hipcc|\.(?:cu|hip)\b|^-?include\b")
 
     @staticmethod
     def is_build_file(path: str) -> bool:
         return _MAKEFILE.fullmatch(posixpath.basename(path)) is not None
 
-    def build_command(self, targets: Sequence[str]) -> str:
+    def prepare(self) -> None:
+        """A Makefile has its own places for what it makes."""
+
+    def build_command(self, targets: Sequence[str], toolchain: Toolchain | None = None) -> str:
         # -B: make cannot tell that objects came from nvcc or another target. -k: show every file's errors.
         return f"make -B -k USE_HIP=1 HIP_ARCH={shlex.quote(' '.join(targets))}"
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 
-from workbench.source.text import TextFile
+from workbench.source.text import TextFile, Word
 
 _LOGICAL_LINE = re.compile(r"(?:\\\r?\n|[^\n])*+\n?")
 _ASSIGNMENT = re.compile(
@@ -28,13 +28,6 @@ class Kind(Enum):
     DEFINE = auto()  # the whole block
     OTHER = auto()
     BLANK = auto()  # or a comment
-
-
-@dataclass(frozen=True, slots=True)
-class Word:
-    text: str
-    start: int
-    end: int
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,8 @@ from functools import cached_property
 
 from workbench.catalog.libraries import link_name
 from workbench.projects import nvcc_flags
-from workbench.projects.make.syntax import REFERENCE, Kind, Makefile, Statement, Word
+from workbench.projects.make.syntax import REFERENCE, Kind, Makefile, Statement
+from workbench.source.text import Word
 
 COMPILER = "$(HIPCC) $(HIPCC_FLAGS)"
 _NVCC = re.compile(r"""["']?(?:\S*/)?nvcc["']?|\$[({]shell +(?:which|command -v) +nvcc\b[^()]*[)}]""")
@@ -111,8 +112,8 @@ class Translator:
         """The CUDA toolkit's own folders and libraries."""
         text = " ".join(word.text for word in words)
         folder = _TOOLKIT_FOLDER.fullmatch(text)
-        if text.startswith("-l") and (library := link_name(text[2:])):
-            replacement = f"-l{library}"
+        if text.startswith("-l") and (library := link_name(text[2:])) is not None:
+            replacement = library and f"-l{library}"
         elif folder and self._is_toolkit(folder[2]):
             replacement = "-L$(ROCM_PATH)/lib" if folder[1] == "L" else self._host_includes
             rewrite.needs_rocm_path = True

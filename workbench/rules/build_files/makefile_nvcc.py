@@ -25,6 +25,7 @@ class MakefileNvcc(Rule):
     name = "makefile-nvcc"
     title = "nvcc in Makefiles"
     order = 90
+    skips_torch = True
     explanation = (
         "hipcc is clang, and refuses nvcc's own flags: targets are named by --offload-arch, host flags need no "
         "-Xcompiler, and the tuning flags of NVIDIA's tools do not apply.\n\nA dual port adds the hipcc form under "

@@ -2,10 +2,11 @@ from itertools import pairwise
 
 from workbench.build.errors import BuildError
 from workbench.model import Finding, Fix, Safety
-from workbench.projects.make.syntax import Makefile, Word
+from workbench.projects.make.syntax import Makefile
 from workbench.rules.build_lines import failed_recipe
 from workbench.rules.context import Context
 from workbench.rules.rule import Failure, Rule
+from workbench.source.text import Word
 from workbench.source.tree import UNIT_SUFFIXES
 
 _BINARIES = (".o", ".a", ".so", ".obj")

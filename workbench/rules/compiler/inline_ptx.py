@@ -1,38 +1,109 @@
 import re
+from collections.abc import Iterator
 
 from workbench.build.errors import BuildError
-from workbench.model import Finding
+from workbench.catalog.ptx import in_cpp
+from workbench.model import Finding, Fix, Safety, Style
 from workbench.rules.context import Context
-from workbench.rules.rule import Failure, Rule
+from workbench.rules.editing import guard_lines
+from workbench.rules.rule import Example, Failure, Rule
+from workbench.source.tokens import SourceFile
 
 _REFUSED = re.compile(
     r"invalid (?:input|output) constraint|invalid instruction|couldn't allocate (?:input|output) reg|invalid % escape"
     r"|unknown register name|unknown directive|unexpected token at start of statement"
 )
+_STATEMENT = re.compile(r"\b(?:asm|__asm__|__asm)\b(?:\s*(?:volatile|__volatile__))?\s*\(")
+_IS_PTX = re.compile(
+    r"\b[a-z]\w*(?:\.[\w:]+)*\.(?:[usbf](?:8|16|32|64)|sync|async|pred|gl|cta)\b|\A\s*(?:trap|exit|brkpt)\s*;"
+)
+_TITLE = "Write inline PTX in C++ for AMD GPUs"
 
 
 class InlinePtx(Rule):
     name = "inline-ptx"
     title = "Inline PTX"
+    order = 4  # what takes its place may need the other rules
     explanation = (
-        "PTX is NVIDIA's assembly language: its instructions and register constraints mean nothing to an "
-        "AMD GPU. Write "
-        "the operation in C++ or with HIP's intrinsics, under `#ifdef __HIP_PLATFORM_AMD__`. "
-        "Changing the constraints is no fix."
+        "PTX is NVIDIA's assembly language: its instructions and register constraints mean nothing to an AMD GPU.\n\n"
+        "Common single instructions have a fix. Write any other in C++ or with HIP's intrinsics, under "
+        "`#ifdef __HIP_PLATFORM_AMD__`. Changing the constraints is no fix."
     )
     examples = (
+        Example(
+            "An atomic sum",
+            """
+            #include <cuda_runtime.h>
+            __global__ void count(unsigned *slots, unsigned by) {
+              asm volatile("red.global.add.u32 [%0], %1;" ::"l"(slots + 1), "r"(by) : "memory"); // <- here
+            }
+            """,
+            becomes="#ifdef __HIP_PLATFORM_AMD__\n  atomicAdd((unsigned *)(slots + 1), unsigned(by));\n#else\n  asm",
+            converted="{\n  atomicAdd((unsigned *)(slots + 1), unsigned(by));\n}",
+        ),
         Failure(
-            "A bit-field extract",
+            "A carry, which lives between two statements",
             """
             #include <hip/hip_runtime.h>
-            __global__ void nibble(unsigned *cell) {
-              asm("bfe.u32 %0, %1, 4, 4;" : "=r"(*cell) : "r"(*cell)); // <- here
+            __global__ void add(unsigned *cell) {
+              asm("add.cc.u32 %0, %1, 4;" : "=r"(*cell) : "r"(*cell)); // <- here
             }
             """,
         ),
+        Example("The host's assembly", 'void fence() { asm volatile("mfence" ::: "memory"); }\n'),
     )
+
+    def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
+        for statement in _STATEMENT.finditer(source.code) if "asm" in source.text else ():
+            end = source.closing(statement.end() - 1)
+            if end is None or context.is_dead_on_amd(source, statement.start()):
+                continue
+            instruction, operands = _parts(source, statement.end(), end)
+            if _IS_PTX.search(instruction):
+                cpp = in_cpp(instruction, operands)
+                fix = _fix(source, statement.start(), end + 1, cpp, context) if cpp else None
+                name = "".join(re.findall(r"(?<![.%\w])[a-z][\w.:]*", instruction)[:1])
+                yield self.finding(source.location(statement.start()), f"AMD GPUs have no {name}", fix, subject=name)
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
         if not _REFUSED.search(error.message):
             return None
-        return self.finding(error.location, f"inline assembly that AMD GPUs do not have ({error.message})")
+        place = error.location
+        source = context.tree.get(place.path) if place else None
+        above = (
+            (
+                each
+                for each in self.in_source(source, context)
+                if place and each.location and 0 <= place.line - each.location.line < 4
+            )
+            if source
+            else ()
+        )
+        message = f"inline assembly that AMD GPUs do not have ({error.message})"
+        return [self.finding(place, message), *above][-1]
+
+    def commit_subject(self, style: Style) -> str:
+        return _TITLE
+
+
+def _parts(source: SourceFile, start: int, end: int) -> tuple[str, list[str]]:
+    colon = source.code.find(":", start, end)
+    colon = end if colon < 0 else colon
+    strings = re.compile(r'"[^"]*"').finditer(source.code, start, colon)
+    instruction = "".join(source.text[each.start() + 1 : each.end() - 1] for each in strings)
+    openings = (each.end() - 1 for each in re.compile(r'"\s*\(').finditer(source.code, colon, end))
+    operands = [" ".join(source.text[at + 1 : source.closing(at)].split()) for at in openings]
+    return re.sub(r"\\[nt]", " ", instruction), operands
+
+
+def _fix(source: SourceFile, start: int, end: int, cpp: str, context: Context) -> Fix | None:
+    if re.search(r"\+\+|--", cpp):  # an operand may be named twice
+        return None
+    indent = re.split(r"\S", source.line(source.location(start).line))[0]
+    guard = guard_lines(source, start, end, f"#ifdef __HIP_PLATFORM_AMD__\n{indent}{cpp};\n#else")
+    look_at = "Compare the C++ with the instruction."
+    if guard and context.style is Style.DUAL and not source.directive_at(start):
+        return Fix(_TITLE, Safety.REVIEW, guard, look_at=look_at)
+    return Fix(
+        _TITLE, Safety.REVIEW, (source.edit(start, end, cpp),), look_at=f"{look_at} It takes its place for every GPU."
+    )

@@ -1,4 +1,3 @@
-import re
 from collections.abc import Iterator
 
 from workbench.catalog.headers import HIPCUB, install_advice, is_cub_header
@@ -10,14 +9,12 @@ from workbench.rules.libraries._cub import CUB_NAMESPACE, has_own_cub, is_mixed
 from workbench.rules.rule import Example, Rule
 from workbench.source.tokens import SourceFile
 
-_WARP_WIDE = re.compile(r"\b(?:Warp(?:Reduce|Scan|Load|Store|Exchange|MergeSort)|Shuffle(?:Up|Down|Index)|LaneId)\b")
-_WARP_WARNING = "hipCUB's warp-wide classes span the whole wavefront, 64 lanes on CDNA, unless they are given a width."
-
 
 class CubLibrary(Rule):
     name = "cub-library"
     title = "CUB headers and namespace"
     mechanical = True
+    skips_torch = True
     order = 15
     symptom = r"'cub/.*file not found|undeclared identifier 'cub'"
     explanation = "hipCUB offers CUB's interface on ROCm, behind one header and in the namespace hipcub."
@@ -54,18 +51,15 @@ class CubLibrary(Rule):
             message = f"CUB needs hipCUB, which is not installed with this {context.toolchain.label}"
             yield self.finding(place, message, advice=install_advice("hipcub"))
             return
-        neighbours = context.sources(context.graph.closure(context.graph.dependents([source.path])))
-        look_at = _WARP_WARNING if any(_WARP_WIDE.search(other.code) for other in neighbours) else ""
-        safety = Safety.of(look_at)
         if context.renames_in_place(source):
             sure = [include for include in includes if context.is_unconditional(source, include.start)]
             edits = [replace_include(source, each, HIPCUB, is_repeat=each in sure[1:]) for each in includes]
             edits += [source.edit(*use.span(), "hipcub") for use in uses]
-            fix = Fix(self.commit_subject(Style.CONVERT), safety, tuple(edits), look_at=look_at)
+            fix = Fix(self.commit_subject(Style.CONVERT), Safety.SAFE, tuple(edits))
         else:
             folder = context.compat_folder(source.path)
             stand_ins = tuple(supply for each in includes for supply in supplies.stand_in(folder, each.header, HIPCUB))
-            fix = Fix(self.commit_subject(Style.DUAL), safety, supplies=stand_ins, look_at=look_at)
+            fix = Fix(self.commit_subject(Style.DUAL), Safety.SAFE, supplies=stand_ins)
         yield self.finding(place, "CUB → hipCUB", fix)
 
     def commit_subject(self, style: Style) -> str:

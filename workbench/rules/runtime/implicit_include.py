@@ -27,6 +27,7 @@ class ImplicitInclude(Rule):
     title = "nvcc's implicit include"
     order = 20
     spoils_the_file = True
+    skips_torch = True
     explanation = (
         "nvcc puts cuda_runtime.h in front of every .cu file. hipcc includes nothing by itself, so threadIdx, "
         "dim3 and kernel launches are undeclared until the file asks for the runtime's header."

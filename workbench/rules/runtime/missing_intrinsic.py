@@ -11,12 +11,9 @@ _ADVICE = (
         "ROCm has it from 6.2, with a 64-bit mask. Before that, use the form without _sync, and pass a width of 32: a "
         "wavefront may have 64 lanes, so dropping only the mask changes the result.",
     ),
-    (r"__nanosleep", "__builtin_amdgcn_s_sleep waits, counted in 64 clock cycles."),
-    (
-        r"__(?:dp[24]a\w*|v(?:add|sub|min|max|abs|cmp|set|avg|neg|sad)\w*[24])",
-        "Work on the packed bytes or halves one at a time.",
-    ),
-    (r"__[fd]\w+_r[udz]", "HIP has only rounding to nearest, unless OCML_BASIC_ROUNDED_OPERATIONS is defined."),
+    (r"__fma_r[udz]", "HIP has only rounding to nearest, unless OCML_BASIC_ROUNDED_OPERATIONS is defined."),
+    (r"__cvta_\w+|__is(?:Global|Shared|Local|Constant)", "AMD's pointers need no conversion: use the pointer itself."),
+    (r"CUDA(?:RT)?_VERSION", "Use HIP_VERSION in the AMD build. Its numbers are not CUDA's."),
     (r"CUDART_\w+", "Use the constant from <cmath>, or <limits>."),
 )
 
@@ -28,10 +25,10 @@ class MissingIntrinsic(Rule):
     explanation = "This is built into CUDA, and the HIP that failed does not have it."
     examples = (
         Failure(
-            "A pause",
+            "A fused sum that is rounded up",
             """
             #include <hip/hip_runtime.h>
-            __global__ void back_off() { __nanosleep(100); } // <- here
+            __global__ void bound(double *x) { *x = __fma_ru(*x, 2, 1); } // <- here
             """,
         ),
     )

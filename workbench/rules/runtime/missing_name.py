@@ -43,7 +43,7 @@ class MissingName(Rule):
                 continue
             if name.hip is None:
                 message, advice = f"{name.cuda} has no HIP counterpart", name.advice
-            elif context.toolchain and not context.has_name(name.hip):
+            elif context.toolchain and not context.can_use(name):
                 message = f"{name.cuda} needs {name.hip}, which {context.toolchain.label} lacks"
                 advice = f"A later ROCm has {name.hip} ({name.seen_in} does): port with that."
             else:

@@ -1,12 +1,12 @@
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from workbench.catalog.headers import RUNTIME_HEADERS, install_advice
+from workbench.catalog.headers import HIP_RUNTIME, RENAMED_BY_TORCH, RUNTIME_HEADERS, install_advice
 from workbench.catalog.libraries import RUNTIME, library_with_header
 from workbench.compat import supplies
 from workbench.model import Finding, Fix, Safety, Style
 from workbench.rules.context import Context
-from workbench.rules.editing import replace_include
+from workbench.rules.editing import guard_lines, replace_include
 from workbench.rules.rule import Example, Rule
 from workbench.source.tokens import Include, SourceFile
 
@@ -51,10 +51,20 @@ class RuntimeHeader(Rule):
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
         included: set[str] = set()
         for include in context.outside_includes(source):
-            if hip := self.counterpart(include.header):
+            if context.is_torch:
+                yield from self._for_torch(source, include)
+            elif hip := self.counterpart(include.header):
                 yield self._for_include(source, include, hip, context, is_repeat=hip in included)
             if context.is_unconditional(source, include.start):
                 included.add(hip or include.header)
+
+    def _for_torch(self, source: SourceFile, include: Include) -> Iterator[Finding]:
+        """Torch renames the main headers, and includes the runtime's by itself."""
+        if self.counterpart(include.header) == HIP_RUNTIME and include.header not in RENAMED_BY_TORCH:
+            guard = guard_lines(source, include.directive.start, include.end, "#ifndef USE_ROCM")
+            fix = Fix(f"Do without {include.header} in the AMD build", Safety.SAFE, guard) if guard else None
+            message = f"torch does not rename {include.header}"
+            yield self.finding(source.location(include.start), message, fix, subject=include.header)
 
     def _for_include(
         self, source: SourceFile, include: Include, hip: str, context: Context, *, is_repeat: bool

@@ -1,12 +1,15 @@
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import ClassVar
 
 from workbench.catalog.libraries import RUNTIME, Library
 from workbench.compat import supplies
+from workbench.compat.contents import supplier_of
 from workbench.model import Finding, Fix, Safety, Style
 from workbench.rules.context import Context
 from workbench.rules.rule import Example, Rule
+from workbench.rules.supplying import supply_header
 from workbench.source.tokens import SourceFile
 
 
@@ -14,6 +17,7 @@ class RuntimeName(Rule):
     name = "runtime-name"
     title = "CUDA runtime names"
     mechanical = True
+    skips_torch = True
     order = 30
     symptom = (
         r"(?:undeclared identifier|type name|incomplete type) '(?:struct |enum )?(\w+)"
@@ -68,7 +72,7 @@ class RuntimeName(Rule):
         folder = context.compat_folder(source.path)
         for use in context.cuda_names(source):
             cuda, hip = use.name.cuda, use.name.hip
-            if not (hip and self.covers(use.name.library) and context.has_name(hip)):
+            if not (hip and self.covers(use.name.library) and context.can_use(use.name)):
                 continue
             look_at = use.name.library.look_at
             if context.renames_in_place(source):
@@ -76,6 +80,9 @@ class RuntimeName(Rule):
                 fix = Fix(f"Rename {cuda} to {hip}", Safety.of(look_at), (edit,), look_at=look_at)
             else:
                 fix = _alias(folder, cuda, hip, look_at)
+            if not context.has_name(hip) and (header := supplier_of(hip)):
+                supply = supply_header(source, header, context)
+                fix = replace(supply, edits=supply.edits + fix.edits, supplies=supply.supplies + fix.supplies)
             yield self.finding(source.location(use.start), f"{cuda} → {hip}", fix, subject=cuda)
 
     def commit_subject(self, style: Style) -> str:

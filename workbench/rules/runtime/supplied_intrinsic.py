@@ -2,36 +2,34 @@ import re
 from collections.abc import Iterator
 
 from workbench.build.errors import BuildError
+from workbench.compat.contents import BFLOAT16, BLAS, SUPPLIED, SUPPLIED_NAME, supplier_of
 from workbench.model import Finding, Style
 from workbench.rules.context import Context
 from workbench.rules.rule import Example, Failure, Rule
-from workbench.rules.supplying import supply_header
+from workbench.rules.supplying import has_header, supply_header
 from workbench.source.definitions import is_declared_at, is_member
 from workbench.source.tokens import SourceFile
-
-_SUPPLIED = re.compile(r"__(?<!\w__)(?:(?P<trap>trap|brkpt)|(?P<cache_hints>ld(?:c[agsv]|lu)|st(?:c[gs]|w[bt])))\b")
-_WHAT = {"trap": "__trap and __brkpt", "cache_hints": "cache-hinted loads and stores"}
-_HALF_ATOMIC = re.compile(r"no matching function for call to 'atomicAdd'(?s:.*)from '(?:__half2?|half2?) \*'")
 
 
 class SuppliedIntrinsic(Rule):
     name = "supplied-intrinsic"
     title = "Intrinsics that the port supplies"
     order = 32
-    symptom = r"undeclared identifier '(__\w+)'"
+    symptom = r"(?:undeclared identifier|unknown type name) '(\w+)'"
     explanation = "HIP lacks this built-in of CUDA's. A small header in hip_compat/ defines it with the same meaning."
     examples = (
         Example(
-            "A trap, and accesses with cache hints",
+            "A trap, cache hints, packed integers and directed rounding",
             """
             #include <cuda_runtime.h>
-            __global__ void relay(const float4 *from, float4 *to, char *flag) {
+            __global__ void relay(const float4 *from, float4 *to, char *flag, unsigned *pixels) {
               if (!__ldcv(flag)) __trap(); // <- here
               __stcs(to, __ldcg(from)); // <- here
-              __stwt(flag, 0); // <- here
+              *pixels = __vaddus4(*pixels, 0x10101010); // <- here
+              to->x = __fadd_ru(to->x, to->y); // <- here
             }
             """,
-            becomes='#include "cache_hints.h"\n#include "trap.h"\n',
+            becomes='#include "rounding.h"\n#include "trap.h"\n',
             converted='#include "hip_compat/trap.h"\n',
         ),
         Failure(
@@ -46,37 +44,54 @@ class SuppliedIntrinsic(Rule):
             """,
             becomes='#include "hip_compat/half_atomics.h"',
         ),
+        Failure(
+            "A typed pointer where HIP takes only void **",
+            """
+            #include <hip/hip_runtime.h>
+            hipError_t reserve(float *&rows, size_t &pitch) { return hipMallocPitch(&rows, &pitch, 40, 3); } // <- here
+            """,
+            becomes='#include "hip_compat/runtime_overloads.h"',
+        ),
         Example("The project's own", "#define __trap() abort()\n__global__ void stop() { __trap(); }\n"),
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
-        for use in _SUPPLIED.finditer(source.code):
-            is_ours = is_member(source, use.start()) or context.is_nvidia_only(source, use.start())
-            if (
-                is_ours
-                or (context.toolchain and use[0] in context.toolchain.names)
-                or _is_defined(use[0], source, context)
-            ):
+        for use in SUPPLIED_NAME.finditer(source.code):
+            header = supplier_of(use[0])
+            if header is None or is_member(source, use.start()) or context.is_nvidia_only(source, use.start()):
                 continue
-            if fix := supply_header(source, f"{use.lastgroup}.h", _WHAT[use.lastgroup or ""], context):
+            is_there = context.toolchain is not None and use[0] in context.toolchain.names
+            if is_there or (context.is_torch and header is BFLOAT16) or use[0] in _defined_for(source, context):
+                continue
+            if not has_header(source, header, context):
+                fix = supply_header(source, header, context)
                 yield self.finding(source.location(use.start()), f"HIP has no {use[0]}", fix, subject=use[0])
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
         source = context.tree.get(error.location.path) if error.location else None
-        if source is None or not _HALF_ATOMIC.search(error.diagnostic.full_text):
+        header = next(
+            (each for each in SUPPLIED if each.error and re.search(each.error, error.diagnostic.full_text)), None
+        )
+        if undeclared := re.search(self.symptom, error.message):  # perhaps a name that a macro has put together
+            header = supplier_of(undeclared[1])
+        if source is None or header is None or has_header(source, header, context):
             return None
-        fix = supply_header(source, "half_atomics.h", "atomicAdd for halves", context)
-        return self.finding(error.location, "this HIP has no atomicAdd for halves", fix)
+        if header is BLAS and "cublas" not in source.code and context.style is Style.DUAL:
+            return None  # HIP code, for which hipblas-datatype has the plainer fix
+        return self.finding(error.location, f"this HIP lacks {header.what}", supply_header(source, header, context))
 
     def commit_subject(self, style: Style) -> str:
         return "Supply the intrinsics that HIP lacks"
 
 
-def _is_defined(name: str, source: SourceFile, context: Context) -> bool:
-    visible = context.sources(context.graph.closure([source.path]))
-    return any(
-        is_declared_at(other, *use.span())
-        for other in visible
-        for use in _SUPPLIED.finditer(other.code)
-        if use[0] == name
+def _defined_for(source: SourceFile, context: Context) -> set[str]:
+    """The project's own definitions, where the AMD build has them."""
+    return context.once(
+        ("own intrinsics", source.path),
+        lambda: {
+            use[0]
+            for other in context.sources(context.graph.closure([source.path]))
+            for use in SUPPLIED_NAME.finditer(other.code)
+            if is_declared_at(other, *use.span()) and not context.is_dead_on_amd(other, use.start())
+        },
     )

@@ -1,0 +1,59 @@
+"""What has no counterpart that a rename or a header could give, and what to use in its place."""
+
+import re
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ByHand:
+    what: str
+    headers: str  # patterns
+    names: str
+    advice: str
+
+
+BY_HAND = (
+    ByHand(
+        "tensor-core code",
+        r"mma\.h",
+        r"nvcuda|wmma(?=\s*::)",
+        "Use rocWMMA (rocwmma/rocwmma.hpp). Its fragments span a whole wavefront, so tile shapes and launches change.",
+    ),
+    ByHand(
+        "libcu++",
+        r"cuda/(?:std/)?\w+",
+        r"cuda(?=\s*::\s*(?:std|atomic\w*|barrier|pipeline|memcpy_async|make_pipeline|thread_scope\w*)\b)",
+        "libhipcxx has cuda::std and cuda::atomic. For barriers and pipelines, copy plainly and call __syncthreads.",
+    ),
+    ByHand(
+        "asynchronous copying",
+        r"cuda_(?:pipeline|awbarrier)\w*\.h|cooperative_groups/memcpy_async\.h",
+        r"__pipeline_\w+",
+        "Load into registers, store to shared memory, and call __syncthreads.",
+    ),
+    ByHand("CUTLASS", r"cut(?:lass|e)/.*", r"cutlass(?=\s*::)", "Use Composable Kernel, or hipBLASLt for plain GEMMs."),
+    ByHand(
+        "cuDNN",
+        r"cudnn\w*\.h",
+        r"cudnn[A-Z]\w+|CUDNN_[A-Z_]+",
+        "Use MIOpen (miopen/miopen.h). It has the same operations, but other descriptors, algorithms and workspaces.",
+    ),
+    ByHand(
+        "8-bit and smaller floats",
+        r"cuda_fp[468]\.h",
+        r"__nv_fp[468]\w*",
+        "ROCm 6.2 and later have hip/hip_fp8.h. gfx942's formats (FNUZ) have another bias and no negative zero.",
+    ),
+    ByHand(
+        "the legacy cuBLAS API", r"cublas\.h", r"(?!)", "Move to cublas_v2.h, whose calls take a handle, and port that."
+    ),
+    ByHand("NVML", r"nvml\.h", r"nvml[A-Z]\w+", "Use AMD SMI (amd_smi/amdsmi.h)."),
+    ByHand("NPP", r"npp\w*\.h", r"npp[is][A-Z]\w+", "Use ROCm Performance Primitives (RPP)."),
+    ByHand("nvJPEG", r"nvjpeg\.h", r"nvjpeg[A-Z]\w+", "Use rocJPEG."),
+    ByHand("OptiX", r"optix\w*\.h", r"optix[A-Z]\w+", "Use HIP RT."),
+    ByHand("CUPTI", r"cupti\w*\.h", r"cupti[A-Z]\w+", "Use ROCprofiler-SDK."),
+)
+
+
+def by_hand(header_or_name: str) -> ByHand | None:
+    return next((each for each in BY_HAND if re.fullmatch(f"{each.headers}|{each.names}", header_or_name)), None)

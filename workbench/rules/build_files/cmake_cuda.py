@@ -1,0 +1,128 @@
+import posixpath
+from collections.abc import Iterator
+from functools import partial
+
+from workbench.build.errors import BuildError
+from workbench.model import Finding, Fix, Location, Safety, Style
+from workbench.projects.cmake.porting import port_cmake_file
+from workbench.projects.cmake.project import CMakeProject
+from workbench.projects.cmake.syntax import CMakeFile
+from workbench.projects.kinds import project_at
+from workbench.rules.context import Context
+from workbench.rules.rule import Example, Rule
+from workbench.source.tokens import SourceFile
+from workbench.source.tree import folders_above
+
+_PROGRAM = """
+    #include <cuda_runtime.h>
+    __device__ int offset();
+    __global__ void shift(int *cell) { *cell += offset() + STEP; }
+    int main() { shift<<<1, 1>>>(nullptr); }
+"""
+_OFFSET = "#include <cuda_runtime.h>\n__device__ int offset() { return 7; }\n"
+
+
+class CMakeCuda(Rule):
+    name = "cmake-cuda"
+    title = "CUDA in CMake files"
+    order = 90
+    skips_torch = True
+    explanation = (
+        "CMake builds HIP as a language of its own. Under it, CUDA's flags and properties are silently ignored, and "
+        ".cu files are left out. A module in hip_compat/ hands those files to HIP, and offers ROCm's libraries under "
+        "the names of NVIDIA's.\n\nA dual port does this under USE_HIP and leaves every original line as it is."
+    )
+    examples = (
+        Example(
+            "The CUDA language, with a subfolder, flags and separate compilation",
+            _PROGRAM,
+            files={
+                "CMakeLists.txt": """
+                    cmake_minimum_required(VERSION 3.21)
+                    project(shift LANGUAGES CXX CUDA) # <- here
+                    find_package(CUDAToolkit REQUIRED) # <- here
+                    set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)
+                    set(CMAKE_CUDA_FLAGS "${CMAKE_CUDA_FLAGS} --expt-relaxed-constexpr -DSTEP=2") # <- here
+                    add_subdirectory(parts)
+                    add_executable(shift main.cu)
+                    target_link_libraries(shift parts CUDA::cudart)
+                """,
+                "parts/CMakeLists.txt": """
+                    file(GLOB sources *.cu)
+                    add_library(parts ${sources})
+                    target_compile_options(parts PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall -G>) # <- here
+                """,
+                "parts/offset.cu": _OFFSET,
+            },
+            becomes="if(USE_HIP)\n  project(shift LANGUAGES CXX)\n  include(hip_compat/cuda_to_hip.cmake)\nelse()\n",
+            converted='target_compile_options(parts PRIVATE "$<$<COMPILE_LANGUAGE:HIP>:-Wall;-g>")',
+        ),
+        Example(
+            "The old FindCUDA",
+            _PROGRAM.replace("offset();", "offset() { return 7; }", 1),
+            files={
+                "CMakeLists.txt": """
+                    cmake_minimum_required(VERSION 3.10)
+                    project(shift CXX)
+                    find_package(CUDA REQUIRED) # <- here
+                    list(APPEND CUDA_NVCC_FLAGS -arch=sm_75 -DSTEP=2) # <- here
+                    cuda_add_executable(shift main.cu)
+                """
+            },
+            becomes='string(APPEND CMAKE_HIP_FLAGS " -DSTEP=2")',
+        ),
+        Example(
+            "A project that has an AMD build already",
+            files={
+                "CMakeLists.txt": """
+                    project(shift CXX)
+                    option(WITH_ROCM "For AMD" OFF)
+                    if(WITH_ROCM)
+                      enable_language(HIP)
+                    else()
+                      enable_language(CUDA)
+                    endif()
+                """
+            },
+        ),
+    )
+
+    def in_build_file(self, file: SourceFile, context: Context) -> Iterator[Finding]:
+        if not CMakeProject.is_build_file(file.path) or _has_own_hip(file.path, context):
+            return
+        ported = port_cmake_file(CMakeFile(file), context.style, context.compat_folder(file.path))
+        look_at = " ".join(dict.fromkeys(note for rewrite in ported.rewrites for note in rewrite.look_at))
+        fix = Fix(self.commit_subject(context.style), Safety.of(look_at), ported.edits, ported.supplies, look_at)
+        for rewrite in ported.rewrites:
+            command = rewrite.command
+            yield self.finding(
+                file.location(command.start), f"{command.name}() {rewrite.what}", fix, subject=command.name
+            )
+        if ported.supplies and not ported.rewrites:
+            yield self.finding(
+                Location(file.path, 1), f"{posixpath.basename(file.path)} names CUDA's libraries or commands", fix
+            )
+
+    def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        is_about_cuda = any(
+            word in error.diagnostic.full_text for word in ("nvcc", "CMAKE_CUDA_", "CUDAToolkit", "CUDA_TOOLKIT")
+        )
+        frames = (each.location for each in error.frames if each.location and is_about_cuda)
+        found = (
+            each
+            for place in frames
+            if (file := context.tree.get(place.path))
+            for each in self.in_build_file(file, context)
+        )
+        return next(found, None)
+
+    def commit_subject(self, style: Style) -> str:
+        return "Build with HIP in place of CUDA" if style is Style.CONVERT else "Build with HIP when USE_HIP is on"
+
+
+def _has_own_hip(path: str, context: Context) -> bool:
+    def check(folder: str) -> bool:
+        project = project_at(context.tree, folder, CMakeProject.kind)
+        return isinstance(project, CMakeProject) and project.has_own_hip
+
+    return any(context.once(("own hip", folder), partial(check, folder)) for folder in folders_above(path))

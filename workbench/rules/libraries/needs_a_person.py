@@ -1,0 +1,46 @@
+import re
+from collections.abc import Iterator
+
+from workbench.catalog.by_hand import by_hand
+from workbench.model import Finding, Related
+from workbench.rules.context import Context
+from workbench.rules.rule import Example, Rule
+from workbench.rules.runtime.runtime_header import RuntimeHeader
+from workbench.source.tokens import SourceFile
+
+_MAX_USES = 5
+
+
+class NeedsAPerson(Rule):
+    name = "needs-a-person"
+    title = "What must be rewritten"
+    order = 13
+    symptom = RuntimeHeader.symptom
+    explanation = (
+        "ROCm does this another way, so no rename or header can port it, and the workbench never stubs it. Rewrite it "
+        "under `#ifdef __HIP_PLATFORM_AMD__`, or keep it out of the AMD build."
+    )
+    examples = (
+        Example(
+            "Tensor cores, and libcu++",
+            """
+            #include <mma.h> // <- here
+            #include <cuda/barrier> // <- here
+            using namespace nvcuda;
+            """,
+        ),
+        Example("Kept for NVIDIA", "#ifndef __HIP_PLATFORM_AMD__\n#include <mma.h>\n#endif\n"),
+    )
+
+    def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
+        for include in context.outside_includes(source):
+            if (kind := by_hand(include.header)) and not context.is_dead_on_amd(source, include.start):
+                lines = {
+                    source.location(use.start()).line: use
+                    for use in re.finditer(rf"\b(?:{kind.names})", source.statements)
+                }
+                related = [
+                    Related(source.location(use.start()), "used here") for use in list(lines.values())[:_MAX_USES]
+                ]
+                place, message = source.location(include.start), f"{include.header}: {kind.what} must be rewritten"
+                yield self.finding(place, message, advice=kind.advice, related=related, subject=include.header)

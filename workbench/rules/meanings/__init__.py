@@ -1,0 +1,1 @@
+"""Code that hipcc accepts, and reads otherwise than nvcc does."""

@@ -1,0 +1,175 @@
+import re
+from collections.abc import Iterator
+
+from workbench.model import Finding, Fix, Impact, Related, Safety, Style
+from workbench.rules.context import Context
+from workbench.rules.divergences import NVCC_MACRO, Divergence, divergences
+from workbench.rules.places import function_around
+from workbench.rules.rule import Example, Rule
+from workbench.source.conditions import Branch, evaluate
+from workbench.source.tokens import SourceFile
+
+_TITLE = "Let hipcc take the same #if branches as nvcc"
+_ONLY_NVIDIA = re.compile(
+    r"\b(?:asm|__asm__|nvcuda|wmma|cuda\s*::|__pipeline\w*|__nv_(?!bfloat)\w+|this_cluster|__cvta\w*)\b"
+)
+_CHANGES_NO_RESULT = re.compile(r"(?m)^\s*#.*|\b(?:\w*printf|\w*assert|__syncwarp|__builtin_assume)\s*\([^;]*;|[\s;{}]")
+_GIVES_UP = re.compile(r"\b(?:assert\s*\(\s*(?:false|0)|__trap|abort|exit|return\s*;)")
+_BETWEEN_THREADS = re.compile(r"\batomic[A-Z]|threadIdx|blockIdx|__sync|__shfl|__ballot|__threadfence")
+_FOR_THE_GPU = re.compile(
+    r"__(?:device|global|host|forceinline|align|shared|constant)__|threadIdx|<<<|\bcuda[A-Z_]|\.cuh?\b"
+)
+
+
+class DroppedBranch(Rule):
+    name = "dropped-branch"
+    title = "#if on nvcc's macros"
+    impact = Impact.WRONG_RESULT
+    order = 8
+    explanation = (
+        "hipcc defines none of __CUDA_ARCH__, __CUDACC__, CUDART_VERSION and their kin, and #if reads an undefined "
+        "name as 0. So the AMD build silently takes the branch for the host, or for the oldest CUDA.\n\n"
+        "Inside a function, __HIP_DEVICE_COMPILE__ stands for __CUDA_ARCH__. Declarations and attribute macros need "
+        "__HIPCC__, because clang also checks kernels in the host pass."
+    )
+    examples = (
+        Example(
+            "A kernel's body, an attribute macro, a declaration and a test of the version",
+            """
+            #include <cuda_runtime.h>
+            #if CUDART_VERSION < 9000 // <- here
+            #error CUDA 9 is needed
+            #endif
+            #ifdef __CUDA_ARCH__ // <- here
+            #define BOTH __host__ __device__
+            #else
+            #define BOTH
+            #endif
+            #ifdef __CUDACC__ // <- here
+            BOTH inline int twice(int x) { return 2 * x; }
+            __global__ void grow(int *cells) {
+            #if __CUDA_ARCH__ >= 350 && !defined(LEAVE_ALONE) // <- here
+              *cells = twice(__ldg(cells));
+            #endif
+            }
+            #endif
+            """,
+            becomes="#if (__CUDA_ARCH__ >= 350 || defined(__HIP_DEVICE_COMPILE__)) && !defined(LEAVE_ALONE)\n",
+        ),
+        Example(
+            "A test that knows of HIP, PTX with a fallback, and one that both compilers pass",
+            """
+            __device__ int lane() {
+            #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+              __syncthreads();
+            #endif
+              int number;
+            #if __CUDA_ARCH__ >= 300
+              asm("mov.u32 %0, %%laneid;" : "=r"(number));
+            #else
+              number = threadIdx.x % 32;
+            #endif
+            #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
+              return number;
+            #endif
+            }
+            """,
+        ),
+    )
+
+    def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
+        for divergence in divergences(source, context):
+            if (verdict := _verdict(divergence, context)) is not None:
+                yield self._finding(divergence, *verdict)
+
+    def _finding(self, divergence: Divergence, impact: Impact, macro: str) -> Finding:
+        source, nvidia, amd = divergence.source, divergence.nvidia, divergence.amd
+        tested = "".join(NVCC_MACRO.findall(divergence.conditions)[:1])
+        first = next(each for each in divergence.chain if each in (nvidia, amd))
+        advice = (
+            f"For every AMD GPU, hipcc compiles {_lines(source, amd)}, where nvcc compiles {_lines(source, nvidia)}."
+        )
+        if impact is Impact.NOTE:
+            advice += " That looks like a fallback with the same result, so it is left as it is."
+        elif not macro:
+            advice += " Those lines are for NVIDIA alone, so the AMD build needs a branch of its own."
+        edits = divergence.following_nvidia(macro) if macro else ()
+        look_at = "The AMD build then compiles what a current NVIDIA GPU gets: check that HIP has all of it."
+        fix = Fix(_TITLE, Safety.REVIEW, edits, look_at=look_at) if edits else None
+        related = [
+            Related(source.location(branch.opening.end), f"{who} takes this branch")
+            for who, branch in (("nvcc", nvidia), ("hipcc", amd))
+            if branch
+        ]
+        message = f"without {tested}, the AMD build {'takes another branch' if amd else 'leaves this code out'}"
+        return self.finding(
+            source.location(first.opening.start), message, fix, advice=advice, related=related, impact=impact
+        )
+
+    def commit_subject(self, style: Style) -> str:
+        return _TITLE
+
+
+def _lines(source: SourceFile, branch: Branch | None) -> str:
+    if branch is None:
+        return "nothing"
+    first, last = source.location(branch.opening.end).line, source.location(branch.closing.start).line - 1
+    return f"lines {first} to {last}" if first < last else f"line {first}" if first == last else "nothing"
+
+
+def _verdict(divergence: Divergence, context: Context) -> tuple[Impact, str] | None:
+    """The impact, and the macro with which hipcc should follow nvcc: none where it should not, or cannot."""
+    source, nvidia = divergence.source, divergence.nvidia
+    wanted, taken = divergence.code_of(nvidia), divergence.code_of(divergence.amd)
+    function = function_around(context, source, divergence.chain[0].opening.start)
+    by_pass = "__CUDA_ARCH__" in divergence.conditions
+    by_version = not by_pass and re.search(r"VER", divergence.conditions) is not None
+    macro = (
+        divergence.version_macro if by_version else "__HIP_DEVICE_COMPILE__" if by_pass and function else "__HIPCC__"
+    )
+    names = (use.name for use in context.cuda_names(source) if nvidia and use.start in nvidia)
+    if _ONLY_NVIDIA.search(wanted) or not all(map(context.can_use, names)):
+        is_lost = function and "__global__" in function.head(source) and not _CHANGES_NO_RESULT.sub("", taken)
+        is_lost = is_lost or (function and by_pass and not taken.strip() and not _goes_on(divergence, function.end))
+        return (Impact.WRONG_RESULT, "") if is_lost else None
+    # Whether it tells the device from the host, or nvcc from other compilers, and not new from old.
+    by_kind = all(
+        evaluate(each.condition, {"__CUDA_ARCH__": 350}, 0) == evaluate(each.condition, {"__CUDA_ARCH__": 900}, 0)
+        for each in divergence.chain
+    )
+    by_kind = by_kind and not by_version and not re.search(r"[<>]=?\s*[1-9]", divergence.conditions)
+    if re.search(r"#\s*error\b", taken):
+        return Impact.BUILD, macro
+    if function:
+        return _in_a_body(wanted, taken, macro, by_kind=by_kind, goes_on=_goes_on(divergence, function.end))
+    written = source.text[nvidia.opening.end : nvidia.closing.start] if nvidia else ""
+    if "__align__" in wanted and "align" not in taken:
+        return Impact.WRONG_RESULT, macro
+    if _FOR_THE_GPU.search(written) and (by_kind or not taken.strip()):
+        return Impact.BUILD, macro
+    if not wanted.strip() and (
+        _FOR_THE_GPU.search(taken) or re.search(r"\b(?:f?m(?:in|ax)f?|r?sqrtf|float[234])\b", taken)
+    ):
+        return Impact.BUILD, macro  # stand-ins for what the GPU's compiler has
+    if by_kind and by_pass and "define" in wanted:
+        return Impact.WRONG_RESULT if _BETWEEN_THREADS.search(wanted) else Impact.PERFORMANCE, "__HIP_DEVICE_COMPILE__"
+    return Impact.NOTE, ""
+
+
+def _goes_on(divergence: Divergence, end: int) -> bool:
+    """Whether the branch returns early, and the rest of the function is its fallback."""
+    rest = divergence.source.statements[divergence.chain[-1].closing.end : end]
+    return "return" in divergence.code_of(divergence.nvidia) and re.search(r"\w", rest) is not None
+
+
+def _in_a_body(wanted: str, taken: str, macro: str, *, by_kind: bool, goes_on: bool) -> tuple[Impact, str]:
+    does, does_instead = (bool(_CHANGES_NO_RESULT.sub("", code)) for code in (wanted, taken))
+    if (does and not (does_instead or goes_on)) or (
+        _GIVES_UP.search(taken) and not _GIVES_UP.search(wanted) and not by_kind
+    ):
+        return Impact.WRONG_RESULT, macro
+    if by_kind and _BETWEEN_THREADS.search(wanted):
+        return Impact.WRONG_RESULT, macro
+    if by_kind and (does or does_instead):
+        return Impact.PERFORMANCE if does else Impact.BUILD, macro
+    return Impact.NOTE, ""

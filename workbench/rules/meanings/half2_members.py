@@ -1,0 +1,82 @@
+import re
+from collections.abc import Iterator
+
+from workbench.model import Finding, Fix, Impact, Safety, Style
+from workbench.rules.context import Context
+from workbench.rules.rule import Example, Rule
+from workbench.source.tokens import SourceFile
+from workbench.toolchain.libclang import ParsedUnit, kind_of
+
+_TITLE = "Reach the halves of a __half2 through its functions"
+
+
+class Half2Members(Rule):
+    name = "half2-members"
+    title = "The members of __half2"
+    impact = Impact.WRONG_RESULT
+    explanation = (
+        "In CUDA, a __half2's x and y are __half. In HIP 5 they are unsigned short, so they are read and written as "
+        "integers: the bits, and not the number. The functions for the two halves mean the same in both."
+    )
+    examples = (
+        Example(
+            "Read and written",
+            """
+            #include <cuda_runtime.h>
+            #include <cuda_fp16.h>
+            __global__ void area(__half2 *sides, float *areas) {
+              *areas = (float)sides[1].x * (float)sides->y; // <- here
+              sides[2].y = __float2half(3); // <- here
+            }
+            """,
+            becomes="(float)__low2half(sides[1]) * (float)__high2half(*sides);\n"
+            "  sides[2] = __halves2half2(__low2half(sides[2]), __float2half(3));",
+        ),
+        Example("The raw bits, on purpose", "#include <cuda_fp16.h>\nint bits(__half2_raw pair) { return pair.x; }\n"),
+    )
+
+    def in_unit(self, unit: ParsedUnit, context: Context) -> Iterator[Finding]:
+        if not any("half2" in source.text for source in context.sources(context.graph.closure([unit.path]))):
+            return
+        seen = set()
+        for cursor in unit.cursors(unit.host):
+            if kind_of(cursor) != "MEMBER_REF_EXPR" or cursor.spelling not in ("x", "y"):
+                continue
+            is_integer = cursor.type.get_canonical().kind.name == "USHORT"
+            if (
+                is_integer
+                and cursor.referenced
+                and "::__half2::" in f"::{cursor.referenced.semantic_parent.type.spelling}"
+            ):
+                start, end = unit.written_at(cursor), unit.written_at(cursor, end=True)
+                if start and end and start[0] is end[0] and (start[0].path, start[1]) not in seen:
+                    seen.add((start[0].path, start[1]))
+                    source, advice = start[0], "With this HIP, whatever the GPU, a half of 1.5 reads as 15872."
+                    message = f"the {cursor.spelling} of a __half2 is an integer in this HIP"
+                    yield self.finding(
+                        source.location(start[1]), message, _fix(source, start[1], end[1]), advice=advice
+                    )
+
+    def commit_subject(self, style: Style) -> str:
+        return _TITLE
+
+
+def _fix(source: SourceFile, start: int, end: int) -> Fix | None:
+    member = re.fullmatch(r"(.+?)\s*(\.|->)\s*([xy])", source.text[start:end], re.DOTALL)
+    after = re.compile(r"\s*([-+*/]?)=(?!=)\s*([^;]*)(?=;)").match(source.code, end)
+    if member is None or re.search(r"(?<![&\w)\]])\s*&\s*\Z", source.code[max(start - 20, 0) : start]):
+        return None
+    pair, is_low = "*" * (member[2] == "->") + member[1], member[3] == "x"
+    own, other = (f"__{half}2half({pair})" for half in (("low", "high") if is_low else ("high", "low")))
+    if after is None:
+        return Fix(_TITLE, Safety.SAFE, (source.edit(start, end, own),))
+    if re.search(r"\+\+|--|\w\s*\(", pair):  # it would be evaluated twice
+        return None
+    opening, closing = (f"{own} {after[1]} (", ")") if after[1] else ("", "")
+    edits = (
+        source.edit(start, after.start(2), f"{pair} = __halves2half2({'' if is_low else f'{other}, '}{opening}"),
+        source.edit(after.end(), after.end(), f"{closing}{f', {other}' if is_low else ''})"),
+    )
+    return Fix(
+        _TITLE, Safety.REVIEW, edits, look_at="The other half is written too: no other thread may be changing it."
+    )

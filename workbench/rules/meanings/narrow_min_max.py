@@ -1,0 +1,118 @@
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from workbench.model import Finding, Fix, Impact, Safety, Style
+from workbench.rules.context import Context
+from workbench.rules.editing import add_include_at_top, wrap
+from workbench.rules.rule import Example, Rule
+from workbench.source.tokens import SourceFile
+from workbench.toolchain.libclang import Cursor, ParsedUnit, integer_value, kind_of
+
+_TITLE = "Keep the types of min's and max's arguments"
+_CALL = re.compile(r"(?<![\w.>])(?<!\w::)(?:min|max)\s*\(")
+# In the order of C's usual conversions, which CUDA's overloads follow.
+_WIDER = {
+    "UINT": "unsigned",
+    "LONG": "long",
+    "LONGLONG": "long long",
+    "ULONG": "unsigned long",
+    "ULONGLONG": "unsigned long long",
+    "FLOAT": "float",
+    "DOUBLE": "double",
+}
+
+
+class NarrowMinMax(Rule):
+    name = "narrow-min-max"
+    title = "min and max in another type"
+    impact = Impact.WRONG_RESULT
+    explanation = (
+        "CUDA has min and max for every arithmetic type, and for mixed signs. HIP has them on the host only for int, "
+        "and on the device mixed signs are compared as signed. The arguments are converted without a warning."
+    )
+    examples = (
+        Example(
+            "64 bits on the host, and mixed signs on the device",
+            """
+            #include <cuda_runtime.h>
+            long long chunk(long long left, long long most) { return min(left, most); } // <- here
+            __global__ void clamp(unsigned *cells, int shift) { *cells = min(*cells, shift - 4); } // <- here
+            """,
+            becomes="return std::min<long long>(left, most); }\n__global__ void clamp(unsigned *cells, int shift) { "
+            "*cells = min(*cells, static_cast<unsigned>(shift - 4));",
+        ),
+        Example(
+            "Types that are kept",
+            """
+            #include <cuda_runtime.h>
+            #include <algorithm>
+            int fewest(int a, size_t b) { return min(a, 4) + std::min<size_t>(a, b); }
+            __global__ void clamp(long *cells, int count) { *cells = min(*cells, 9L) + min(threadIdx.x, count); }
+            """,
+        ),
+    )
+
+    def in_unit(self, unit: ParsedUnit, context: Context) -> Iterator[Finding]:
+        calls = {
+            (source.path, call.start()): (source, call)
+            for source in context.sources(context.graph.closure([unit.path]))
+            for call in _CALL.finditer(source.code)
+        }
+        for place, cursor in unit.nodes_at(calls, "CALL_EXPR"):
+            callee, (source, call) = cursor.referenced, calls[place]
+            if callee is None or unit.source_at(callee.location) or "hip" not in callee.location.file.name:
+                continue
+            spans, given = source.arguments(call.end() - 1), list(cursor.get_arguments())
+            if len(spans) == len(given) == 2:
+                arguments = [_Argument.of(node, source, span) for node, span in zip(given, spans, strict=True)]
+                is_host = any(kind_of(each) == "CUDAHOST_ATTR" for each in callee.get_children())
+                result = cursor.type.get_canonical().kind.name
+                yield from self._converted(source, call.start(), arguments, result, is_host=is_host)
+
+    def _converted(
+        self, source: SourceFile, start: int, arguments: list["_Argument"], result: str, *, is_host: bool
+    ) -> Iterator[Finding]:
+        widest = max((each.kind for each in arguments if each.kind in _WIDER), key=list(_WIDER).index, default="")
+        if not widest or result not in ("INT", "DOUBLE") or not (example := _difference(arguments, widest, result)):
+            return
+        name, common = source.code[start : start + 3], _WIDER[widest]
+        if is_host:
+            edits = [source.edit(start - 2 * source.code.endswith("::", 0, start), start + 3, f"std::{name}<{common}>")]
+            if not any(each.header == "algorithm" for each in source.includes):
+                edits.append(add_include_at_top(source, "algorithm"))
+        else:
+            narrower = (each.span for each in arguments if each.kind != widest)
+            edits = [edit for span in narrower for edit in wrap(source, span, f"static_cast<{common}>")]
+        message = f"{name} computes in {result.lower()}{' on the host' * is_host}, and CUDA's in {common}"
+        advice = f"With hipcc, whatever the GPU, {example}."
+        yield self.finding(source.location(start), message, Fix(_TITLE, Safety.SAFE, tuple(edits)), advice=advice)
+
+    def commit_subject(self, style: Style) -> str:
+        return _TITLE
+
+
+@dataclass(frozen=True)
+class _Argument:
+    kind: str  # of its type, before any implicit conversion
+    span: tuple[int, int]
+    may_be_negative: bool  # or wrapped around: an index or a count is not, but a difference may be
+    is_small: bool  # a constant that an int can hold
+
+    @classmethod
+    def of(cls, node: Cursor, source: SourceFile, span: tuple[int, int]) -> "_Argument":
+        while kind_of(node) == "UNEXPOSED_EXPR" and len(inner := list(node.get_children())) == 1:
+            node = inner[0]
+        value, is_difference = integer_value(node), re.search(r"-(?!>|\s*1\b)|~", source.code[slice(*span)])
+        may_be_negative = bool(is_difference) if value is None else not 0 <= value < 2**31
+        return cls(node.type.get_canonical().kind.name, span, may_be_negative, value is not None and abs(value) < 2**31)
+
+
+def _difference(arguments: list[_Argument], widest: str, result: str) -> str:
+    if result == "INT" and widest in ("FLOAT", "DOUBLE"):
+        return "0.75 becomes 0"
+    if result == "INT" and widest != "UINT":
+        is_cut = any(each.kind in _WIDER and not each.is_small for each in arguments)
+        return "4,700,000,000 becomes 405,032,704" * is_cut
+    is_reordered = any(each.may_be_negative and (result == "INT" or each.kind[0] != "U") for each in arguments)
+    return "-1 is the smallest value, where CUDA takes it for the largest" * (is_reordered and widest[0] == "U")

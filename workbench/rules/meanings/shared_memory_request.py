@@ -1,0 +1,71 @@
+import re
+from collections.abc import Iterator
+
+from workbench.model import Finding, Impact
+from workbench.rules.context import Context
+from workbench.rules.places import constants_of, function_around
+from workbench.rules.rule import Example, Rule
+from workbench.source.tokens import SourceFile
+
+LIMIT = 64 * 1024
+_REQUEST = re.compile(r"MaxDynamicSharedMemorySize\s*,(?P<attribute>[^;]*?)\)+\s*;|<<<(?P<launch>[^;]*?)>>>")
+
+
+class SharedMemoryRequest(Rule):
+    name = "shared-memory-request"
+    title = "Over 64 KiB of shared memory at run time"
+    impact = Impact.WRONG_RESULT
+    explanation = (
+        "A block has at most 64 KiB of shared memory on AMD GPUs before gfx950, and no attribute raises that. The "
+        "compiler cannot see a size that is asked for at launch. Use a smaller tile in the AMD build."
+    )
+    examples = (
+        Example(
+            "A tile of 96 KiB",
+            """
+            #include <cuda_runtime.h>
+            constexpr int kRows = 192, kColumns = 128;
+            __global__ void transpose() {}
+            void start() {
+              size_t bytes = kRows * kColumns * sizeof(float);
+              transpose<<<1, 256, bytes>>>(); // <- here
+              transpose<<<1, 256, bytes / 2>>>();
+            }
+            """,
+        ),
+    )
+
+    def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
+        if "<<<" not in source.text and "MaxDynamicShared" not in source.text:
+            return
+        for request in _REQUEST.finditer(source.code):
+            given = (
+                [request["attribute"]] if request["attribute"] else re.split(r",(?![^()]*\))", request["launch"])[2:3]
+            )
+            size = _size(source, request.start(), given[0], context) if given else None
+            if (
+                size
+                and size > LIMIT
+                and not context.is_dead_on_amd(source, request.start())
+                and context.targets != ("gfx950",)
+            ):
+                advice = (
+                    f"The launch fails on {context.targets[0]}. Unless that is checked, the output is never written."
+                )
+                message = f"{size:,} bytes of shared memory are asked for, and a block may have {LIMIT:,}"
+                yield self.finding(source.location(request.start()), message, advice=advice)
+
+
+def _size(source: SourceFile, offset: int, expression: str, context: Context) -> int | None:
+    """Through variables that the function sets once."""
+    function = function_around(context, source, offset)
+    body = source.statements[function.body_at : function.end] if function else ""
+
+    def filled_in(name: re.Match[str]) -> str:
+        values = re.findall(rf"\b{name[0]}\s*([-+*/]?)=(?!=)([^;,]*)[;,]", body)
+        return f"({values[0][1]})" if len(values) == 1 and not values[0][0] else name[0]
+
+    expression += ")" * (expression.count("(") - expression.count(")"))
+    for _ in range(3):
+        expression = re.sub(r"\b[A-Za-z_]\w*", filled_in, expression[:2000])
+    return constants_of(context, source).value(expression, function)

@@ -1,0 +1,67 @@
+import re
+from collections.abc import Iterator
+
+from workbench.catalog.headers import INCLUDE_GUARDS
+from workbench.compat import supplies
+from workbench.model import Finding, Fix, Safety, Style
+from workbench.rules.context import Context
+from workbench.rules.rule import Example, Rule
+from workbench.source.changes import is_supplied
+from workbench.source.tokens import SourceFile
+
+_GUARD = re.compile(rf"\b(?:{'|'.join(INCLUDE_GUARDS)})\b")
+_TITLE = "Let tests of NVIDIA's include guards see HIP's headers"
+
+
+class IncludeGuard(Rule):
+    name = "include-guard"
+    title = "Tests of NVIDIA's include guards"
+    order = 34
+    explanation = (
+        "This code asks whether a CUDA header has been included, by testing that header's guard. HIP's headers have "
+        "other guards, so what depends on the test is silently left out."
+    )
+    examples = (
+        Example(
+            "A helper for those who use the runtime",
+            """
+            #include <cuda_runtime.h>
+            #ifdef __DRIVER_TYPES_H__ // <- here
+            inline bool went_well(cudaError_t status) { return status == cudaSuccess; }
+            #endif
+            bool finish() { return went_well(cudaDeviceSynchronize()); }
+            """,
+            becomes="#define __DRIVER_TYPES_H__\n",
+            converted="#ifdef HIP_INCLUDE_HIP_HIP_RUNTIME_API_H\n",
+        ),
+    )
+
+    def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
+        tests = (each for each in source.directives if "if" in each.keyword)
+        for test in (found for each in tests for found in _GUARD.finditer(source.code, each.start, each.end)):
+            if not context.is_nvidia_only(source, test.start()) and (fix := _fix(source, test, context)):
+                yield self.finding(
+                    source.location(test.start()), f"HIP's headers do not define {test[0]}", fix, subject=test[0]
+                )
+
+    def commit_subject(self, style: Style) -> str:
+        return _TITLE
+
+
+def _fix(source: SourceFile, test: re.Match[str], context: Context) -> Fix | None:
+    header, hip_header, hip_guard = INCLUDE_GUARDS[test[0]]
+    if not context.has_stand_ins(source):
+        is_known = hip_guard and not context.is_torch and not re.search(rf"define\s+{test[0]}", source.code)
+        return Fix(_TITLE, Safety.SAFE, (source.edit(*test.span(), hip_guard),)) if is_known else None
+    folder, line = context.compat_folder(source.path), f"#define {test[0]}"
+    if not header:
+        return Fix(_TITLE, Safety.SAFE, supplies=(supplies.names_line(folder, line),))
+    users = context.sources(context.graph.closure(context.graph.dependents([source.path])))
+    supply = supplies.stand_in_line(folder, header, hip_header, line)
+    is_used = any(include.header == header for user in users for include in user.includes)
+    is_wanted = is_used and context.has_header(hip_header) and not is_supplied(supply, context.tree.get(supply.path))
+    return (
+        Fix(_TITLE, Safety.SAFE, supplies=(supply, *supplies.stand_in(folder, header, hip_header)))
+        if is_wanted
+        else None
+    )

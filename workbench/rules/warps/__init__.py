@@ -1,0 +1,1 @@
+"""Code that counts on a warp of 32 lanes, or on lanes that run independently."""

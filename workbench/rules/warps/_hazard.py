@@ -1,0 +1,99 @@
+"""What the rules about warp width have in common."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from workbench.model import Finding, Fix, Impact, Related, Style
+from workbench.rules.context import Context
+from workbench.rules.rule import Rule
+from workbench.rules.warps._conversion import TITLE, conversion
+from workbench.rules.warps._pieces import Mark
+from workbench.rules.warps._survey import Kernel, Survey, survey_around
+from workbench.source.tokens import SourceFile
+from workbench.toolchain.libclang import ParsedUnit
+
+WIDE_GPUS = "On GPUs with 64-lane wavefronts (gfx9: Vega, and every Instinct card)"
+_MAX_RELATED = 6
+_NO_FIX = "Other code here is written for 64 lanes, so no fix is offered: half a conversion would compute garbage."
+_SETTLED_BY_HEADER = "The port's own header settles this, with no change to the kernel."
+
+
+@dataclass(frozen=True)
+class Hazard:
+    mark: Mark
+    message: str
+    example: str  # of lanes or values
+    others: Iterable[Mark] = ()
+    impact: Impact | None = None
+
+
+class WarpRule(Rule):
+    impact = Impact.WRONG_RESULT
+    order = 5  # while the files can still be told to be CUDA
+
+    def hazards(self, kernel: Kernel) -> Iterable[Hazard]:
+        raise NotImplementedError
+
+    def fix(self, kernel: Kernel) -> Fix | None:
+        return conversion(kernel)
+
+    def in_source(self, source: SourceFile, context: Context) -> Iterable[Finding]:
+        survey = survey_around(source, context)
+        return (
+            [each for each in self._findings(survey) if each.location and each.location.path == source.path]
+            if survey
+            else []
+        )
+
+    def in_unit(self, unit: ParsedUnit, context: Context) -> Iterable[Finding]:
+        """Once more, where libclang knows constants that tokens cannot work out."""
+        source = context.tree.get(unit.path)
+        plain = survey_around(source, context) if source else None
+        if source is None or plain is None:
+            return []
+        pieces = [piece for kernel in plain.kernels for piece in (*kernel.pieces, *kernel.launchers)]
+        known = {
+            name: value
+            for name, value in unit.constants.items()
+            if value in (5, 6, 16, 31, 32, 63, 64)
+            and any(name in piece.words and piece.value(name) is None for piece in pieces)
+        }
+        survey = survey_around(source, context, known) if known else None
+        return self._findings(survey) if survey else []
+
+    def _findings(self, survey: Survey) -> list[Finding]:
+        return survey.context.once((self.name, survey), lambda: list(self._each_once(survey)))
+
+    def _each_once(self, survey: Survey) -> Iterator[Finding]:
+        seen = set()
+        for kernel in survey.kernels:
+            for hazard in self.hazards(kernel):
+                place = hazard.mark.location
+                if place not in seen and not survey.context.is_dead_on_amd(hazard.mark.piece.source, hazard.mark.start):
+                    seen.add(place)
+                    yield self._finding(kernel, hazard)
+
+    def _finding(self, kernel: Kernel, hazard: Hazard) -> Finding:
+        fix = self.fix(kernel)
+        others = {
+            str(each.location): Related(each.location, f"{each.text} {each.remark}".strip()) for each in hazard.others
+        }
+        others.pop(str(hazard.mark.location), None)
+        remark = (
+            _NO_FIX
+            if fix is None and kernel.is_written_for_amd
+            else _SETTLED_BY_HEADER
+            if fix and not fix.look_at
+            else ""
+        )
+        return self.finding(
+            hazard.mark.location,
+            hazard.message,
+            fix,
+            advice=f"{hazard.example} {remark}".strip(),
+            related=list(others.values())[:_MAX_RELATED],
+            impact=hazard.impact,
+        )
+
+    def commit_subject(self, style: Style) -> str:
+        return TITLE

@@ -1,0 +1,115 @@
+import re
+from collections.abc import Iterator
+
+from workbench.model import Finding, Fix, Impact, Safety, Style
+from workbench.rules.context import Context
+from workbench.rules.places import function_around
+from workbench.rules.rule import Example, Rule
+from workbench.source.tokens import SourceFile
+
+_TITLE = "Let the lanes of a wavefront take a lock in turns"
+_TAKES = r"atomic(?:CAS|Exch)\w*\s*\("
+_SPIN = re.compile(rf"\bwhile\s*\([^;{{}}]*?\b({_TAKES})[^;{{}}]*\)\s*(?:;|\{{[\s;]*(?:__\w+\s*\(\w*\);\s*)?\}})")
+_ONE_LANE = re.compile(
+    r"(?i)\bif\s*\([^;{}]*(?:(?:thread|tid|lane|rank|turn)[^;{}]*==|== *turn|!\s*(?:thread|tid|lane)|leader)"
+)
+_TURNS = (
+    "// Lanes that run in lockstep cannot wait for each other, so they take turns.\n"
+    "{indent}for (unsigned turn = 0; turn < 64; turn++)\n"
+    "{indent}  if ((threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % 64 == turn) {{\n"
+    "{indent}    {section}\n"
+    "{indent}  }}"
+)
+
+
+class SpinLock(Rule):
+    name = "spin-lock"
+    title = "Spin locks within a wavefront"
+    impact = Impact.WRONG_RESULT
+    order = 7
+    explanation = (
+        "The lanes of an AMD wavefront run in lockstep: one that has left a loop waits for those that are still in "
+        "it. NVIDIA GPUs since Volta let each lane go on by itself."
+    )
+    examples = (
+        Example(
+            "Every thread takes one lock",
+            """
+            #include <cuda_runtime.h>
+            __global__ void append(int *lock, volatile int *count) {
+              while (atomicCAS(lock, 0, 1) != 0) {} // <- here
+              *count = *count + 1;
+              __threadfence();
+              atomicExch(lock, 0);
+            }
+            """,
+            becomes="% 64 == turn) {\n      while (atomicCAS(lock, 0, 1) != 0) {}\n      *count",
+        ),
+        Example(
+            "One thread of each block takes it, and a loop that only retries",
+            """
+            __global__ void append(int *lock, int *count, int seen) {
+              if (threadIdx.x == 0) {
+                while (atomicCAS(lock, 0, 1) != 0) {}
+                atomicExch(lock, 0);
+              }
+              do seen = *count; while (atomicCAS(count, seen, 2 * seen) != seen);
+            }
+            """,
+        ),
+    )
+
+    def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
+        for spin in _SPIN.finditer(source.statements) if "atomic" in source.text else ():
+            lock, *values = (source.code[slice(*span)] for span in source.arguments(spin.end(1) - 1))
+            function = function_around(context, source, spin.start())
+            is_lock = all(re.fullmatch(r"-?\d+[uU]?|true|false|[A-Z_]+", value) for value in values)
+            if not (function and is_lock) or context.is_dead_on_amd(source, spin.start()):
+                continue
+            if _is_for_one_lane(source, function.body_at, spin.start()):
+                continue
+            calls = list(re.finditer(rf"\b{re.escape(function.name)}\s*\(", source.statements))[1:]
+            if calls and all(_is_for_one_lane(source, 0, call.start()) for call in calls):
+                continue
+            advice = (
+                "On every AMD GPU, lane 0 takes the lock and then waits for lane 1, which spins until lane 0 lets go: "
+                "the kernel hangs."
+            )
+            fix = _in_turns(source, spin, lock, function.end)
+            yield self.finding(
+                source.location(spin.start()), f"the lanes of one wavefront spin on {lock}", fix, advice=advice
+            )
+
+    def commit_subject(self, style: Style) -> str:
+        return _TITLE
+
+
+def _is_for_one_lane(source: SourceFile, start: int, offset: int) -> bool:
+    """By the heads of the blocks around it."""
+    heads = [""]
+    for part in re.split(r"(?<=[{}])", source.statements[start:offset]):
+        heads[-1] = part.rpartition(";")[2]
+        heads = [*heads, ""] if part.endswith("{") else (heads[:-1] or [""]) if part.endswith("}") else heads
+    return any(_ONE_LANE.search(head) for head in heads)
+
+
+def _in_turns(source: SourceFile, spin: re.Match[str], lock: str, end: int) -> Fix | None:
+    """Where the lock is given back in the same block, and nothing leaves the section early."""
+    release = re.compile(rf"{_TAKES}\s*{re.escape(lock)}\s*,[^;]*;").search(source.statements, spin.end(), end)
+    if release is None:
+        return None
+    section, rest = source.statements[spin.end() : release.end()], source.statements[release.end() : end]
+    declared = re.findall(r"(?:\A|[;}])\s*(?:\w+[\s*&]+)+(\w+)\s*[=;]", section)
+    is_used_later = any(re.search(rf"\b{name}\b", rest) for name in declared)
+    if (
+        section.count("{") != section.count("}")
+        or is_used_later
+        or re.search(r"\b(break|continue|goto|__sync\w+)\b", section)
+    ):
+        return None
+    indent = re.split(r"\S", source.line(source.location(spin.start()).line))[0]
+    text = re.sub(r"\n(?=[ \t]*\S)", "\n    ", source.text[spin.start() : release.end()])
+    edit = source.edit(spin.start(), release.end(), _TURNS.format(indent=indent, section=text))
+    return Fix(
+        _TITLE, Safety.REVIEW, (edit,), look_at="It is correct, and slow: atomics in place of the lock are better."
+    )

@@ -1,0 +1,79 @@
+import re
+from collections.abc import Iterator
+
+from workbench.model import Finding, Fix, Impact, Safety, Style
+from workbench.rules.context import Context
+from workbench.rules.places import constants_of
+from workbench.rules.rule import Example, Rule
+from workbench.source.tokens import SourceFile
+
+_TITLE = "Synchronise the steps of a warp's reduction"
+_STEP = re.compile(r"\b(\w+)\s*\[\s*([\w.]+)\s*\]\s*[-+*|&^]?=(?!=)[^;{}]*?\b\1\s*\[\s*\2\s*[-+^]\s*(\w+)\s*\][^;{}]*;")
+_GUARD = re.compile(r"\s*(?:\}\s*)?(?:if\s*\([^;{}]*\)\s*(?:\{\s*)?)?")
+_BARRIER = " __syncwarp(__activemask());"
+
+
+class UnsynchronisedWarp(Rule):
+    name = "unsynchronised-warp"
+    title = "Reductions with no barrier"
+    impact = Impact.WRONG_RESULT
+    order = 7
+    explanation = (
+        "Each step reads what other lanes wrote in the step before, with no barrier between them. That is a race: it "
+        "works only while those lanes are in one wavefront, and the compiler keeps every access in its place."
+    )
+    examples = (
+        Example(
+            "The last steps of a sum",
+            """
+            #include <cuda_runtime.h>
+            __device__ void finish(volatile float *partial, int t) {
+              partial[t] += partial[t + 2]; // <- here
+              partial[t] += partial[t + 1];
+            }
+            __global__ void total(float *cells) { if (threadIdx.x < 32) finish(cells, threadIdx.x); }
+            """,
+            becomes="partial[t + 2]; __syncwarp(__activemask());\n",
+        ),
+        Example(
+            "With barriers, and one thread's own sums",
+            """
+            __global__ void total(float *cells, int t) {
+              cells[t] += cells[t + 2]; __syncthreads();
+              cells[t] += cells[t + 1]; __syncthreads();
+              cells[t] += cells[t + 3];
+              cells[t] += cells[t + 4];
+            }
+            """,
+        ),
+    )
+
+    def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
+        if not re.search(r"\b(?:volatile|__shared__)\b", source.text):
+            return
+        runs: list[list[re.Match[str]]] = []
+        for step in _STEP.finditer(source.statements):
+            if runs and _continues(runs[-1][-1], step, source, context):
+                runs[-1].append(step)
+            elif not context.is_dead_on_amd(source, step.start()):
+                runs.append([step])
+        for run in (run for run in runs if len(run) > 1):
+            is_volatile = re.search(rf"\bvolatile\b[^;(){{}}]*\b{run[0][1]}\b", source.statements)
+            advice = (
+                f"On any AMD GPU, lane 0 may read {run[0][1]}[{run[1][3]}] before lane {run[1][3]} has added to it"
+                + (", if the two are ever in different wavefronts." if is_volatile else ": it is not even volatile.")
+            )
+            edits = tuple(source.edit(step.end(), step.end(), _BARRIER) for step in run[:-1])
+            fix = Fix(_TITLE, Safety.REVIEW, edits, look_at="Check that only the 32 lanes of one warp take part.")
+            message = f"{len(run)} steps of a reduction in {run[0][1]} have no barrier between them"
+            yield self.finding(source.location(run[0].start()), message, fix, advice=advice)
+
+    def commit_subject(self, style: Style) -> str:
+        return _TITLE
+
+
+def _continues(earlier: re.Match[str], step: re.Match[str], source: SourceFile, context: Context) -> bool:
+    if earlier.group(1, 2) != step.group(1, 2) or not _GUARD.fullmatch(source.statements, earlier.end(), step.start()):
+        return False
+    one, other = (constants_of(context, source).value(each[3]) for each in (earlier, step))
+    return bool(one and other and (one == 2 * other or other == 2 * one))

@@ -1,0 +1,86 @@
+import re
+from collections.abc import Iterator
+
+from workbench.rules.rule import Example
+from workbench.rules.warps._hazard import WIDE_GPUS, Hazard, WarpRule
+from workbench.rules.warps._pieces import Mark
+from workbench.rules.warps._survey import Kernel
+
+_EXAMPLES = {
+    "__shfl": "thread 40 asks for lane 0 and gets the value of thread 0, not that of thread 32.",
+    "__shfl_up": "thread 32 gets the value of thread 31, where CUDA leaves it its own.",
+    "__shfl_down": "thread 31 gets the value of thread 32, where CUDA leaves it its own.",
+    "__any": "a yes from thread 3 also reaches threads 32 to 63.",
+    "__all": "a no from thread 3 also reaches threads 32 to 63.",
+}
+
+
+class WavefrontWide(WarpRule):
+    name = "wavefront-wide"
+    title = "Shuffles, votes and CUB types with no width"
+    explanation = (
+        "Without a width, HIP's shuffles and votes and hipCUB's warp classes span the whole wavefront, while the "
+        "code around them counts on warps of 32. With a width of 32 they give CUDA's result on both widths."
+    )
+    examples = (
+        Example(
+            "A broadcast from each warp's first lane",
+            """
+            #include <hip/hip_runtime.h>
+            constexpr int lanes() { return 32; }
+            constexpr int kGroup = lanes();
+            __global__ void share(int *cells) {
+              int first = threadIdx.x % kGroup == 0 ? cells[threadIdx.x] : 0;
+              cells[threadIdx.x] = __shfl(first, 0); // <- here
+            }
+            """,
+            becomes="__shfl(first, 0, 32)",
+            only_hip=True,
+        ),
+        Example(
+            "CUB's default width",
+            """
+            #include <cub/cub.cuh>
+            __global__ void totals(int *cells) {
+              using Sum = cub::WarpReduce<int>; // <- here
+              __shared__ Sum::TempStorage room[4];
+              cells[threadIdx.x] = Sum(room[threadIdx.x / 32]).Sum(cells[threadIdx.x]);
+            }
+            """,
+            becomes="cub::WarpReduce<int, 32>",
+            needs="hipcub/hipcub.hpp",
+        ),
+        Example(
+            "32 lanes throughout",
+            """
+            #include <hip/hip_runtime.h>
+            __global__ void totals(int *cells) {
+              int sum = cells[threadIdx.x];
+              for (int step = 16; step > 0; step /= 2) sum += __shfl_down(sum, step);
+              cells[threadIdx.x / 32] = __shfl(sum, 0, 32);
+            }
+            """,
+        ),
+    )
+
+    def hazards(self, kernel: Kernel) -> Iterator[Hazard]:
+        if kernel.widths or kernel.is_written_for_amd:
+            return
+        signs = kernel.signs_of_32
+        for mark in kernel.marks(lambda marks: marks.library_types) if signs or kernel.is_cuda else ():
+            example = f"{WIDE_GPUS}, thread 0 gets the result of 64 threads, and thread 32 none."
+            yield Hazard(mark, f"{mark.text}> spans the wavefront, not 32 lanes", example, signs)
+        for call in kernel.marks(lambda marks: marks.shuffles + marks.votes):
+            if call.text in _EXAMPLES and (signs or (kernel.is_cuda and call.text == "__shfl")) and _crosses(call):
+                message = f"{call.text} spans the wavefront, but the kernel counts on 32 lanes"
+                yield Hazard(call, message, f"{WIDE_GPUS}, {_EXAMPLES[call.text]}", signs)
+
+
+def _crosses(call: Mark) -> bool:
+    """A reduction or a scan never uses what it gets from beyond its 32 lanes."""
+    piece = call.piece
+    if call.text == "__shfl_down":
+        return piece.function is not None and not re.search(r"\b(16|for)\b", piece.code)
+    if call.text == "__shfl_up":
+        return piece.function is not None and not re.search(r"(?i)(lane\w*|% 32\)?|& 31\)?)\s*(>|[=!]= 0)", piece.code)
+    return True
