@@ -55,7 +55,9 @@ def explain(subject: str, toolchain: Toolchain | None) -> str:
     ):
         return f"Where HIP lacks {subject}, a port supplies it in hip_compat/{supplied.file}: {supplied.what}."
     if kind := by_hand(subject):
-        return f"{subject} has no HIP counterpart: {kind.what} must be rewritten. {kind.advice}"
+        pair = catalog_names().get(subject)
+        named = f"is {pair.hip} in ROCm {pair.seen_in}, but" if pair and pair.hip else "has no HIP counterpart:"
+        return f"{subject} {named} {kind.what} must be rewritten. {kind.advice}"
     if same := next((advice for pattern, advice in SAME_IN_HIP.items() if re.fullmatch(pattern, subject)), None):
         return f"{subject}: {same}"
     if toolchain and subject in toolchain.names:

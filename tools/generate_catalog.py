@@ -20,7 +20,7 @@ from workbench.source.tokens import SourceFile
 
 EXCEPTIONS = Path(__file__).with_name("catalog_exceptions.tsv")
 _CUDA_HEADERS = re.compile(
-    r"cuda(_runtime|_runtime_api|_profiler_api)?|\w+_types|channel_descriptor|driver_functions|cuComplex|nvrtc|nvToolsExt"
+    r"cuda(_runtime|_runtime_api|_profiler_api|Profiler)?|cudnn\w*|\w+_types|channel_descriptor|driver_functions|cuComplex|nvrtc|nvToolsExt"
     r"|cublas(_api|_v2|Lt)|curand(_kernel|_normal|_uniform|_lognormal|_poisson|_discrete)?|cufft(Xt)?|cusparse"
     r"|cusolver(Dn|Sp|Rf|_common)"
 )
@@ -53,6 +53,11 @@ _ABBREVIATIONS = {
     "^ctxsched": "deviceschedule",
     "(pre|post)launchsync": r"\1sync",
     "^jit(?!option|input)": "jitoption",
+    # HIP has one limit for each kind of texture and surface, and it is the width.
+    "(max(?:texture|surface)(?!.d(?:width|height|depth)\\Z).*?|maxsurface.d)(?:width)(alt)?(?:ernate)?\\Z": r"\1\2",
+    "mipmapped\\Z": "mipmap",
+    "(?<=nodeparams)v2": "",
+    "determinitic": "deterministic",
 }
 
 
@@ -96,6 +101,8 @@ def by_naming_rules(cuda: str, by_gist: dict[str, list[str]]) -> Iterator[str]:
         yield from by_gist.get(f"module{gist(cuda)}", [])
     if cuda.startswith(("CUDA_ERROR_", "CUDA_SUCCESS")):  # HIP's few of these in capitals are no hipError_t
         yield from (name for name in by_gist.get(gist(cuda), []) if not name.isupper())
+    if tag := re.fullmatch(r"CU.*(_st|_enum)", cuda):  # a tag is no typedef: `struct` and `enum` refuse those
+        yield from (name for name in by_gist.get(gist(cuda), []) if name.endswith(tag[1]))
     if cuda.endswith("_st"):  # the tags of opaque handles
         yield from (f"i{name}" for name in by_gist.get(gist(cuda), []))
     unversioned = re.sub(r"_v\d(?=_64\Z|\Z)", "", plain)
@@ -153,7 +160,7 @@ class Pairing:
     def counterpart(self, name: str) -> tuple[str, str]:
         """The HIP name, and the oldest release that has it."""
         stem = re.sub(r"_v\d\Z", "", name)
-        chosen = self._exceptions.get(stem)
+        chosen = self._exceptions.get(stem) or self._exceptions.get(stem.removesuffix("_enum"))
         for hip in [chosen] if chosen else [*by_naming_rules(name, self._by_gist), self._paired.get(stem, "-")]:
             for version, release in self._releases:
                 if hip in release.names and (chosen or self._is_alike(name, release.arities.get(hip))):

@@ -25,14 +25,14 @@ from workbench.build.products import products_with_code
 from workbench.configuration import Configuration
 from workbench.errors import WorkbenchError
 from workbench.model import Style
-from workbench.projects.kinds import is_build_file, project_at
+from workbench.projects.kinds import is_build_file, project_at, projects_in
 from workbench.projects.make.porting import port_makefile
 from workbench.projects.make.project import MakeProject
 from workbench.projects.make.syntax import Makefile
 from workbench.source.changes import apply_edits
 from workbench.source.includes import reach
 from workbench.source.text import decode, encode
-from workbench.source.tree import COMPAT_FOLDER, SOURCE_SUFFIXES, Tree
+from workbench.source.tree import COMPAT_FOLDER, SOURCE_SUFFIXES, Tree, is_inside
 from workbench.toolchain.hipcc import Toolchain
 from workbench.toolchain.launcher import Launcher
 from workbench.vcs.repository import Repository, create_repository, run_git
@@ -79,6 +79,7 @@ class Trial:
         for name in reach([self.name], lambda name: _neighbours(self.folder, name)):
             shutil.copytree(self.folder / name, self.origin / name, symlinks=True)
         create_repository(self.origin, f"Add {self.name}")
+        run_git(self.origin, "clean", "--quiet", "-fdx")  # now it is as a clone would be
 
     @contextmanager
     def _clone(self, *options: str) -> Iterator[Tree]:
@@ -91,13 +92,18 @@ class Trial:
             shutil.rmtree(clone)
 
     def _build_for_amd(self, tree: Tree) -> str:
-        project = project_at(tree, self.name)
-        if project is None:
-            return "it has no build file"
-        command = project.build_command([self.target])
-        status, output = self.toolchain.launcher.run(command, tree.root / self.name, SECONDS)
-        made = products_with_code(tree, Repository(tree.root).untracked_files(), [self.target])
-        return BUILT if made and not status else _first_error(output)
+        projects = projects_in(tree, self.name)
+        if len(projects) != 1:
+            return f"it holds {len(projects)} projects"
+        command = projects[0].build_command([self.target], self.toolchain)
+        status, output = self.toolchain.launcher.run(command, tree.root / projects[0].folder, SECONDS)
+        made = Repository(tree.root).untracked_files()
+        sources = filter(None, (tree.get(path) for path in tree.paths if path.endswith(SOURCE_SUFFIXES)))
+        only_calls_libraries = made and not any(
+            "__global__" in each.code for each in sources if is_inside(each.path, self.name)
+        )
+        is_made = only_calls_libraries or products_with_code(tree, made, [self.target])
+        return BUILT if is_made and not status else _first_error(output)
 
     def nvcc(self) -> str:
         after = self._build_for_nvidia()
@@ -131,8 +137,8 @@ class Trial:
         done = subprocess.run([program, *words], cwd=self.origin, capture_output=True, text=True, timeout=SECONDS)
         self.origin.with_name("port.json").write_text(done.stdout)
         if done.returncode == 0:
-            with self._clone() as tree:
-                return self._build_for_amd(tree)
+            left = Repository(self.origin).edited_files()
+            return f"the port left {min(left)} uncommitted" if left else BUILT
         if not done.stdout:
             return done.stderr.strip().rpartition("\n")[2]
         answer = json.loads(done.stdout)

@@ -14,6 +14,7 @@ from workbench.vcs.decisions import Kind
 from workbench.vcs.history import PortCommit
 
 MAX_ROUNDS = 12
+_SECONDS_BETWEEN_REPORTS = 5
 
 
 @dataclass
@@ -29,7 +30,9 @@ class AutoPort:
 
     def scan(self) -> list[Finding]:
         """The fixes to accept."""
-        self.port.analyse().wait()
+        scanner = self.port.analyse()
+        while not scanner.wait(timeout=_SECONDS_BETWEEN_REPORTS):
+            self.say(str(scanner.progress()))
         findings = self.port.findings()
         for finding in findings:
             if finding.rule == UnreadableFile.name and finding.impact is Impact.BUILD:
@@ -45,14 +48,19 @@ class AutoPort:
     def accept_scanned(self) -> bool:
         """Whether there was any. One fix can uncover another, or overlap it."""
         rounds = 0
-        while rounds < MAX_ROUNDS and self.accept(self.scan()):
-            rounds += 1
+        # The token pass's fixes come first, or libclang would parse every file again after each round.
+        scanner = self.port.analyse()
+        for is_held in (True, False):
+            with scanner.parsing(is_held=is_held):
+                while rounds < MAX_ROUNDS and self.accept(self.scan()):
+                    rounds += 1
         return rounds > 0
 
     def build(self, plan: BuildPlan) -> Build:
         self.say(f"Building: {plan.command}")
         build = self.port.builder.start(plan)
-        build.finished.wait()
+        with build.cancelled_on_interrupt():
+            build.finished.wait()
         return build
 
     def build_and_fix(self, plan: BuildPlan) -> Build:

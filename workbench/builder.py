@@ -1,6 +1,5 @@
 """Plans a build, gets consent for it and starts it; or reads a log that was made elsewhere."""
 
-import json
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
@@ -12,16 +11,18 @@ from workbench import consent
 from workbench.analysis.pool import Pool
 from workbench.analysis.problems import Problems
 from workbench.build.runner import BuildProcess
+from workbench.build_records import BuildRecord, latest_record, new_home
 from workbench.building import Build, BuildPlan, Outcome, ProductCheck, Sources, snapshot_of
 from workbench.configuration import Configuration
 from workbench.errors import WorkbenchError
-from workbench.projects.kinds import projects_in
+from workbench.projects.kinds import project_at, projects_in
 from workbench.rules.context import Setup
+from workbench.shared_files import read_record, write_record
 from workbench.source.text import digest
 from workbench.source.tree import SOURCE_SUFFIXES, Tree, is_inside
 from workbench.toolchain.launcher import Launcher
 from workbench.trials import Trials
-from workbench.vcs.repository import Repository
+from workbench.vcs.repository import Repository, name_of
 
 EXPLAIN_SECONDS = 180
 _MAX_NAMED = 3
@@ -42,6 +43,8 @@ class Builder:
         self._configuration = configuration
         self._setup = setup
         self._on_change = on_change
+        self._builds = repository.shared_folder / "builds"
+        self._watched: Path | None = None
         self._pool = Pool(EXPLAIN_SECONDS, size=1)
         self.trials = Trials(setup, self._scratch_home, on_change)
 
@@ -99,33 +102,77 @@ class Builder:
         snapshot = snapshot_of(sources, self._repository, self._tree(), (str(root), launcher.there(root)))
         return Build(title, Problems(snapshot, self._setup, self._pool), self._on_change)
 
-    def _begin(self, title: str, folder: str) -> Build:
+    def _sources_now(self, folder: str) -> Sources:
         if self.is_running:
             raise WorkbenchError("a build is running: wait for it, or cancel it")
-        sources = Sources.now(self._repository, self._tree(), folder)
-        (self.cache_folder / _SOURCES).write_text(json.dumps(asdict(sources)))
-        return self._new_build(title, sources)
+        return Sources.now(self._repository, self._tree(), folder)
 
     def recall(self) -> None:
         """Reads the last log again, so that its problems' ids also work in a later command."""
-        with suppress(OSError, ValueError, TypeError):  # the cache may be gone, or damaged
-            build = self._new_build(_LOG, Sources(**json.loads((self.cache_folder / _SOURCES).read_text())))
-            build.read((self.cache_folder / _LOG).read_bytes())
+        record, log = self.record, self.cache_folder / _LOG
+        with suppress(OSError, TypeError):  # the cache may be gone, or damaged
+            if record and not (log.exists() and log.stat().st_mtime_ns > record.started):
+                log, sources = record.home / "log", record.sources
+            else:
+                sources = Sources(**read_record(self.cache_folder / _SOURCES) or {})
+            build = self._new_build(_LOG, sources)
+            build.read(log.read_bytes())
             self._adopt(build)
+
+    @property
+    def record(self) -> BuildRecord | None:
+        """Of the checkout's latest build, whoever started it."""
+        return latest_record(self._builds)
+
+    def _process(self, record: BuildRecord) -> BuildProcess:
+        return BuildProcess(record.home, Launcher.from_settings(self._configuration.settings))
 
     def start(self, plan: BuildPlan) -> Build:
         toolchain = self._configuration.require_toolchain()
         if not self.is_confirmed(plan):
             raise WorkbenchError(f"the build command `{plan.command}` is not confirmed: pass --yes to run it")
-        build = self._begin(plan.command, plan.folder)
+        with self._repository.locked():
+            if (other := self.record) and self._process(other).is_running:
+                raise WorkbenchError(
+                    f"a build is running, started by {name_of(other.author)}: wait for it, or cancel it"
+                )
+            sources, kind = self._sources_now(plan.folder), plan.project.kind if plan.project else ""
+            if plan.project:
+                plan.project.prepare()
+            record = BuildRecord(
+                new_home(self._builds),
+                plan.command,
+                kind,
+                plan.targets,
+                toolchain.label,
+                self._repository.user(),
+                sources,
+            )
+            record.save()
+            environment = {**toolchain.environment, "HIP_ARCH": " ".join(plan.targets)}
+            self._process(record).start(plan.command, self._repository.root / plan.folder, environment)
+            return self._watch(record)
+
+    def join(self, *, is_opening: bool = False) -> None:
+        """Follows a build that another hipwb started. At the start, one that has ended must be of these sources."""
+        if (record := self.record) is None or record.home == self._watched:
+            return
+        with self._repository.locked():  # its starter has finished starting it
+            if record.home != self._watched and record.home.exists():
+                self._watched = record.home
+                if not is_opening or self._process(record).is_running or record.sources.head == self._repository.head():
+                    self._watch(record)
+
+    def _watch(self, record: BuildRecord) -> Build:
+        folder, tree = record.sources.folder, self._tree()
+        plan = BuildPlan(record.command, folder, record.targets, project_at(tree, folder, record.kind))
+        build = self._new_build(record.command, record.sources)
         # A user's own command may name the real tree.
-        build.repeatable = None if self._configuration.settings.build_command else (plan.folder, plan.command)
-        if plan.project:
-            plan.project.prepare()
-        check = ProductCheck(self._repository, self._tree(), plan, self._has_kernels)
-        environment = {**toolchain.environment, "HIP_ARCH": " ".join(plan.targets)}
-        folder, log = self._repository.root / plan.folder, self.cache_folder / _LOG
-        build.watch(BuildProcess(plan.command, folder, toolchain.launcher, environment, log), plan.targets, check)
+        build.repeatable = (folder, plan.command) if record.kind and self.is_confirmed(plan) else None
+        build.on_end = lambda: record.conclude(build.summary)
+        self._watched = record.home
+        check = ProductCheck(self._repository, tree, plan, record.started, self._has_kernels)
+        build.watch(self._process(record), plan.targets, check)
         self._adopt(build)
         return build
 
@@ -140,7 +187,9 @@ class Builder:
         return any(source and "__global__" in source.text and "__global__" in source.code for source in sources)
 
     def read_log(self, title: str, data: bytes) -> Build:
-        build = self._begin(title, self._setup().scope)
+        sources = self._sources_now(self._setup().scope)
+        build = self._new_build(title, sources)
+        write_record(self.cache_folder / _SOURCES, **asdict(sources))
         (self.cache_folder / _LOG).write_bytes(data)
         build.read(data)
         self._adopt(build)
@@ -148,7 +197,6 @@ class Builder:
         return build
 
     def close(self) -> None:
-        if self.latest:
-            self.latest.cancel()
+        """A running build goes on."""
         self._pool.close()
         self.trials.close()

@@ -3,7 +3,8 @@
 import posixpath
 import re
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cache
@@ -80,6 +81,7 @@ class Build:
         self.left_out: list[str] = []  # GPU sources that it should have compiled
         self.repeatable: tuple[str, str] | None = None  # its folder and command, if they also work in a copy
         self.finished = threading.Event()
+        self.on_end: Callable[[], None] = lambda: None
         self._reader = LogReader()
         self._on_change = on_change
         self._process: BuildProcess | None = None
@@ -139,6 +141,8 @@ class Build:
         def follow() -> None:
             try:
                 self.status = process.follow(self.log, self._on_change)
+            except OSError:  # a later build has taken its place
+                pass
             finally:
                 ended.set()
 
@@ -146,17 +150,18 @@ class Build:
             try:
                 while not ended.wait(_SECONDS_BETWEEN_READINGS):
                     self._find_problems()
-                self._conclude(process, check)
+                self._conclude(check)
             finally:
                 self.outcome = Outcome.FAILED if self.outcome is Outcome.RUNNING else self.outcome
+                self.on_end()
                 self.finished.set()
                 self._on_change()
 
         for job in (follow, explain):
             threading.Thread(target=job, name=f"build: {job.__name__}", daemon=True).start()
 
-    def _conclude(self, process: BuildProcess, check: "ProductCheck") -> None:
-        if process.cancelled:
+    def _conclude(self, check: "ProductCheck") -> None:
+        if self.status is None:
             self.outcome = Outcome.CANCELLED
             return
         self._find_problems()
@@ -175,20 +180,30 @@ class Build:
             self.problems.read(reading.diagnostics)
             self._on_change()
 
+    @contextmanager
+    def cancelled_on_interrupt(self) -> Iterator[None]:
+        try:
+            yield
+        except KeyboardInterrupt:
+            self.cancel()
+            raise
+
     def cancel(self) -> None:
         if self._process:
             self._process.cancel()
 
 
 class ProductCheck:
-    """Made before a build, so that what earlier builds left behind does not count."""
+    """What earlier builds left behind does not count."""
 
-    def __init__(self, repository: Repository, tree: Tree, plan: BuildPlan, has_kernels: Callable[[], bool]) -> None:
+    def __init__(
+        self, repository: Repository, tree: Tree, plan: BuildPlan, started: int, has_kernels: Callable[[], bool]
+    ) -> None:
         self._repository = repository
         self._tree = tree
         self._plan = plan
         self._has_kernels = has_kernels
-        self._before = {path: tree.stamp(path) for path in self._candidates()}
+        self._started = started
 
     def _candidates(self) -> list[str]:
         paths = (*self._repository.untracked_files(), *self._repository.edited_files())
@@ -210,7 +225,7 @@ class ProductCheck:
 
     def __call__(self) -> list[str] | None:
         candidates = self._candidates()
-        made = [path for path in candidates if self._tree.stamp(path) != self._before.get(path)]
+        made = [path for path in candidates if (stamp := self._tree.stamp(path)) and stamp[1] >= self._started]
         # An incremental build with nothing to do vouches for what is there.
         products = products_with_code(self._tree, made or candidates, self._plan.targets)
         return products if products or (made and not self._has_kernels()) else None

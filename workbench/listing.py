@@ -1,6 +1,6 @@
 """Which findings are still open, in what order, and which of them are the same as earlier ones."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -8,6 +8,8 @@ from workbench.model import Finding, Fix, Impact, Location
 from workbench.rules.registry import all_rules
 from workbench.source.changes import is_supplied
 from workbench.source.tree import Tree
+from workbench.vcs.decisions import Decision
+from workbench.vcs.repository import name_of
 
 
 def still_open(findings: Iterable[Finding], tree: Tree) -> list[Finding]:
@@ -23,6 +25,27 @@ def still_open(findings: Iterable[Finding], tree: Tree) -> list[Finding]:
     return sorted(
         found, key=lambda each: (impacts.index(each.impact), ranks[each.rule or ""], _place_key(each.location))
     )
+
+
+def as_disputes(disputed: Mapping[str, Sequence[Decision]], findings: Iterable[Finding]) -> list[Finding]:
+    """One whose fix was committed is no longer found, so it is described from the records."""
+    found = {finding.id: finding for finding in findings if finding.id in disputed}
+    listed = []
+    for finding_id, records in disputed.items():
+        sides = "; ".join(
+            f"{name_of(each.author)} {each.kind}ed it{f' ({each.text})' * bool(each.text)}" for each in records
+        )
+        about = max((each.about for each in records), key=len) or f"finding {finding_id}"
+        way_out = "Accept or reject it once more to settle that. Rejecting does not revert a commit: undo that too."
+        finding = found.get(finding_id) or Finding(None, Impact.NOTE, None, about, "", id=finding_id)
+        listed.append(
+            replace(
+                finding,
+                message=f"{finding.message}: {sides}",
+                explanation=f"{way_out}\n\n{finding.explanation}".strip(),
+            )
+        )
+    return listed
 
 
 def successors(earlier: Sequence[Finding], findings: Iterable[Finding]) -> list[Finding]:

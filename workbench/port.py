@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from types import TracebackType
 
@@ -12,20 +13,24 @@ from workbench.analysis.trying import Verdict
 from workbench.builder import Builder
 from workbench.configuration import Configuration
 from workbench.errors import StaleFixError, UncommittedEditsError, WorkbenchError
-from workbench.listing import still_open, successors, with_same_fix
+from workbench.listing import as_disputes, still_open, successors, with_same_fix
 from workbench.messages import edit_message, fix_message, revert_message
-from workbench.model import Finding, Fix, Style
+from workbench.model import Finding, Fix, Impact, Style
+from workbench.presence import Presence
 from workbench.projects.flags import find_database, read_database
 from workbench.projects.kinds import projects_in, scope_of
+from workbench.projects.project import Project
 from workbench.rules.context import Setup
 from workbench.rules.policy import Policy
 from workbench.rules.registry import all_rules
 from workbench.source.changes import Change, compatible, plan_changes
 from workbench.source.tree import Tree
-from workbench.vcs import branch, commits, history, staging
-from workbench.vcs.decisions import Decisions, Kind
+from workbench.vcs import branch, commits, history, journal, staging, sync
+from workbench.vcs.decisions import REFERENCE, Decisions, Kind
 from workbench.vcs.history import PortCommit
 from workbench.vcs.repository import Repository
+
+_RECENT = 20  # commits
 
 
 class Port:
@@ -33,6 +38,7 @@ class Port:
 
     def __init__(self, path: Path, options: Mapping[str, object] | None = None) -> None:
         self.repository = Repository(path)
+        self.recovery = journal.recover(self.repository)  # what became of a commit that was cut short
         self.configuration = Configuration(self.repository.root, options or {})
         self.branch_name = self.configuration.settings.branch
         branch.check_branch_name(self.repository, self.branch_name)
@@ -47,6 +53,8 @@ class Port:
         self.builder = Builder(self.repository, self.configuration, lambda: self.setup, lambda: self.on_change())
         self._lock = threading.RLock()
         self._listed: tuple[object, list[Finding]] = (None, [])
+        self.decisions = Decisions(self.repository)
+        self.presence = Presence(self.repository.shared_folder / "people", self.repository.user(), self.scope)
         self._look()
 
     def __enter__(self) -> "Port":
@@ -56,6 +64,15 @@ class Port:
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         self.close()
+
+    def notices(self) -> list[str]:
+        """What a person should hear on opening."""
+        unreadable = (
+            f"The decision record {name} in {REFERENCE} is damaged or from a later release. "
+            "It is kept, and not counted."
+            for name in self.decisions.unreadable[:3]
+        )
+        return [*filter(None, [self.recovery]), *unreadable]
 
     def close(self) -> None:
         self.builder.close()
@@ -69,7 +86,7 @@ class Port:
         self.tree = self.tree.with_paths(repository.tracked_files())
         self.current_branch = repository.branch()
         self.edited_files = repository.edited_files()
-        self.decisions = Decisions(repository)
+        self.decisions = self.decisions.current()
         self.commits = history.port_commits(repository)
         begun_in = (commit.style for commit in self.commits if commit.style and not commit.is_reverted)
         self.style = settings.style or next(begun_in, Style.DUAL)
@@ -100,6 +117,22 @@ class Port:
                 self.builder.latest.problems.refresh()
         self.on_change()
 
+    def look_at_others(self) -> None:
+        """Takes in what other apps on this checkout have done, short of commits."""
+        self.presence.look()
+        self.decisions = self.decisions.current()
+        self.builder.join()
+        self.on_change()
+
+    def turn_to(self, project: Project) -> None:
+        with self._lock:
+            if self.scanner:
+                self.scanner.close()
+            self.scope, self.scanner, self._listed = project.folder, None, (None, [])
+            self.configuration.settings = replace(self.configuration.settings, build_system=project.kind)
+            self._look()
+        self.analyse()
+
     def progress(self) -> Progress | None:
         return self.scanner.progress() if self.scanner else None
 
@@ -115,6 +148,29 @@ class Port:
 
     def rejected(self) -> list[Finding]:
         return [finding for finding in self._unfixed() if finding.id in self.decisions.rejected]
+
+    def hazards(self) -> list[Finding]:
+        return [finding for finding in self.findings() if finding.impact is Impact.WRONG_RESULT]
+
+    def with_hazards(self, summary: str) -> str:
+        """For a build that has passed: that alone must not be taken for a finished port."""
+        count = len(self.hazards())
+        return (
+            summary.replace("built:", f"builds, with {count} hazard{'s' * (count != 1)} open:", 1) if count else summary
+        )
+
+    def is_owned_by(self, finding: Finding, person: str) -> bool:
+        """`person` is part of a name or an address, or `me`."""
+        owners = self.decisions.owners(finding.id)
+        return (
+            self.presence.me.author in owners
+            if person == "me"
+            else any(person.lower() in each.lower() for each in owners)
+        )
+
+    def disputes(self) -> list[Finding]:
+        """Findings on which people decided the opposite while apart. Another decision settles one."""
+        return as_disputes(self.decisions.disputed, self._unfixed()) if self.decisions.disputed else []
 
     def problems(self) -> list[Finding]:
         return self.builder.latest.problems.findings if self.builder.latest else []
@@ -132,6 +188,7 @@ class Port:
     def find(self, id_prefix: str) -> Finding:
         """A finding of the scan, or a problem of the last build or log."""
         found = [finding for finding in self._unfixed() if finding.id.startswith(id_prefix)]
+        found = found or [each for each in self.disputes() if each.id.startswith(id_prefix)]
         if not found and self.builder.latest is None:
             self.builder.recall()
         found += (problem for problem in self.problems() if problem.id.startswith(id_prefix))
@@ -180,7 +237,8 @@ class Port:
 
     def accept(self, findings: Sequence[Finding], *, allow_dirty: bool = False) -> PortCommit:
         """Makes one commit of their fixes. Of two that overlap, the second stays open and is recomputed."""
-        with self._lock:
+        with self._lock, self.repository.locked():
+            self._check_not_taken(findings)
             findings = self._current([finding for finding in findings if finding.fix])
             fixes = set(compatible(finding.fix for finding in findings if finding.fix))
             findings = [finding for finding in findings if finding.fix in fixes]
@@ -190,12 +248,35 @@ class Port:
                     "there is no fix to accept here: change the source yourself, or reject the finding"
                 )
             message = fix_message(findings, [file.committed for file in files], self.style)
-            commits.commit(self.repository, self.branch_name, files, message)
+            self._commit(files, message)
+            self._record(Kind.ACCEPT, findings)
             if self.builder.latest:
                 self.builder.latest.problems.fixed.update(
                     each.id for each in self.problems() if fixes.intersection(each.choices)
                 )
             return self._committed()
+
+    def _check_not_taken(self, findings: Sequence[Finding]) -> None:
+        """By another hipwb, a moment ago."""
+        newest = history.port_commits(self.repository)[:1]
+        if newest and newest != self.commits[:1]:
+            self.refresh()
+        ids = {finding.id for finding in findings}
+        for commit in (each for each in self.commits[:_RECENT] if each.is_standing):
+            if ids and ids <= set(self.decisions.accepted_in(commit.id)) and not self._still_applies(findings):
+                raise WorkbenchError(f"{commit.author} has accepted this already, in {commit.id[:7]}")
+
+    def _still_applies(self, findings: Sequence[Finding]) -> bool:
+        try:
+            return bool(self.changes(findings))
+        except StaleFixError:
+            return False
+
+    def _commit(self, files: Sequence[staging.Versions], message: str) -> None:
+        self.presence.look()
+        commits.commit(
+            self.repository, self.branch_name, files, history.with_co_authors(message, self.presence.partners)
+        )
 
     def accept_by_rule(self, findings: Sequence[Finding], *, allow_dirty: bool = False) -> list[PortCommit]:
         """One commit for each rule, in the rules' order. Nothing is committed if a file cannot be."""
@@ -229,7 +310,7 @@ class Port:
         """Commits what a person has just done to a file, without the edits that it had before."""
         with self._lock:
             files = staging.spread(self.repository, [change])
-            commits.commit(self.repository, self.branch_name, files, edit_message(subject, finding))
+            self._commit(files, edit_message(subject, finding))
             return self._committed()
 
     def _committed(self) -> PortCommit:
@@ -240,8 +321,29 @@ class Port:
 
     def decide(self, kind: Kind, findings: Sequence[Finding], text: str = "") -> None:
         with self._lock:
-            self.decisions = self.decisions.with_record(kind, [finding.id for finding in findings], text)
+            self._record(kind, findings, text)
         self.on_change()
+
+    def _record(self, kind: Kind, findings: Sequence[Finding], text: str = "") -> None:
+        about = f"{findings[0].location}: {findings[0].message}" if len(findings) == 1 else ""
+        self.decisions = self.decisions.with_record(kind, [finding.id for finding in findings], text, about)
+
+    def sync(self, remote: str | None) -> list[str]:
+        """Returns what happened."""
+        remote = sync.choose_remote(self.repository, self.branch_name, remote)
+        try:
+            said = sync.sync(self.repository, self.branch_name, remote)
+            if said and self.can_resume() and not self.edited_files:
+                self.resume()
+                said.append(f"Switched to {self.branch_name}.")
+        finally:
+            self.refresh()
+        if disputed := len(self.decisions.disputed):
+            said.append(
+                f"Opposite decisions were made on {disputed} finding{'s' * (disputed != 1)}: "
+                "accept or reject to settle."
+            )
+        return said or [f"Nothing differs from {remote}."]
 
     def undo(self, commit: PortCommit | None = None) -> str:
         """Takes back a commit, or else the latest commit or rejection, and says what it did."""
@@ -260,7 +362,10 @@ class Port:
                 Change(each.path, each.after, each.before) for each in history.changes_of(self.repository, commit.id)
             ]
             files = staging.spread(self.repository, inverse, from_disk=False)
-            commits.commit(self.repository, self.branch_name, files, revert_message(commit))
+            self._commit(files, revert_message(commit))
+            if reopened := self.decisions.accepted_in(commit.id):
+                kept = [each for each in reopened if each not in self.decisions.rejected]
+                self.decisions = self.decisions.with_record(Kind.REOPEN, kept)
             if self.builder.latest:
                 self.builder.latest.problems.fixed.clear()
             self._committed()

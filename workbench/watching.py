@@ -1,4 +1,4 @@
-"""Notices saved files, and commits or switches made from outside."""
+"""Notices saved files, and commits or switches made from outside, and what other apps on the checkout do."""
 
 import threading
 from collections.abc import Callable
@@ -8,30 +8,49 @@ import watchfiles
 
 from workbench.projects.flags import DATABASE
 from workbench.projects.kinds import is_build_file
+from workbench.projects.project import BUILD_FOLDER
 from workbench.source.tree import SOURCE_SUFFIXES
+
+
+def _is_from_others(path: str) -> bool:
+    """Another hipwb's cursor, build or decision."""
+    return (
+        "/.git/" in path
+        and "/hipwb/" in path
+        and path.endswith((".json", "/decisions"))
+        and "/." not in path.rpartition("/hipwb/")[2]
+    )
 
 
 def _matters(_: watchfiles.Change, path: str) -> bool:
     if "/.git/" in path:
-        return path.endswith(("/HEAD", "/index")) or ("/refs/" in path and not path.endswith(".lock"))
-    return path.endswith((*SOURCE_SUFFIXES, DATABASE)) or is_build_file(path)
+        return (
+            _is_from_others(path)
+            or path.endswith(("/HEAD", "/index"))
+            or ("/refs/" in path and not path.endswith(".lock"))
+        )
+    return f"/{BUILD_FOLDER}/" not in path and (path.endswith((*SOURCE_SUFFIXES, DATABASE)) or is_build_file(path))
 
 
-def watch(folders: list[Path], on_change: Callable[[], None], stop: threading.Event) -> None:
+def watch(
+    folders: list[Path], on_files: Callable[[], None], on_others: Callable[[], None], stop: threading.Event
+) -> None:
     """Blocks until `stop` is set."""
     for polling in (None, True):  # the second time round, the system has run out of watches
         try:
-            for _ in watchfiles.watch(
+            for changes in watchfiles.watch(
                 *folders,
                 watch_filter=_matters,
                 stop_event=stop,
-                debounce=400,
+                debounce=250,
                 force_polling=polling,
-                poll_delay_ms=2000,
+                poll_delay_ms=700,
                 ignore_permission_denied=True,
                 raise_interrupt=False,
             ):
-                on_change()
+                on_others()
+                if not all(_is_from_others(path) for _, path in changes):
+                    on_files()
         except (OSError, RuntimeError):
             continue
         return

@@ -22,14 +22,20 @@ def _conclude(
     for problem in [each for each in port.problems() if investigate and each.rule == BackendCrash.name]:
         say(f"Investigating: {problem.message}")
         say(str(port.investigate(problem)))
+    summary = port.with_hazards(build.summary) if build.outcome is Outcome.BUILT else build.summary
     if output is Format.JSON:
-        result = {"outcome": build.outcome.value, "summary": build.summary, "products": build.products}
+        result = {
+            "outcome": build.outcome.value,
+            "summary": summary,
+            "products": build.products,
+            "hazards": len(port.hazards()),
+        }
         print_json(port, [*port.problems(), *left], tries=not quick, build=result)
     else:
         show_problems(port, tries=not quick)
         if left:
             show_findings(left)
-        show(sentence(build.summary))
+        show(sentence(summary))
     return int(build.outcome not in (Outcome.BUILT, Outcome.READ))
 
 
@@ -39,11 +45,14 @@ def run_build(port: Port, output: Format, *, yes: bool, quick: bool, investigate
     say(f"Building: {plan.command}")
     build = port.builder.start(plan)
     shown, ended = 0, False
-    while not ended:
-        ended = build.finished.wait(0.05)
-        for line in build.log.lines[shown:]:
-            shown += 1
-            say(line)
+    with build.cancelled_on_interrupt():
+        while not ended:
+            ended = build.finished.wait(0.05)
+            for line in build.log.lines[shown:]:
+                shown += 1
+                say(line)
+    if build.outcome is Outcome.BUILT:  # for the hazards that are still open
+        port.analyse(quick=quick).wait()
     return _conclude(port, build, output, [], quick=quick, investigate=investigate)
 
 
@@ -56,7 +65,8 @@ def run_port(port: Port, output: Format, *, review: bool, yes: bool, allow_dirty
         say(f"Going on with the branch {port.branch_name}.")
         port.resume()
     auto = AutoPort(port, review, allow_dirty, say)
-    auto.allow_dirty = questions.may_touch_edited_files(port, auto.scan(), allow_dirty=allow_dirty)
+    if port.edited_files:
+        auto.allow_dirty = questions.may_touch_edited_files(port, auto.scan(), allow_dirty=allow_dirty)
     auto.accept_scanned()
     # Without hipcc the fixes stand, and only the build is refused.
     build = auto.build_and_fix(plan or questions.confirmed_plan(port, yes=yes))

@@ -15,8 +15,10 @@ from screens.cli.options import (
     HERE,
     AllowDirty,
     Arch,
+    As,
     Branch,
     BuildCommand,
+    BuildSystem,
     FindingId,
     Folder,
     Format,
@@ -28,11 +30,12 @@ from screens.cli.options import (
     Untried,
     Yes,
 )
-from screens.cli.printing import show, show_findings
-from screens.cli.report import report_lines
+from screens.cli.printing import say, show, show_caveats, show_disputes, show_findings
+from screens.report import report_lines
 from workbench.configuration import Configuration
 from workbench.demo import DEFAULT_SAMPLE, make_demo
 from workbench.errors import WorkbenchError
+from workbench.model import Impact
 from workbench.port import Port
 from workbench.vcs.decisions import Kind
 from workbench.vcs.repository import root_of
@@ -58,8 +61,15 @@ def _hipwb(
     """Port a CUDA repository to AMD's HIP. `hipwb [PATH]` opens the workbench."""
 
 
-def _scanned(path: Path, *, quick: bool = False, **options: object) -> Port:
+def _opened(path: Path, **options: object) -> Port:
     port = Port(path, options)
+    for notice in port.notices():
+        say(notice)
+    return port
+
+
+def _scanned(path: Path, *, quick: bool = False, **options: object) -> Port:
+    port = _opened(path, **options)
     questions.warn_of_unconfirmed(port.configuration)
     port.analyse(quick=quick).wait()
     return port
@@ -78,9 +88,14 @@ def open_workbench(
     build_command: BuildCommand = None,
     yes: Yes = False,
     log: Annotated[Path | None, typer.Option("--log", help="Triage this build log.")] = None,
+    build_system: BuildSystem = None,
+    person: As = None,
 ) -> int:
     """Open the workbench. The word `open` may be left out."""
-    with Port(path, {"arch": arch, "style": style, "branch": branch, "build_command": build_command}) as port:
+    with Port(
+        path,
+        {"arch": arch, "style": style, "branch": branch, "build_command": build_command, "build_system": build_system},
+    ) as port:
         if not _has_terminal():
             raise WorkbenchError(
                 "the workbench needs a terminal: use `ssh -t`, or `hipwb scan` and `hipwb port` in scripts"
@@ -111,15 +126,33 @@ def scan(
     output: Annotated[ScanFormat, typer.Option("--format")] = ScanFormat.TEXT,
     arch: Arch = None,
     style: PortStyle = None,
-) -> None:
+    build_system: BuildSystem = None,
+    fail_on: Annotated[
+        Impact | None, typer.Option("--fail-on", help="Exit with 1 if a finding is this bad, or worse.")
+    ] = None,
+    owner: Annotated[
+        str | None, typer.Option("--owner", help="Only what this person has claimed; `me` is you.")
+    ] = None,
+    person: As = None,
+) -> int:
     """List the findings. Changes nothing."""
-    with _scanned(path, quick=quick, arch=arch, style=style) as port:
+    with _scanned(path, quick=quick, arch=arch, style=style, build_system=build_system) as port:
+        findings = [each for each in port.findings() if owner is None or port.is_owned_by(each, owner)]
         if output is ScanFormat.JSON:
-            print_json(port, port.findings(), depth=port.scanner and port.scanner.depths(port.scanner.paths()))
+            depth = port.scanner and port.scanner.depths(port.scanner.paths())
+            print_json(
+                port,
+                findings,
+                depth=depth,
+                disputes=[{"id": each.id, "message": each.message} for each in port.disputes()],
+            )
         elif output is ScanFormat.SARIF:
-            print_sarif(port.findings())
+            print_sarif(findings)
         else:
-            show_findings(port.findings())
+            show_findings(findings)
+            show_caveats(port)
+        failing = list(Impact)[: list(Impact).index(fail_on) + 1] if fail_on else []
+        return int(any(finding.impact in failing for finding in findings))
 
 
 @app.command("port")
@@ -133,9 +166,13 @@ def port_repository(
     yes: Yes = False,
     allow_dirty: AllowDirty = False,
     output: Output = Format.TEXT,
+    build_system: BuildSystem = None,
+    person: As = None,
 ) -> int:
     """Accept the safe fixes, build, fix what the build reveals, and repeat."""
-    with Port(path, {"arch": arch, "style": style, "branch": branch, "build_command": build_command}) as port:
+    with _opened(
+        path, arch=arch, style=style, branch=branch, build_command=build_command, build_system=build_system
+    ) as port:
         return building.run_port(port, output, review=review, yes=yes, allow_dirty=allow_dirty)
 
 
@@ -148,9 +185,11 @@ def build(
     quick: Untried = False,
     investigate: Investigate = False,
     output: Output = Format.TEXT,
+    build_system: BuildSystem = None,
+    person: As = None,
 ) -> int:
     """Build with hipcc, and list the problems."""
-    with Port(path, {"arch": arch, "build_command": build_command}) as port:
+    with _opened(path, arch=arch, build_command=build_command, build_system=build_system) as port:
         return building.run_build(port, output, yes=yes, quick=quick, investigate=investigate)
 
 
@@ -164,7 +203,7 @@ def triage(
     output: Output = Format.TEXT,
 ) -> int:
     """List the problems in a log that was made elsewhere."""
-    with Port(repo, {"arch": arch}) as port:
+    with _opened(repo, arch=arch) as port:
         return building.run_triage(port, log, output, quick=quick, investigate=investigate)
 
 
@@ -176,10 +215,15 @@ def accept(
     arch: Arch = None,
     branch: Branch = None,
     allow_dirty: AllowDirty = False,
+    person: As = None,
 ) -> None:
     """Commit the fixes of findings on the port's branch."""
     with _scanned(repo, style=style, arch=arch, branch=branch) as port:
         findings = [port.find(finding_id) for finding_id in ids]
+        if all(each.id in port.decisions.disputed and each.fix is None for each in findings):
+            port.decide(Kind.ACCEPT, findings)
+            show("Settled: it stays accepted.")
+            return
         allow_dirty = questions.may_touch_edited_files(port, findings, allow_dirty=allow_dirty)
         commit = port.accept(findings, allow_dirty=allow_dirty)
         show(f"{commit.id[:7]} {commit.subject}")
@@ -194,6 +238,7 @@ def reject(
     ] = "",
     repo: Repo = HERE,
     style: PortStyle = None,
+    person: As = None,
 ) -> None:
     """Reject a finding, so that it is not offered again."""
     with _scanned(repo, style=style) as port:
@@ -208,6 +253,7 @@ def note(
     text: Annotated[str, typer.Argument(metavar="TEXT")],
     repo: Repo = HERE,
     style: PortStyle = None,
+    person: As = None,
 ) -> None:
     """Add a note to a finding."""
     with _scanned(repo, style=style) as port:
@@ -216,17 +262,46 @@ def note(
         show(f"Noted on {finding.location}: {finding.message}")
 
 
+@app.command("claim")
+def claim(
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Findings' ids from `hipwb scan`.")],
+    release: Annotated[bool, typer.Option("--release", help="Give them up again.")] = False,
+    repo: Repo = HERE,
+    style: PortStyle = None,
+    person: As = None,
+) -> None:
+    """Tell the others that you are working on findings."""
+    with _scanned(repo, style=style) as port:
+        findings = [port.find(finding_id) for finding_id in ids]
+        port.decide(Kind.RELEASE if release else Kind.CLAIM, findings)
+        for finding in findings:
+            show(f"{'Released' if release else 'Claimed'} {finding.location}: {finding.message}")
+
+
+@app.command("sync")
+def sync(
+    path: Folder = HERE,
+    remote: Annotated[str | None, typer.Option("--remote", help="In place of the branch's own, or origin.")] = None,
+    branch: Branch = None,
+    person: As = None,
+) -> None:
+    """Exchange the port's branch and the decisions with the remote."""
+    with _opened(path, branch=branch) as port:
+        show("\n".join(port.sync(remote)))
+        show_disputes(port)
+
+
 @app.command("undo")
-def undo(path: Folder = HERE, repo: Repo = HERE, branch: Branch = None) -> None:
+def undo(path: Folder = HERE, repo: Repo = HERE, branch: Branch = None, person: As = None) -> None:
     """Revert the latest accepted fix, or reopen the latest rejection."""
-    with Port(repo / path, {"branch": branch}) as port:
+    with _opened(repo / path, branch=branch) as port:
         show(port.undo())
 
 
 @app.command("report")
-def report(path: Folder = HERE, style: PortStyle = None, arch: Arch = None) -> None:
+def report(path: Folder = HERE, style: PortStyle = None, arch: Arch = None, build_system: BuildSystem = None) -> None:
     """Describe the port so far, in Markdown."""
-    with _scanned(path, style=style, arch=arch) as port:
+    with _scanned(path, style=style, arch=arch, build_system=build_system) as port:
         show("\n".join(report_lines(port)))
 
 

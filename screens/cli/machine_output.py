@@ -63,6 +63,7 @@ def print_json(port: Port, findings: Sequence[Finding], *, tries: bool = False, 
             "related": [{**_place(related.location), "message": related.message} for related in finding.related],
             "fix": finding.fix and describe(finding, finding.fix),
             "alternatives": [describe(finding, fix) for fix in finding.alternatives],
+            "owners": port.decisions.owners(finding.id),
             "notes": [{"author": note.author, "text": note.text} for note in port.decisions.notes.get(finding.id, [])],
         }
         for finding in findings
@@ -84,7 +85,11 @@ def print_sarif(findings: Sequence[Finding]) -> None:
         {
             "ruleId": finding.rule,
             "level": _SARIF_LEVELS[finding.impact],
-            "message": {"text": finding.message},
+            "message": {
+                "text": f"{finding.message}. {finding.explanation.partition(chr(10))[0]}"
+                if finding.impact is Impact.WRONG_RESULT
+                else finding.message
+            },
             "locations": [_sarif_location(finding.location)] if finding.location else [],
             "relatedLocations": [
                 {**_sarif_location(each.location), "message": {"text": each.message}} for each in finding.related

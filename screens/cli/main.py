@@ -4,10 +4,12 @@ import os
 import signal
 import sys
 
+from screens.crash import crash_notice
 from screens.words import printable
 from workbench.errors import WorkbenchError
 
 UNUSABLE = 2
+CRASHED = 3
 
 
 def _run(arguments: list[str]) -> int:
@@ -27,9 +29,8 @@ def _run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    # As exceptions, these signals let a build be ended and half a commit be taken back.
-    for ending in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(ending, signal.default_int_handler)
+    # As an exception, this ends a build too. A hang-up just ends hipwb: the build goes on.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         status = _run(sys.argv[1:])
         sys.stdout.flush()
@@ -41,4 +42,7 @@ def main() -> None:
         status = UNUSABLE
     except KeyboardInterrupt:
         status = 130
+    except Exception as error:
+        print(f"hipwb: {printable(crash_notice(error))}", file=sys.stderr)
+        status = CRASHED
     sys.exit(status)

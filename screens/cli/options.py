@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from workbench.model import Style
+from workbench.vcs.repository import act_as
 
 
 class Format(StrEnum):
@@ -42,4 +43,13 @@ Output = Annotated[Format, typer.Option("--format")]
 Untried = Annotated[bool, typer.Option("--quick", help="List the fixes without trying them.")]
 Investigate = Annotated[
     bool, typer.Option("--investigate", help="After a compiler crash, try other flags and write a report.")
+]
+BuildSystem = Annotated[
+    str | None, typer.Option("--build-system", help="make, cmake, torch or loose, where a folder has several.")
+]
+As = Annotated[
+    str | None,
+    typer.Option(
+        "--as", help="Your name, or 'Name <address>', on a shared account.", callback=lambda name: name and act_as(name)
+    ),
 ]

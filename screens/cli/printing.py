@@ -52,6 +52,17 @@ def show_findings(findings: Sequence[Finding]) -> None:
     show(tally(findings) + ".")
 
 
+def show_disputes(port: Port) -> None:
+    for dispute in port.disputes():
+        show(f"Disputed: {dispute.id}  {dispute.message}")
+
+
+def show_caveats(port: Port) -> None:
+    show_disputes(port)
+    if port.scanner and (reason := port.scanner.why_not_parsed()):
+        show(f"Only tokens were read ({reason}), so what needs types may be missing.")
+
+
 def show_problems(port: Port, *, tries: bool) -> None:
     for number, problem in enumerate(port.problems(), 1):
         place = problem.location

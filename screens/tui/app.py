@@ -4,7 +4,7 @@ import asyncio
 import os
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import Any, ClassVar
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
+from textual.worker import WorkerFailed
 
 from screens.tui.desk import Desk
 from screens.tui.flows import building, deciding
@@ -38,6 +39,7 @@ class WorkbenchApp(App[None]):
         self.animation_level = "none"
         self.session = Session(self, port, yes)
         self.main = WorkbenchScreen(self.session)
+        self.crash: BaseException | None = None
         self._first_log = log
         self._changed = asyncio.Event()
         self._stop_watching = threading.Event()
@@ -55,6 +57,8 @@ class WorkbenchApp(App[None]):
                     loop.call_soon_threadsafe(self._changed.set)
 
         self.session.port.on_change = on_change
+        if place := self.session.port.presence.arrive():
+            self.main.call_later(self.main.take_place, place)
         self.run_worker(self._keep_in_step(), group="updates")
         self.run_worker(self._begin(), group="start")
 
@@ -64,9 +68,13 @@ class WorkbenchApp(App[None]):
             await building.confirm_settings(session)
             self._watcher.start()
             await asyncio.to_thread(session.port.analyse)
+            await asyncio.to_thread(session.port.builder.join, is_opening=True)
         except WorkbenchError as error:
             self.main.complain(str(error))
         session.started.set()
+        session.port.on_change()
+        if notices := session.port.notices():
+            self.main.message.show(" ".join(notices), "yellow")
         if await asyncio.to_thread(session.port.can_resume):
             await self.main.start(deciding.offer_to_resume)
         if self._first_log:
@@ -85,13 +93,27 @@ class WorkbenchApp(App[None]):
     def _watch_files(self) -> None:
         port = self.session.port
 
-        def rescan() -> None:
+        def minding_errors(look: Callable[[], None]) -> None:
             try:
-                port.refresh()
-            except WorkbenchError as error:
+                look()
+            except (WorkbenchError, OSError) as error:
                 self.main.call_later(self.main.complain, str(error))
 
-        watch([port.repository.root, port.repository.git_folder], rescan, self._stop_watching)
+        def on_others() -> None:
+            if self.session.started.is_set():
+                minding_errors(port.look_at_others)
+
+        folders = [port.repository.root, port.repository.common_folder]
+        watch(folders, partial(minding_errors, port.refresh), on_others, self._stop_watching)
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Textual would print the variables of every frame, and with them the user's source."""
+        self.crash = self.crash or (error.error if isinstance(error, WorkerFailed) else error)
+        self.exit()
+
+    async def action_quit(self) -> None:
+        self.session.has_quit = True
+        self.exit()
 
     def on_unmount(self) -> None:
         self._stop_watching.set()
@@ -111,4 +133,10 @@ def run_workbench(port: Port, *, yes: bool, log: Path | None) -> int:
         os.environ.pop(name, None)
     app = WorkbenchApp(port, yes=yes, log=log)
     app.run()
+    if app.crash:
+        raise app.crash
+    if app.session.has_quit:
+        port.presence.leave()
+    if port.builder.is_running:
+        print("The build goes on. Open hipwb again to see it, or to cancel it.")
     return app.return_code or 0

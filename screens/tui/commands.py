@@ -37,10 +37,17 @@ BUILDING = (
 )
 LOOKING = (
     Command("/", "filter", "Filter the findings, or search the log"),
+    Command("O", "overview", "Overview: what is left, needed and checked"),
+    Command("p", "choose_project", "Choose among the repository's projects"),
     Command("v", "regroup", "Group by rule or by file"),
     Command("f", "follow", "Follow the end of the log"),
     Command("L", "toggle_log", "Show or hide the log"),
     Command("H", "history", "Go to the history of commits"),
+)
+SHARING = (
+    Command("c", "claim", "Claim, or release; the filter @NAME shows someone's"),
+    Command("F", "follow_person", "Follow another person's cursor, or stop"),
+    Command("S", "sync", "Sync the branch and the decisions with the remote"),
 )
 TRIAGE = (
     Command("a", "accept", "Accept the chosen fix, and build again"),
@@ -50,6 +57,9 @@ TRIAGE = (
     Command("escape", "leave", "Back to the findings"),
 )
 ANYWHERE = (
+    Command("y", "copy('location')", "Copy the location"),
+    Command("Y", "copy('diff')", "Copy the fix as a diff"),
+    Command("E", "copy('error')", "Copy the error"),
     Command("z", "zoom", "Zoom the pane in or out"),
     Command("?", "help", "Help"),
     Command(":", "palette", "Command palette"),
@@ -82,6 +92,7 @@ def help_lines(width: int) -> list[Line]:
         "Move": [(keys, "bold bright_blue", title) for keys, title in _MOVING],
         "Decide": entries(*DECIDING),
         "Build": entries(*BUILDING),
+        "Together": entries(*SHARING),
         "In the triage view": entries(*TRIAGE),
         "Look": entries(*LOOKING, *ANYWHERE),
         "Marks": [

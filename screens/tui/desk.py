@@ -9,9 +9,9 @@ from textual import events
 from textual.screen import Screen
 
 from screens.tui import commands
-from screens.tui.dialogs import Confirm, Notice
+from screens.tui.dialogs import Notice
 from screens.tui.drawing.lines import Line
-from screens.tui.flows import building, deciding, editing
+from screens.tui.flows import building, deciding, editing, orienting, sharing
 from screens.tui.flows.session import Session
 from screens.tui.panes.bars import KeyBar, MessageLine, StatusLine
 from screens.tui.panes.detail import DetailPane
@@ -138,6 +138,24 @@ class Desk(Screen[None]):
     async def action_build(self) -> None:
         await self.start(building.build)
 
+    async def action_overview(self) -> None:
+        await self.start(orienting.overview)
+
+    async def action_choose_project(self) -> None:
+        await self.start(orienting.choose_project)
+
+    async def action_claim(self) -> None:
+        await self.start(partial(sharing.claim, findings=self.selection()))
+
+    async def action_follow_person(self) -> None:
+        await self.start(sharing.follow)
+
+    async def action_sync(self) -> None:
+        await self.start(sharing.sync, "Syncing…")
+
+    async def action_copy(self, what: str) -> None:
+        await self.start(partial(sharing.copy, what=what, findings=self.selection(), location=self.source.location))
+
     async def action_open_log(self) -> None:
         await self.start(building.open_log)
 
@@ -146,7 +164,10 @@ class Desk(Screen[None]):
 
     def action_cancel_build(self) -> None:
         if self.port.builder.latest and self.port.builder.is_running:
-            self.port.builder.latest.cancel()
+            try:
+                self.port.builder.latest.cancel()
+            except WorkbenchError as error:
+                self.complain(str(error))
         else:
             self.complain("no build is running")
 
@@ -166,10 +187,8 @@ class Desk(Screen[None]):
         self.app.push_screen(Notice("Help", commands.help_lines))
 
     async def action_quit(self) -> None:
-        async def leave(session: Session) -> str:
-            question = Confirm("A build is running", "Quitting ends it.", "quits")
-            if not self.port.builder.is_running or await session.ask(question):
-                self.app.exit()
+        async def leave(_: Session) -> str:  # in its turn, after the commits that were asked for
+            await self.app.run_action("quit")
             return ""
 
         await self.start(leave)

@@ -19,6 +19,7 @@ from screens.tui.drawing.lines import prose
 from screens.tui.drawing.rows import Row, View, make_rows
 from screens.tui.flows.session import Session
 from screens.tui.guidance import next_step
+from screens.tui.panes.bars import PeopleLine
 from screens.tui.panes.findings import FindingsPane
 from screens.tui.panes.history import HistoryPane
 from screens.tui.panes.log import LogPane
@@ -27,11 +28,12 @@ from screens.tui.triage_screen import TriageScreen
 from screens.words import sentence
 from workbench.building import Build, Outcome
 from workbench.model import Finding
+from workbench.presence import Place
 from workbench.vcs.history import PortCommit
 
 
 class WorkbenchScreen(Desk):
-    COMMAND_GROUPS = (commands.DECIDING, commands.BUILDING, commands.LOOKING, commands.ANYWHERE)
+    COMMAND_GROUPS = (commands.DECIDING, commands.BUILDING, commands.LOOKING, commands.SHARING, commands.ANYWHERE)
     BINDINGS: ClassVar[list[BindingType]] = [
         *commands.bindings(*COMMAND_GROUPS),
         Binding("escape", "back", priority=True),
@@ -42,6 +44,8 @@ class WorkbenchScreen(Desk):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.findings = FindingsPane()
+        self.people = PeopleLine(self.port)
+        self._followed: Place | None = None
         self.history = HistoryPane()
         self.build_log = LogPane()
         self._prompt = Input(compact=True, select_on_focus=False)
@@ -54,6 +58,7 @@ class WorkbenchScreen(Desk):
 
     def compose(self) -> ComposeResult:
         yield self.status
+        yield self.people
         with Horizontal(id="middle"):
             with Vertical(id="lists"):
                 yield self.findings
@@ -69,7 +74,7 @@ class WorkbenchScreen(Desk):
         yield self.key_bar
 
     def on_mount(self) -> None:
-        self.findings.change_view(View())
+        self.findings.change_view(self.findings.view)
 
     def selection(self) -> Sequence[Finding]:
         is_shown = self._shown_filter == self.findings.view.filter
@@ -80,7 +85,23 @@ class WorkbenchScreen(Desk):
 
     def _rows(self, view: View) -> tuple[list[Row], int]:
         findings = self.port.findings()
-        return make_rows(view, self.port.problems(), findings, self.port.rejected()), len(findings)
+        return make_rows(view, self.port, findings), len(findings)
+
+    def take_place(self, place: Place) -> None:
+        self.findings.wanted = place.key or None
+        self.findings.change_view(View(place.by_file, place.filter, place.toggled))
+
+    def _keep_company(self) -> None:
+        presence, row, view = self.port.presence, self.findings.row, self.findings.view
+        place = presence.leader.place if presence.leader else None
+        if place and place != self._followed:
+            self.take_place(place)
+        self._followed = place
+        # Until the analysis reaches the wanted row, the cursor waits on another.
+        label = (row.title or str(row.findings[0].location or "a problem")) if row else ""
+        own = Place(self.findings.wanted or "", label, view.filter, view.by_file, view.toggled)
+        presence.move_to(own, self.port.scope)
+        self.people.show()
 
     async def update(self) -> None:
         build = self.port.builder.latest
@@ -94,6 +115,7 @@ class WorkbenchScreen(Desk):
         self.findings.when_empty = (
             "Nothing matches. Esc clears the filter." if self.findings.view.filter else "Nothing to list."
         )
+        self.findings.owners = self.port.decisions.owners
         self.findings.show(rows)
         self.history.show(self.port.commits)
         self.status.show(left)
@@ -113,12 +135,13 @@ class WorkbenchScreen(Desk):
             self.message.show(f"{build.summary.capitalize()}. Press n for the first, or t to triage.", "bold red")
         else:
             self.message.show(
-                sentence(build.summary),
-                "green" if build.outcome is Outcome.BUILT else "yellow",
+                sentence(self.port.with_hazards(build.summary) if build.outcome is Outcome.BUILT else build.summary),
+                "green" if build.outcome is Outcome.BUILT and not self.port.hazards() else "yellow",
             )
 
     def show_selection(self) -> None:
         row, port = self.findings.row, self.port
+        self._keep_company()
         if commit := self.selected_commit():
             self.detail.border_title = "Commit"
             self.show_details(lambda width, _: commit_lines(port, commit, width), commit.id)
@@ -141,6 +164,7 @@ class WorkbenchScreen(Desk):
     def on_pane_moved(self) -> None:
         if self.focused is self.findings or self.focused is self.history:
             self.visiting = self._log_line = None
+            self.port.presence.follow(None)
             self.show_selection()
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:

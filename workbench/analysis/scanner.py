@@ -33,6 +33,11 @@ class Progress:
     def is_done(self) -> bool:
         return not (self.files_left or self.units_left)
 
+    def __str__(self) -> str:
+        if self.files_left:
+            return f"Reading: {self.files - self.files_left} of {self.files} files"
+        return f"Parsing: {max(self.units - self.units_left, 0)} of {self.units} files"
+
 
 class Scanner:
     def __init__(self, setup: Setup, on_change: Callable[[], None], *, quick: bool) -> None:
@@ -139,7 +144,7 @@ class Scanner:
         if self._reading or self._is_holding:
             return
         paths, self._to_parse = self._to_parse, set()
-        if self._why_not_parsed() is None:
+        if self.why_not_parsed() is None:
             units = sorted(filter(self._is_gpu_unit, paths))
             for path in units:
                 self._start(self._parsing, self._type_pool, type_pass, path, self._was_parsed, priority=len(units))
@@ -167,7 +172,7 @@ class Scanner:
         error = future.exception()
         self._types[path] = TypeReport(remark=f"libclang failed: {error}") if error else future.result()
 
-    def _why_not_parsed(self) -> str | None:
+    def why_not_parsed(self) -> str | None:
         return "a quick scan" if self._quick else why_no_parsing(self.setup.toolchain)
 
     def wait(self, paths: Iterable[str] | None = None, timeout: float | None = None) -> bool:
@@ -208,7 +213,7 @@ class Scanner:
             return "not analysed"
         if is_build_file(path):
             return "read as text"
-        if why_not := self._why_not_parsed():
+        if why_not := self.why_not_parsed():
             return f"tokens only: {why_not}"
         if unit is None:
             return (

@@ -39,10 +39,7 @@ BY_HAND = (
         "Use MIOpen (miopen/miopen.h). It has the same operations, but other descriptors, algorithms and workspaces.",
     ),
     ByHand(
-        "8-bit and smaller floats",
-        r"cuda_fp[468]\.h",
-        r"__nv_fp[468]\w*",
-        "ROCm 6.2 and later have hip/hip_fp8.h. gfx942's formats (FNUZ) have another bias and no negative zero.",
+        "4-bit and 6-bit floats", r"cuda_fp[46]\.h", r"__nv_fp[46]\w*", "ROCm 7 has hip/hip_fp4.h and hip/hip_fp6.h."
     ),
     ByHand(
         "the legacy cuBLAS API", r"cublas\.h", r"(?!)", "Move to cublas_v2.h, whose calls take a handle, and port that."

@@ -1,6 +1,6 @@
 """CUDA's headers, and the HIP header that stands in for each."""
 
-from workbench.catalog.libraries import LIBRARIES
+from workbench.catalog.libraries import LIBRARIES, library_with_header
 
 HIP_RUNTIME = "hip/hip_runtime.h"
 HIP_RUNTIME_API = "hip/hip_runtime_api.h"
@@ -41,6 +41,12 @@ RUNTIME_HEADERS = {
     "cooperative_groups.h": "hip/hip_cooperative_groups.h",
 }
 
+# What must come before a header, for it to be like CUDA's.
+PREAMBLES = {
+    "hip/hip_cooperative_groups.h": f"#include <{HIP_RUNTIME}>\n",
+    "hipblas/hipblas.h": "#define HIPBLAS_USE_HIP_HALF\n#define ROCM_MATHLIBS_API_USE_HIP_COMPLEX\n",
+    "hipsolver/hipsolver.h": "#define HIPSOLVER_USE_HIPBLAS_ENUMS\n",
+}
 RENAMED_BY_TORCH = ("cuda.h", "cuda_runtime.h", "device_functions.h", "vector_types.h", "cuda_texture_types.h")
 
 _API_GUARD = "HIP_INCLUDE_HIP_HIP_RUNTIME_API_H"
@@ -83,6 +89,13 @@ PACKAGES = {
 def install_advice(folder: str) -> str:
     library, debian, amd = PACKAGES[folder]
     return f"Install {library}: {debian} on Debian 13 or later, {amd} from AMD's repository."
+
+
+def package_for(header: str) -> str | None:
+    """The key in PACKAGES of what a CUDA or ROCm header needs."""
+    folder = "hipcub" if is_cub_header(header) else header.partition("/")[0]
+    library = library_with_header(header)
+    return library.package if library else folder if folder in PACKAGES and "/" in header else None
 
 
 def is_cub_header(header: str) -> bool:

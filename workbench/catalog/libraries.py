@@ -84,6 +84,8 @@ LIBRARIES = (
     Library(
         "nccl", "NCCL", r"nccl[A-Z]", {"nccl.h": "rccl/rccl.h"}, {"nccl": "rccl"}, "rccl"
     ),  # RCCL keeps NCCL's names
+    # hipDNN has cuDNN's handles, types and statuses. Its operations are graphs, so no header stands in for cudnn.h.
+    Library("dnn", "cuDNN", r"cudnn[A-Z]|CUDNN_", package="miopen"),
     Library(
         "complex",
         "complex numbers",

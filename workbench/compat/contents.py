@@ -39,6 +39,16 @@ SUPPLIED = (
     BFLOAT16,
     BLAS,
     LAUNCH_BOUNDS,
+    Supplied("fp8.h", "8-bit floats", stands_for=("cuda_fp8.h",)),
+    Supplied("hints.h", "CUDA's hints to its optimiser", r"__(?:grid_constant|inline_hint|maxnreg)__"),
+    Supplied(
+        "host_half.h",
+        "arithmetic with halves on the host",
+        error=(
+            r"(?:operator '[-+*/]=?'|overloaded '[-+*/]='"
+            r"|invalid operands)(?s:.*)__half(?s:.*)call to __device__ function from __host__"
+        ),
+    ),
     Supplied("trap.h", "__trap and __brkpt", r"__(?:trap|brkpt)"),
     Supplied("sleep.h", "__nanosleep", r"__nanosleep"),
     Supplied("cache_hints.h", "cache-hinted loads and stores", r"__(?:ld(?:c[agsv]|lu)|st(?:c[gs]|w[bt]))"),
@@ -54,7 +64,7 @@ SUPPLIED = (
     Supplied(
         "half_math.h",
         "the missing functions for halves",
-        r"__h(?:max|min)2?(?:_nan)?|__h(?:add|sub|mul)2?_rn|__hfma2?_relu|h2?tanh|__double2half",
+        r"__h(?:max|min)2?(?:_nan)?|__h(?:add|sub|mul)2?_rn|__hfma2?_relu|h2?tanh(?:_approx)?|__double2half",
     ),
     Supplied(
         "half_atomics.h", "atomicAdd for halves", error=r"call to 'atomicAdd'(?s:.*)from '(?:__half2?|half2?) \*'"

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from workbench.catalog.headers import HIPCUB
+from workbench.catalog.headers import HIPCUB, PREAMBLES
 from workbench.model import Supply
 from workbench.source.tree import join
 
@@ -45,8 +45,7 @@ def alias(folder: str, cuda: str, hip: str) -> Supply:
 
 def stand_in_text(cuda_header: str, hip_header: str) -> str:
     upwards = "../" * cuda_header.count("/")
-    # Without this, hipBLAS 5 and 6 have complex types of their own, to which cuComplex does not convert.
-    first = "#define ROCM_MATHLIBS_API_USE_HIP_COMPLEX\n" if hip_header.startswith("hipblas/") else ""
+    first = PREAMBLES.get(hip_header, "")
     text = (
         f"// Stands in for <{cuda_header}> in the AMD build.\n#pragma once\n\n{first}"
         f'#include <{hip_header}>\n\n#include "{upwards}{NAMES_HEADER}"\n'

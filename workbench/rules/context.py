@@ -14,15 +14,19 @@ from workbench.catalog.names import CANDIDATE, Name, catalog_names
 from workbench.compat.contents import supplier_of
 from workbench.model import Style
 from workbench.projects.flags import FlagFinder, Flags
+from workbench.projects.kinds import is_build_file
 from workbench.rules.policy import Policy
-from workbench.source.conditions import AS_IT_STANDS_ON_AMD, Branch, evaluate, find_branches, is_nvidia_only
+from workbench.source.conditions import NVCC_MACROS, ON_AMD, Branch, evaluate, find_branches, is_nvidia_only
 from workbench.source.definitions import is_declared_at, is_member, is_pasted
 from workbench.source.includes import IncludeGraph
 from workbench.source.tokens import Include, SourceFile
-from workbench.source.tree import COMPAT_FOLDER, Tree, folders_above, is_compat, join
+from workbench.source.tree import COMPAT_FOLDER, Tree, folders_above, is_compat, is_inside, join
 from workbench.toolchain.hipcc import Toolchain
 
 DEFAULT_TARGET = "gfx90a"
+_OWN_SWITCH = re.compile(
+    r"(?:-D|(?i:_definitions)\s*\([^()]*?\b)((?:[A-Z]+_)*(?:USE|WITH|ENABLE|HAVE)_(?:HIP|ROCM))\b(?!=O)"
+)
 T = TypeVar("T")
 
 
@@ -132,15 +136,33 @@ class Context:
     def is_unconditional(self, source: SourceFile, offset: int) -> bool:
         return not self.branches_around(source, offset)
 
+    @cached_property
+    def _on_amd(self) -> dict[str, int]:
+        """With the switches that a project's own AMD build defines, or torch."""
+        near = (
+            path
+            for path in self.tree.paths
+            if is_inside(path, self.scope) and is_build_file(path) and not is_compat(path)
+        )
+        switches = {name for file in self.sources(list(near)) for name in _OWN_SWITCH.findall(file.text)}
+        return {**ON_AMD, **dict.fromkeys([*switches, *["USE_ROCM"] * self.is_torch], 1)}
+
+    @cached_property
+    def _as_it_stands(self) -> dict[str, int]:
+        return self._on_amd | dict.fromkeys(NVCC_MACROS, 0)
+
     def is_nvidia_only(self, source: SourceFile, offset: int) -> bool:
-        dead = self.once(("nvidia", source.path), lambda: list(filter(is_nvidia_only, self.branches(source))))
+        dead = self.once(
+            ("nvidia", source.path),
+            lambda: [each for each in self.branches(source) if is_nvidia_only(each, self._on_amd)],
+        )
         return any(offset in branch for branch in dead)
 
     def is_dead_on_amd(self, source: SourceFile, offset: int) -> bool:
         """By the project's intent, or because a test of nvcc's macros fails there."""
         dead = self.once(
             ("dead", source.path),
-            lambda: [each for each in self.branches(source) if evaluate(each.condition, AS_IT_STANDS_ON_AMD) is False],
+            lambda: [each for each in self.branches(source) if evaluate(each.condition, self._as_it_stands) is False],
         )
         return any(offset in branch for branch in dead)
 

@@ -61,6 +61,21 @@ def _supply_edit(file: TextFile, line: str) -> Edit:
     return file.insert_lines(offset, line + "\n")
 
 
+def with_lines_of(path: str, base: str | None, ours: str | None, theirs: str | None) -> str | None:
+    """Merges two versions of a file to which only supplies were added. None where more was done to it."""
+    if ours is None or theirs is None:
+        return None
+    own, others = ours.splitlines(), theirs.splitlines()
+    differing = set(own) ^ set(others)
+    is_supplies = all(
+        line.startswith(("#define ", '#include "', "hip_compat_library(", "include(")) for line in differing
+    )
+    if not is_supplies or not differing.isdisjoint((base or "").splitlines()):
+        return None
+    file = TextFile(path, ours)
+    return apply_edits(ours, (_supply_edit(file, line) for line in others if line in differing))
+
+
 def plan_changes(fixes: Iterable[Fix], tree: Tree) -> list[Change]:
     """What compatible fixes do to the files on disk."""
     edits: dict[str, set[Edit]] = defaultdict(set)

@@ -26,8 +26,6 @@ NVCC_MACROS: Mapping[str, int] = {
     "__CUDACC_VER_MAJOR__": 12,
     "__CUDACC_VER_MINOR__": 4,
 }
-AS_IT_STANDS_ON_AMD: Mapping[str, int] = {**ON_AMD, **dict.fromkeys(NVCC_MACROS, 0)}
-_PROJECTS_SWITCH = re.compile(r"(?:\b|_)(?:USE|WITH|ENABLE|HAVE)_(?:HIP|ROCM)\Z")
 _TOKEN = re.compile(r"defined\s*\(\s*\w+\s*\)|defined\s+\w+|\w+|&&|\|\||!=|[^\s\\]")
 
 
@@ -88,8 +86,7 @@ def evaluate(condition: str, known: Mapping[str, int], others: int | None = None
     """None where it depends on more than the known macros. One whose value is 0 is undefined."""
 
     def lookup(name: str) -> int | None:
-        is_switch_on = "__HIP__" in known and _PROJECTS_SWITCH.search(name)
-        value = 1 if is_switch_on else known.get(name.removeprefix("defined "), others)
+        value = known.get(name.removeprefix("defined "), others)
         return value if value is None or " " not in name else value != 0
 
     value = value_of(condition, lookup)
@@ -108,9 +105,9 @@ def _split(tokens: list[str], operator: str) -> list[list[str]]:
     return operands
 
 
-def is_nvidia_only(branch: Branch) -> bool:
+def is_nvidia_only(branch: Branch, on_amd: Mapping[str, int] = ON_AMD) -> bool:
     """Whether the project itself keeps this branch from AMD, as opposed to turning it off everywhere."""
-    return evaluate(branch.condition, ON_AMD) is False and evaluate(branch.condition, {}) is None
+    return evaluate(branch.condition, on_amd) is False and evaluate(branch.condition, {}) is None
 
 
 def conjuncts(condition: str) -> list[str]:

@@ -21,6 +21,7 @@ class IncludeGraph:
         self._tree = tree
         self._scope = scope
         self._include_folders = include_folders
+        self._closures: dict[tuple[str, ...], list[str]] = {}
         self._included: dict[str, list[str]] = {}
 
     def resolve(self, source: SourceFile, include: Include) -> str | None:
@@ -60,7 +61,10 @@ class IncludeGraph:
 
     def closure(self, paths: Iterable[str]) -> list[str]:
         """The files, and all that they include."""
-        return reach(paths, self.included_by)
+        key = tuple(paths)
+        if key not in self._closures:
+            self._closures[key] = reach(key, self.included_by)
+        return list(self._closures[key])
 
     def dependents(self, paths: Iterable[str]) -> list[str]:
         """The files, and all that include them."""

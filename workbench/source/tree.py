@@ -15,6 +15,7 @@ HEADER_SUFFIXES = (".cuh", ".h", ".hh", ".hpp", ".hxx", ".inl", ".inc", ".ipp", 
 SOURCE_SUFFIXES = UNIT_SUFFIXES + HEADER_SUFFIXES
 COMPAT_FOLDER = "hip_compat"
 MAX_FILE_BYTES = 16 * 2**20
+MAX_LINE_BYTES = 2**20
 
 Stamp = tuple[int, int, int, int] | None
 
@@ -88,6 +89,10 @@ class Tree:
             raise UnreadableError(f"{path} cannot be read ({error.strerror}): check its permissions") from error
         if b"\0" in data:
             raise UnreadableError(f"{path} is UTF-16 or binary, which hipcc cannot read: save it as UTF-8")
+        if len(data) > MAX_LINE_BYTES and max(map(len, data.split(b"\n"))) > MAX_LINE_BYTES:
+            raise UnreadableError(
+                f"{path} has a line over the limit of {MAX_LINE_BYTES >> 20} MiB: break it up, or exclude the file"
+            )
         source = SourceFile(path, decode(data))
         self._read[path] = stamp, source
         return source

@@ -16,6 +16,7 @@ _KEEP_GOING = 0x200  # CXTranslationUnit_KeepGoing: a missing header does not en
 _ERROR = 3
 _INTEGER = 1  # CXEval_Int
 
+Place = tuple[str, int]  # a path and an offset
 Cursor = Any  # clang.cindex has no type annotations
 
 
@@ -114,45 +115,63 @@ class ParsedUnit:
             self._sources[name] = self._tree.get(path) if path in self._tree.paths else None
         return self._sources[name]
 
-    def cursors(self, unit: Any) -> Iterator[Cursor]:
-        """Every node of the repository's own declarations."""
-        for declaration in unit.cursor.get_children():
-            if self.source_at(declaration.location):
+    def cursors(self, unit: Any, near: Collection[Place] | None = None) -> Iterator[Cursor]:
+        """Every node of the repository's own declarations; or only of those that hold one of the places."""
+        lines = defaultdict(list)
+        for path, offset in near or ():
+            if source := self._tree.get(path):
+                lines[path].append(source.location(offset).line)
+        scopes = [unit.cursor]
+        while scopes:
+            for declaration in scopes.pop().get_children():
+                if (source := self.source_at(declaration.location)) is None:
+                    continue
+                extent = declaration.extent
+                if near is not None and not any(
+                    extent.start.line <= line <= extent.end.line for line in lines[source.path]
+                ):
+                    continue
+                if kind_of(declaration) == "NAMESPACE":
+                    scopes.append(declaration)
+                    continue
                 pending = [declaration]
                 while pending:
                     cursor = pending.pop()
                     yield cursor
                     pending.extend(reversed(list(cursor.get_children())))
 
-    @cached_property
-    def constants(self) -> dict[str, int]:
-        """The integer constants that have one value, and take it from no property of the hardware."""
+    def constants(self, near: Collection[Place]) -> dict[str, int]:
+        """The integer constants there that have one value, and take it from no property of the hardware."""
         values = defaultdict(set)
-        for cursor in self.cursors(self.host):
+        for cursor in self.cursors(self.host, near) if near else ():
             if kind_of(cursor) == "VAR_DECL" and cursor.type.is_const_qualified():
                 values[cursor.spelling].add(None if _mentions_the_hardware(cursor) else integer_value(cursor))
         return {name: value for name, found in values.items() if len(found) == 1 and (value := found.pop()) is not None}
 
-    def expressions_at(self, places: Collection[tuple[str, int]]) -> Iterator[tuple[tuple[str, int], Cursor]]:
+    def expressions_at(self, places: Collection[Place]) -> Iterator[tuple[Place, Cursor]]:
         """The outermost expression that begins at each (path, offset), in whichever pass compiles it."""
         missing = set(places)
         for side in ("host", "device"):
             if not missing:
                 return
-            for cursor in self.cursors(getattr(self, side)):
+            for cursor in self.cursors(getattr(self, side), None if self._is_in_macro(missing) else missing):
                 written = self.written_at(cursor) if _is_expression(cursor) else None
                 if written and (place := (written[0].path, written[1])) in missing:
                     missing.remove(place)
                     yield place, cursor
 
-    def nodes_at(self, places: Collection[tuple[str, int]], kind: str) -> Iterator[tuple[tuple[str, int], Cursor]]:
+    def nodes_at(self, places: Collection[Place], kind: str) -> Iterator[tuple[Place, Cursor]]:
         """The innermost node of a kind that begins at each (path, offset), in the host pass, which sees kernels too."""
         found = {}
-        for cursor in self.cursors(self.host) if places else ():
+        for cursor in self.cursors(self.host, None if self._is_in_macro(places) else places) if places else ():
             written = self.written_at(cursor) if kind_of(cursor) == kind else None
             if written and (place := (written[0].path, written[1])) in places:
                 found[place] = cursor
         return iter(found.items())
+
+    def _is_in_macro(self, places: Collection[Place]) -> bool:
+        """Then it may be used anywhere."""
+        return any((source := self._tree.get(path)) and source.directive_at(offset) for path, offset in places)
 
     def written_at(self, cursor: Cursor, *, end: bool = False) -> tuple[SourceFile, int] | None:
         """Where a node begins in the text; for a macro's argument, where the argument was written."""

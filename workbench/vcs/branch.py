@@ -1,7 +1,5 @@
 """Getting onto the port's branch without moving any other."""
 
-from contextlib import ExitStack
-
 from workbench.errors import WorkbenchError
 from workbench.vcs.repository import Repository
 
@@ -36,15 +34,12 @@ def check_can_enter(repository: Repository, name: str) -> None:
         )
 
 
-def enter(repository: Repository, name: str, undo: ExitStack) -> None:
-    """Puts HEAD on the branch, made here if need be, and leaves the way back with `undo`."""
+def enter(repository: Repository, name: str) -> None:
+    """Puts HEAD on the branch, made here if need be."""
     origin = repository.branch()
     if origin == name:
         return
     reference = f"refs/heads/{name}"
     if repository.resolve(reference) is None:
         repository.git("update-ref", "-m", f"branch: Created from {origin}", reference, repository.head(), "")
-        undo.callback(repository.git, "update-ref", "-d", reference)
     repository.git("symbolic-ref", "-m", f"checkout: moving from {origin} to {name}", "HEAD", reference)
-    back = f"checkout: moving from {name} to {origin}"
-    undo.callback(repository.git, "symbolic-ref", "-m", back, "HEAD", f"refs/heads/{origin}")

@@ -1,7 +1,7 @@
 """The port's commits: how their messages are written, and reading them back."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from workbench.model import Style
@@ -54,6 +54,10 @@ def compose_message(
         if part
     ]
     return "\n\n".join([subject, *body, "".join(f"Hipwb-{key}: {value}\n" for key, value in trailers if value)])
+
+
+def with_co_authors(message: str, people: Iterable[str]) -> str:
+    return message + "".join(f"Co-authored-by: {' '.join(person.split())}\n" for person in people)
 
 
 def port_commits(repository: Repository) -> list[PortCommit]:

@@ -1,12 +1,19 @@
 """A git work tree, and questions about it that change nothing."""
 
+import fcntl
+import getpass
 import os
+import re
 import subprocess
-from collections.abc import Iterable, Mapping
+import threading
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import cast
 
 from workbench.errors import WorkbenchError
+from workbench.shared_files import make_folder
 from workbench.source.text import decode, encode
 
 try:
@@ -30,14 +37,19 @@ Entry = tuple[str, str]  # a file's mode and blob id
 
 class GitError(WorkbenchError):
     def __init__(self, command: str, output: str) -> None:
+        self.output = output
         lines = [line.strip() for line in output.splitlines() if line.strip() and not line.startswith("hint:")]
         self.reason = next((line for line in lines if line.startswith(("error:", "fatal:"))), "".join(lines[-1:]))
         super().__init__(f"git {command} failed: {self.reason or 'it gave no reason'}")
 
 
-def run_git(folder: Path, *words: str, stdin: str = "", env: Mapping[str, str] | None = None) -> str:
+def run_git(
+    folder: Path, *words: str, stdin: str = "", env: Mapping[str, str] | None = None, held: Sequence[int] = ()
+) -> str:
     environment = {**_QUIET_ENVIRONMENT, **(env or {})}
-    running = git.Git(folder).execute([*_GIT, *words], as_process=True, istream=subprocess.PIPE, env=environment)
+    running = git.Git(folder).execute(
+        [*_GIT, *words], as_process=True, istream=subprocess.PIPE, env=environment, pass_fds=held
+    )
     process = cast(subprocess.Popen[bytes], running.proc)
     out, err = process.communicate(encode(stdin))
     if process.returncode:
@@ -56,7 +68,8 @@ class Repository:
             raise WorkbenchError(f"{path} does not exist: give the path of a git repository, or try `hipwb demo`")
         folder = (path if path.is_dir() else path.parent).resolve()
         try:
-            top, git_folder = run_git(folder, "rev-parse", "--show-toplevel", "--absolute-git-dir").splitlines()
+            places = ("--show-toplevel", "--git-dir", "--git-common-dir")
+            top, git_folder, common = run_git(folder, "rev-parse", "--path-format=absolute", *places).splitlines()
         except GitError as error:
             if "not a git repository" not in error.reason:
                 raise WorkbenchError(f"git cannot use {folder} as a work tree ({error.reason})") from None
@@ -65,6 +78,10 @@ class Repository:
             ) from None
         self.root = Path(top).resolve()
         self.git_folder = Path(git_folder)
+        self.common_folder = Path(common)  # with the refs, which linked work trees share
+        self.shared_folder = self.git_folder / "hipwb"
+        self._turn = threading.RLock()
+        self._held = threading.local()
         self.opened_folder = "" if folder == self.root else folder.relative_to(self.root).as_posix()
         if self.resolve("HEAD") is None:
             raise WorkbenchError(
@@ -72,7 +89,24 @@ class Repository:
             )
 
     def git(self, *words: str, stdin: str = "", env: Mapping[str, str] | None = None) -> str:
-        return run_git(self.root, *words, stdin=stdin, env=env)
+        return run_git(self.root, *words, stdin=stdin, env=env, held=getattr(self._held, "files", ()))
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Against every other hipwb. Git inherits the lock, so it lasts while a killed hipwb's git is still at work."""
+        with self._turn:
+            if getattr(self._held, "files", ()):
+                yield
+                return
+            file = os.open(make_folder(self.common_folder / "hipwb") / "lock", os.O_RDONLY | os.O_CREAT, 0o666)
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX)
+                self._held.files = (file,)
+                yield
+            finally:
+                self._held.files = ()
+                fcntl.flock(file, fcntl.LOCK_UN)  # also for what a hook has left running
+                os.close(file)
 
     def ask(self, *words: str) -> str | None:
         """For git's questions, which say no by failing."""
@@ -146,6 +180,10 @@ class Repository:
             )
         return identity.rsplit(" ", 2)[0]
 
+    def user(self) -> str:
+        """As `author`, but for showing: whoever git does not know is still somebody."""
+        return (self.ask("var", "GIT_AUTHOR_IDENT") or f"{getpass.getuser()} <> 0 0").rsplit(" ", 2)[0]
+
     def check_ready_to_commit(self) -> None:
         for marker, operation in _UNFINISHED.items():
             if (self.git_folder / marker).exists():
@@ -154,7 +192,10 @@ class Repository:
             raise WorkbenchError("HEAD is detached: run `git switch BRANCH`, or `git switch -c NEW` to stay here")
         if self.git("ls-files", "--unmerged"):
             raise WorkbenchError("some files have unresolved conflicts: settle them and `git add` them first")
-        if (lock := self.git_folder / "index.lock").exists():
+        lock = self.git_folder / "index.lock"
+        for _ in range(20):  # an editor or a prompt takes it for a moment
+            time.sleep(0.05 * lock.exists())
+        if lock.exists():
             raise WorkbenchError(f"another git command is running: wait for it, or remove {lock} if none is")
         self.author()
 
@@ -177,3 +218,16 @@ def root_of(path: Path) -> Path | None:
         return Repository(path).root
     except WorkbenchError:
         return None
+
+
+def act_as(person: str) -> None:
+    """`Name` or `Name <address>`, for all that this process commits and records."""
+    parts = re.fullmatch(r"\s*([^<>\x00-\x1f]*[^<>\s\x00-\x1f])\s*(?:<([^<>\s]+)>)?\s*", person)
+    if parts is None:
+        raise WorkbenchError(f"--as takes 'Name' or 'Name <address>', not {person!r}")
+    for role in ("AUTHOR", "COMMITTER"):
+        os.environ.update({f"GIT_{role}_NAME": parts[1]} | ({f"GIT_{role}_EMAIL": parts[2]} if parts[2] else {}))
+
+
+def name_of(author: str) -> str:
+    return author.partition(" <")[0]

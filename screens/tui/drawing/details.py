@@ -14,6 +14,7 @@ from workbench.port import Port
 from workbench.rules.registry import all_rules
 from workbench.source.diff import CONTEXT_LINES
 from workbench.vcs.history import PortCommit, changes_of
+from workbench.vcs.repository import name_of
 
 MARKS = {"safe": ("●", "green"), "review": ("◐", "yellow"), "manual": ("○", "red")}
 _WORDS = {"safe": "Safe fix", "review": "Review"}
@@ -54,9 +55,8 @@ def decision_lines(port: Port, finding: Finding, width: int) -> list[Line]:
     records = [("Note from", note) for note in port.decisions.notes.get(finding.id, [])]
     if rejection := port.decisions.rejected.get(finding.id):
         records.insert(0, ("Rejected (r reopens) by", rejection))
-    texts = (
-        f"{what} {record.author.partition(' <')[0]}: {record.text or 'no reason given'}" for what, record in records
-    )
+    texts = [f"Claimed by {name_of(owner)}" for owner in port.decisions.owners(finding.id)]
+    texts += (f"{what} {name_of(record.author)}: {record.text or 'no reason given'}" for what, record in records)
     return [line for text in texts for line in prose(text, width, "cyan")]
 
 

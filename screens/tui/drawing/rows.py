@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from screens.words import fix_kind
 from workbench.model import Finding
+from workbench.port import Port
 from workbench.rules.registry import all_rules
 
 _OPEN_UP_TO = 8  # findings; a larger group starts folded
@@ -98,10 +99,18 @@ class _Builder:
             yield from self.group(f"renames:{path}", 1, "Renames", renames, self.leaves(renames, 2), opens=False)
 
 
-def make_rows(view: View, problems: list[Finding], findings: list[Finding], rejected: list[Finding]) -> list[Row]:
+def make_rows(view: View, port: Port, findings: list[Finding]) -> list[Row]:
     builder = _Builder(view)
-    problems, findings, rejected = (matching(listed, view.filter) for listed in (problems, findings, rejected))
+    people = [word[1:] for word in view.filter.split() if word.startswith("@")]
+    text = " ".join(word for word in view.filter.split() if not word.startswith("@"))
+    disputes, problems, findings, rejected = (
+        [each for each in matching(listed, text) if all(port.is_owned_by(each, person) for person in people)]
+        for listed in (port.disputes(), port.problems(), findings, port.rejected())
+    )
     rows: list[Row] = []
+    if disputes:
+        rows += builder.group("disputed", 0, "Disputed", disputes, builder.leaves(disputes, 1), opens=True)
+        findings = [each for each in findings if each.id not in port.decisions.disputed]
     if problems:
         rows += builder.group("problems", 0, "Build problems", problems, builder.leaves(problems, 1), opens=True)
     rows += builder.by_file(findings) if view.by_file else builder.by_rule(findings)

@@ -4,6 +4,7 @@ import asyncio
 from pathlib import Path
 
 from screens.tui.dialogs import Ask, Confirm
+from screens.tui.flows.orienting import choose_project
 from screens.tui.flows.session import Session
 from workbench.build.log import read_log_file
 from workbench.errors import WorkbenchError
@@ -48,6 +49,8 @@ async def build(session: Session) -> str:
     if port.builder.is_running:
         raise WorkbenchError("a build is running: x cancels it")
     if not (port.configuration.targets or await choose_target(session)):
+        return ""
+    if len(port.projects) > 1 and not port.configuration.settings.build_command and not await choose_project(session):
         return ""
     plan = port.builder.plan()
     if not port.builder.is_confirmed(plan):

@@ -43,6 +43,9 @@ async def _minding_edits(session: Session, accept: Callable[..., T]) -> T | None
 async def accept(session: Session, findings: Sequence[Finding]) -> str:
     port = session.port
     fixable = [finding for finding in findings if finding.fix and finding.id not in port.decisions.rejected]
+    if not fixable and findings and all(finding.id in port.decisions.disputed for finding in findings):
+        await asyncio.to_thread(port.decide, Kind.ACCEPT, findings)
+        return "Settled: it stays accepted."
     if not fixable:
         raise WorkbenchError("there is no fix to accept here: e edits the line, and r rejects or reopens")
     to_review = {finding.fix for finding in fixable if not finding.is_safe}

@@ -8,9 +8,10 @@ from textual.widget import Widget
 from screens.tui.drawing.lines import plain
 from screens.tui.panes.log import outcome_style
 from screens.tui.panes.pane import shortened
-from screens.words import printable
+from screens.words import count, printable
 from workbench.building import Outcome
 from workbench.port import Port
+from workbench.vcs.repository import name_of
 
 
 def _analysis(port: Port) -> Text:
@@ -28,6 +29,8 @@ def _build(port: Port) -> Text:
     build = port.builder.latest
     if build is None:
         return Text("not built", "dim")
+    if build.outcome is Outcome.BUILT and (hazards := port.hazards()):
+        return Text(f"builds, with {count(len(hazards), 'hazard')} open", "bold yellow")
     words = {Outcome.RUNNING: "building", Outcome.BUILT: "✓ built", Outcome.FAILED: "✗ failed", Outcome.READ: "log"}
     return Text(words.get(build.outcome, build.outcome.value), f"bold {outcome_style(build)}")
 
@@ -64,6 +67,29 @@ class StatusLine(Widget):
         ):
             longest.plain = shortened(longest.plain, len(longest) - 1)
         return Text(" ") + Text(gap, "dim").join(Text.assemble(part, style="not dim") for part in parts)
+
+
+class PeopleLine(Widget):
+    """Who else is here, and where. It takes no room while nobody is."""
+
+    def __init__(self, port: Port) -> None:
+        super().__init__()
+        self._presence = port.presence
+        self._text = ""
+
+    def show(self) -> None:
+        me = self._presence.me
+        text = "  ·  ".join(
+            f"{'Following ' * (each.seat == me.follows)}{name_of(each.author)}"
+            + (" follows you" if each.follows == me.seat else f" at {each.place.label or 'the start'}")
+            for each in self._presence.others
+        )
+        if text != self._text:
+            self._text, self.display = text, bool(text)
+            self.refresh()
+
+    def render(self) -> Text:
+        return plain(f" {self._text}  (F {'stops' if self._presence.me.follows else 'follows'})", "cyan")
 
 
 class KeyBar(Widget):

@@ -1,7 +1,7 @@
 """The list of build problems and findings."""
 
 import posixpath
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from rich.text import Text
@@ -16,7 +16,10 @@ from workbench.model import Finding
 
 
 class FindingsPane(Pane):
-    keys = "a accept, A all safe, r reject, u undo, b build, e edit, / filter, v group, t triage, m note, z zoom"
+    keys = (
+        "a accept, A all safe, r reject, u undo, b build, e edit, / filter, v group, t triage, O overview, m "
+        "note, z zoom"
+    )
 
     class ViewChanged(Message):
         pass
@@ -29,6 +32,7 @@ class FindingsPane(Pane):
         self.view = View()
         self.listed: list[Row] = []
         self.fixed: Collection[str] = ()
+        self.owners: Callable[[str], list[str]] = lambda _: []
         self.wanted: str | None = None  # the key of the row to stay on; none until the user moves
 
     @property
@@ -112,5 +116,8 @@ class FindingsPane(Pane):
             mark = "✗"
         place = posixpath.basename(str(finding.location or ""))
         return Text.assemble(
-            (f"{mark} ", colour), plain(f"{place} " * bool(place), "bright_blue"), plain(finding.message[:300])
+            (f"{mark} ", colour),
+            plain("".join(f"@{each.split()[0]} " for each in self.owners(finding.id) if each.strip()), "cyan"),
+            plain(f"{place} " * bool(place), "bright_blue"),
+            plain(finding.message[:300]),
         )

@@ -58,7 +58,7 @@ class LogPane(Pane):
         for pattern, style in _STYLES:
             line.highlight_regex(pattern, style)
         if self.search:
-            line.highlight_words([self.search], "black on yellow", case_sensitive=False)
+            line.highlight_words([self.search], "bold reverse yellow", case_sensitive=False)
         is_error = any(index in problem.log_lines for problem in self.build.problems.findings[:200])
         pointer = "›" if index == self.cursor and not self.follows else " "
         return Text.assemble(pointer, ("✗" if is_error else " ", "bold red"), line[self.left :], end="")

@@ -3,6 +3,9 @@
 
 #if (defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)) && defined(__cplusplus)
 #include <hip/library_types.h>
+
+#define HIPBLAS_USE_HIP_HALF
+#define ROCM_MATHLIBS_API_USE_HIP_COMPLEX
 #include <hipblas/hipblas.h>
 
 #if hipblasVersionMajor < 2

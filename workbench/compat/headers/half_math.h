@@ -33,6 +33,8 @@ template <class = void> __device__ inline __half htanh(__half x) { return __floa
 template <class = void> __device__ inline __half2 h2tanh(__half2 x) {
   return __halves2half2(htanh(__low2half(x)), htanh(__high2half(x)));
 }
+template <class = void> __device__ inline __half htanh_approx(__half x) { return htanh(x); }
+template <class = void> __device__ inline __half2 h2tanh_approx(__half2 x) { return h2tanh(x); }
 template <class = void> __host__ __device__ inline __half __double2half(double x) {
   __half_raw raw;
   raw.data = static_cast<_Float16>(x);

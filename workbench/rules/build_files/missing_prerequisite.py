@@ -2,10 +2,13 @@ import posixpath
 import re
 
 from workbench.build.errors import BuildError
-from workbench.model import Finding
-from workbench.rules.build_lines import build_word
+from workbench.model import Finding, Location
+from workbench.projects.make.project import MakeProject
+from workbench.projects.make.syntax import Kind, Makefile
+from workbench.rules.build_lines import build_files, build_word
 from workbench.rules.context import Context
 from workbench.rules.rule import Failure, Rule
+from workbench.source.tree import join
 
 _MISSING = re.compile(r"No rule to make target [`'‘](.+?)['’]|'(.+?)', needed by .* missing and no known rule")
 
@@ -29,8 +32,23 @@ class MissingPrerequisite(Rule):
         if not (missing := _MISSING.search(error.message)):
             return None
         path = missing[1] or missing[2]
+        if absent := _absent_from_pattern_rule(path, error, context):
+            place, path = absent
+            return self.finding(place, f"the build needs {path}, which is missing", subject=path)
         name = posixpath.basename(path)
         word = build_word(
             context, error, re.escape(path), re.escape(name), re.escape(posixpath.splitext(name)[0]) + r"\.\w+"
         )
         return self.finding(word.location if word else None, f"the build needs {path}, which is missing", subject=path)
+
+
+def _absent_from_pattern_rule(target: str, error: BuildError, context: Context) -> tuple[Location, str] | None:
+    """make passes over a pattern rule that names a missing file, and then blames the target."""
+    for file in (each for each in build_files(context, error)[:20] if MakeProject.is_build_file(each.path)):
+        for rule in (each for each in Makefile(file).statements if each.kind is Kind.RULE):
+            if rule.words[0].text.rstrip(":") == "%" + posixpath.splitext(target)[1]:
+                for word in rule.words[1:]:
+                    path = join(posixpath.dirname(file.path), word.text)
+                    if re.fullmatch(r"[\w./-]+", word.text) and context.tree.stamp(path) is None:
+                        return file.location(word.start), word.text
+    return None

@@ -2,10 +2,12 @@ import posixpath
 import re
 
 from workbench.build.errors import BuildError
+from workbench.catalog.by_hand import by_hand
 from workbench.catalog.headers import PACKAGES, install_advice
 from workbench.catalog.libraries import LIBRARIES
 from workbench.model import Finding, Fix, Safety
-from workbench.rules.build_lines import build_word
+from workbench.projects.make.project import MakeProject
+from workbench.rules.build_lines import BuildWord, build_word
 from workbench.rules.context import Context
 from workbench.rules.editing import replace_include
 from workbench.rules.places import spot_at
@@ -62,6 +64,13 @@ class MissingPackage(Rule):
         if match and match.re is _LIBRARY:
             word = build_word(context, error, f"-l{name}", rf"(?:\w+::)?{name}")
             place = word.location if word else error.recipe
+            if word and (fix := _only_where_installed(word, name, package, context)):
+                return self.finding(
+                    place,
+                    f"-l{name} is not installed, and nothing that was compiled uses it",
+                    fix,
+                    advice=install_advice(package),
+                )
         if package in _FROM_CUDA:
             library = PACKAGES[_FROM_CUDA[package]][0]
             advice = f"Port its calls to {library}. {install_advice(_FROM_CUDA[package])}"
@@ -69,12 +78,10 @@ class MissingPackage(Rule):
         if (
             match
             and match.re is _HEADER
-            and re.match(r"cuda[_/]|mma\.h|nvrtc|nvtx|nvTools|cooperative_groups/|cutlass/", name)
+            and re.match(r"cuda[_/]|nvrtc|nvtx|nvTools|cooperative_groups/", name)
+            and not (by_hand(name) or name in context.tree.by_name)
         ):
-            advice = (
-                "Include HIP's counterpart in the AMD build (hip/hip_bf16.h, hip/hiprtc.h, rocWMMA), and port "
-                "what uses it."
-            )
+            advice = "Include HIP's counterpart in the AMD build, if it has one, and port what uses it."
             return self.finding(place, f"{name} is NVIDIA's, and ROCm has no header of that name", advice=advice)
         if match is None or package not in PACKAGES:
             return None
@@ -106,3 +113,17 @@ def _in_its_folder(error: BuildError, context: Context, header: str, package: st
         (Safety.SAFE, "") if is_installed else (Safety.REVIEW, f"It is not installed here. {install_advice(package)}")
     )
     return Fix(f"Include {package}/{header}", safety, (edit,), look_at=look_at)
+
+
+def _only_where_installed(word: BuildWord, library: str, package: str, context: Context) -> Fix | None:
+    """For one set of libraries that serves many programs. The link was reached, so this one includes none of it."""
+    is_ported = MakeProject.is_build_file(word.file.path) and "HIPCC_FLAGS" in word.file.text
+    toolchain = context.toolchain
+    if not (is_ported and toolchain and package in PACKAGES) or any(
+        each.startswith(f"{package}/") for each in toolchain.headers
+    ):
+        return None
+    places = f"$(or $(ROCM_PATH),/opt/rocm)/lib/lib{library}.so /usr/lib/*/lib{library}.so"
+    edit = word.replaced(f"$(if $(wildcard {places}),-l{library})")
+    look_at = "A program that does use it then fails earlier, at its header."
+    return Fix(f"Link {library} only where it is installed", Safety.REVIEW, (edit,), look_at=look_at)

@@ -7,6 +7,7 @@ from workbench.rules.rule import Example, Rule
 from workbench.source.tokens import SourceFile
 from workbench.toolchain.libclang import ParsedUnit, kind_of
 
+_MEMBER = re.compile(r"(?<!Idx)(?<!Dim)(?:\.|->)[xy]\b")
 _TITLE = "Reach the halves of a __half2 through its functions"
 
 
@@ -36,10 +37,12 @@ class Half2Members(Rule):
     )
 
     def in_unit(self, unit: ParsedUnit, context: Context) -> Iterator[Finding]:
-        if not any("half2" in source.text for source in context.sources(context.graph.closure([unit.path]))):
+        sources = context.sources(context.graph.closure([unit.path]))
+        if not any("half2" in source.text for source in sources):
             return
+        members = {(source.path, each.start()) for source in sources for each in _MEMBER.finditer(source.code)}
         seen = set()
-        for cursor in unit.cursors(unit.host):
+        for cursor in unit.cursors(unit.host, members):
             if kind_of(cursor) != "MEMBER_REF_EXPR" or cursor.spelling not in ("x", "y"):
                 continue
             is_integer = cursor.type.get_canonical().kind.name == "USHORT"

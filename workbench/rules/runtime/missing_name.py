@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from workbench.catalog.by_hand import by_hand
 from workbench.model import Finding
 from workbench.rules.context import Context
 from workbench.rules.rule import Example, Rule
@@ -39,7 +40,11 @@ class MissingName(Rule):
         for use in context.cuda_names(source):
             name, directive = use.name, source.directive_at(use.start)
             # One finding at its #include speaks for a missing library, and an #if may test any name.
-            if not context.is_installed(name.library) or (directive and directive.keyword != "define"):
+            if (
+                not context.is_installed(name.library)
+                or by_hand(name.cuda)
+                or (directive and directive.keyword != "define")
+            ):
                 continue
             if name.hip is None:
                 message, advice = f"{name.cuda} has no HIP counterpart", name.advice

@@ -1,7 +1,7 @@
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from workbench.catalog.headers import HIP_RUNTIME, RENAMED_BY_TORCH, RUNTIME_HEADERS, install_advice
+from workbench.catalog.headers import HIP_RUNTIME, PREAMBLES, RENAMED_BY_TORCH, RUNTIME_HEADERS, install_advice
 from workbench.catalog.libraries import RUNTIME, library_with_header
 from workbench.compat import supplies
 from workbench.model import Finding, Fix, Safety, Style
@@ -53,7 +53,8 @@ class RuntimeHeader(Rule):
         for include in context.outside_includes(source):
             if context.is_torch:
                 yield from self._for_torch(source, include)
-            elif hip := self.counterpart(include.header):
+                continue
+            if hip := self.counterpart(include.header):
                 yield self._for_include(source, include, hip, context, is_repeat=hip in included)
             if context.is_unconditional(source, include.start):
                 included.add(hip or include.header)
@@ -83,8 +84,13 @@ class RuntimeHeader(Rule):
             )
         safety, look_at = Safety.of(library.look_at), library.look_at
         if context.renames_in_place(source):
-            edit = replace_include(source, include, hip, is_repeat=is_repeat)
-            fix = Fix(f"Include {hip} in place of {header}", safety, (edit,), look_at=look_at)
+            edits = [replace_include(source, include, hip, is_repeat=is_repeat)]
+            has_runtime = any(
+                self.counterpart(each.header) == HIP_RUNTIME and each.start < include.start for each in source.includes
+            )
+            if (preamble := PREAMBLES.get(hip)) and not is_repeat and not (has_runtime and HIP_RUNTIME in preamble):
+                edits.append(source.insert_lines(include.directive.start, preamble))
+            fix = Fix(f"Include {hip} in place of {header}", safety, tuple(edits), look_at=look_at)
         else:
             stand_in = supplies.stand_in(context.compat_folder(source.path), header, hip)
             fix = Fix(f"Add a stand-in for {header} to the AMD build", safety, supplies=stand_in, look_at=look_at)

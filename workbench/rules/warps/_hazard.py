@@ -51,12 +51,21 @@ class WarpRule(Rule):
         plain = survey_around(source, context) if source else None
         if source is None or plain is None:
             return []
-        pieces = [piece for kernel in plain.kernels for piece in (*kernel.pieces, *kernel.launchers)]
+        visible = set(context.graph.closure([unit.path]))
+        pieces = {
+            piece
+            for kernel in plain.kernels
+            for piece in (*kernel.pieces, *kernel.launchers)
+            if piece.source.path in visible
+        }
+        unknown = context.once(
+            ("unknown constants", unit.path), lambda: {each for piece in pieces for each in piece.unknown_constants()}
+        )
+        values = context.once(
+            ("known constants", unit.path), lambda: unit.constants({(each.source.path, each.start) for each in unknown})
+        )
         known = {
-            name: value
-            for name, value in unit.constants.items()
-            if value in (5, 6, 16, 31, 32, 63, 64)
-            and any(name in piece.words and piece.value(name) is None for piece in pieces)
+            each.name: values[each.name] for each in unknown if values.get(each.name) in (5, 6, 16, 31, 32, 63, 64)
         }
         survey = survey_around(source, context, known) if known else None
         return self._findings(survey) if survey else []

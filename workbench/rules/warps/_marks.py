@@ -23,9 +23,10 @@ class Marks:
     def __init__(self, piece: Piece, context: Context) -> None:
         self.piece = piece
         self._context = context
+        self.is_telling = ABOUT_WARPS.search(piece.code) is not None
 
     def _find(self, pattern: str) -> Iterator[Mark]:
-        for match in self.piece.find(pattern):
+        for match in self.piece.find(pattern) if self.is_telling else ():
             if not self._context.is_nvidia_only(self.piece.source, match.start()):
                 yield Mark(self.piece, *match.span())
 
@@ -95,7 +96,9 @@ class Marks:
         """Whether someone has thought of 64 lanes here already."""
         piece, context = self.piece, self._context
         names = (word for word in piece.words if re.search(r"(?i)(warp|wave)\w*(size|width|lanes|threads)|lanes", word))
-        if any(self._find(_WIDE)) or any(piece.value(name) == 64 and "per" not in name.lower() for name in names):
+        if any(not context.is_nvidia_only(piece.source, each.start()) for each in piece.find(_WIDE)) or any(
+            piece.value(name) == 64 and "per" not in name.lower() for name in names
+        ):
             return True
         around = (branch for mark in self.widths for branch in context.branches_around(piece.source, mark.start))
         return any(KNOWS_OF_AMD.search(branch.opening.argument) for branch in around)

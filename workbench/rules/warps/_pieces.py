@@ -9,7 +9,7 @@ from functools import cached_property
 from workbench.model import Location
 from workbench.rules.context import Context
 from workbench.rules.places import constants_of, functions_of
-from workbench.source.constants import Constants
+from workbench.source.constants import Constant, Constants
 from workbench.source.functions import Function
 from workbench.source.tokens import SourceFile
 
@@ -31,7 +31,14 @@ class Piece:
     def words(self) -> frozenset[str]:
         return frozenset(re.findall(r"[A-Za-z_]\w*", self.code))
 
-    @property
+    @cached_property
+    def calls(self) -> frozenset[str]:
+        """A member's name has a dot before it. A kernel may be named in a launch macro."""
+        found = re.findall(r"(\.|->)?\b(\w+)\s*[(<]", self.code)
+        launched = re.findall(r"GGL\s*\((?:HIP_KERNEL_NAME)?\W*(\w+)", self.code)
+        return frozenset(["." * bool(member) + name for member, name in found] + launched)
+
+    @cached_property
     def is_kernel(self) -> bool:
         return self.function is not None and "__global__" in self.function.head(self.source)
 
@@ -40,6 +47,14 @@ class Piece:
 
     def value(self, expression: str) -> int | None:
         return self.constants.value(expression, self.function)
+
+    def unknown_constants(self) -> Iterator[Constant]:
+        """Those that it uses, and whose value a compiler may be able to work out where tokens cannot."""
+        for constant in (each for word in self.words for each in self.constants.named(word, self.function)):
+            declared = constant.source.line(constant.source.location(constant.start).line)
+            is_static = constant.function is None or "constexpr" in declared
+            if is_static and "define" not in declared and self.value(constant.name) is None:
+                yield constant
 
     def arguments(self, opening: int) -> list[str]:
         return [self.source.code[start:end] for start, end in self.source.arguments(opening)]
@@ -99,12 +114,11 @@ class Uses:
 
     def named(self, name: str, user: Piece) -> list[Piece]:
         """Those that the user's file includes; else those of other files, which it may have declared."""
-        path, candidates = user.source.path, [each for each in self._by_name.get(name, []) if each is not user]
+        path, candidates = user.source.path, [each for each in self._by_name[name] if each is not user]
         visible = self._context.once(("closure", path), lambda: set(self._context.graph.closure([path])))
         near = [each for each in candidates if each.source.path in visible]
-        is_called = candidates and re.search(rf"(?<![\w.>]){name}\s*[(<]", user.code)
-        if not is_called:  # a variable may have a function's name
-            return [each for each in near if each.function is None or re.search(rf"[.>]{name}\s*[(<]", user.code)]
+        if name not in user.calls:  # a variable may have a function's name
+            return [each for each in near if each.function is None or f".{name}" in user.calls]
         return near or (candidates if len({each.source.path for each in candidates}) == 1 and name != user.name else [])
 
     def by(self, piece: Piece) -> list[Piece]:

@@ -1,9 +1,10 @@
 """A project's kernels, each with all that it calls, and what they say about the width of a warp."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from workbench.model import Style
 from workbench.projects.kinds import project_above
@@ -82,37 +83,55 @@ class Survey:
         self.marks = {piece: Marks(piece, context) for piece in self.pieces}
         uses = Uses(self.pieces, context)
         used = {piece: uses.by(piece) for piece in self.pieces}
+        launchers = defaultdict(list)
+        for host, others in used.items():
+            for kernel in (each for each in others if each.is_kernel):
+                launchers[kernel].append(host)
         self.used = {piece: [each for each in others if not each.is_kernel] for piece, others in used.items()}
         called = {each for others in self.used.values() for each in others}
-        self._telling = {piece for piece in self.pieces if ABOUT_WARPS.search(piece.code)}
+        self._telling = {piece for piece in self.pieces if self.marks[piece].is_telling}
         self.kernels = []
         for entry in self.pieces:
             is_host = entry.function is not None and (
                 entry.name == "main" or any(each.is_kernel for each in used[entry])
             )
             if entry.is_kernel or not (entry in called or is_host):
-                launchers = [host for host in self.pieces if entry.is_kernel and entry in used[host]]
                 pieces = reach([entry], self.used.__getitem__)
-                if not self._telling.isdisjoint([*pieces, *launchers]):
-                    self.kernels.append(Kernel(self, entry, pieces, launchers))
+                if not self._telling.isdisjoint([*pieces, *launchers[entry]]):
+                    self.kernels.append(Kernel(self, entry, pieces, launchers[entry]))
 
     def is_cuda(self, source: SourceFile) -> bool:
         """CUDA promises 32 lanes, so its code may count on them without showing it."""
         context = self.context
         if context.style is Style.CONVERT:
             return not source.path.endswith(".hip")
-        visible = context.sources(context.graph.closure([source.path]))
-        return not any(map(context.renames_in_place, visible))
+        visible = partial(context.graph.closure, [source.path])
+        return context.once(
+            ("is CUDA", source.path), lambda: not any(map(context.renames_in_place, context.sources(visible())))
+        )
+
+    @cached_property
+    def _families(self) -> dict[Kernel, list[Kernel]]:
+        telling = {
+            each: [piece for piece in (*each.pieces, *each.launchers) if piece in self._telling]
+            for each in self.kernels
+        }
+        users = defaultdict(list)
+        for kernel, pieces in telling.items():
+            for piece in pieces:
+                users[piece].append(kernel)
+        families: dict[Kernel, list[Kernel]] = {}
+        for kernel in self.kernels:
+            if kernel not in families:
+                family = reach(
+                    [kernel], lambda one: [other for piece in telling[one] for other in users.pop(piece, [])]
+                )
+                families |= dict.fromkeys(family, family)
+        return families
 
     def sharing_code_with(self, kernel: Kernel) -> list[Kernel]:
         """What must be converted together."""
-
-        def shared(each: Kernel) -> set[Piece]:
-            return {piece for piece in (*each.pieces, *each.launchers) if piece in self._telling}
-
-        return reach(
-            [kernel], lambda one: [other for other in self.kernels if not shared(one).isdisjoint(shared(other))]
-        )
+        return self._families[kernel]
 
 
 def survey_around(source: SourceFile, context: Context, known: Mapping[str, int] | None = None) -> Survey | None:

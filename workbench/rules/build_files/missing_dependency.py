@@ -1,0 +1,53 @@
+import re
+
+from workbench.build.errors import BuildError
+from workbench.catalog.by_hand import by_hand
+from workbench.model import Finding
+from workbench.rules.context import Context
+from workbench.rules.rule import Failure, Rule
+from workbench.source.tree import is_compat
+
+_HEADER = re.compile(r"'(.+)' file not found|(\S+\.h\w*): No such file or directory")
+_PROGRAM = re.compile(r"([\w+.-]+): (?:command )?not found")
+_NVIDIAS = {"nvc++", "nvfortran", "pgc++", "pgcc", "nvc"}
+
+
+class MissingDependency(Rule):
+    name = "missing-dependency"
+    title = "Headers and programs that are not found"
+    order = 85
+    explanation = (
+        "The build needs something that is neither in the repository nor part of ROCm, or does not look where it is."
+    )
+    examples = (Failure("Another library's header", "#include <spectral/mesh.h> // <- here\n"),)
+
+    def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        if program := _PROGRAM.search(error.message):
+            advice = "It is NVIDIA's HPC compiler: use hipcc, or amdclang++ for OpenMP and parallel algorithms."
+            advice = (
+                advice
+                if program[1] in _NVIDIAS
+                else "Install it where the build runs, or name another in the build file."
+            )
+            return self.finding(
+                error.location or error.recipe, f"the program {program[1]} is not installed", advice=advice
+            )
+        if not (missing := _HEADER.search(error.message)):
+            return None
+        header = missing[1] or missing[2]
+        tracked = [
+            path
+            for path in context.tree.by_name.get(header.rpartition("/")[2], [])
+            if f"/{path}".endswith(f"/{header}")
+        ]
+        if kind := by_hand(header):
+            advice = kind.advice
+        elif tracked:
+            folder = tracked[0].removesuffix(header).rstrip("/") or "the repository's root"
+            whose = "The port has a stand-in for it" if is_compat(tracked[0]) else "The repository has it"
+            advice = f"{whose}: add {folder} to the AMD build's include path (-I)."
+        else:
+            advice = (
+                "Install its package, add its folder to the include path (-I), or check out the submodule that has it."
+            )
+        return self.finding(error.location, f"{header} is not found", advice=advice, subject=header)
