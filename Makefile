@@ -20,7 +20,7 @@ demo: setup
 	$(BIN)/hipwb demo
 
 test: setup
-	@tools/install-packages tmux g++ cmake ssh-keygen:openssh-client
+	@tools/install-packages tmux g++ cmake pgrep:procps ssh-keygen:openssh-client
 	$(BIN)/pytest --numprocesses auto
 
 lint: setup

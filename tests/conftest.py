@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.repositories import Repo
+from tests.repositories import Repo, require
 from workbench.demo import make_demo
 from workbench.port import Port
 from workbench.settings import Settings
@@ -70,9 +70,10 @@ def place_for(tmp_path):
             here = find_toolchain(Settings())
             if not launcher and here.label == f"HIP {hip or here.label[4:]}" and (not needs or needs in here.headers):
                 return SimpleNamespace(folder=tmp_path / "project", options={})
-            if not (HIP_57_ROOT / ".complete").exists() or os.geteuid() != 0:
-                assert not os.environ.get("REQUIRE_HIP_ROOT"), "the HIP 5.7 root is missing"
-                pytest.skip("needs HIP 5.7 with its libraries: as root, run tools/make-hip-root")
+            require(
+                (HIP_57_ROOT / ".complete").exists() and os.geteuid() == 0,
+                "HIP 5.7 with its libraries: as root, run tools/make-hip-root",
+            )
             folder = Path(folders.enter_context(TemporaryDirectory(dir=HIP_57_ROOT / "tmp")))
             return SimpleNamespace(folder=folder / "project", options={"launcher": f"{CHROOT} {HIP_57_ROOT}"})
 

@@ -1,6 +1,7 @@
 """Real git repositories, and the real `hipwb` command run in them."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -28,6 +29,13 @@ int main() {
 }
 """
 SMALL = {"Makefile": MAKEFILE, "main.cu": PROGRAM, "notes.txt": "first\n"}
+
+
+def require(is_there, what):
+    """CI installs everything, and so skips nothing."""
+    if not is_there:
+        assert not os.environ.get("REQUIRE_ALL_TOOLS"), f"missing: {what}"
+        pytest.skip(f"needs {what}")
 
 
 def of_rule(findings, rule):

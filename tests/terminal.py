@@ -1,5 +1,6 @@
 """The app in a real terminal: tmux."""
 
+import os
 import shlex
 import subprocess
 import tempfile
@@ -8,14 +9,29 @@ from pathlib import Path
 
 from tests.repositories import HIPWB
 
-PATIENCE = 180  # seconds; only a failing test waits this long
+PATIENCE = int(os.environ.get("PATIENCE", 180))  # seconds; only a failing test waits this long
 
 
 class Terminal:
     def __init__(self, repo, *words, size=(80, 24), program=HIPWB):
         self._folder = tempfile.TemporaryDirectory()  # a socket's path must be short
         command = f'{shlex.join([program, *map(str, words)])}; echo "exit status $?"; exec cat'
-        self._tmux("new-session", "-d", "-c", str(repo.root), command, ";", "set", "status", "off")
+        self._tmux(
+            "new-session",
+            "-d",
+            "-c",
+            str(repo.root),
+            command,
+            ";",
+            "set",
+            "status",
+            "off",
+            ";",
+            "set",
+            "-s",
+            "set-clipboard",
+            "on",
+        )
         self.resize(*size)
 
     def __enter__(self):
@@ -35,11 +51,23 @@ class Terminal:
     def screen(self):
         return self._tmux("capture-pane", "-p")
 
+    def clipboard(self):
+        return self._tmux("show-buffer")
+
+    def record(self, file):
+        """From now on, all that the program sends."""
+        file.touch()
+        self._tmux("pipe-pane", f"cat > {shlex.quote(str(file))}")
+
+    def program_id(self):
+        shell = self._tmux("display", "-p", "#{pane_pid}").strip()
+        return int(subprocess.check_output(["pgrep", "-P", shell]))
+
     def expect(self, *texts, gone=None):
         deadline = time.monotonic() + PATIENCE
         while not all(text in (screen := self.screen()) for text in texts or [""]) or (gone and gone in screen):
             assert time.monotonic() < deadline, f"waited for {texts}, without {gone}:\n{screen}"
-            assert "exit status" not in screen, f"the app ended before {texts}:\n{screen}"
+            assert "\nexit status" not in f"\n{screen}", f"the app ended before {texts}:\n{screen}"
             time.sleep(0.05)
         return screen
 

@@ -32,14 +32,16 @@ from workbench.projects.make.syntax import Makefile
 from workbench.source.changes import apply_edits
 from workbench.source.includes import reach
 from workbench.source.text import decode, encode
-from workbench.source.tree import COMPAT_FOLDER, SOURCE_SUFFIXES, Tree, is_inside
+from workbench.source.tree import COMPAT_FOLDER, SOURCE_SUFFIXES, Tree, is_compat, is_inside
 from workbench.toolchain.hipcc import Toolchain
 from workbench.toolchain.launcher import Launcher
-from workbench.vcs.repository import Repository, create_repository, run_git
+from workbench.vcs.repository import Repository, create_repository, nul_separated, run_git
 
 SECONDS = 900
 BUILT = "built"
+UNTOUCHED = "the same commands and sources"
 NEVER_BUILT = "did not build before either"
+_NO_FAULT = (BUILT, UNTOUCHED, NEVER_BUILT)
 STAGES = ("hipify", "hipwb", "nvcc")
 
 
@@ -106,8 +108,21 @@ class Trial:
         return BUILT if is_made and not status else _first_error(output)
 
     def nvcc(self) -> str:
+        if self._is_untouched_for_nvidia():
+            return UNTOUCHED
         after = self._build_for_nvidia()
         return after if after == BUILT or self._build_for_nvidia("--branch=main") == BUILT else NEVER_BUILT
+
+    def _is_untouched_for_nvidia(self) -> bool:
+        """Whether make would run the same commands on the same files."""
+        changed = nul_separated(run_git(self.origin, "diff", "-z", "--name-only", "main", "HEAD"))
+        if not all(is_compat(path) or MakeProject.is_build_file(path) for path in changed):
+            return False
+        plans = []
+        for branch in ((), ("--branch=main",)):
+            with self._clone(*branch) as tree:
+                plans.append(Launcher().run(f"make --dry-run {self.nvcc_arguments}", tree.root / self.name))
+        return plans[0] == plans[1]
 
     def _build_for_nvidia(self, *clone_options: str) -> str:
         with self._clone(*clone_options) as tree:
@@ -162,16 +177,17 @@ class Trial:
 
 def summary(results: dict[str, dict[str, str]]) -> Iterator[str]:
     yield "| stage | built | of | share |\n|---|---|---|---|"
-    for stage in STAGES:
-        if outcomes := [each[stage] for each in results.values() if each.get(stage, NEVER_BUILT) != NEVER_BUILT]:
+    for stage in ("hipify", "hipwb"):
+        if outcomes := [each[stage] for each in results.values() if stage in each]:
             yield (
                 f"| {stage} | {outcomes.count(BUILT)} | {len(outcomes)} | {outcomes.count(BUILT) / len(outcomes):.1%} |"
             )
-    for stage, heading in (("hipwb", "Not built after hipwb port"), ("nvcc", "Broken for nvcc")):
+    with_nvcc = [each["nvcc"] for each in results.values() if "nvcc" in each]
+    yield "\nWith nvcc, after the port:"
+    yield from (f"- {outcome}: {with_nvcc.count(outcome)}" for outcome in _NO_FAULT)
+    for stage, heading in (("nvcc", "Broken for nvcc"), ("hipwb", "Not built after hipwb port")):
         failures = [
-            f"- {name}: {each[stage]}"
-            for name, each in results.items()
-            if each.get(stage, BUILT) not in (BUILT, NEVER_BUILT)
+            f"- {name}: {each[stage]}" for name, each in results.items() if each.get(stage, BUILT) not in _NO_FAULT
         ]
         yield from (f"\n{heading}: {len(failures)}", *failures)
 

@@ -41,14 +41,14 @@ def test_stays_quiet(rule, example, make_repo, scanned):
 
 
 def with_styles():
-    """The styles are the same for code that is HIP already, and for a finding with no fix."""
+    """The convert style is tried where it brings something else."""
     rows = [
         pytest.param(rule, example, style, id=f"{rule.name}: {example.title}: {style}")
         for rule in all_rules().values()
         for example in rule.examples
         for style in Style
         if example.places and not isinstance(example, Failure)
-        if style is Style.DUAL or (example.becomes and not example.only_hip)
+        if style is Style.DUAL or example.converted
     ]
     return pytest.mark.parametrize(("rule", "example", "style"), rows)
 

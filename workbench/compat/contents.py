@@ -40,7 +40,11 @@ SUPPLIED = (
     BLAS,
     LAUNCH_BOUNDS,
     Supplied("fp8.h", "8-bit floats", stands_for=("cuda_fp8.h",)),
-    Supplied("hints.h", "CUDA's hints to its optimiser", r"__(?:grid_constant|inline_hint|maxnreg)__"),
+    Supplied(
+        "hints.h",
+        "CUDA's hints to its optimiser",
+        r"__(?:grid_constant|inline_hint|maxnreg)__|cudaSharedmemCarveout(?:Default|MaxL1|MaxShared)",
+    ),
     Supplied(
         "host_half.h",
         "arithmetic with halves on the host",
@@ -48,6 +52,11 @@ SUPPLIED = (
             r"(?:operator '[-+*/]=?'|overloaded '[-+*/]='"
             r"|invalid operands)(?s:.*)__half(?s:.*)call to __device__ function from __host__"
         ),
+    ),
+    Supplied(
+        "integers.h",
+        "the missing integer functions",
+        error=r"call to '__ffsll' is ambiguous|undeclared identifier '(?:u|u?ll)m(?:in|ax)'",
     ),
     Supplied("trap.h", "__trap and __brkpt", r"__(?:trap|brkpt)"),
     Supplied("sleep.h", "__nanosleep", r"__nanosleep"),
@@ -85,7 +94,7 @@ SUPPLIED = (
 )
 # BLAS's names are HIP's own, of a later release: a rename leads to them.
 _NAMED = [each for each in SUPPLIED if each.names and each is not BLAS]
-SUPPLIED_NAME = re.compile(rf"\b(?=[_nah])(?:{'|'.join(each.names for each in _NAMED)})\b")
+SUPPLIED_NAME = re.compile(rf"\b(?=[_nahc])(?:{'|'.join(each.names for each in _NAMED)})\b")
 
 
 def supplier_of(name: str) -> Supplied | None:

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar, cast
 
-from workbench.catalog.headers import HIP_RUNTIME
+from workbench.catalog.headers import HIP_RUNTIME, INCLUDE_GUARDS
 from workbench.catalog.libraries import Library
 from workbench.catalog.names import CANDIDATE, Name, catalog_names
 from workbench.compat.contents import supplier_of
@@ -151,11 +151,21 @@ class Context:
     def _as_it_stands(self) -> dict[str, int]:
         return self._on_amd | dict.fromkeys(NVCC_MACROS, 0)
 
+    def _unused_guards(self, source: SourceFile) -> dict[str, int]:
+        """A shared helper may have a part for each library, of which this project includes only some."""
+        tested = {
+            guard: headers[:2] for guard, headers in INCLUDE_GUARDS.items() if headers[0] and guard in source.text
+        }
+        users = self.sources(self.graph.closure(self.graph.dependents([source.path]))) if tested else []
+        included = {include.header for user in users for include in user.includes}
+        return {guard: 0 for guard, headers in tested.items() if included.isdisjoint(headers)}
+
     def is_nvidia_only(self, source: SourceFile, offset: int) -> bool:
-        dead = self.once(
-            ("nvidia", source.path),
-            lambda: [each for each in self.branches(source) if is_nvidia_only(each, self._on_amd)],
-        )
+        def find() -> list[Branch]:
+            on_amd = self._on_amd | self._unused_guards(source)
+            return [each for each in self.branches(source) if is_nvidia_only(each, on_amd)]
+
+        dead = self.once(("nvidia", source.path), find)
         return any(offset in branch for branch in dead)
 
     def is_dead_on_amd(self, source: SourceFile, offset: int) -> bool:

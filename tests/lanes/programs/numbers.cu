@@ -1,5 +1,6 @@
 #include <cuda_runtime.h>
 #include <cuda_bf16.h>
+#include <cuda_fp8.h>
 #include <math_constants.h>
 
 #include "report.h"
@@ -58,6 +59,20 @@ __global__ void rounded(Report *report) {
   KEEP(CUDART_PI_F), KEEP(CUDART_PI), KEEP(CUDART_L2E_F), KEEP(CUDART_SQRT_HALF), KEEP(CUDART_LN2_F), KEEP(CUDART_INF_F);
 }
 
+__global__ void small_floats(Report *report) {
+  for (unsigned state = 3, i = 0; i < 600; i++) {
+    __nv_fp8_e4m3 narrow;
+    __nv_fp8_e5m2 wide;
+    narrow.__x = wide.__x = i;
+    SHORT(narrow), SHORT(wide);
+    float value = i == 599 ? -CUDART_INF_F : ldexpf(int(next(state) % 129) - 64, int(i % 40) - 24);
+    KEEP(__nv_fp8_e4m3(value).__x), KEEP(__nv_fp8_e5m2(value).__x);
+    SHORT((narrow.__x = __nv_cvt_float_to_fp8(value, __NV_NOSAT, __NV_E4M3), narrow));
+    KEEP(__nv_cvt_float_to_fp8(value, __NV_NOSAT, __NV_E5M2));
+    KEEP(__nv_fp8x4_e4m3(make_float4(value, 1, -2, 0.3f)).__x);
+  }
+}
+
 struct Cells { __nv_bfloat16 sums[2]; unsigned short flags[2]; unsigned turns; long long lowest; };
 
 __global__ void contend(Cells *cells) {
@@ -78,6 +93,7 @@ int main() {
   if (cudaMalloc(&cells, sizeof(Cells)) != cudaSuccess || cudaMemset(cells, 0, sizeof(Cells)) != cudaSuccess) return 2;
   packed<<<1, 1>>>(report);
   rounded<<<1, 1>>>(report);
+  small_floats<<<1, 1>>>(report);
   contend<<<1, 40>>>(cells);
   look<<<1, 1>>>(report, cells);
   return print(report);

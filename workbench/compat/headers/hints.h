@@ -1,8 +1,13 @@
-// CUDA's hints to its optimiser, for the AMD build. None changes what a program computes.
+// CUDA's hints to its optimiser and its driver, for the AMD build. None changes what a program computes.
 #pragma once
 
-#ifdef __HIP__
+#if defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)
 #define __grid_constant__
 #define __inline_hint__
 #define __maxnreg__(registers)
+
+// Percentages of the L1 cache to use as shared memory. AMD GPUs keep the two apart, and ignore the wish.
+#define cudaSharedmemCarveoutDefault (-1)
+#define cudaSharedmemCarveoutMaxL1 0
+#define cudaSharedmemCarveoutMaxShared 100
 #endif

@@ -10,7 +10,10 @@ from workbench.rules.context import Context
 from workbench.rules.rule import Failure, Rule
 from workbench.source.tree import join
 
-_MISSING = re.compile(r"No rule to make target [`'‘](.+?)['’]|'(.+?)', needed by .* missing and no known rule")
+_MISSING = re.compile(
+    r"No rule to make target [`'‘](.+?)['’]|'(.+?)', needed by .* missing and no known rule"
+    r"|no such file or directory: '(.+?)'"
+)
 
 
 class MissingPrerequisite(Rule):
@@ -31,7 +34,7 @@ class MissingPrerequisite(Rule):
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
         if not (missing := _MISSING.search(error.message)):
             return None
-        path = missing[1] or missing[2]
+        path = missing[1] or missing[2] or missing[3]
         if absent := _absent_from_pattern_rule(path, error, context):
             place, path = absent
             return self.finding(place, f"the build needs {path}, which is missing", subject=path)

@@ -79,6 +79,10 @@ class DroppedBranch(Rule):
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
         for divergence in divergences(source, context):
+            if context.policy.is_others(source.path) and context.is_dead_on_amd(
+                source, divergence.chain[0].opening.start
+            ):
+                continue  # in a part that the library keeps for nvcc
             if (verdict := _verdict(divergence, context)) is not None:
                 yield self._finding(divergence, *verdict)
 
@@ -163,7 +167,9 @@ def _goes_on(divergence: Divergence, end: int) -> bool:
 
 
 def _in_a_body(wanted: str, taken: str, macro: str, *, by_kind: bool, goes_on: bool) -> tuple[Impact, str]:
-    does, does_instead = (bool(_CHANGES_NO_RESULT.sub("", code)) for code in (wanted, taken))
+    does, does_instead = (
+        bool(_CHANGES_NO_RESULT.sub("", code)) for code in (wanted, re.sub(r"\bexit\s*\([^;]*;", "", taken))
+    )
     if (does and not (does_instead or goes_on)) or (
         _GIVES_UP.search(taken) and not _GIVES_UP.search(wanted) and not by_kind
     ):

@@ -104,7 +104,8 @@ class _Argument:
         while kind_of(node) == "UNEXPOSED_EXPR" and len(inner := list(node.get_children())) == 1:
             node = inner[0]
         value, is_difference = integer_value(node), re.search(r"-(?!>|\s*1\b)|~", source.code[slice(*span)])
-        may_be_negative = bool(is_difference) if value is None else not 0 <= value < 2**31
+        is_clamped = re.match(r"(?:max\s*\([\w()]*0[uU]?\s*,|abs\s*\()|max\b.*,\s*0\s*\)\Z", source.code[slice(*span)])
+        may_be_negative = bool(is_difference and not is_clamped) if value is None else not 0 <= value < 2**31
         return cls(node.type.get_canonical().kind.name, span, may_be_negative, value is not None and abs(value) < 2**31)
 
 

@@ -1,11 +1,18 @@
+import re
 from collections.abc import Iterator
 
 from workbench.catalog.by_hand import by_hand
-from workbench.model import Finding
-from workbench.rules.context import Context
+from workbench.compat.contents import supplier_of
+from workbench.model import Finding, Fix, Safety, Style
+from workbench.rules.context import Context, NameUse
+from workbench.rules.editing import guard_lines
 from workbench.rules.rule import Example, Rule
 from workbench.rules.runtime.runtime_name import RuntimeName
 from workbench.source.tokens import SourceFile
+
+_CASE_BODY = re.compile(
+    r"\s*(?P<colon>:)(?P<body>\s*(?:return\b[^;{}]*;|(?:(?!case\b|default\b)[^;{}:]*;\s*){0,3}?break\s*;))?"
+)
 
 
 class MissingName(Rule):
@@ -27,6 +34,24 @@ class MissingName(Rule):
             """,
         ),
         Example(
+            "An error that HIP never returns",
+            """
+            #include <cuda_runtime.h>
+            const char *advice(cudaError_t status) {
+              switch (status) {
+                case cudaErrorStubLibrary: // <- here
+                  return "install the driver";
+                default:
+                  return "try again";
+              }
+            }
+            """,
+            becomes=(
+                "#ifndef __HIP_PLATFORM_AMD__\n    case cudaErrorStubLibrary:\n"
+                '      return "install the driver";\n#endif'
+            ),
+        ),
+        Example(
             "The same, kept for NVIDIA",
             """
             #if !defined(__HIP_PLATFORM_AMD__) && CUDART_VERSION >= 12000
@@ -43,6 +68,7 @@ class MissingName(Rule):
             if (
                 not context.is_installed(name.library)
                 or by_hand(name.cuda)
+                or supplier_of(name.cuda)
                 or (directive and directive.keyword != "define")
             ):
                 continue
@@ -53,4 +79,25 @@ class MissingName(Rule):
                 advice = f"A later ROCm has {name.hip} ({name.seen_in} does): port with that."
             else:
                 continue
-            yield self.finding(source.location(use.start), message, subject=name.cuda, advice=advice)
+            yield self.finding(
+                source.location(use.start), message, _without_case(source, use), subject=name.cuda, advice=advice
+            )
+
+    def commit_subject(self, style: Style) -> str:
+        return "Leave the cases that HIP lacks out of the AMD build"
+
+
+def _without_case(source: SourceFile, use: NameUse) -> Fix | None:
+    """A value that HIP does not have can never reach a switch."""
+    label = re.search(r"\bcase\s+\Z", source.code[max(use.start - 20, 0) : use.start])
+    rest = _CASE_BODY.match(source.code, use.end)
+    if not (label and rest) or source.directive_at(use.start):
+        return None
+    start = use.start - len(label[0])
+    is_reached_from_above = not re.search(
+        r"(?:\{|\bbreak\s*;|\breturn\b[^;]*;)\s*\Z", source.statements[max(start - 300, 0) : start]
+    )
+    end = rest.end("colon") if is_reached_from_above or not rest["body"] else rest.end("body")
+    edits = guard_lines(source, start, end, "#ifndef __HIP_PLATFORM_AMD__")
+    look_at = "A later ROCm may have this value, which then goes to the default."
+    return edits and Fix("Leave a case that HIP lacks out of the AMD build", Safety.REVIEW, edits, look_at=look_at)

@@ -73,7 +73,7 @@ class SuppliedIntrinsic(Rule):
             (each for each in SUPPLIED if each.error and re.search(each.error, error.diagnostic.full_text)), None
         )
         if undeclared := re.search(self.symptom, error.message):  # perhaps a name that a macro has put together
-            header = supplier_of(undeclared[1])
+            header = header or supplier_of(undeclared[1])
         if source is None or header is None or has_header(source, header, context):
             return None
         if header is BLAS and "cublas" not in source.code and context.style is Style.DUAL:

@@ -120,7 +120,9 @@ def launch_shapes(host: Piece, kernel: str) -> Iterator[Mark]:
             text = host.source.code[start:end]
             if "warpSize" in text:
                 continue
-            for factor in re.finditer(r"[*/]\s*(\w+)|(\w+)\s*\*|,\s*(\w+)\s*\)?\s*\Z|dim3[\s\w]*\(\s*(\w+)\s*,", text):
+            for factor in re.finditer(
+                r"[*/]\s*(\w+)|(\w+)(?=\s*\*)|,\s*(\w+)\s*\)?\s*\Z|dim3[\s\w]*\(\s*(\w+)\s*,", text
+            ):
                 if host.value(factor[factor.lastindex or 0]) == 32:
                     yield Mark(host, start + len(text) - len(text.lstrip()), end, f"launches {kernel} for warps of 32")
             for name in sorted(set(re.findall(r"\b[A-Za-z_]\w*", text)) - seen):

@@ -1,0 +1,101 @@
+"""The supplied headers compile, with every function in use, against each HIP release at hand."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.lanes.model import HERE as LANES
+from tests.repositories import require
+from workbench.build.products import targets_in
+from workbench.catalog.names import in_hip_spelling
+from workbench.compat.supplies import HEADERS
+from workbench.settings import Settings
+from workbench.toolchain.launcher import Launcher
+
+HIP_7 = Path(os.environ.get("HIP_7_HEADERS", "/var/tmp/hipwb-hip-7"))
+# The wheel that has HIP 7's headers lacks hip_fp16.h and the libraries.
+NEED_MORE_THAN_THE_RUNTIME = {"half_atomics.h", "half_math.h", "host_half.h", "blas.h"}
+USES = """
+__global__ void __launch_bounds__(256, 2) others(const __grid_constant__ float4 v, float4 *cells, int *count) {
+  static __nv_fp8_e4m3 small[2];
+  *count = umin(*count, __ffsll(1ul));
+  if (!__ldcv(count)) __trap();
+  __stcs(cells, __ldcg(cells + 1)), __nanosleep(100), atomicAdd(cells, v), atomicAdd_block(count, 1);
+  *small = __nv_fp8_e4m3(float(small[1]) * 2);
+  *count = __shfl_sync(-1, *count, 0) + __shfl_down_sync(0xffff, *count, 1) + __ballot_sync(__activemask(), 1);
+}
+bool reserve(float *&rows, size_t &pitch, hipEvent_t &event) {
+  return hipMallocPitch(&rows, &pitch, 4, 4) || hipEventCreate(&event, 0) || hipStreamWaitEvent(0, event);
+}
+"""
+HALF_USES = """
+__global__ void halves(__half *one, __half2 *two) {
+  atomicAdd(one, __hmax(one[1], htanh(__double2half(1))));
+  atomicAdd(two, __hfma2_relu(two[1], two[2], __hmin2(two[3], two[4])));
+}
+void on_host(__half *one) { one[0] += one[1] * one[2]; }
+"""
+BLAS_USES = """
+bool multiply(hipblasHandle_t blas, float *m) {
+  return hipblasSetMathMode(blas, HIPBLAS_TF32_TENSOR_OP_MATH) ||
+    hipblasGemmEx(blas, HIPBLAS_OP_N, HIPBLAS_OP_N, 2, 2, 2, m, m,
+    HIP_R_32F, 2, m, HIP_R_32F, 2, m, m, HIP_R_32F, 2, HIPBLAS_COMPUTE_32F, HIPBLAS_GEMM_DEFAULT);
+}
+"""
+
+
+def write_program(folder, without, more=""):
+    """The lane model's programs use the rest."""
+    shutil.copytree(HEADERS, folder)
+    headers = sorted({path.name for path in HEADERS.glob("*.h")} - without)
+    parts = [
+        "#include <hip/hip_runtime.h>",
+        *(f'#include "{name}"' for name in headers),
+        (LANES / "programs/report.h").read_text(),
+    ]
+    for name in ("warp_functions", "groups", "numbers"):
+        lines = (LANES / f"programs/{name}.cu").read_text().replace("int main", f"int {name}").splitlines()
+        parts += (line for line in lines if not line.startswith("#include"))
+    (folder / "all.hip").write_text(in_hip_spelling("\n".join([*parts, USES, more])).replace("#pragma once", ""))
+    return ["-std=c++17", "-O0", "-Wall", "-Werror", "-Wno-unused-value", "all.hip"]
+
+
+@pytest.mark.parametrize("target", ["gfx942", "gfx1100"])
+def test_against_hip_7(target, tmp_path):
+    require(HIP_7.exists() and shutil.which("clang-19"), "HIP 7's headers and clang-19: run tools/fetch-hip-7")
+    words = write_program(tmp_path / "compat", NEED_MORE_THAN_THE_RUNTIME)
+    (tmp_path / "include").symlink_to(HIP_7)
+    # The wheel lacks this header too, and an installed HIP 5's must not stand in for it.
+    (tmp_path / "compat/hip").mkdir()
+    (tmp_path / "compat/hip/hip_cooperative_groups.h").touch()
+    options = [
+        "-I.",
+        f"--rocm-path={tmp_path}",
+        "--hip-version=7.1.0",
+        f"-isystem{tmp_path}/include",
+        "-nogpulib",
+        f"--offload-arch={target}",
+    ]
+    command = ["clang-19", "-x", "hip", *options, "--cuda-device-only", "-S", "-o", "-", *words]
+    done = subprocess.run(command, cwd=tmp_path / "compat", capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert f".wavefront_size: {64 if target == 'gfx942' else 32}" in done.stdout
+    assert "ds_bpermute_b32" in done.stdout
+    assert "__hip_readfirstlane" not in done.stdout  # which HIP's own *_sync functions call
+
+
+@pytest.mark.parametrize("with_libraries", [False, True])
+def test_against_hip_5(with_libraries, place_for):
+    place = place_for(launcher=with_libraries)
+    words = write_program(place.folder, set() if with_libraries else {"blas.h"}, HALF_USES + BLAS_USES * with_libraries)
+    launcher = Launcher.from_settings(Settings(**place.options))
+    status, output = launcher.run(
+        f"hipcc --offload-arch=gfx90a --offload-arch=gfx1030 -Wno-unused-command-line-argument -c {' '.join(words)}",
+        place.folder,
+        600,
+    )
+    assert status == 0, output
+    assert targets_in(place.folder / "all.o") == {"gfx90a", "gfx1030"}

@@ -1,0 +1,146 @@
+"""Two apps on one checkout, and one over a connection that drops."""
+
+import getpass
+import os
+import shlex
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from tests.repositories import HIPWB, SMALL, of_rule, require
+from tests.terminal import Terminal
+from workbench.errors import WorkbenchError
+
+SSHD = "/usr/sbin/sshd"
+# It prints a line, and goes on only when the test has made a file.
+GATED = "echo first half; until [ -e ../go ]; do sleep 0.1; done; echo second half; exit 1"
+OPTIONS = ("--arch", "gfx90a", "--yes", "--build-command", GATED)
+
+
+def test_two_people_see_each_other_follow_and_share_a_build(make_repo, tmp_path, monkeypatch):
+    repo = make_repo(SMALL)
+    monkeypatch.setenv("NO_COLOR", "1")
+    with (
+        Terminal(repo, "--as", "Ann <ann@example.com>", *OPTIONS, size=(120, 40)) as ann,
+        Terminal(repo, "--as", "Bo", *OPTIONS, size=(120, 40)) as bo,
+    ):
+        ann.expect("analysed", "Bo at ")
+        bo.expect("analysed", "Ann at ")
+        bo.press("F", "Following Ann")
+        ann.expect("Bo follows you")
+        ann.filter("spaced")
+        ann.press("j c", "Claimed")
+        bo.expect("/spaced", "@Ann main.cu:8", "Following Ann at main.cu:8")
+        ann.press("m", "Add a note")
+        ann.type("[red]look[/]")
+        ann.press("Enter", "Noted")
+        bo.expect("Note from Ann: [red]look[/]")
+        bo.press("Y", "Copied the diff")
+        assert "+  fill<<<1, 32>>>(cells);" in bo.clipboard()
+        bo.press("a", "Committed")
+        ann.expect("5 left", "hip-port")
+        bo.press("F", gone="Following Ann")
+        ann.filter("runtime-header")
+        ann.press("r", "Why?")
+        ann.press("Enter", "4 left")
+        assert "/spaced" in bo.expect("4 left")
+        ann.press("b", "first half")
+        bo.expect("first half", "building")
+        bo.press("b", "a build is running")
+        ann.press("q", "The build goes on", "exit status 0")
+        bo.expect(gone="Ann at")
+        (tmp_path / "go").touch()
+        bo.expect("second half", "✗ failed")
+        repo.git("switch", "-q", "main")
+        bo.expect("│  main  │", "5 left")
+    assert (
+        repo.git("log", "-1", "--format=%an %(trailers:key=Co-authored-by,valueonly)", "hip-port")
+        == "Bo Ann <ann@example.com>"
+    )
+
+
+def test_both_accepting_one_fix_makes_one_commit(make_repo, scanned):
+    repo = make_repo(SMALL)
+    ann, bo = scanned(repo), scanned(repo)
+    for rule in ("spaced-launch", "runtime-header"):
+        hers, his = of_rule(ann.findings(), rule), of_rule(bo.findings(), rule)
+        ann.accept(hers)
+        with pytest.raises(WorkbenchError, match="Porter has accepted this already"):
+            bo.accept(his)
+        bo.scanner.wait()
+    assert repo.git("rev-list", "--count", "main..") == "2"
+
+
+@pytest.fixture
+def ssh(tmp_path):
+    """The words of a command that logs in to an sshd of this test's own, on loopback."""
+    require(Path(SSHD).exists(), "sshd")
+    with suppress(PermissionError):
+        Path("/run/sshd").mkdir(exist_ok=True)
+    key = tmp_path / "key"
+    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    settings = (f"ListenAddress=127.0.0.1:{port}", f"AuthorizedKeysFile={key}.pub", "StrictModes=no", "PidFile=none")
+    server = subprocess.Popen(
+        [SSHD, "-De", "-f", "/dev/null", "-h", key, *(f"-o{each}" for each in settings)], stderr=subprocess.PIPE
+    )
+    assert b"Server listening" in server.stderr.readline()
+    trust = ("-oStrictHostKeyChecking=no", "-oUserKnownHostsFile=/dev/null", "-oBatchMode=yes")
+    yield ["-tF", "/dev/null", "-i", key, "-p", port, *trust, f"{getpass.getuser()}@127.0.0.1"]
+    server.terminate()
+    server.communicate()
+
+
+def test_a_dropped_connection_loses_neither_the_place_nor_the_build(ssh, make_repo, tmp_path, own_home):
+    repo = make_repo(SMALL)
+    remote = shlex.join(["env", f"HOME={own_home}", "LC_ALL=C.UTF-8", HIPWB, str(repo.root), *OPTIONS])
+    with Terminal(repo, *ssh, remote, program="ssh") as app:
+        app.expect("analysed")
+        app.filter("runtime-name")
+        app.press("j j", "▶ 9")
+        app.press("b", "first half")
+        (seat,) = (repo.root / ".git/hipwb/people").glob("*.json")
+        os.kill(app.program_id(), signal.SIGKILL)
+        app.expect("exit status")
+    while Path(f"/proc/{seat.stem.rpartition('-')[2]}/cwd").exists():
+        time.sleep(0.05)
+    with Terminal(repo, *ssh, remote, program="ssh") as app:
+        app.expect("/runtime-name", "▶ 9", "first half", "building")
+        (tmp_path / "go").touch()
+        app.expect("second half", "✗ failed")
+        app.resize(60, 20)
+        app.press("q", "exit status 0")
+
+
+def test_it_works_inside_screen_and_an_idle_app_sends_nothing(make_repo, tmp_path):
+    require(Path("/usr/bin/screen").exists(), "screen")
+    repo = make_repo({f"{name}/{path}": text for name in ("one", "two") for path, text in SMALL.items()})
+    with Terminal(repo, "-U", "-c", "/dev/null", HIPWB, program="screen", size=(100, 30)) as app:
+        app.expect("analysed", "12 left")
+        app.press("p", "Choose a project", "two  (make)")
+        app.press("j Enter", "project/two", " 6 left", "analysed")
+        app.press("O", "6  Findings with an automatic fix", "libamdhip64-dev", "Nothing was run")
+        app.press("Escape", gone="Nothing was run")
+        time.sleep(1)
+        app.record(tmp_path / "sent")
+        time.sleep(2)
+        assert (tmp_path / "sent").read_bytes() == b""
+        app.press("q", "exit status 0")
+
+
+def test_an_unexpected_error_in_the_app_shows_no_source(make_repo):
+    script = (
+        "import screens.tui.flows.orienting as o\n"
+        "async def fail(session, secret='cudaMalloc'): raise KeyError(secret)\n"
+        "o.overview = fail\nfrom screens.cli.main import main; main()"
+    )
+    with Terminal(make_repo(SMALL), "-c", script, program=sys.executable, size=(200, 24)) as app:
+        app.expect("analysed")
+        assert "cudaMalloc" not in app.press("O", "an unexpected KeyError occurred", "exit status 3")
