@@ -25,7 +25,7 @@ def _shares(port: Port, overview: Overview) -> list[tuple[str, int]]:
         ("Findings with an automatic fix", len(overview.automatic)),
         ("Findings with a fix to review", len(overview.to_review)),
         ("Findings that need a person", len(overview.by_hand)),
-        ("Hazards among them: code that compiles and computes something else", len(overview.hazards)),
+        ("Hazards among them: these compile, and go wrong", len(overview.hazards)),
     ]
 
 

@@ -132,7 +132,8 @@ def run_workbench(port: Port, *, yes: bool, log: Path | None) -> int:
     for name in ("COLUMNS", "LINES"):  # exported by some shells; Textual would believe them over the terminal
         os.environ.pop(name, None)
     app = WorkbenchApp(port, yes=yes, log=log)
-    app.run()
+    # While the mouse is reported, GNU screen holds Esc back until the next key.
+    app.run(mouse="STY" not in os.environ)
     if app.crash:
         raise app.crash
     if app.session.has_quit:

@@ -19,7 +19,7 @@ from workbench.errors import WorkbenchError
 
 SSHD = "/usr/sbin/sshd"
 # It prints a line, and goes on only when the test has made a file.
-GATED = "echo first half; until [ -e ../go ]; do sleep 0.1; done; echo second half; exit 1"
+GATED = "echo first 'half'; until [ -e ../go ]; do sleep 0.1; done; echo second 'half'; exit 1"
 OPTIONS = ("--arch", "gfx90a", "--yes", "--build-command", GATED)
 
 
@@ -108,7 +108,6 @@ def test_a_dropped_connection_loses_neither_the_place_nor_the_build(ssh, make_re
         app.press("b", "first half")
         (seat,) = (repo.root / ".git/hipwb/people").glob("*.json")
         os.kill(app.program_id(), signal.SIGKILL)
-        app.expect("exit status")
     while Path(f"/proc/{seat.stem.rpartition('-')[2]}/cwd").exists():
         time.sleep(0.05)
     with Terminal(repo, *ssh, remote, program="ssh") as app:

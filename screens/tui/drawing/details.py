@@ -13,6 +13,7 @@ from workbench.model import Finding, Fix
 from workbench.port import Port
 from workbench.rules.registry import all_rules
 from workbench.source.diff import CONTEXT_LINES
+from workbench.source.tree import is_compat
 from workbench.vcs.history import PortCommit, changes_of
 from workbench.vcs.repository import name_of
 
@@ -33,7 +34,7 @@ def fix_heading(port: Port, finding: Finding, fix: Fix, width: int, lead: str = 
 
 def preview_lines(port: Port, findings: Sequence[Finding], width: int, height: int) -> list[Line]:
     try:
-        changes = port.preview(findings)
+        changes = sorted(port.preview(findings), key=lambda change: is_compat(change.path))  # the user's own first
     except StaleFixError:
         return prose("The file has changed. Recomputing the fix…", width, "dim")
     except WorkbenchError as error:

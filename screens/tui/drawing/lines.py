@@ -32,4 +32,6 @@ def wrapped(text: Text, width: int, target: Location | None = None, indent: int 
 
 
 def prose(text: str, width: int, style: str = "") -> list[Line]:
-    return [line for paragraph in text.split("\n") for line in wrapped(plain(paragraph, style), width)]
+    """An indented paragraph stays so where it wraps."""
+    paragraphs = ((plain(each, style), 4 * each.startswith("  ")) for each in text.split("\n"))
+    return [line for paragraph, indent in paragraphs for line in wrapped(paragraph, width, indent=indent)]

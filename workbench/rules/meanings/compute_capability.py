@@ -67,7 +67,7 @@ class ComputeCapability(Rule):
 def _consequence(decision: re.Match[str]) -> str:
     """Nothing, where AMD's GPUs are only let through."""
     digits, sign = decision["number"] or "0", decision["sign"] or "=="
-    major = int(digits) // 10 ** (len(digits) - 1) if int(digits) > 12 else int(digits)
+    major = int(digits) // 10 ** (len(digits) - 1) if int(digits) > 12 or decision["scale"] else int(digits)
     if digits.startswith("999") or (decision["sign"] and major < 7):
         return ""
     if sign[0] == "<" and major <= 9 and _ONLY_REFUSES.match(decision.string, decision.end()):

@@ -126,6 +126,7 @@ def _verdict(divergence: Divergence, context: Context) -> tuple[Impact, str] | N
     source, nvidia = divergence.source, divergence.nvidia
     wanted, taken = divergence.code_of(nvidia), divergence.code_of(divergence.amd)
     function = function_around(context, source, divergence.chain[0].opening.start)
+    function = function if function and function.body_at < divergence.chain[0].opening.start else None
     by_pass = "__CUDA_ARCH__" in divergence.conditions
     by_version = not by_pass and re.search(r"VER", divergence.conditions) is not None
     macro = (

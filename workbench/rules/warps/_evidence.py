@@ -12,12 +12,12 @@ _ABOUT_LANES = re.compile(r"(?i)lane|warp|wave|\bwid\b")
 _THREAD = re.compile(r"threadIdx|ThreadIdx|thread_rank")
 
 
-def derived(piece: Piece, origin: re.Pattern[str]) -> set[str]:
+def derived(piece: Piece, origin: re.Pattern[str], unless: str = "[") -> set[str]:
     """The variables that are computed from something, other than by reading memory."""
     names: set[str] = set()
     for assignment in piece.find(_ASSIGNED):
         value = assignment[2]
-        if "[" not in value and (origin.search(value) or names.intersection(re.findall(r"\w+", value))):
+        if "[" not in value and unless not in value and (origin.search(value) or names.intersection(re.findall(r"\w+", value))):
             names.add(assignment[1])
     return names
 
@@ -25,7 +25,7 @@ def derived(piece: Piece, origin: re.Pattern[str]) -> set[str]:
 def lane_numbers(piece: Piece, width: int) -> Iterator[Mark]:
     """A thread's number, or a block's size, split by a fixed width."""
     meant = {"%": width, "/": width, "&": width - 1, ">>": width.bit_length() - 1}
-    threads = derived(piece, _THREAD)
+    threads = derived(piece, _THREAD, unless="warpSize")  # a warp's number is no thread's
     for match in piece.find(rf"(?<![\w.])(?=({_OPERAND})\s*(%|/|&(?!&)|>>)\s*({_OPERAND}))"):
         if piece.value(match[3]) != meant[match[2]] or "warpSize" in match[1]:
             continue
@@ -114,7 +114,9 @@ def launch_shapes(host: Piece, kernel: str) -> Iterator[Mark]:
         rf"|hipLaunchKernelGGL\s*\([^,;]*\b{kernel}\b[^,;]*,((?:[^,;()]|{_BRACKETS})*,(?:[^,;()]|{_BRACKETS})*)"
     )
     for call in host.find(launch):
-        spans = [call.span(call.lastindex or 0)]
+        start, end = call.span(call.lastindex or 0)
+        shape = re.match(rf"(?:[^,()]|{_BRACKETS})*,(?:[^,()]|{_BRACKETS})*", host.source.code[start:end])
+        spans = [(start, start + shape.end() if shape else end)]  # without the shared memory, which may be too large
         seen: set[str] = set()
         for start, end in spans:
             text = host.source.code[start:end]
