@@ -21,7 +21,7 @@ demo: setup
 
 test: setup
 	@tools/install-packages tmux g++ cmake pgrep:procps ssh-keygen:openssh-client
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 lint: setup
 	$(BIN)/ruff check .

@@ -25,8 +25,8 @@ from workbench.rules.policy import Policy
 from workbench.rules.registry import all_rules
 from workbench.source.changes import Change, compatible, plan_changes
 from workbench.source.tree import Tree
-from workbench.vcs import branch, commits, history, journal, staging, sync
-from workbench.vcs.decisions import REFERENCE, Decisions, Kind
+from workbench.vcs import branch, commits, history, journal, staging
+from workbench.vcs.decisions import Decisions, Kind
 from workbench.vcs.history import PortCommit
 from workbench.vcs.repository import Repository
 
@@ -64,15 +64,6 @@ class Port:
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         self.close()
-
-    def notices(self) -> list[str]:
-        """What a person should hear on opening."""
-        unreadable = (
-            f"The decision record {name} in {REFERENCE} is damaged or from a later release. "
-            "It is kept, and not counted."
-            for name in self.decisions.unreadable[:3]
-        )
-        return [*filter(None, [self.recovery]), *unreadable]
 
     def close(self) -> None:
         self.builder.close()
@@ -117,13 +108,6 @@ class Port:
                 self.builder.latest.problems.refresh()
         self.on_change()
 
-    def look_at_others(self) -> None:
-        """Takes in what other apps on this checkout have done, short of commits."""
-        self.presence.look()
-        self.decisions = self.decisions.current()
-        self.builder.join()
-        self.on_change()
-
     def turn_to(self, project: Project) -> None:
         with self._lock:
             if self.scanner:
@@ -157,15 +141,6 @@ class Port:
         count = len(self.hazards())
         return (
             summary.replace("built:", f"builds, with {count} hazard{'s' * (count != 1)} open:", 1) if count else summary
-        )
-
-    def is_owned_by(self, finding: Finding, person: str) -> bool:
-        """`person` is part of a name or an address, or `me`."""
-        owners = self.decisions.owners(finding.id)
-        return (
-            self.presence.me.author in owners
-            if person == "me"
-            else any(person.lower() in each.lower() for each in owners)
         )
 
     def disputes(self) -> list[Finding]:
@@ -327,23 +302,6 @@ class Port:
     def _record(self, kind: Kind, findings: Sequence[Finding], text: str = "") -> None:
         about = f"{findings[0].location}: {findings[0].message}" if len(findings) == 1 else ""
         self.decisions = self.decisions.with_record(kind, [finding.id for finding in findings], text, about)
-
-    def sync(self, remote: str | None) -> list[str]:
-        """Returns what happened."""
-        remote = sync.choose_remote(self.repository, self.branch_name, remote)
-        try:
-            said = sync.sync(self.repository, self.branch_name, remote)
-            if said and self.can_resume() and not self.edited_files:
-                self.resume()
-                said.append(f"Switched to {self.branch_name}.")
-        finally:
-            self.refresh()
-        if disputed := len(self.decisions.disputed):
-            said.append(
-                f"Opposite decisions were made on {disputed} finding{'s' * (disputed != 1)}: "
-                "accept or reject to settle."
-            )
-        return said or [f"Nothing differs from {remote}."]
 
     def undo(self, commit: PortCommit | None = None) -> str:
         """Takes back a commit, or else the latest commit or rejection, and says what it did."""

@@ -1,5 +1,6 @@
 """Notices saved files, and commits or switches made from outside, and what other apps on the checkout do."""
 
+import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -23,6 +24,8 @@ def _is_from_others(path: str) -> bool:
 
 
 def _matters(_: watchfiles.Change, path: str) -> bool:
+    if path.endswith(f"-{os.getpid()}.json"):  # this app's own cursor
+        return False
     if "/.git/" in path:
         return (
             _is_from_others(path)

@@ -8,9 +8,10 @@ from typing import Annotated
 import typer
 
 from screens import reference
-from screens.cli import building, questions
+from screens.cli import building, deciding, questions
 from screens.cli.doctor import show_diagnosis
 from screens.cli.machine_output import print_json, print_sarif
+from screens.cli.opening import opened, scanned
 from screens.cli.options import (
     HERE,
     AllowDirty,
@@ -19,7 +20,6 @@ from screens.cli.options import (
     Branch,
     BuildCommand,
     BuildSystem,
-    FindingId,
     Folder,
     Format,
     Investigate,
@@ -30,14 +30,14 @@ from screens.cli.options import (
     Untried,
     Yes,
 )
-from screens.cli.printing import say, show, show_caveats, show_disputes, show_findings
+from screens.cli.printing import show, show_caveats, show_findings
 from screens.report import report_lines
 from workbench.configuration import Configuration
 from workbench.demo import DEFAULT_SAMPLE, make_demo
 from workbench.errors import WorkbenchError
 from workbench.model import Impact
 from workbench.port import Port
-from workbench.vcs.decisions import Kind
+from workbench.sharing import is_owned_by
 from workbench.vcs.repository import root_of
 
 app = typer.Typer(
@@ -59,20 +59,6 @@ def _hipwb(
     _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
     """Port a CUDA repository to AMD's HIP. `hipwb [PATH]` opens the workbench."""
-
-
-def _opened(path: Path, **options: object) -> Port:
-    port = Port(path, options)
-    for notice in port.notices():
-        say(notice)
-    return port
-
-
-def _scanned(path: Path, *, quick: bool = False, **options: object) -> Port:
-    port = _opened(path, **options)
-    questions.warn_of_unconfirmed(port.configuration)
-    port.analyse(quick=quick).wait()
-    return port
 
 
 def _has_terminal() -> bool:
@@ -136,8 +122,8 @@ def scan(
     person: As = None,
 ) -> int:
     """List the findings. Changes nothing."""
-    with _scanned(path, quick=quick, arch=arch, style=style, build_system=build_system) as port:
-        findings = [each for each in port.findings() if owner is None or port.is_owned_by(each, owner)]
+    with scanned(path, quick=quick, arch=arch, style=style, build_system=build_system) as port:
+        findings = [each for each in port.findings() if owner is None or is_owned_by(port, each, owner)]
         if output is ScanFormat.JSON:
             depth = port.scanner and port.scanner.depths(port.scanner.paths())
             print_json(
@@ -170,7 +156,7 @@ def port_repository(
     person: As = None,
 ) -> int:
     """Accept the safe fixes, build, fix what the build reveals, and repeat."""
-    with _opened(
+    with opened(
         path, arch=arch, style=style, branch=branch, build_command=build_command, build_system=build_system
     ) as port:
         return building.run_port(port, output, review=review, yes=yes, allow_dirty=allow_dirty)
@@ -189,7 +175,7 @@ def build(
     person: As = None,
 ) -> int:
     """Build with hipcc, and list the problems."""
-    with _opened(path, arch=arch, build_command=build_command, build_system=build_system) as port:
+    with opened(path, arch=arch, build_command=build_command, build_system=build_system) as port:
         return building.run_build(port, output, yes=yes, quick=quick, investigate=investigate)
 
 
@@ -203,105 +189,18 @@ def triage(
     output: Output = Format.TEXT,
 ) -> int:
     """List the problems in a log that was made elsewhere."""
-    with _opened(repo, arch=arch) as port:
+    with opened(repo, arch=arch) as port:
         return building.run_triage(port, log, output, quick=quick, investigate=investigate)
 
 
-@app.command("accept")
-def accept(
-    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Findings' ids from `hipwb scan`.")],
-    repo: Repo = HERE,
-    style: PortStyle = None,
-    arch: Arch = None,
-    branch: Branch = None,
-    allow_dirty: AllowDirty = False,
-    person: As = None,
-) -> None:
-    """Commit the fixes of findings on the port's branch."""
-    with _scanned(repo, style=style, arch=arch, branch=branch) as port:
-        findings = [port.find(finding_id) for finding_id in ids]
-        if all(each.id in port.decisions.disputed and each.fix is None for each in findings):
-            port.decide(Kind.ACCEPT, findings)
-            show("Settled: it stays accepted.")
-            return
-        allow_dirty = questions.may_touch_edited_files(port, findings, allow_dirty=allow_dirty)
-        commit = port.accept(findings, allow_dirty=allow_dirty)
-        show(f"{commit.id[:7]} {commit.subject}")
-
-
-@app.command("reject")
-def reject(
-    finding_id: FindingId,
-    reason: Annotated[str, typer.Argument(metavar="[REASON]", show_default=False)] = "",
-    reason_option: Annotated[
-        str, typer.Option("--reason", "-m", help="Why; the same as REASON.", show_default=False)
-    ] = "",
-    repo: Repo = HERE,
-    style: PortStyle = None,
-    person: As = None,
-) -> None:
-    """Reject a finding, so that it is not offered again."""
-    with _scanned(repo, style=style) as port:
-        finding = port.find(finding_id)
-        port.decide(Kind.REJECT, [finding], reason or reason_option)
-        show(f"Rejected {finding.location}: {finding.message}")
-
-
-@app.command("note")
-def note(
-    finding_id: FindingId,
-    text: Annotated[str, typer.Argument(metavar="TEXT")],
-    repo: Repo = HERE,
-    style: PortStyle = None,
-    person: As = None,
-) -> None:
-    """Add a note to a finding."""
-    with _scanned(repo, style=style) as port:
-        finding = port.find(finding_id)
-        port.decide(Kind.NOTE, [finding], text)
-        show(f"Noted on {finding.location}: {finding.message}")
-
-
-@app.command("claim")
-def claim(
-    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Findings' ids from `hipwb scan`.")],
-    release: Annotated[bool, typer.Option("--release", help="Give them up again.")] = False,
-    repo: Repo = HERE,
-    style: PortStyle = None,
-    person: As = None,
-) -> None:
-    """Tell the others that you are working on findings."""
-    with _scanned(repo, style=style) as port:
-        findings = [port.find(finding_id) for finding_id in ids]
-        port.decide(Kind.RELEASE if release else Kind.CLAIM, findings)
-        for finding in findings:
-            show(f"{'Released' if release else 'Claimed'} {finding.location}: {finding.message}")
-
-
-@app.command("sync")
-def sync(
-    path: Folder = HERE,
-    remote: Annotated[str | None, typer.Option("--remote", help="In place of the branch's own, or origin.")] = None,
-    branch: Branch = None,
-    person: As = None,
-) -> None:
-    """Exchange the port's branch and the decisions with the remote."""
-    with _opened(path, branch=branch) as port:
-        show("\n".join(port.sync(remote)))
-        show_disputes(port)
-
-
-@app.command("undo")
-def undo(path: Folder = HERE, repo: Repo = HERE, branch: Branch = None, person: As = None) -> None:
-    """Revert the latest accepted fix, or reopen the latest rejection."""
-    with _opened(repo / path, branch=branch) as port:
-        show(port.undo())
+for command in (deciding.accept, deciding.reject, deciding.note, deciding.claim, deciding.sync, deciding.undo):
+    app.command(command.__name__)(command)
 
 
 @app.command("report")
 def report(path: Folder = HERE, style: PortStyle = None, arch: Arch = None, build_system: BuildSystem = None) -> None:
     """Describe the port so far, in Markdown."""
-    with _scanned(path, style=style, arch=arch, build_system=build_system) as port:
+    with scanned(path, style=style, arch=arch, build_system=build_system) as port:
         show("\n".join(report_lines(port)))
 
 

@@ -22,6 +22,7 @@ from screens.tui.workbench_screen import WorkbenchScreen
 from workbench.build.log import read_log_file
 from workbench.errors import WorkbenchError
 from workbench.port import Port
+from workbench.sharing import look_at_others, notices
 from workbench.watching import watch
 
 _SHORTEST_PAUSE = 0.05  # seconds between two updates of the screen
@@ -73,8 +74,8 @@ class WorkbenchApp(App[None]):
             self.main.complain(str(error))
         session.started.set()
         session.port.on_change()
-        if notices := session.port.notices():
-            self.main.message.show(" ".join(notices), "yellow")
+        if told := notices(session.port):
+            self.main.message.show(" ".join(told), "yellow")
         if await asyncio.to_thread(session.port.can_resume):
             await self.main.start(deciding.offer_to_resume)
         if self._first_log:
@@ -101,7 +102,7 @@ class WorkbenchApp(App[None]):
 
         def on_others() -> None:
             if self.session.started.is_set():
-                minding_errors(port.look_at_others)
+                minding_errors(partial(look_at_others, port))
 
         folders = [port.repository.root, port.repository.common_folder]
         watch(folders, partial(minding_errors, port.refresh), on_others, self._stop_watching)

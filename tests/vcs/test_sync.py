@@ -7,6 +7,7 @@ import pytest
 
 from tests.repositories import SMALL, Repo, of_rule
 from workbench.errors import WorkbenchError
+from workbench.sharing import sync_port
 from workbench.vcs import sync
 from workbench.vcs.decisions import Decisions, Kind
 from workbench.vcs.repository import Repository
@@ -33,13 +34,13 @@ def test_work_done_apart_is_merged_and_opposite_decisions_are_shown(clones, scan
     assert "Claimed" in clones.bo.hipwb("claim", makefile.id).stdout
     bo.decide(Kind.NOTE, [makefile], "mine")
     assert clones.remote.git("for-each-ref", "--format=%(refname)") == "refs/heads/main"
-    assert ann.sync(None) == ["Sent 2 decisions to origin.", "Sent 2 commits to origin."]
+    assert sync_port(ann, None) == ["Sent 2 decisions to origin.", "Sent 2 commits to origin."]
     sent = clones.ann.git("rev-parse", "HEAD")
     said = clones.bo.hipwb("sync").stdout
     assert "Received 2 commits" in said
     assert "Ann accepted it" in said
     assert "Bo rejected it (it is *generated*)" in said
-    ann.sync(None)
+    sync_port(ann, None)
     assert clones.ann.git("rev-parse", "HEAD") == clones.bo.git("rev-parse", "HEAD")
     assert ann.repository.is_ancestor(sent, "HEAD")
     assert clones.ann.read("hip_compat/cuda_to_hip.h").count("#define") == 2
@@ -47,21 +48,21 @@ def test_work_done_apart_is_merged_and_opposite_decisions_are_shown(clones, scan
     report = clones.ann.hipwb("report").stdout
     assert all(text in report for text in ("## Disputed", r"it is \*generated\*", "claimed by Bo)\n  - Bo: mine"))
     assert "Settled" in clones.ann.hipwb("accept", launch[0].id).stdout
-    ann.sync(None)
-    assert bo.sync(None) == ["Received 1 decision from origin."]
+    sync_port(ann, None)
+    assert sync_port(bo, None) == ["Received 1 decision from origin."]
     assert bo.disputes() == []
 
 
 def test_a_conflict_in_code_changes_no_file_and_says_what_to_do(clones, scanned):
     ann, bo = scanned(clones.ann), scanned(clones.bo)
     ann.accept(of_rule(ann.findings(), "spaced-launch"))
-    ann.sync(None)
+    sync_port(ann, None)
     clones.bo.git("switch", "-qc", "hip-port")
     clones.bo.commit({"main.cu": SMALL["main.cu"].replace("<1, 32", "<2, 64")})
     clones.bo.write("notes.txt", "unsaved\n")
     files, head = clones.bo.state()[0], clones.bo.git("rev-parse", "HEAD")
     with pytest.raises(WorkbenchError, match=r"conflict in main\.cu.*git merge origin/hip-port"):
-        bo.sync(None)
+        sync_port(bo, None)
     assert (clones.bo.state()[0], clones.bo.git("rev-parse", "HEAD")) == (files, head)
     assert clones.remote.git("rev-parse", "hip-port") == clones.ann.git("rev-parse", "HEAD")
 
@@ -69,7 +70,7 @@ def test_a_conflict_in_code_changes_no_file_and_says_what_to_do(clones, scanned)
 def test_a_newcomer_gets_the_branch_and_no_remote_is_told(clones, scanned, make_repo):
     ann = scanned(clones.ann)
     ann.accept(of_rule(ann.findings(), "spaced-launch"))
-    ann.sync(None)
+    sync_port(ann, None)
     assert "Switched to hip-port" in clones.bo.hipwb("sync").stdout
     assert "<<<" in clones.bo.read("main.cu")
     assert "git remote add origin" in make_repo(SMALL, "alone").hipwb("sync").stderr

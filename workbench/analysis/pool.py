@@ -72,7 +72,9 @@ class _Process:
 class Pool:
     """Processes start when there is work for them."""
 
-    def __init__(self, timeout: float, size: int = MAX_WORKERS) -> None:
+    def __init__(self, timeout: float, size: int = MAX_WORKERS, tasks_per_worker: int = 1) -> None:
+        """Another process is worth starting only for `tasks_per_worker` waiting tasks."""
+        self._tasks_per_worker = tasks_per_worker
         self._timeout = timeout
         self._size = min(size, len(os.sched_getaffinity(0)))
         self._queue: PriorityQueue[tuple[int, int, Any]] = PriorityQueue()
@@ -96,7 +98,7 @@ class Pool:
                 future.cancel()
                 return future
             self._queue.put((priority, next(self._order), (future, setup, task, arguments)))
-            if len(self._threads) < min(self._size, self._queue.unfinished_tasks):
+            if len(self._threads) < min(self._size, self._queue.unfinished_tasks / self._tasks_per_worker):
                 self._threads.append(threading.Thread(target=self._serve, args=[len(self._threads)], daemon=True))
                 self._threads[-1].start()
         return future

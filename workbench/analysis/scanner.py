@@ -46,7 +46,7 @@ class Scanner:
         self._on_change = on_change
         self._quick = quick
         # Apart, so that a rescan never waits behind a slow parse.
-        self._token_pool = Pool(TOKEN_SECONDS, size=4)
+        self._token_pool = Pool(TOKEN_SECONDS, size=4, tasks_per_worker=30)
         self._type_pool = Pool(PARSE_SECONDS)
         self._changed = threading.Condition()
         self._stamps: dict[str, Stamp] = {}

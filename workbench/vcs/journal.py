@@ -120,7 +120,14 @@ def recover(repository: Repository) -> str | None:
             ) from None
         _remove_stale_locks(repository, journal.branch, path.stat().st_mtime_ns)
         journal.settle(repository)
-        outcome = "undone" if repository.head() == journal.parent else "finished"
+        is_made = repository.ask("log", "-1", "--no-show-signature", "--format=%s") == journal.subject
+        outcome = (
+            "undone"
+            if repository.head() == journal.parent
+            else "finished"
+            if is_made
+            else "left, as the branch has moved"
+        )
         return f'The commit "{journal.subject}" had been cut short, and is now {outcome}.'
 
 

@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import cast
 
@@ -171,6 +172,10 @@ class Repository:
         return self.ask("config", "--bool", "commit.gpgsign") == "true"
 
     def author(self) -> str:
+        return self._author
+
+    @cached_property
+    def _author(self) -> str:
         """`Name <address>`. Git would make one up from the host's name, which nobody wants sent upstream."""
         named = self.ask("config", "user.email") or os.environ.get("GIT_AUTHOR_EMAIL") or os.environ.get("EMAIL")
         identity = self.ask("var", "GIT_AUTHOR_IDENT")

@@ -8,6 +8,7 @@ from screens.words import fix_kind
 from workbench.model import Finding
 from workbench.port import Port
 from workbench.rules.registry import all_rules
+from workbench.sharing import is_owned_by
 
 _OPEN_UP_TO = 8  # findings; a larger group starts folded
 _FLAT_UP_TO = 40  # findings; a larger rule is split by file
@@ -104,7 +105,7 @@ def make_rows(view: View, port: Port, findings: list[Finding]) -> list[Row]:
     people = [word[1:] for word in view.filter.split() if word.startswith("@")]
     text = " ".join(word for word in view.filter.split() if not word.startswith("@"))
     disputes, problems, findings, rejected = (
-        [each for each in matching(listed, text) if all(port.is_owned_by(each, person) for person in people)]
+        [each for each in matching(listed, text) if all(is_owned_by(port, each, person) for person in people)]
         for listed in (port.disputes(), port.problems(), findings, port.rejected())
     )
     rows: list[Row] = []

@@ -9,6 +9,7 @@ from screens.tui.flows.session import Session
 from screens.words import count, printable_lines
 from workbench.errors import WorkbenchError
 from workbench.model import Finding, Location
+from workbench.sharing import sync_port
 from workbench.source.diff import unified
 from workbench.source.text import encode
 from workbench.vcs.decisions import Kind
@@ -47,7 +48,7 @@ async def follow(session: Session) -> str:
 
 async def sync(session: Session) -> str:
     """Git may ask for a password, on the terminal."""
-    work = partial(session.port.sync, None)
+    work = partial(sync_port, session.port, None)
     return " ".join(await (asyncio.to_thread(work) if session.app.is_headless else session.with_terminal(work)))
 
 

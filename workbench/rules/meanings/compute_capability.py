@@ -70,6 +70,8 @@ def _consequence(decision: re.Match[str]) -> str:
     major = int(digits) // 10 ** (len(digits) - 1) if int(digits) > 12 or decision["scale"] else int(digits)
     if digits.startswith("999") or (decision["sign"] and major < 7):
         return ""
+    if sign in ("==", "!=") and decision["sign"] and major < 9:  # no AMD GPU that ROCm supports reports that
+        return ""
     if sign[0] == "<" and major <= 9 and _ONLY_REFUSES.match(decision.string, decision.end()):
         return ""
     return (

@@ -17,7 +17,11 @@ def derived(piece: Piece, origin: re.Pattern[str], unless: str = "[") -> set[str
     names: set[str] = set()
     for assignment in piece.find(_ASSIGNED):
         value = assignment[2]
-        if "[" not in value and unless not in value and (origin.search(value) or names.intersection(re.findall(r"\w+", value))):
+        if (
+            "[" not in value
+            and unless not in value
+            and (origin.search(value) or names.intersection(re.findall(r"\w+", value)))
+        ):
             names.add(assignment[1])
     return names
 

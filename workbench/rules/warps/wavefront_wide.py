@@ -71,7 +71,11 @@ class WavefrontWide(WarpRule):
             example = f"{WIDE_GPUS}, thread 0 gets the result of 64 threads, and thread 32 none."
             yield Hazard(mark, f"{mark.text}> spans the wavefront, not 32 lanes", example, signs)
         for call in kernel.marks(lambda marks: marks.shuffles + marks.votes):
-            if call.text in _EXAMPLES and (signs or (kernel.is_cuda and kernel.entry.function and call.text == "__shfl")) and _crosses(call):
+            if (
+                call.text in _EXAMPLES
+                and (signs or (kernel.is_cuda and kernel.entry.function and call.text == "__shfl"))
+                and _crosses(call)
+            ):
                 message = f"{call.text} spans the wavefront, but the kernel counts on 32 lanes"
                 yield Hazard(call, message, f"{WIDE_GPUS}, {_EXAMPLES[call.text]}", signs)
 
