@@ -40,8 +40,12 @@ def all_projects(tree: Tree, scope: str) -> list[Project]:
     names = {name for kind in KINDS for name in kind.main_files}
     paths = (path for name in names for path in tree.by_name.get(name, []) if is_inside(path, scope))
     found = [project for folder in sorted(set(map(posixpath.dirname, paths))) for project in projects_at(tree, folder)]
-    with_kernels = {folder for path in tree.paths if path.endswith(GPU_SUFFIXES) for folder in folders_above(path)}
-    return [each for each in found if each.folder in with_kernels or each.is_for_gpus.search(each.text)] or found
+    telling = [
+        *(path for path in tree.paths if path.endswith(GPU_SUFFIXES)),
+        *(each.main_file for each in found if each.is_for_gpus.search(each.text)),
+    ]
+    with_gpu_code = {folder for path in telling for folder in folders_above(path)}
+    return [each for each in found if each.folder in with_gpu_code] or found
 
 
 def projects_in(tree: Tree, scope: str, kind: str | None = None) -> list[Project]:

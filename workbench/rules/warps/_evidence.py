@@ -30,8 +30,9 @@ def lane_numbers(piece: Piece, width: int) -> Iterator[Mark]:
     """A thread's number, or a block's size, split by a fixed width."""
     meant = {"%": width, "/": width, "&": width - 1, ">>": width.bit_length() - 1}
     threads = derived(piece, _THREAD, unless="warpSize")  # a warp's number is no thread's
+    warps = derived(piece, re.compile(r"/\s*warpSize"))
     for match in piece.find(rf"(?<![\w.])(?=({_OPERAND})\s*(%|/|&(?!&)|>>)\s*({_OPERAND}))"):
-        if piece.value(match[3]) != meant[match[2]] or "warpSize" in match[1]:
+        if piece.value(match[3]) != meant[match[2]] or "warpSize" in match[1] or match[1] in warps:
             continue
         mark = Mark(piece, match.start(), match.end(3))
         is_named = _ABOUT_LANES.search(f"{mark.before} {match[3]} {piece.name * ('return' in mark.before)}")

@@ -1,6 +1,7 @@
 import re
 from collections.abc import Iterator
 
+from workbench.rules.divergences import KNOWS_OF_AMD
 from workbench.rules.rule import Example
 from workbench.rules.warps._hazard import WIDE_GPUS, Hazard, WarpRule
 from workbench.rules.warps._pieces import Mark
@@ -71,6 +72,9 @@ class WavefrontWide(WarpRule):
             example = f"{WIDE_GPUS}, thread 0 gets the result of 64 threads, and thread 32 none."
             yield Hazard(mark, f"{mark.text}> spans the wavefront, not 32 lanes", example, signs)
         for call in kernel.marks(lambda marks: marks.shuffles + marks.votes):
+            around = kernel.survey.context.branches_around(call.piece.source, call.start)
+            if not signs and any(KNOWS_OF_AMD.search(branch.condition) for branch in around):
+                continue
             if (
                 call.text in _EXAMPLES
                 and (signs or (kernel.is_cuda and kernel.entry.function and call.text == "__shfl"))
