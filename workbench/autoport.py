@@ -9,6 +9,7 @@ from workbench.errors import WorkbenchError
 from workbench.model import Finding, Impact
 from workbench.port import Port
 from workbench.rules.build_files.unreadable_file import UnreadableFile
+from workbench.source.changes import is_current
 from workbench.source.tree import SOURCE_SUFFIXES
 from workbench.vcs.decisions import Kind
 from workbench.vcs.history import PortCommit
@@ -37,7 +38,8 @@ class AutoPort:
         for finding in findings:
             if finding.rule == UnreadableFile.name and finding.impact is Impact.BUILD:
                 raise WorkbenchError(finding.message)
-        return list(filter(self.is_wanted, findings))
+        # While parsing is held, libclang's findings may be of a file's earlier text.
+        return [each for each in filter(self.is_wanted, findings) if each.fix and is_current(each.fix, self.port.tree)]
 
     def accept(self, findings: Sequence[Finding]) -> list[PortCommit]:
         commits = self.port.accept_by_rule(findings, allow_dirty=self.allow_dirty) if findings else []

@@ -56,7 +56,7 @@ def test_accept_reject_note_undo_report_and_explain(make_repo):
     assert repo.hipwb("reject", makefile["id"], "--reason", "generated").returncode == 0
     report = repo.hipwb("report").stdout
     assert "Close the gaps" in report
-    assert "Makefile:1: NVCC calls nvcc: generated" in report
+    assert f"Makefile:1: NVCC calls nvcc ({makefile['id']})\n  - Porter: generated" in report
     assert [repo.hipwb("undo").stdout.split()[0] for _ in range(2)] == ["Reopened", "Reverted"]
     assert "cudaHostAlloc is hipHostMalloc" in repo.hipwb("explain", "cudaHostAlloc").stdout
 

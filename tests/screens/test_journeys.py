@@ -122,7 +122,7 @@ def test_empty_states_and_refusals_say_what_to_do(make_repo):
     repo = make_repo({"README": "nothing\n"})
     with Terminal(repo, "--arch", "gfx90a") as app:
         app.expect("No C, C++ or CUDA file is tracked here.")
-        app.press("b", "no Makefile is tracked", "--build-command")
+        app.press("b", "no build file and no .cu file", "--build-command")
         app.press("u", "there is nothing to undo")
         repo.commit(SMALL)
         repo.git("switch", "-q", "--detach")

@@ -111,7 +111,7 @@ def test_a_dropped_connection_loses_neither_the_place_nor_the_build(ssh, make_re
     while Path(f"/proc/{seat.stem.rpartition('-')[2]}/cwd").exists():
         time.sleep(0.05)
     with Terminal(repo, *ssh, remote, program="ssh") as app:
-        app.expect("/runtime-name", "▶ 9", "first half", "building")
+        app.expect("rule /runtime", "▶ 9", "first half", "building")
         (tmp_path / "go").touch()
         app.expect("second half", "✗ failed")
         app.resize(60, 20)

@@ -4,13 +4,18 @@ import re
 
 from workbench.model import Edit
 from workbench.source.tokens import Include, SourceFile
+from workbench.source.tree import HEADER_SUFFIXES
 
+_OPENING_GUARD = re.compile(r"\s*#\s*(?:pragma\s+once|ifndef\s+(\w+)\s+#\s*define\s+\1)[ \t\r]*\n")
 _LEADING_COMMENT = re.compile(r"\s*(?://[^\n]*|/\*.*?\*/)[ \t\r]*(?P<ends_line>\n(?P<gap>(?:[ \t\r]*\n)*))?", re.DOTALL)
 
 
 def add_include_at_top(source: SourceFile, header: str, *, quoted: bool = False) -> Edit:
-    """Below the file's opening comment, but above one that describes the first declaration."""
+    """Inside a header's guard. Elsewhere below the file's opening comment, but above one that describes the "
+    "first declaration."""
     line = f'#include "{header}"\n' if quoted else f"#include <{header}>\n"
+    if source.path.endswith(HEADER_SUFFIXES) and (guard := _OPENING_GUARD.match(source.code)):
+        return source.insert_lines(guard.end(), line)
     at = below_comments = below_gap = source.start
     while comment := _LEADING_COMMENT.match(source.text, at):
         at = comment.end()

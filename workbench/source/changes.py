@@ -48,6 +48,10 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     return "".join([*pieces, text[done:]])
 
 
+def is_current(fix: Fix, tree: Tree) -> bool:
+    return all((file := tree.get(edit.path)) and file.digest == edit.basis for edit in fix.edits)
+
+
 def is_supplied(supply: Supply, file: TextFile | None) -> bool:
     return file is not None and (not supply.line or f"\n{supply.line}{file.newline}" in f"\n{file.text}{file.newline}")
 

@@ -1,10 +1,11 @@
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from workbench.model import Finding, Fix, Impact, Safety, Style
 from workbench.rules.context import Context
 from workbench.rules.editing import add_include_at_top, wrap
+from workbench.rules.places import constants_of, function_around
 from workbench.rules.rule import Example, Rule
 from workbench.source.tokens import SourceFile
 from workbench.toolchain.libclang import Cursor, ParsedUnit, integer_value, kind_of
@@ -49,6 +50,7 @@ class NarrowMinMax(Rule):
             #include <algorithm>
             int fewest(int a, size_t b) { return min(a, 4) + std::min<size_t>(a, b); }
             __global__ void clamp(long *cells, int count) { *cells = min(*cells, 9L) + min(threadIdx.x, count); }
+            __global__ void raise(long *cells) { *cells = [=] { return max(*cells, 0L); }(); }
             """,
         ),
     )
@@ -67,8 +69,13 @@ class NarrowMinMax(Rule):
             if len(spans) == len(given) == 2:
                 arguments = [_Argument.of(node, source, span) for node, span in zip(given, spans, strict=True)]
                 is_host = any(kind_of(each) == "CUDAHOST_ATTR" for each in callee.get_children())
-                result = cursor.type.get_canonical().kind.name
-                yield from self._converted(source, call.start(), arguments, result, is_host=is_host)
+                result, sides = cursor.type.get_canonical().kind.name, _attributes_around(source, call.start(), context)
+                for finding in self._converted(source, call.start(), arguments, result, is_host=is_host):
+                    if not is_host or not re.search(r"__(?:device|global)__", sides):
+                        yield finding
+                    elif "__host__" in sides:  # nvcc refuses std::min on the device
+                        yield replace(finding, fix=None)
+                    # What is left is a lambda in device code, which the host pass reads and never runs.
 
     def _converted(
         self, source: SourceFile, start: int, arguments: list["_Argument"], result: str, *, is_host: bool
@@ -90,6 +97,14 @@ class NarrowMinMax(Rule):
 
     def commit_subject(self, style: Style) -> str:
         return _TITLE
+
+
+def _attributes_around(source: SourceFile, offset: int, context: Context) -> str:
+    """The head of the function there, with the macros in it."""
+    function = function_around(context, source, offset)
+    head = source.code[function.start : function.name_at] if function else ""
+    macros = (each for word in re.findall(r"\w+", head) for each in constants_of(context, source).named(word, None))
+    return " ".join([head, *(each.source.code[each.start : each.end] for each in macros)])
 
 
 @dataclass(frozen=True)

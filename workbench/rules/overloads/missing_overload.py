@@ -47,7 +47,7 @@ class MissingOverload(Rule):
             "An atomic for a vector type",
             """
             #include <hip/hip_runtime.h>
-            __global__ void add(float2 *total) { atomicAdd(total, make_float2(1, 2)); } // <- here
+            __global__ void add(int2 *total) { atomicAdd(total, make_int2(1, 2)); } // <- here
             """,
         ),
         Failure(
