@@ -58,6 +58,15 @@ SUPPLIED = (
         "the missing integer functions",
         error=r"call to '__ffsll' is ambiguous|undeclared identifier '(?:u|u?ll)m(?:in|ax)'",
     ),
+    Supplied(
+        "device_properties.h",
+        "CUDA's names for device properties",
+        error=(
+            r"no member named '(?:sharedMemPerMultiprocessor|sharedMemPerBlockOptin"
+            r"|regsPerMultiprocessor)' in 'hipDeviceProp"
+        ),
+        look_at="Before ROCm 6, the limit for one block is given for the whole multiprocessor's.",
+    ),
     Supplied("trap.h", "__trap and __brkpt", r"__(?:trap|brkpt)"),
     Supplied("sleep.h", "__nanosleep", r"__nanosleep"),
     Supplied("cache_hints.h", "cache-hinted loads and stores", r"__(?:ld(?:c[agsv]|lu)|st(?:c[gs]|w[bt]))"),

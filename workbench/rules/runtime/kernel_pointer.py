@@ -1,9 +1,13 @@
 import re
 from collections.abc import Iterator
 
+from workbench.build.errors import BuildError
 from workbench.model import Finding, Fix, Safety, Style
 from workbench.rules.context import Context
+from workbench.rules.editing import wrap
+from workbench.rules.places import match_in_frames
 from workbench.rules.rule import Example, Rule
+from workbench.source.tokens import SourceFile
 from workbench.toolchain.libclang import Cursor, ParsedUnit
 
 # CUDA has a template for each of these; HIP declares them only for `const void *`.
@@ -16,6 +20,10 @@ _KERNEL_ARGUMENT = {
     "GetFuncBySymbol": 1,
 }
 _CALL = re.compile(rf"(?:cuda|hip)({'|'.join(_KERNEL_ARGUMENT)})\s*\(")
+_IS_CAST = re.compile(r"reinterpret_cast|\(\s*(const\s+)?void")
+_REFUSED = re.compile(
+    r"matching function for call to 'hip(?s:.*)(?:from '[^']*\([^']*'[^\n]*? to|matching) 'const void \*'"
+)
 
 
 class KernelPointer(Rule):
@@ -73,13 +81,26 @@ class KernelPointer(Rule):
                     wanted[source.path, start] = source, end, source.code[call.start() : call.end(1)]
         for place, cursor in unit.expressions_at(wanted):
             (source, end, function), start = wanted[place], place[1]
-            if _is_function(cursor) and not re.match(r"reinterpret_cast|\(\s*(const\s+)?void", source.code[start:end]):
-                kernel = " ".join(source.text[start:end].split())
-                edits = (source.edit(start, start, "reinterpret_cast<const void *>("), source.edit(end, end, ")"))
-                fix = Fix(f"Cast the kernel for {function}", Safety.SAFE, edits)
-                yield self.finding(
-                    source.location(start), f"{kernel} needs a cast to const void *", fix, subject=kernel
-                )
+            if _is_function(cursor) and not _IS_CAST.match(source.code, start):
+                yield self._uncast(source, start, end, function)
+
+    def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        """libclang gives no type where another argument is unknown to it, or inside some macros."""
+        found = match_in_frames(context, error, _CALL.pattern) if _REFUSED.search(error.diagnostic.full_text) else None
+        if found is None:
+            return None
+        source, call = found
+        spans = source.arguments(call.end() - 1)[_KERNEL_ARGUMENT[call[1]] :][:1]
+        if not spans or _IS_CAST.match(source.code, spans[0][0]):
+            return None
+        return self._uncast(source, *spans[0], source.code[call.start() : call.end(1)])
+
+    def _uncast(self, source: SourceFile, start: int, end: int, function: str) -> Finding:
+        kernel = " ".join(source.text[start:end].split())
+        fix = Fix(
+            f"Cast the kernel for {function}", Safety.SAFE, wrap(source, (start, end), "reinterpret_cast<const void *>")
+        )
+        return self.finding(source.location(start), f"{kernel} needs a cast to const void *", fix, subject=kernel)
 
     def commit_subject(self, style: Style) -> str:
         return "Cast kernels to const void * where HIP needs it"
