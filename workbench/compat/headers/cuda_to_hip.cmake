@@ -40,7 +40,8 @@ function(hip_compat_adopt_targets folder)
     if(own_CUDA_SEPARABLE_COMPILATION OR all_separable)
       target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:HIP>:-fgpu-rdc>)
       target_link_options(${target} PUBLIC $<$<LINK_LANGUAGE:HIP>:-fgpu-rdc>)
-      if(type STREQUAL "STATIC_LIBRARY")  # clang finds no device code in an archive that is named by its path
+      # Older clang finds no device code in an archive that is named by its path.
+      if(type STREQUAL "STATIC_LIBRARY" AND CMAKE_HIP_COMPILER_VERSION VERSION_LESS 16)
         set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES $<BUILD_INTERFACE:$<TARGET_OBJECTS:${target}>>)
       endif()
     endif()
