@@ -88,10 +88,6 @@ class Marks:
         return found
 
     @cached_property
-    def of_the_hardware(self) -> list[Mark]:
-        return [*self.widths, *self.host_widths, *self.shuffles, *self.votes, *self.library_types]
-
-    @cached_property
     def is_written_for_amd(self) -> bool:
         """Whether someone has thought of 64 lanes here already."""
         piece, context = self.piece, self._context
