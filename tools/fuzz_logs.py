@@ -2,7 +2,7 @@
 
     python -m tools.fuzz_logs SECONDS [LOG...]
 
-The logs in tests/logs are always among the seeds. A failing input is saved as fuzz-failure.log.
+The logs in tests/logs/samples are always among the seeds. A failing input is saved as fuzz-failure.log.
 """
 
 import random
@@ -11,13 +11,13 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from workbench.build.errors import BuildError, place_errors
-from workbench.build.locating import Locator
-from workbench.build.log import log_lines
-from workbench.build.reading import read_log
+from workbench.logs.errors import BuildError, place_errors
+from workbench.logs.lines import log_lines
+from workbench.logs.locating import Locator
+from workbench.logs.reading import read_log
 from workbench.source.tree import Tree
 
-SEEDS = Path(__file__).parent.parent / "tests" / "logs"
+SEEDS = Path(__file__).parent.parent / "tests" / "logs" / "samples"
 # Processor time that counts as a stall: a fixed allowance, and more for each line.
 STALL_SECONDS, SECONDS_PER_LINE = 1.5, 50e-6
 MAX_INPUT = 300_000

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from workbench.build.comparison import Comparison, compare
-from workbench.building import Build, BuildPlan, Outcome
+from workbench.build.run import Build, BuildPlan, Outcome
 from workbench.errors import WorkbenchError
+from workbench.logs.comparison import Comparison, compare
 from workbench.model import Finding, Impact
 from workbench.port import Port
 from workbench.rules.build_files.unreadable_file import UnreadableFile

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from workbench import consent, user_state
 from workbench.errors import WorkbenchError
 from workbench.settings import FILE_NAME, load_settings, parse_targets
+from workbench.storage import consent, user_state
 from workbench.toolchain.hipcc import NoToolchainError, Toolchain, find_toolchain, locate_hipcc
 
 _TARGETS = "GPU targets"

@@ -7,10 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from types import TracebackType
 
-from workbench.analysis.investigation import Investigation
 from workbench.analysis.scanner import Progress, Scanner
-from workbench.analysis.trying import Verdict
-from workbench.builder import Builder
+from workbench.build.builder import Builder
 from workbench.configuration import Configuration
 from workbench.errors import StaleFixError, UncommittedEditsError, WorkbenchError
 from workbench.listing import as_disputes, still_open, successors, with_same_fix
@@ -25,6 +23,8 @@ from workbench.rules.policy import Policy
 from workbench.rules.registry import all_rules
 from workbench.source.changes import Change, compatible, plan_changes
 from workbench.source.tree import Tree
+from workbench.triage.investigation import Investigation
+from workbench.triage.trying import Verdict
 from workbench.vcs import branch, commits, history, journal, staging
 from workbench.vcs.decisions import Decisions, Kind
 from workbench.vcs.history import PortCommit

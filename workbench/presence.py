@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from workbench.shared_files import read_record, write_record
+from workbench.storage.shared_files import read_record, write_record
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from screens.cli.options import Format
 from screens.cli.printing import say, show, show_findings, show_problems
 from screens.words import count, sentence
 from workbench.autoport import AutoPort
-from workbench.build.log import read_log_file
-from workbench.building import Build, Outcome
+from workbench.build.run import Build, Outcome
+from workbench.logs.lines import read_log_file
 from workbench.model import Finding, Safety
 from workbench.port import Port
 from workbench.rules.compiler.backend_crash import BackendCrash

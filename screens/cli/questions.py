@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from screens.cli.printing import say
 from screens.words import printable
-from workbench.building import BuildPlan
+from workbench.build.run import BuildPlan
 from workbench.configuration import Configuration
 from workbench.errors import UncommittedEditsError, WorkbenchError
 from workbench.model import Finding

@@ -19,8 +19,8 @@ from screens.tui.desk import Desk
 from screens.tui.flows import building, deciding
 from screens.tui.flows.session import Session
 from screens.tui.workbench_screen import WorkbenchScreen
-from workbench.build.log import read_log_file
 from workbench.errors import WorkbenchError
+from workbench.logs.lines import read_log_file
 from workbench.port import Port
 from workbench.sharing import look_at_others, notices
 from workbench.watching import watch

@@ -1,6 +1,6 @@
 """What to do next, for a screen with nothing to list."""
 
-from workbench.building import Outcome
+from workbench.build.run import Outcome
 from workbench.port import Port
 
 

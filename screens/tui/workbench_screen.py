@@ -26,7 +26,7 @@ from screens.tui.panes.log import LogPane
 from screens.tui.panes.pane import Pane
 from screens.tui.triage_screen import TriageScreen
 from screens.words import sentence
-from workbench.building import Build, Outcome
+from workbench.build.run import Build, Outcome
 from workbench.model import Finding
 from workbench.presence import Place
 from workbench.vcs.history import PortCommit

@@ -7,7 +7,7 @@ import pytest
 from tests.repositories import Repo, of_rule
 from tools.write_rule_reference import PAGE, reference
 from workbench.autoport import AutoPort
-from workbench.building import Outcome
+from workbench.build.run import Outcome
 from workbench.model import Style
 from workbench.rules.registry import all_rules
 from workbench.rules.rule import HERE, Failure, Rule

@@ -1,1 +1,2 @@
-"""Runs the rules: over tokens, over libclang's types and over a build's errors, in worker processes."""
+"""The scan: runs the rules over tokens and over libclang's types, in worker processes, and keeps the "
+"results current."""

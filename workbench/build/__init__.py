@@ -1,1 +1,1 @@
-"""Runs a build, reads its log, and finds the line to change."""
+"""Plans a build, runs it, checks what it made, and has its problems' fixes tried."""

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from workbench.build.errors import BuildError
+from workbench.logs.errors import BuildError
 from workbench.model import Edit, Location
 from workbench.projects.kinds import is_build_file
 from workbench.projects.make.project import MakeProject

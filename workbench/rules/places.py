@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from workbench.build.diagnostic import Step
-from workbench.build.errors import BuildError
-from workbench.build.symbols import bare_name
+from workbench.logs.diagnostic import Step
+from workbench.logs.errors import BuildError
+from workbench.logs.symbols import bare_name
 from workbench.model import Location
 from workbench.rules.context import Context
 from workbench.source.constants import Constant, Constants, constants_in

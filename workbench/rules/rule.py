@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from workbench.build.errors import BuildError
+from workbench.logs.errors import BuildError
 from workbench.model import Finding, Fix, Impact, Location, Related, Style
 from workbench.rules.context import Context
 from workbench.source.tokens import SourceFile
@@ -66,6 +66,8 @@ class Rule:
     skips_torch: ClassVar[bool] = False  # torch does this to the copies that it compiles, or needs none of it
     order: ClassVar[int] = 50  # lower ones are committed first, and asked first about an error
     spoils_the_file: ClassVar[bool] = False  # the file's later errors all follow from this one
+    commit_title: ClassVar[str] = ""  # for a commit of several fixes with different titles
+    converted_commit_title: ClassVar[str] = ""  # the same in the convert style, where it differs
     # A pattern for the errors that this rule's scan findings cause on their own line. A group is their subject.
     symptom: ClassVar[str] = ""
 
@@ -90,8 +92,8 @@ class Rule:
         return self.explanation.partition("\n\n")[0]
 
     def commit_subject(self, style: Style) -> str:
-        """For a commit of several fixes with different titles."""
-        return f"Fix for HIP: {self.title}"
+        converted = self.converted_commit_title if style is Style.CONVERT else ""
+        return converted or self.commit_title or f"Fix for HIP: {self.title}"
 
     def finding(
         self,

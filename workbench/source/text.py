@@ -73,6 +73,9 @@ class TextFile:
         start, end = self.line_span(number)
         return self.text[start:end].rstrip("\r\n")
 
+    def indent_at(self, offset: int) -> str:
+        return re.split(r"\S", self.line(self.location(offset).line))[0]
+
     def edit(self, start: int, end: int, text: str) -> Edit:
         """An edit whose new lines end as this file's do."""
         if "\n" in text:

@@ -128,7 +128,7 @@ class Decisions:
             now = self.current()
             sequence = max((record.sequence for record in now.records), default=0) + 1
             overruled = sorted({name for finding in findings for name in (now._table(kind) or {}).get(finding, ())})
-            made = (repository.author(), int(time.time()), sequence, repository.head())
+            made = (repository.author, int(time.time()), sequence, repository.head())
             record = Decision(kind, list(findings), text, *made, overruled, about)
             content = json.dumps({"format": FORMAT, **asdict(record)}, indent=1) + "\n"
             blob = repository.git("hash-object", "-w", "--stdin", stdin=content).strip()

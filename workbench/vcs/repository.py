@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import cast
 
 from workbench.errors import WorkbenchError
-from workbench.shared_files import make_folder
 from workbench.source.text import decode, encode
+from workbench.storage.shared_files import make_folder
 
 try:
     import git
@@ -171,11 +171,8 @@ class Repository:
     def signs_commits(self) -> bool:
         return self.ask("config", "--bool", "commit.gpgsign") == "true"
 
-    def author(self) -> str:
-        return self._author
-
     @cached_property
-    def _author(self) -> str:
+    def author(self) -> str:
         """`Name <address>`. Git would make one up from the host's name, which nobody wants sent upstream."""
         named = self.ask("config", "user.email") or os.environ.get("GIT_AUTHOR_EMAIL") or os.environ.get("EMAIL")
         identity = self.ask("var", "GIT_AUTHOR_IDENT")
@@ -202,7 +199,7 @@ class Repository:
             time.sleep(0.05 * lock.exists())
         if lock.exists():
             raise WorkbenchError(f"another git command is running: wait for it, or remove {lock} if none is")
-        self.author()
+        _ = self.author
 
 
 def create_repository(folder: Path, message: str) -> None:

@@ -129,13 +129,15 @@ class _Branch(_Exchange):
             tree, *paths = nul_separated(error.output) or [""]
             if not paths:
                 raise
-            if stuck := [path for path in paths if not is_compat(path)] or self._unmergeable(ours, theirs, paths):
+            united = self._united(ours, theirs, list(filter(is_compat, paths)))
+            merged = {change.path for change in united if change.after is not None}
+            if stuck := [path for path in paths if path not in merged]:
                 raise WorkbenchError(
                     f"your commits and those on {self._remote} conflict in {', '.join(stuck[:5])}; the decisions are "
                     f"exchanged, and your files are as they were. On {name}, run `git merge {self._remote}/{name}`, "
                     "settle the conflict and commit, then sync again"
                 ) from None
-            tree = self._with_both(tree, self._united(ours, theirs, paths))
+            tree = self._with_both(tree, united)
         message = f"Merge {self._remote}/{name}"
         signing = ["--gpg-sign"] * repository.signs_commits()
         return repository.git("commit-tree", *signing, "-p", ours, "-p", theirs, "-m", message, tree).strip()
@@ -146,9 +148,6 @@ class _Branch(_Exchange):
         base = repository.git("merge-base", ours, theirs).strip()
         versions = (repository.read_objects(f"{commit}:{path}" for commit in (base, ours, theirs)) for path in paths)
         return [Change(path, None, with_lines_of(path, *texts)) for path, texts in zip(paths, versions, strict=True)]
-
-    def _unmergeable(self, ours: str, theirs: str, paths: list[str]) -> list[str]:
-        return [change.path for change in self._united(ours, theirs, paths) if change.after is None]
 
     def _with_both(self, tree: str, changes: list[Change]) -> str:
         repository = self._repository

@@ -7,8 +7,8 @@ from rich.text import Text
 from screens.tui.drawing.details import decision_lines, fix_heading, joined, place_lines, preview_lines
 from screens.tui.drawing.lines import Line, plain, prose, wrapped
 from screens.words import count, sentence
-from workbench.build.diagnostic import Step
-from workbench.building import Build, Outcome
+from workbench.build.run import Build, Outcome
+from workbench.logs.diagnostic import Step
 from workbench.model import Finding
 from workbench.port import Port
 

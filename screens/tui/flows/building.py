@@ -6,8 +6,8 @@ from pathlib import Path
 from screens.tui.dialogs import Ask, Confirm
 from screens.tui.flows.orienting import choose_project
 from screens.tui.flows.session import Session
-from workbench.build.log import read_log_file
 from workbench.errors import WorkbenchError
+from workbench.logs.lines import read_log_file
 from workbench.rules.context import DEFAULT_TARGET
 from workbench.settings import FILE_NAME
 

@@ -79,7 +79,7 @@ def _replaced(cmake: CMakeFile, run: list[Rewrite], style: Style, option: str) -
     """A dual port keeps the original lines as they are, so that the NVIDIA build is plainly untouched."""
     file = cmake.file
     start, end = run[0].command.start, run[-1].command.end
-    indent = re.split(r"\S", file.line(file.location(start).line))[0]
+    indent = file.indent_at(start)
     lines = [line for rewrite in run for line in rewrite.for_hip.splitlines()]
     if style is Style.CONVERT:
         return file.edit(start, end, f"\n{indent}".join(lines))

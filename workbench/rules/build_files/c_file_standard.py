@@ -1,8 +1,8 @@
 import re
 from collections.abc import Iterator
 
-from workbench.build.errors import BuildError
-from workbench.model import Edit, Finding, Fix, Safety, Style
+from workbench.logs.errors import BuildError
+from workbench.model import Edit, Finding, Fix, Safety
 from workbench.projects.make.syntax import REFERENCE, Kind, Makefile
 from workbench.rules.build_lines import build_word, failed_recipe
 from workbench.rules.context import Context
@@ -14,6 +14,7 @@ _STANDARD = re.compile(r"-std=(c|gnu)\+\+\w+")
 class CFileStandard(Rule):
     name = "c-file-standard"
     title = "A C++ standard for a C file"
+    commit_title = "Keep the C++ standard from C files"
     order = 40
     explanation = "nvcc ignores -std=c++… when it compiles a C file, and hipcc refuses it. Neither needs it there."
     examples = (
@@ -35,9 +36,6 @@ class CFileStandard(Rule):
         fix = Fix(self.commit_subject(context.style), Safety.SAFE, edits) if edits else None
         word = None if recipe else build_word(context, error, _STANDARD.pattern)
         return self.finding(word.location if word else error.recipe, "a C file is compiled with a C++ standard", fix)
-
-    def commit_subject(self, style: Style) -> str:
-        return "Keep the C++ standard from C files"
 
 
 def _without_standard(makefile: Makefile) -> Iterator[Edit]:

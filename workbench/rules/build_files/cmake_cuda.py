@@ -2,8 +2,8 @@ import posixpath
 from collections.abc import Iterator
 from functools import partial
 
-from workbench.build.errors import BuildError
-from workbench.model import Finding, Fix, Location, Safety, Style
+from workbench.logs.errors import BuildError
+from workbench.model import Finding, Fix, Location, Safety
 from workbench.projects.cmake.porting import port_cmake_file
 from workbench.projects.cmake.project import CMakeProject
 from workbench.projects.cmake.syntax import CMakeFile
@@ -25,6 +25,8 @@ _OFFSET = "#include <cuda_runtime.h>\n__device__ int offset() { return 7; }\n"
 class CMakeCuda(Rule):
     name = "cmake-cuda"
     title = "CUDA in CMake files"
+    commit_title = "Build with HIP when USE_HIP is on"
+    converted_commit_title = "Build with HIP in place of CUDA"
     order = 90
     skips_torch = True
     explanation = (
@@ -115,9 +117,6 @@ class CMakeCuda(Rule):
             for each in self.in_build_file(file, context)
         )
         return next(found, None)
-
-    def commit_subject(self, style: Style) -> str:
-        return "Build with HIP in place of CUDA" if style is Style.CONVERT else "Build with HIP when USE_HIP is on"
 
 
 def _has_own_hip(path: str, context: Context) -> bool:

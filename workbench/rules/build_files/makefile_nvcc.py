@@ -1,8 +1,8 @@
 import posixpath
 from collections.abc import Iterator
 
-from workbench.build.errors import BuildError
-from workbench.model import Finding, Fix, Safety, Style
+from workbench.logs.errors import BuildError
+from workbench.model import Finding, Fix, Safety
 from workbench.projects.make.porting import port_makefile
 from workbench.projects.make.project import MakeProject
 from workbench.projects.make.syntax import Makefile
@@ -24,6 +24,8 @@ _WHOLE = _KERNEL.replace("offset();", "offset() { return 7; }", 1)
 class MakefileNvcc(Rule):
     name = "makefile-nvcc"
     title = "nvcc in Makefiles"
+    commit_title = "Build with hipcc when USE_HIP=1"
+    converted_commit_title = "Build with hipcc in place of nvcc"
     order = 90
     skips_torch = True
     explanation = (
@@ -107,6 +109,3 @@ class MakefileNvcc(Rule):
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
         return self.unported(error, context, "nvcc") if error.message.startswith("nvcc: ") else None
-
-    def commit_subject(self, style: Style) -> str:
-        return "Build with hipcc in place of nvcc" if style is Style.CONVERT else "Build with hipcc when USE_HIP=1"

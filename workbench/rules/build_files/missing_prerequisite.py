@@ -1,7 +1,7 @@
 import posixpath
 import re
 
-from workbench.build.errors import BuildError
+from workbench.logs.errors import BuildError
 from workbench.model import Finding, Location
 from workbench.projects.make.project import MakeProject
 from workbench.projects.make.syntax import Kind, Makefile

@@ -1,6 +1,6 @@
 from itertools import pairwise
 
-from workbench.build.errors import BuildError
+from workbench.logs.errors import BuildError
 from workbench.model import Finding, Fix, Safety
 from workbench.projects.make.syntax import Makefile
 from workbench.rules.build_lines import failed_recipe

@@ -1,6 +1,6 @@
 import re
 
-from workbench.build.errors import BuildError
+from workbench.logs.errors import BuildError
 from workbench.model import Finding, Fix, Related, Safety
 from workbench.rules.build_lines import add_flags, build_word, failed_recipe
 from workbench.rules.context import Context

@@ -1,6 +1,6 @@
 import re
 
-from workbench.build.errors import BuildError
+from workbench.logs.errors import BuildError
 from workbench.model import Finding, Fix, Safety
 from workbench.projects import nvcc_flags
 from workbench.rules.build_files.makefile_nvcc import MakefileNvcc

@@ -1,8 +1,8 @@
 import re
 
-from workbench.build.diagnostic import Tool
-from workbench.build.errors import BuildError
-from workbench.build.symbols import bare_name
+from workbench.logs.diagnostic import Tool
+from workbench.logs.errors import BuildError
+from workbench.logs.symbols import bare_name
 from workbench.model import Edit, Finding, Fix, Related, Safety
 from workbench.projects.make.syntax import Kind, Makefile, Statement
 from workbench.rules.build_lines import add_to_command, build_word, failed_recipe, is_run_for_nvidia_too, only_for_hip

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from workbench.build.errors import BuildError
+from workbench.logs.errors import BuildError
 from workbench.model import Finding, Fix, Location, Safety
 from workbench.projects.torch.porting import port_setup_script
 from workbench.projects.torch.project import NO_ROCM_TORCH, TorchProject

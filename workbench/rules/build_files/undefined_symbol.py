@@ -1,9 +1,9 @@
 import re
 
-from workbench.build.diagnostic import Tool
-from workbench.build.errors import BuildError
-from workbench.build.symbols import bare_name, demangle
 from workbench.catalog.headers import PACKAGES
+from workbench.logs.diagnostic import Tool
+from workbench.logs.errors import BuildError
+from workbench.logs.symbols import bare_name, demangle
 from workbench.model import Finding, Fix, Related, Safety
 from workbench.rules.build_lines import build_word, failed_recipe, is_run_for_nvidia_too, only_for_hip
 from workbench.rules.context import Context

@@ -1,7 +1,7 @@
 import posixpath
 import re
 
-from workbench.build.errors import BuildError
+from workbench.logs.errors import BuildError
 from workbench.model import Finding, Fix, Related, Safety
 from workbench.rules.build_files.makefile_nvcc import MakefileNvcc
 from workbench.rules.build_lines import build_word, failed_recipe

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from workbench.build.errors import BuildError
+from workbench.logs.errors import BuildError
 from workbench.model import Fix, Safety
 from workbench.rules.build_lines import build_word, build_words
 from workbench.rules.context import Context

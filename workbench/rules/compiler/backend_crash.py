@@ -1,9 +1,9 @@
 import re
 
-from workbench.build.diagnostic import Tool
-from workbench.build.errors import BuildError
-from workbench.build.symbols import bare_name, demangle
 from workbench.catalog.targets import feature_in
+from workbench.logs.diagnostic import Tool
+from workbench.logs.errors import BuildError
+from workbench.logs.symbols import bare_name, demangle
 from workbench.model import Finding, Fix, Location, Related, Safety
 from workbench.rules.build_lines import build_word
 from workbench.rules.compiler._targets import retarget

@@ -1,8 +1,8 @@
 import re
 from collections.abc import Iterator
 
-from workbench.build.errors import BuildError
 from workbench.catalog.ptx import in_cpp
+from workbench.logs.errors import BuildError
 from workbench.model import Finding, Fix, Safety, Style
 from workbench.rules.context import Context
 from workbench.rules.editing import guard_lines
@@ -23,6 +23,7 @@ _TITLE = "Write inline PTX in C++ for AMD GPUs"
 class InlinePtx(Rule):
     name = "inline-ptx"
     title = "Inline PTX"
+    commit_title = _TITLE
     order = 4  # what takes its place may need the other rules
     explanation = (
         "PTX is NVIDIA's assembly language: its instructions and register constraints mean nothing to an AMD GPU.\n\n"
@@ -82,9 +83,6 @@ class InlinePtx(Rule):
         message = f"inline assembly that AMD GPUs do not have ({error.message})"
         return [self.finding(place, message), *above][-1]
 
-    def commit_subject(self, style: Style) -> str:
-        return _TITLE
-
 
 def _parts(source: SourceFile, start: int, end: int) -> tuple[str, list[str]]:
     colon = source.code.find(":", start, end)
@@ -99,7 +97,7 @@ def _parts(source: SourceFile, start: int, end: int) -> tuple[str, list[str]]:
 def _fix(source: SourceFile, start: int, end: int, cpp: str, context: Context) -> Fix | None:
     if re.search(r"\+\+|--", cpp):  # an operand may be named twice
         return None
-    indent = re.split(r"\S", source.line(source.location(start).line))[0]
+    indent = source.indent_at(start)
     guard = guard_lines(source, start, end, f"#ifdef __HIP_PLATFORM_AMD__\n{indent}{cpp};\n#else")
     look_at = "Compare the C++ with the instruction."
     if guard and context.style is Style.DUAL and not source.directive_at(start):

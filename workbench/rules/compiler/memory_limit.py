@@ -1,6 +1,6 @@
 import re
 
-from workbench.build.errors import BuildError
+from workbench.logs.errors import BuildError
 from workbench.model import Finding, Location, Related
 from workbench.rules.context import Context
 from workbench.rules.places import definitions_of, function_at

@@ -1,7 +1,7 @@
 import re
 
-from workbench.build.errors import BuildError
 from workbench.catalog.targets import feature_in
+from workbench.logs.errors import BuildError
 from workbench.model import Finding
 from workbench.rules.compiler._targets import retarget
 from workbench.rules.context import Context

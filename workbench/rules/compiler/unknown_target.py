@@ -1,7 +1,7 @@
 import re
 
-from workbench.build.errors import BuildError
 from workbench.catalog.targets import COMMON_TARGETS, FIRST_RELEASE
+from workbench.logs.errors import BuildError
 from workbench.model import Finding
 from workbench.rules.build_files.makefile_nvcc import MakefileNvcc
 from workbench.rules.build_lines import build_word

@@ -1,7 +1,7 @@
 import re
 
-from workbench.build.diagnostic import Step
-from workbench.build.errors import BuildError
+from workbench.logs.diagnostic import Step
+from workbench.logs.errors import BuildError
 from workbench.model import Finding, Fix, Location, Related, Safety
 from workbench.rules.context import Context
 from workbench.rules.places import definitions_of, function_at, functions_of

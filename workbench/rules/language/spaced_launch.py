@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from workbench.model import Edit, Finding, Fix, Safety, Style
+from workbench.model import Edit, Finding, Fix, Safety
 from workbench.rules.context import Context
 from workbench.rules.rule import Example, Rule
 from workbench.source.tokens import SourceFile
@@ -13,6 +13,7 @@ _CLOSING_OR_BRACKET = re.compile(r">[ \t]*>[ \t]*>(?=[\s\\]*\()|[();]")
 class SpacedLaunch(Rule):
     name = "spaced-launch"
     title = "Spaces in launch brackets"
+    commit_title = "Close the gaps in kernel launch brackets"
     symptom = r"expected|invalid operands|overloaded function|global function|comparison"
     explanation = (
         "nvcc accepts `<< <` and `>> >`, which editors make of a kernel launch when they format it. "
@@ -53,9 +54,6 @@ class SpacedLaunch(Rule):
             if spaced := [bracket[0] for bracket in (opening, closing) if len(bracket[0]) > 3]:
                 fix = Fix(self.commit_subject(context.style), Safety.SAFE, _closed_up(source, opening, closing))
                 yield self.finding(source.location(opening.start()), f"`{spaced[0]}` in a kernel launch", fix)
-
-    def commit_subject(self, style: Style) -> str:
-        return "Close the gaps in kernel launch brackets"
 
 
 def _closing(code: str, start: int) -> re.Match[str] | None:

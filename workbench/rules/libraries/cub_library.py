@@ -13,6 +13,8 @@ from workbench.source.tokens import SourceFile
 class CubLibrary(Rule):
     name = "cub-library"
     title = "CUB headers and namespace"
+    commit_title = "Use hipCUB for CUB in the AMD build"
+    converted_commit_title = "Use hipCUB in place of CUB"
     mechanical = True
     skips_torch = True
     order = 15
@@ -61,6 +63,3 @@ class CubLibrary(Rule):
             stand_ins = tuple(supply for each in includes for supply in supplies.stand_in(folder, each.header, HIPCUB))
             fix = Fix(self.commit_subject(Style.DUAL), Safety.SAFE, supplies=stand_ins)
         yield self.finding(place, "CUB → hipCUB", fix)
-
-    def commit_subject(self, style: Style) -> str:
-        return "Use hipCUB in place of CUB" if style is Style.CONVERT else "Use hipCUB for CUB in the AMD build"

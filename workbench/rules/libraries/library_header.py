@@ -1,5 +1,4 @@
 from workbench.catalog.libraries import library_with_header
-from workbench.model import Style
 from workbench.rules.rule import Example
 from workbench.rules.runtime.runtime_header import RuntimeHeader
 
@@ -7,6 +6,8 @@ from workbench.rules.runtime.runtime_header import RuntimeHeader
 class LibraryHeader(RuntimeHeader):
     name = "library-header"
     title = "CUDA library headers"
+    commit_title = "Add stand-ins for CUDA's library headers to the AMD build"
+    converted_commit_title = "Include the headers of ROCm's libraries"
     order = 11
     explanation = (
         "ROCm has a counterpart of this library with the same interface, in a package of its own.\n\n"
@@ -28,8 +29,3 @@ class LibraryHeader(RuntimeHeader):
     def counterpart(self, header: str) -> str | None:
         library = library_with_header(header)
         return library.headers[header] if library else None
-
-    def commit_subject(self, style: Style) -> str:
-        if style is Style.CONVERT:
-            return "Include the headers of ROCm's libraries"
-        return "Add stand-ins for CUDA's library headers to the AMD build"

@@ -1,5 +1,4 @@
 from workbench.catalog.libraries import RUNTIME, Library
-from workbench.model import Style
 from workbench.rules.rule import Example
 from workbench.rules.runtime.runtime_name import RuntimeName
 
@@ -7,6 +6,8 @@ from workbench.rules.runtime.runtime_name import RuntimeName
 class LibraryName(RuntimeName):
     name = "library-name"
     title = "CUDA library and driver names"
+    commit_title = "Map CUDA library names to ROCm in the AMD build"
+    converted_commit_title = "Use ROCm's names for CUDA's libraries"
     order = 31
     explanation = (
         "ROCm's libraries, and HIP for the driver API, have CUDA's calls, types and constants under names of their own."
@@ -42,10 +43,3 @@ class LibraryName(RuntimeName):
 
     def covers(self, library: Library) -> bool:
         return library is not RUNTIME
-
-    def commit_subject(self, style: Style) -> str:
-        return (
-            "Use ROCm's names for CUDA's libraries"
-            if style is Style.CONVERT
-            else "Map CUDA library names to ROCm in the AMD build"
-        )

@@ -1,10 +1,10 @@
 import posixpath
 import re
 
-from workbench.build.errors import BuildError
 from workbench.catalog.by_hand import by_hand
 from workbench.catalog.headers import PACKAGES, install_advice
 from workbench.catalog.libraries import LIBRARIES
+from workbench.logs.errors import BuildError
 from workbench.model import Finding, Fix, Safety
 from workbench.projects.make.project import MakeProject
 from workbench.rules.build_lines import BuildWord, build_word

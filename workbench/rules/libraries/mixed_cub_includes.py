@@ -1,8 +1,8 @@
 import re
 from collections.abc import Iterator
 
-from workbench.build.errors import BuildError
 from workbench.catalog.headers import HIPCUB, install_advice, is_cub_header
+from workbench.logs.errors import BuildError
 from workbench.model import Finding, Fix, Related, Safety
 from workbench.rules.context import Context
 from workbench.rules.editing import replace_include

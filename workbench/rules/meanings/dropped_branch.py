@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from workbench.model import Finding, Fix, Impact, Related, Safety, Style
+from workbench.model import Finding, Fix, Impact, Related, Safety
 from workbench.rules.context import Context
 from workbench.rules.divergences import NVCC_MACRO, Divergence, divergences
 from workbench.rules.places import function_around
@@ -24,6 +24,7 @@ _FOR_THE_GPU = re.compile(
 class DroppedBranch(Rule):
     name = "dropped-branch"
     title = "#if on nvcc's macros"
+    commit_title = _TITLE
     impact = Impact.WRONG_RESULT
     order = 8
     explanation = (
@@ -109,9 +110,6 @@ class DroppedBranch(Rule):
         return self.finding(
             source.location(first.opening.start), message, fix, advice=advice, related=related, impact=impact
         )
-
-    def commit_subject(self, style: Style) -> str:
-        return _TITLE
 
 
 def _lines(source: SourceFile, branch: Branch | None) -> str:

@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from workbench.model import Finding, Fix, Impact, Safety, Style
+from workbench.model import Finding, Fix, Impact, Safety
 from workbench.rules.context import Context
 from workbench.rules.rule import Example, Rule
 from workbench.source.tokens import SourceFile
@@ -14,6 +14,7 @@ _TITLE = "Reach the halves of a __half2 through its functions"
 class Half2Members(Rule):
     name = "half2-members"
     title = "The members of __half2"
+    commit_title = _TITLE
     impact = Impact.WRONG_RESULT
     explanation = (
         "In CUDA, a __half2's x and y are __half. In HIP 5 they are unsigned short, so they are read and written as "
@@ -59,9 +60,6 @@ class Half2Members(Rule):
                     yield self.finding(
                         source.location(start[1]), message, _fix(source, start[1], end[1]), advice=advice
                     )
-
-    def commit_subject(self, style: Style) -> str:
-        return _TITLE
 
 
 def _fix(source: SourceFile, start: int, end: int) -> Fix | None:

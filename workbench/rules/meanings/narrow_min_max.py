@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from workbench.model import Finding, Fix, Impact, Safety, Style
+from workbench.model import Finding, Fix, Impact, Safety
 from workbench.rules.context import Context
 from workbench.rules.editing import add_include_at_top, wrap
 from workbench.rules.places import constants_of, function_around
@@ -27,6 +27,7 @@ _WIDER = {
 class NarrowMinMax(Rule):
     name = "narrow-min-max"
     title = "min and max in another type"
+    commit_title = _TITLE
     impact = Impact.WRONG_RESULT
     explanation = (
         "CUDA has min and max for every arithmetic type, and for mixed signs. HIP has them on the host only for int, "
@@ -94,9 +95,6 @@ class NarrowMinMax(Rule):
         message = f"{name} computes in {result.lower()}{' on the host' * is_host}, and CUDA's in {common}"
         advice = f"With hipcc, whatever the GPU, {example}."
         yield self.finding(source.location(start), message, Fix(_TITLE, Safety.SAFE, tuple(edits)), advice=advice)
-
-    def commit_subject(self, style: Style) -> str:
-        return _TITLE
 
 
 def _attributes_around(source: SourceFile, offset: int, context: Context) -> str:

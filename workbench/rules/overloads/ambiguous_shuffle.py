@@ -1,8 +1,8 @@
 import re
 from dataclasses import dataclass
 
-from workbench.build.diagnostic import Step
-from workbench.build.errors import BuildError
+from workbench.logs.diagnostic import Step
+from workbench.logs.errors import BuildError
 from workbench.model import Finding, Fix, Location, Related, Safety
 from workbench.rules.context import Context
 from workbench.rules.editing import wrap

@@ -1,7 +1,7 @@
 import re
 
-from workbench.build.diagnostic import Step
-from workbench.build.errors import BuildError, PlacedFrame
+from workbench.logs.diagnostic import Step
+from workbench.logs.errors import BuildError, PlacedFrame
 from workbench.model import Finding, Fix, Related, Safety
 from workbench.rules.context import Context
 from workbench.rules.editing import guard_lines

@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from workbench.build.errors import BuildError
+from workbench.logs.errors import BuildError
 from workbench.model import Edit, Finding, Fix, Related, Safety
 from workbench.rules.context import Context
 from workbench.rules.editing import guard_lines

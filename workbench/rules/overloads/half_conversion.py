@@ -1,6 +1,6 @@
 import re
 
-from workbench.build.errors import BuildError
+from workbench.logs.errors import BuildError
 from workbench.model import Edit, Finding, Fix, Safety
 from workbench.rules.build_lines import build_word
 from workbench.rules.context import Context

@@ -1,11 +1,11 @@
 import re
 from collections.abc import Iterator
 
-from workbench.build.errors import BuildError
 from workbench.catalog.headers import HIP_RUNTIME, HIPCUB, RUNTIME_HEADERS, is_cub_header
 from workbench.catalog.libraries import RUNTIME
 from workbench.compat import supplies
-from workbench.model import Finding, Fix, Location, Related, Safety, Style, Supply
+from workbench.logs.errors import BuildError
+from workbench.model import Finding, Fix, Location, Related, Safety, Supply
 from workbench.rules.context import Context
 from workbench.rules.editing import add_include_at_top
 from workbench.rules.rule import Example, Rule
@@ -25,6 +25,7 @@ _FROM_THE_C_LIBRARY = {"size_t", "min", "max", "malloc", "free", "memcpy", "mems
 class ImplicitInclude(Rule):
     name = "implicit-include"
     title = "nvcc's implicit include"
+    commit_title = "Include the runtime's header, which only nvcc adds by itself"
     order = 20
     spoils_the_file = True
     skips_torch = True
@@ -100,9 +101,6 @@ class ImplicitInclude(Rule):
         fix = Fix(f"Include {header}, which only nvcc adds by itself", Safety.SAFE, (edit,), stand_in)
         place = Location(source.path, source.location(edit.start).line)
         return self.finding(place, "the runtime's header is not included before it is needed", fix, related=[first_use])
-
-    def commit_subject(self, style: Style) -> str:
-        return "Include the runtime's header, which only nvcc adds by itself"
 
 
 def _needs_names(unit: SourceFile, context: Context) -> bool:

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 from workbench.catalog.headers import INCLUDE_GUARDS
 from workbench.compat import supplies
-from workbench.model import Finding, Fix, Safety, Style
+from workbench.model import Finding, Fix, Safety
 from workbench.rules.context import Context
 from workbench.rules.rule import Example, Rule
 from workbench.source.changes import is_supplied
@@ -16,6 +16,7 @@ _TITLE = "Let tests of NVIDIA's include guards see HIP's headers"
 class IncludeGuard(Rule):
     name = "include-guard"
     title = "Tests of NVIDIA's include guards"
+    commit_title = _TITLE
     order = 34
     explanation = (
         "This code asks whether a CUDA header has been included, by testing that header's guard. HIP's headers have "
@@ -43,9 +44,6 @@ class IncludeGuard(Rule):
                 yield self.finding(
                     source.location(test.start()), f"HIP's headers do not define {test[0]}", fix, subject=test[0]
                 )
-
-    def commit_subject(self, style: Style) -> str:
-        return _TITLE
 
 
 def _fix(source: SourceFile, test: re.Match[str], context: Context) -> Fix | None:

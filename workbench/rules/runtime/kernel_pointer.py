@@ -1,8 +1,8 @@
 import re
 from collections.abc import Iterator
 
-from workbench.build.errors import BuildError
-from workbench.model import Finding, Fix, Safety, Style
+from workbench.logs.errors import BuildError
+from workbench.model import Finding, Fix, Safety
 from workbench.rules.context import Context
 from workbench.rules.editing import wrap
 from workbench.rules.places import match_in_frames
@@ -29,6 +29,7 @@ _REFUSED = re.compile(
 class KernelPointer(Rule):
     name = "kernel-pointer"
     title = "Kernel passed as const void *"
+    commit_title = "Cast kernels to const void * where HIP needs it"
     symptom = r"no matching function for call to 'hip"
     explanation = (
         "CUDA overloads such calls for any kernel type. HIP takes only `const void *`, and C++ does not convert a "
@@ -101,9 +102,6 @@ class KernelPointer(Rule):
             f"Cast the kernel for {function}", Safety.SAFE, wrap(source, (start, end), "reinterpret_cast<const void *>")
         )
         return self.finding(source.location(start), f"{kernel} needs a cast to const void *", fix, subject=kernel)
-
-    def commit_subject(self, style: Style) -> str:
-        return "Cast kernels to const void * where HIP needs it"
 
 
 def _is_function(cursor: Cursor) -> bool:

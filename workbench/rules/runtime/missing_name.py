@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 from workbench.catalog.by_hand import by_hand
 from workbench.compat.contents import supplier_of
-from workbench.model import Finding, Fix, Safety, Style
+from workbench.model import Finding, Fix, Safety
 from workbench.rules.context import Context, NameUse
 from workbench.rules.editing import guard_lines
 from workbench.rules.rule import Example, Rule
@@ -18,6 +18,7 @@ _CASE_BODY = re.compile(
 class MissingName(Rule):
     name = "missing-name"
     title = "Names that HIP lacks"
+    commit_title = "Leave the cases that HIP lacks out of the AMD build"
     order = 31
     symptom = RuntimeName.symptom
     explanation = "The installed HIP headers do not declare a counterpart of this name, so no rename can port it."
@@ -82,9 +83,6 @@ class MissingName(Rule):
             yield self.finding(
                 source.location(use.start), message, _without_case(source, use), subject=name.cuda, advice=advice
             )
-
-    def commit_subject(self, style: Style) -> str:
-        return "Leave the cases that HIP lacks out of the AMD build"
 
 
 def _without_case(source: SourceFile, use: NameUse) -> Fix | None:

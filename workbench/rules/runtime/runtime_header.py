@@ -4,7 +4,7 @@ from typing import ClassVar
 from workbench.catalog.headers import HIP_RUNTIME, PREAMBLES, RENAMED_BY_TORCH, RUNTIME_HEADERS, install_advice
 from workbench.catalog.libraries import RUNTIME, library_with_header
 from workbench.compat import supplies
-from workbench.model import Finding, Fix, Safety, Style
+from workbench.model import Finding, Fix, Safety
 from workbench.rules.context import Context
 from workbench.rules.editing import guard_lines, replace_include
 from workbench.rules.rule import Example, Rule
@@ -14,6 +14,8 @@ from workbench.source.tokens import Include, SourceFile
 class RuntimeHeader(Rule):
     name = "runtime-header"
     title = "CUDA runtime headers"
+    commit_title = "Add stand-ins for CUDA's headers to the AMD build"
+    converted_commit_title = "Include HIP's headers in place of CUDA's"
     mechanical = True
     order = 10
     symptom = r"'(.+)' file not found|(\S+): No such file"
@@ -95,10 +97,3 @@ class RuntimeHeader(Rule):
             stand_in = supplies.stand_in(context.compat_folder(source.path), header, hip)
             fix = Fix(f"Add a stand-in for {header} to the AMD build", safety, supplies=stand_in, look_at=look_at)
         return self.finding(place, f"{header} → {hip}", fix, subject=header)
-
-    def commit_subject(self, style: Style) -> str:
-        return (
-            "Include HIP's headers in place of CUDA's"
-            if style is Style.CONVERT
-            else "Add stand-ins for CUDA's headers to the AMD build"
-        )

@@ -6,7 +6,7 @@ from typing import ClassVar
 from workbench.catalog.libraries import RUNTIME, Library
 from workbench.compat import supplies
 from workbench.compat.contents import supplier_of
-from workbench.model import Finding, Fix, Safety, Style
+from workbench.model import Finding, Fix, Safety
 from workbench.rules.context import Context
 from workbench.rules.rule import Example, Rule
 from workbench.rules.supplying import supply_header
@@ -16,6 +16,8 @@ from workbench.source.tokens import SourceFile
 class RuntimeName(Rule):
     name = "runtime-name"
     title = "CUDA runtime names"
+    commit_title = "Map CUDA runtime names to HIP in the AMD build"
+    converted_commit_title = "Use HIP's names for the CUDA runtime"
     mechanical = True
     skips_torch = True
     order = 30
@@ -84,13 +86,6 @@ class RuntimeName(Rule):
                 supply = supply_header(source, header, context)
                 fix = replace(supply, edits=supply.edits + fix.edits, supplies=supply.supplies + fix.supplies)
             yield self.finding(source.location(use.start), f"{cuda} → {hip}", fix, subject=cuda)
-
-    def commit_subject(self, style: Style) -> str:
-        return (
-            "Use HIP's names for the CUDA runtime"
-            if style is Style.CONVERT
-            else "Map CUDA runtime names to HIP in the AMD build"
-        )
 
 
 @cache

@@ -4,7 +4,7 @@ from dataclasses import replace
 from workbench.catalog.headers import HIP_RUNTIME
 from workbench.compat import supplies
 from workbench.compat.contents import BFLOAT16, GROUPS, standing_for
-from workbench.model import Finding, Fix, Safety, Style
+from workbench.model import Finding, Fix, Safety
 from workbench.rules.context import Context
 from workbench.rules.editing import guard_lines, replace_include
 from workbench.rules.rule import Example, Rule
@@ -16,6 +16,7 @@ from workbench.source.tokens import Include, SourceFile
 class SuppliedHeader(Rule):
     name = "supplied-header"
     title = "Headers that the port supplies"
+    commit_title = "Supply the headers that HIP lacks"
     order = 12
     symptom = RuntimeHeader.symptom
     explanation = (
@@ -41,9 +42,6 @@ class SuppliedHeader(Rule):
             if fix := _fix(source, include, context):
                 place = source.location(include.start)
                 yield self.finding(place, f"HIP has no {include.header}", fix, subject=include.header)
-
-    def commit_subject(self, style: Style) -> str:
-        return "Supply the headers that HIP lacks"
 
 
 def _fix(source: SourceFile, include: Include, context: Context) -> Fix | None:

@@ -1,8 +1,8 @@
 import re
 from collections.abc import Iterator
 
-from workbench.build.errors import BuildError
 from workbench.compat.contents import BFLOAT16, BLAS, SUPPLIED, SUPPLIED_NAME, supplier_of
+from workbench.logs.errors import BuildError
 from workbench.model import Finding, Style
 from workbench.rules.context import Context
 from workbench.rules.rule import Example, Failure, Rule
@@ -14,6 +14,7 @@ from workbench.source.tokens import SourceFile
 class SuppliedIntrinsic(Rule):
     name = "supplied-intrinsic"
     title = "Intrinsics that the port supplies"
+    commit_title = "Supply the intrinsics that HIP lacks"
     order = 32
     symptom = r"(?:undeclared identifier|unknown type name) '(\w+)'"
     explanation = "HIP lacks this built-in of CUDA's. A small header in hip_compat/ defines it with the same meaning."
@@ -79,9 +80,6 @@ class SuppliedIntrinsic(Rule):
         if header is BLAS and "cublas" not in source.code and context.style is Style.DUAL:
             return None  # HIP code, for which hipblas-datatype has the plainer fix
         return self.finding(error.location, f"this HIP lacks {header.what}", supply_header(source, header, context))
-
-    def commit_subject(self, style: Style) -> str:
-        return "Supply the intrinsics that HIP lacks"
 
 
 def _defined_for(source: SourceFile, context: Context) -> set[str]:

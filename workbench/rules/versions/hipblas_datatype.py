@@ -1,6 +1,6 @@
 import re
 
-from workbench.build.errors import BuildError
+from workbench.logs.errors import BuildError
 from workbench.model import Edit, Finding, Fix, Related, Safety
 from workbench.rules.context import Context
 from workbench.rules.places import function_at, spot_at

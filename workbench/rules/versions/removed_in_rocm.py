@@ -1,7 +1,7 @@
 import re
 from dataclasses import dataclass
 
-from workbench.build.errors import BuildError
+from workbench.logs.errors import BuildError
 from workbench.model import Finding, Fix, Safety
 from workbench.rules.context import Context
 from workbench.rules.editing import guard_lines

@@ -92,7 +92,7 @@ def _edits(survey: Survey, marks: Marks) -> Iterator[Edit]:
     for mark in marks.host_widths:
         if variable := re.match(r"&\s*(\w+)", mark.text):
             end = source.code.index(";", mark.end) + 1
-            indent = re.split(r"\S", source.line(mark.location.line))[0]
+            indent = source.indent_at(mark.start)
             yield source.edit(end, end, f"\n{indent}{variable[1]} = 32;")
         else:
             yield source.edit(mark.start, mark.end, "32")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from workbench.model import Finding, Fix, Impact, Related, Style
+from workbench.model import Finding, Fix, Impact, Related
 from workbench.rules.context import Context
 from workbench.rules.rule import Rule
 from workbench.rules.warps._conversion import TITLE, conversion
@@ -29,6 +29,7 @@ class Hazard:
 
 class WarpRule(Rule):
     impact = Impact.WRONG_RESULT
+    commit_title = TITLE
     order = 5  # while the files can still be told to be CUDA
 
     def hazards(self, kernel: Kernel) -> Iterable[Hazard]:
@@ -103,6 +104,3 @@ class WarpRule(Rule):
             related=list(others.values())[:_MAX_RELATED],
             impact=hazard.impact,
         )
-
-    def commit_subject(self, style: Style) -> str:
-        return TITLE

@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterator
 
 from workbench.catalog.targets import lanes_of
-from workbench.model import Fix, Safety, Style
+from workbench.model import Fix, Safety
 from workbench.rules.rule import Example
 from workbench.rules.warps._hazard import Hazard, WarpRule
 from workbench.rules.warps._pieces import Mark
@@ -23,6 +23,7 @@ _PORTABLE = (
 class Fixed64Lanes(WarpRule):
     name = "fixed-64-lanes"
     title = "64 lanes taken for granted"
+    commit_title = _TITLE
     explanation = "Radeon GPUs from gfx10 on run wavefronts of 32 lanes. A shuffle or a vote reaches no further there."
     examples = (
         Example(
@@ -63,9 +64,6 @@ class Fixed64Lanes(WarpRule):
             edits.append(source.edit(sign.start + match.start(), sign.start + match.end(), new))
         look_at = "There are then twice as many wavefronts on 32-lane GPUs: check what each of them writes."
         return Fix(_TITLE, Safety.REVIEW, tuple(edits), look_at=look_at)
-
-    def commit_subject(self, style: Style) -> str:
-        return _TITLE
 
 
 def _signs(kernel: Kernel) -> list[Mark]:

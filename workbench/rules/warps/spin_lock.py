@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from workbench.model import Finding, Fix, Impact, Safety, Style
+from workbench.model import Finding, Fix, Impact, Safety
 from workbench.rules.context import Context
 from workbench.rules.places import function_around
 from workbench.rules.rule import Example, Rule
@@ -25,6 +25,7 @@ _TURNS = (
 class SpinLock(Rule):
     name = "spin-lock"
     title = "Spin locks within a wavefront"
+    commit_title = _TITLE
     impact = Impact.WRONG_RESULT
     order = 7
     explanation = (
@@ -80,9 +81,6 @@ class SpinLock(Rule):
                 source.location(spin.start()), f"the lanes of one wavefront spin on {lock}", fix, advice=advice
             )
 
-    def commit_subject(self, style: Style) -> str:
-        return _TITLE
-
 
 def _is_for_one_lane(source: SourceFile, start: int, offset: int) -> bool:
     """By the heads of the blocks around it."""
@@ -107,7 +105,7 @@ def _in_turns(source: SourceFile, spin: re.Match[str], lock: str, end: int) -> F
         or re.search(r"\b(break|continue|goto|__sync\w+)\b", section)
     ):
         return None
-    indent = re.split(r"\S", source.line(source.location(spin.start()).line))[0]
+    indent = source.indent_at(spin.start())
     text = re.sub(r"\n(?=[ \t]*\S)", "\n    ", source.text[spin.start() : release.end()])
     edit = source.edit(spin.start(), release.end(), _TURNS.format(indent=indent, section=text))
     return Fix(

@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from workbench.model import Finding, Fix, Impact, Safety, Style
+from workbench.model import Finding, Fix, Impact, Safety
 from workbench.rules.context import Context
 from workbench.rules.places import constants_of
 from workbench.rules.rule import Example, Rule
@@ -16,6 +16,7 @@ _BARRIER = " __syncwarp(__activemask());"
 class UnsynchronisedWarp(Rule):
     name = "unsynchronised-warp"
     title = "Reductions with no barrier"
+    commit_title = _TITLE
     impact = Impact.WRONG_RESULT
     order = 7
     explanation = (
@@ -67,9 +68,6 @@ class UnsynchronisedWarp(Rule):
             fix = Fix(_TITLE, Safety.REVIEW, edits, look_at="Check that only the 32 lanes of one warp take part.")
             message = f"{len(run)} steps of a reduction in {run[0][1]} have no barrier between them"
             yield self.finding(source.location(run[0].start()), message, fix, advice=advice)
-
-    def commit_subject(self, style: Style) -> str:
-        return _TITLE
 
 
 def _continues(earlier: re.Match[str], step: re.Match[str], source: SourceFile, context: Context) -> bool:

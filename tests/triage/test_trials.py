@@ -1,0 +1,140 @@
+"""Fixes are tried before they are offered, and taken back when they do harm."""
+
+import shlex
+from pathlib import Path
+
+from tests.repositories import SMALL, Repo
+from workbench.autoport import AutoPort
+from workbench.demo import make_demo
+from workbench.logs.comparison import compare
+from workbench.logs.reading import read_log
+from workbench.rules.context import Context
+from workbench.triage.trying import try_with_libclang
+
+MAKEFILE = "main.o:\n\thipcc -std=c++17 --offload-arch=gfx90a -c main.cu\n"
+HIP = "#include <hip/hip_runtime.h>\n"
+# With __device__ added, `logged` would call two more host functions.
+HARMFUL = (
+    HIP
+    + "int a(), b();\ninline int logged() {\n  a();\n  return b();\n}\n__global__ void k(int *c) { *c = logged(); }\n"
+)
+# The build itself objects to the cast, which no compilation of the file would show.
+NARROWS = HIP + "struct Count { int value; };\nCount of(long value) { return {value}; }\n"
+POLICED = MAKEFILE.replace(
+    "\t", "\t@! grep -n static_cast main.cu | sed 's/:.*/:1: error: no casts/; s/^/main.cu:/' | grep .\n\t"
+)
+
+
+def built(port):
+    port.builder.confirm(plan := port.builder.plan())
+    port.builder.start(plan).finished.wait()
+    return port.problems()
+
+
+def test_libclang_answers_first_and_hipcc_last_without_touching_the_tree(make_repo, scanned):
+    repo = make_repo(
+        {
+            "Makefile": MAKEFILE,
+            "main.cu": HIP + '#include "a.h"\n',
+            "a.h": "int one() { return 1; }\n__global__ void k(int *c) {\n*c = one();\n*c += one();\n}\n",
+        }
+    )
+    port = scanned(repo)
+    (problem,), before = built(port), repo.state()
+    error = port.builder.latest.problems.errors[problem.id]
+    quick = try_with_libclang(Context(port.setup, port.tree), error, port.changes([problem]))
+    assert str(quick) == "Tried with libclang: removes 2 errors, adds none; hipcc is checking…"
+    assert str(port.verdict(problem, problem.fix, wait=True)) == "Tried with hipcc: removes 2 errors, adds none."
+    assert repo.state() == before
+
+
+def test_a_logs_words_never_reach_a_shell_and_an_error_from_elsewhere_is_not_tried(make_repo, scanned, tmp_path):
+    port = scanned(make_repo({"main.cu": HIP + "int f(hipPointerAttribute_t of) { return of.memoryType; }\n"}))
+    log = (
+        f"hipcc '-DX=$(touch {tmp_path}/ran).a' -Xclang -load x.so -c main.cu\n"
+        "main.cu:2:45: error: no member named 'memoryType' in 'it'\n"
+    )
+    port.builder.read_log("log", log.encode())
+    (problem,) = port.problems()
+    assert str(port.verdict(problem, problem.fix, wait=True)).startswith(
+        "Not tried: this error does not occur with the hipcc here"
+    )
+    assert not (tmp_path / "ran").exists()
+
+
+def port_with_review(port):
+    said = []
+    port.builder.confirm(plan := port.builder.plan())
+    AutoPort(port, review=True, allow_dirty=False, say=said.append).build_and_fix(plan)
+    return "\n".join(said)
+
+
+def test_port_leaves_out_a_fix_whose_trial_is_worse(make_repo, scanned):
+    repo = make_repo({"Makefile": MAKEFILE, "main.cu": HARMFUL})
+    assert (
+        "Left out: Compile logged for the device too. Tried with hipcc: removes 1 error, adds 2."
+        in port_with_review(scanned(repo))
+    )
+    assert repo.git("branch", "--list", "hip-port") == ""
+
+
+def test_port_backs_out_a_fix_that_makes_the_build_worse_and_does_not_repeat_it(make_repo, scanned):
+    repo = make_repo({"Makefile": POLICED, "main.cu": NARROWS})
+    assert 'Reverted "Cast values that braces would narrow": it removes 1 error, adds 1' in port_with_review(
+        scanned(repo)
+    )
+    tip = repo.git("rev-parse", "HEAD")
+    port_with_review(scanned(repo))
+    assert (repo.git("diff", "main"), repo.git("rev-parse", "HEAD")) == ("", tip)
+
+
+def test_errors_that_a_fatal_one_hid_are_not_worse():
+    before = read_log(["a.cu:1:10: fatal error: 'x.h' file not found"])
+    after = read_log(["a.cu:4:1: error: one", "a.cu:5:1: error: two"])
+    assert str(compare(before, after)) == "removes 1 error, adds none, reveals 2 that were hidden"
+    assert not compare(before, after).is_worse
+    assert compare(after[:1], after).is_worse
+
+
+def test_a_crash_report_reproduces_the_crash(tmp_path, scanned):
+    port = scanned(Repo(make_demo("backend-crash", tmp_path)))
+    found = port.investigate(built(port)[0])
+    assert {("-O0", False), ("--offload-arch=gfx906", True)} < set(found.outcomes)
+    report = (found.report / "report.md").read_text()
+    assert f"clang {port.configuration.toolchain.clang_version}, target gfx900" in report
+    command = next(line for line in report.splitlines() if line.endswith("source.hipi"))
+    assert "Cannot select: intrinsic %llvm.amdgcn.sdot4" in Repo(found.report).run(*shlex.split(command)).stderr
+
+
+def test_a_launcher_probes_builds_and_parses_in_another_root(place_for, scanned):
+    place = place_for(launcher=True)
+    source = SMALL["main.cu"] + "void tune() { cudaFuncSetCacheConfig(fill, cudaFuncCachePreferL1); }\n"
+    repo = Repo.create(place.folder, {**SMALL, "main.cu": source})
+    repo.write(".hipwb.toml", f'launcher = "{place.options["launcher"]}"\n')
+    assert "which nobody has confirmed" in repo.hipwb("build", "--arch", "gfx942").stderr
+    assert "HIP 5.7" in repo.hipwb("doctor", "--yes").stdout
+    assert "kernel-pointer" in [finding["rule"] for finding in repo.findings("scan")]
+    assert "app holds gfx942 code" in repo.hipwb("port", "--arch", "gfx942", "--yes").stdout
+
+
+def test_an_ssh_launcher_maps_paths_both_ways_and_cancels_the_other_side(make_repo, scanned, tmp_path):
+    """The stand-in does what ssh does to a command: it joins the words for a shell, in a session of its own."""
+    ssh = tmp_path / "ssh"
+    ssh.write_text('#!/bin/sh\nshift\nexec setsid --wait --fork sh -c "exec $*"\n')
+    ssh.chmod(0o755)
+    repo = make_repo({"a/main.cu": "int a;\n", "b/main.cu": "int b;\n"}, "my project")
+    (tmp_path / "there").symlink_to(repo.root)
+    command = 'echo "$PWD/b/main.cu:1:1: error: it is $HIP_PLATFORM"; sleep 600 & echo $! > pid; echo started; wait'
+    port = scanned(
+        repo, launcher=f"{ssh} host", path_map={str(repo.root): str(tmp_path / "there")}, build_command=command
+    )
+    port.builder.confirm(plan := port.builder.plan())
+    build = port.builder.start(plan)
+    while not (port.problems() and "started" in build.log.lines):
+        assert not build.finished.wait(0.05)
+    assert build.log.lines[0].startswith(f"{tmp_path}/there/b")
+    assert (str(port.problems()[0].location), port.problems()[0].message) == ("b/main.cu:1", "it is amd")
+    build.cancel()
+    build.finished.wait()
+    status = Path("/proc", repo.read("pid").strip(), "stat")
+    assert not status.exists() or status.read_text().split()[2] == "Z"

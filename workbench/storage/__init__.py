@@ -1,0 +1,1 @@
+"""What is kept in files, outside git's history: records that apps share, the user's answers, and caches."""

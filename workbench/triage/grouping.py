@@ -1,0 +1,88 @@
+"""Puts errors that share a cause, or follow from one, under it."""
+
+import re
+from collections.abc import Sequence
+
+from workbench.logs.diagnostic import Step, Tool
+from workbench.logs.errors import BuildError
+from workbench.model import Finding, Related
+from workbench.rules.registry import all_rules
+
+Group = list[tuple[BuildError, Finding]]  # errors with their causes; the first speaks for all
+_SHOWN_STEPS = (Step.HERE, Step.INSTANTIATION, Step.MACRO, Step.INCLUDE, Step.NOTE)
+_ABOUT_A_NAME = re.compile(r"(?:undeclared identifier|unknown type name|no (?:template|type) named) '([\w:]+)'")
+_AFTER_A_SYNTAX_ERROR = re.compile(
+    r"expected |extraneous |a type specifier|C\+\+ requires a type|function definition is not"
+)
+_MAX_RELATED = 40
+
+
+def _follows_from(error: BuildError, earlier: BuildError, *, is_explained: bool) -> bool:
+    one, other = error.location, earlier.location
+    if one and other and one.line and (one.path, one.line) == (other.path, other.line):
+        return not is_explained
+    name, earlier_name = _ABOUT_A_NAME.search(error.message), _ABOUT_A_NAME.search(earlier.message)
+    if is_explained or not (one and other and one.path == other.path):
+        return False
+    if name and earlier_name and name[1] == earlier_name[1]:
+        return True
+    # After a line that it could not parse, the compiler misses what that line declares, or loses its footing.
+    failed_line = earlier.diagnostic.place.excerpt if earlier.diagnostic.place else ""
+    if name and re.search(rf"[\w>*&]\s*[ *&]{re.escape(name[1])}\s*[=;(,\[{{]", failed_line):
+        return True
+    return 0 < one.line - other.line <= 3 and all(
+        _AFTER_A_SYNTAX_ERROR.match(each.message) for each in (error, earlier)
+    )
+
+
+def _spoils(earlier: BuildError, cause: Finding, error: BuildError) -> bool:
+    is_same_file = earlier.unit is not None and earlier.unit == error.unit and error.diagnostic.tool is Tool.COMPILER
+    is_later = error.log_lines[0] > earlier.log_lines[0]
+    return is_same_file and is_later and cause.rule is not None and all_rules()[cause.rule].spoils_the_file
+
+
+def group_by_cause(errors: Sequence[BuildError], causes: Sequence[Finding]) -> list[Group]:
+    """Errors with one cause, and those that follow from it, make one problem. Root causes come first."""
+    groups: dict[tuple[object, ...], Group] = {}
+    # Those that a rule knows go first, so that they speak for the others on their line.
+    for error, cause in sorted(zip(errors, causes, strict=True), key=lambda pair: pair[1].rule is None):
+        place = cause.location and (cause.location.path, cause.location.line)
+        key: tuple[object, ...] = (cause.rule, cause.fix) if cause.fix else (cause.rule, place, cause.subject)
+        if key not in groups:
+            for other_key, group in list(groups.items())[-50:]:
+                earlier_ones = (earlier for earlier, _ in group[-20:])
+                follows = any(_follows_from(error, each, is_explained=cause.rule is not None) for each in earlier_ones)
+                if follows or _spoils(*group[0], error):
+                    key = other_key
+                    break
+        groups.setdefault(key, []).append((error, cause))
+
+    def rank(group: Group) -> tuple[bool, bool, int]:
+        error, cause = group[0]
+        return (
+            cause.location is None and cause.rule is None and not error.ambiguous,
+            error.diagnostic.tool is Tool.LINKER,
+            min(each.log_lines[0] for each, _ in group),
+        )
+
+    return sorted(groups.values(), key=rank)
+
+
+def related_places(group: Group) -> tuple[Related, ...]:
+    """The rule's own places, then how the compiler got there, then the errors that follow."""
+    (first, cause), others = group[0], group[1:]
+    trail = (
+        Related(each.shown, each.frame.message or first.message)
+        for each in first.frames
+        if each.frame.step in _SHOWN_STEPS
+    )
+    doubts = (
+        Related(place, "fits the log's path equally") for place in (first.ambiguous[1] if first.ambiguous else ())
+    )
+    following = (Related(place, f"also: {error.message}") for error, _ in others if (place := error.location))
+    # One entry for each line, and none for the problem's own.
+    places: dict[str, Related] = {}
+    for each in (*cause.related, *doubts, *trail):
+        places.setdefault(str(each.location), each)
+    places.pop(str(cause.location), None)
+    return (*places.values(), *dict.fromkeys(following))[:_MAX_RELATED]

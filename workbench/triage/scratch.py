@@ -1,0 +1,116 @@
+"""Compiles a file by itself, in a scratch copy. This runs in worker processes."""
+
+import os
+import posixpath
+import re
+import shlex
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from workbench.logs.diagnostic import Diagnostic
+from workbench.logs.errors import BuildError
+from workbench.logs.lines import log_lines
+from workbench.logs.reading import read_log
+from workbench.projects.flags import Flags, read_flags
+from workbench.projects.kinds import project_above
+from workbench.rules.context import Context
+from workbench.source.changes import Change
+from workbench.source.text import encode
+from workbench.source.tree import UNIT_SUFFIXES, is_compat, join
+from workbench.toolchain.hipcc import Toolchain
+
+_CHANGES_THE_RESULT = re.compile(r"-O[0-3sz]?|-g|-w|-W(?![lpa],)[\w=+-]+|-f(?:gpu-rdc|openmp|fast-math|PIC)")
+# hipcc hands its arguments to a shell, and a log may come from anyone.
+_PLAIN = re.compile(r"[\w=./+,: -]+")
+
+
+class NotTriedError(Exception):
+    """Says why."""
+
+
+@dataclass(frozen=True)
+class Compilation:
+    """One file as a log's command compiled it, as far as that is safe to repeat."""
+
+    unit: str
+    flags: Flags
+    options: tuple[str, ...]
+    targets: tuple[str, ...]
+
+
+def compilation_of(context: Context, error: BuildError, near: Iterable[str]) -> Compilation:
+    """`near` are files that the compilation has to read, for an error that names no file of its own."""
+    units = (path for path in context.graph.dependents(near) if path.endswith(UNIT_SUFFIXES))
+    unit = error.unit or next(units, None)
+    if unit is None:
+        raise NotTriedError("no tracked file is known to include it")
+    project = project_above(context.tree, unit)
+    own = context.flags.flags(unit)
+    logged = read_flags(error.words, context.tree.root / (project.folder if project else context.scope))
+    folders = tuple(
+        dict.fromkeys(folder for folder in (*logged.include_folders, *own.include_folders) if os.path.isdir(folder))
+    )
+    options = tuple(word for word in error.words if _CHANGES_THE_RESULT.fullmatch(word))
+    others = logged.others if error.words else own.others
+    return Compilation(unit, Flags(folders, others), options, tuple(error.targets) or context.targets)
+
+
+def require_toolchain(context: Context) -> Toolchain:
+    if context.toolchain is None:
+        raise NotTriedError("there is no hipcc here")
+    return context.toolchain
+
+
+@contextmanager
+def scratch_copy(context: Context, home: Path, paths: Iterable[str], changes: Sequence[Change]) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="hipwb-scratch-", dir=home) as name:
+        copy = Path(name)
+        for path in paths:
+            if (context.tree.root / path).is_file():
+                (copy / path).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(context.tree.root / path, copy / path)
+        for change in changes:
+            (copy / change.path).parent.mkdir(parents=True, exist_ok=True)
+            (copy / change.path).unlink(missing_ok=True)  # the copy may be read-only
+            (copy / change.path).write_bytes(encode(change.after or ""))
+        yield copy
+
+
+def files_of(context: Context, compilation: Compilation) -> list[str]:
+    return [*context.graph.closure([compilation.unit]), *filter(is_compat, context.tree.paths)]
+
+
+def hipcc_command(context: Context, compilation: Compilation, copy: Path, *more: str) -> str:
+    """To be run in the copy. Headers that the copy lacks, such as generated ones, come from the real tree."""
+    toolchain, root = require_toolchain(context), context.tree.root
+    inside = [
+        os.path.relpath(folder, root)
+        for folder in compilation.flags.include_folders
+        if Path(folder).is_relative_to(root)
+    ]
+    beside = str(root / posixpath.dirname(compilation.unit))
+    outside = [toolchain.launcher.there(folder) for folder in (beside, *compilation.flags.include_folders)]
+    compat = [folder] if (copy / (folder := context.compat_folder(compilation.unit))).is_dir() else []
+    words = [
+        *(f"-I{folder}" for folder in dict.fromkeys([*inside, *compat, *outside])),
+        *compilation.flags.others,
+        *compilation.options,
+        *(f"--offload-arch={target}" for target in compilation.targets),
+        *more,
+    ]
+    source = "./" + join("", compilation.unit)
+    if not _PLAIN.fullmatch(source):
+        raise NotTriedError("hipcc is not safe with such a file name")
+    return shlex.join([toolchain.hipcc, *filter(_PLAIN.fullmatch, words), "-x", "hip", source])
+
+
+def run_in(context: Context, copy: Path, command: str) -> tuple[int, str]:
+    return require_toolchain(context).launcher.run(command, copy, timeout=None)
+
+
+def errors_of(output: str) -> list[Diagnostic]:
+    return read_log(log_lines(encode(output)))

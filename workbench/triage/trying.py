@@ -1,0 +1,105 @@
+"""Tries a fix without touching the work tree. These are tasks for worker processes."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from workbench.logs.comparison import Comparison, compare
+from workbench.logs.diagnostic import Diagnostic, Frame, Step, Tool
+from workbench.logs.errors import BuildError
+from workbench.rules.context import Context
+from workbench.rules.parsing import parse
+from workbench.source.changes import Change
+from workbench.triage import scratch
+from workbench.triage.scratch import Compilation, NotTriedError
+
+MAX_COPY_BYTES = 200 * 2**20
+
+
+@dataclass(frozen=True)
+class Verdict:
+    judge: str = ""  # what tried the fix; empty where nothing did
+    comparison: Comparison | None = None
+    why_not: str = ""
+    is_final: bool = True
+
+    @property
+    def is_worse(self) -> bool:
+        return self.comparison is not None and self.comparison.is_worse
+
+    def __str__(self) -> str:
+        if self.comparison is None:
+            return f"Not tried: {self.why_not}." if self.is_final else "Trying it on a scratch copy…"
+        rest = (
+            "; hipcc is checking…"
+            if not self.is_final
+            else f"; hipcc did not try it: {self.why_not}."
+            if self.why_not
+            else "."
+        )
+        return f"Tried with {self.judge}: {self.comparison}{rest}"
+
+
+def _parse_errors(context: Context, compilation: Compilation, changes: Sequence[Change]) -> list[Diagnostic]:
+    unit = parse(compilation.unit, context, compilation.flags.words, changes)
+    return [
+        Diagnostic(
+            Tool.COMPILER,
+            each.spelling,
+            0,
+            [Frame(Step.HERE, each.location.file.name, each.location.line, each.location.column)],
+        )
+        for each in (unit.errors(unit.host, anywhere=True) if unit else [])
+    ]
+
+
+def try_with_libclang(context: Context, error: BuildError, changes: Sequence[Change]) -> Verdict:
+    """The quick answer. It counts only where libclang sees the error too."""
+    try:
+        compilation = scratch.compilation_of(context, error, (change.path for change in changes))
+    except NotTriedError:
+        return Verdict(is_final=False)
+    before = context.once(("parsed", compilation), lambda: _parse_errors(context, compilation, ()))
+    if not any(each.message in error.message for each in before):
+        return Verdict(is_final=False)
+    return Verdict("libclang", compare(before, _parse_errors(context, compilation, changes)), is_final=False)
+
+
+def _compile_errors(
+    context: Context, compilation: Compilation, home: Path, changes: Sequence[Change]
+) -> list[Diagnostic]:
+    with scratch.scratch_copy(context, home, scratch.files_of(context, compilation), changes) as copy:
+        command = scratch.hipcc_command(context, compilation, copy, "-ferror-limit=0", "-c", "-o", "trial.o")
+        return scratch.errors_of(scratch.run_in(context, copy, command)[1])
+
+
+def try_with_hipcc(context: Context, error: BuildError, changes: Sequence[Change], home: Path) -> Verdict:
+    try:
+        compilation = scratch.compilation_of(context, error, (change.path for change in changes))
+        before = context.once(("compiled", compilation), lambda: _compile_errors(context, compilation, home, ()))
+        causes = [each for each in before if not each.is_consequence]
+        if not any(each.message[:40] == error.message[:40] for each in causes):
+            instead = f"it stops at: {causes[0].message[:100]}" if causes else "the file compiles"
+            raise NotTriedError(f"this error does not occur with the hipcc here ({instead})")
+        return Verdict("hipcc", compare(before, _compile_errors(context, compilation, home, changes)))
+    except NotTriedError as why:
+        return Verdict(why_not=str(why))
+
+
+def try_with_build(
+    context: Context,
+    before: list[Diagnostic],
+    commands: list[str],
+    changes: Sequence[Change],
+    home: Path,
+    build: tuple[str, str],
+) -> Verdict:
+    """For a fix to a build file: the whole confirmed build, given as its folder and command."""
+    if sum(stamp[2] for path in context.tree.paths if (stamp := context.tree.stamp(path))) > MAX_COPY_BYTES:
+        return Verdict(why_not=f"the repository is over {MAX_COPY_BYTES >> 20} MiB, too large to copy")
+    toolchain = scratch.require_toolchain(context)
+    exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in toolchain.environment.items())
+    with scratch.scratch_copy(context, home, context.tree.paths, changes) as copy:
+        output = scratch.run_in(context, copy / build[0], exports + build[1])[1]
+    return Verdict("a scratch build", compare(before, scratch.errors_of(output), commands))
