@@ -1,8 +1,11 @@
 """Text for people, wherever it is shown."""
 
 import re
+import sys
+from typing import TYPE_CHECKING
 
-from workbench.model import Finding
+if TYPE_CHECKING:  # the first screen does not wait for the engine
+    from workbench.model import Finding
 
 # Control characters, bytes that are not UTF-8, and marks that reorder text or break a line.
 _UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u2066-\u2069\ufeff]")
@@ -11,6 +14,10 @@ _UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u20
 def _visible(match: re.Match[str]) -> str:
     code = ord(match[0])
     return "" if code == 0xFEFF else chr(0x2400 + code) if code < 0x20 else "\ufffd"
+
+
+def has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def printable(line: str) -> str:
@@ -32,5 +39,5 @@ def sentence(phrase: str) -> str:
     return f"{phrase[0].upper()}{phrase[1:]}."
 
 
-def fix_kind(finding: Finding) -> str:
+def fix_kind(finding: "Finding") -> str:
     return finding.fix.safety.value if finding.fix else "manual"

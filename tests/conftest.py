@@ -24,7 +24,7 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def own_home(tmp_path, monkeypatch):
+def own_home(tmp_path, tmp_path_factory, monkeypatch):
     """Neither git nor hipwb may see the settings of whoever runs the tests."""
     home = tmp_path / "home"
     home.mkdir()
@@ -33,6 +33,8 @@ def own_home(tmp_path, monkeypatch):
         if name.startswith(("GIT_", "XDG_", "MAKE", "MFLAGS", "TMUX")) or name in ("EMAIL", "VISUAL", "NO_COLOR"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))
+    # Shared, so that hipcc is not asked, and its headers are not precompiled, for each test.
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
     return home

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from textual.pilot import Pilot
 
-from screens.tui.app import WorkbenchApp
+from screens.tui.app import Opened, WorkbenchApp
 from workbench.demo import make_demo
 from workbench.port import Port
 
@@ -47,7 +47,7 @@ def save(app: WorkbenchApp, name: str) -> None:
 
 
 async def workbench(port: Port) -> None:
-    app = WorkbenchApp(port, yes=True)
+    app = WorkbenchApp("", lambda: Opened(port, yes=True))
     async with app.run_test(size=SIZE) as pilot:
         await until(pilot, lambda: is_idle(port))
         mechanical = [each for each in port.findings() if each.rule not in ("kernel-pointer", "spaced-launch")]
@@ -59,7 +59,7 @@ async def workbench(port: Port) -> None:
 
 
 async def triage(port: Port) -> None:
-    app = WorkbenchApp(port, yes=True)
+    app = WorkbenchApp("", lambda: Opened(port, yes=True))
     async with app.run_test(size=SIZE) as pilot:
         await build(pilot, port)
         await pilot.press("t")

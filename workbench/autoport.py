@@ -9,7 +9,7 @@ from workbench.logs.comparison import Comparison, compare
 from workbench.model import Finding, Impact
 from workbench.port import Port
 from workbench.rules.build_files.unreadable_file import UnreadableFile
-from workbench.source.changes import is_current
+from workbench.source.changes import are_current
 from workbench.source.tree import SOURCE_SUFFIXES
 from workbench.vcs.decisions import Kind
 from workbench.vcs.history import PortCommit
@@ -39,7 +39,9 @@ class AutoPort:
             if finding.rule == UnreadableFile.name and finding.impact is Impact.BUILD:
                 raise WorkbenchError(finding.message)
         # While parsing is held, libclang's findings may be of a file's earlier text.
-        return [each for each in filter(self.is_wanted, findings) if each.fix and is_current(each.fix, self.port.tree)]
+        return [
+            each for each in filter(self.is_wanted, findings) if each.fix and are_current([each.fix], self.port.tree)
+        ]
 
     def accept(self, findings: Sequence[Finding]) -> list[PortCommit]:
         commits = self.port.accept_by_rule(findings, allow_dirty=self.allow_dirty) if findings else []
@@ -77,7 +79,7 @@ class AutoPort:
             if not (commits := self.accept(wanted)):
                 break
             before, build = build, self.build(plan)
-            comparison = compare(before.diagnostics, build.diagnostics, before.commands)
+            comparison = compare(before.reading.diagnostics, build.reading.diagnostics, before.reading.commands)
             if build.outcome is Outcome.FAILED and comparison.is_worse:
                 for commit in reversed(commits):
                     self.say(f"{self.port.undo(commit)}: it {comparison}")

@@ -2,7 +2,6 @@
 
 import shutil
 import tempfile
-from importlib.resources import files
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
@@ -12,7 +11,7 @@ DEFAULT_SAMPLE = "heat-plate"
 
 
 def samples() -> dict[str, Path]:
-    folders = sorted(Path(str(files("sample_projects"))).iterdir())
+    folders = sorted(Path(__file__).parents[1].joinpath("sample_projects").iterdir())
     return {folder.name: folder for folder in folders if folder.is_dir() and not folder.name.startswith("_")}
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from operator import attrgetter
 
 
 class Impact(StrEnum):
@@ -28,8 +29,17 @@ class Style(StrEnum):
     CONVERT = "convert"
 
 
+class _Record:
+    """Pickled as a call of its class, which is several times as fast as a dataclass's own way."""
+
+    __slots__: tuple[str, ...] = ()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), attrgetter(*self.__slots__)(self)
+
+
 @dataclass(frozen=True, slots=True, order=True)
-class Location:
+class Location(_Record):
     """A path from the repository's root (or, outside it, as a tool printed it). Lines and columns count from 1."""
 
     path: str
@@ -41,7 +51,7 @@ class Location:
 
 
 @dataclass(frozen=True, slots=True, order=True)
-class Edit:
+class Edit(_Record):
     """Replaces the characters start..end of the one version of a file whose digest is `basis`."""
 
     path: str
@@ -52,7 +62,7 @@ class Edit:
 
 
 @dataclass(frozen=True, slots=True, order=True)
-class Supply:
+class Supply(_Record):
     """Makes sure that a file exists (starting as `seed`) and holds `line`.
 
     Unlike an edit it names no position, so any number of fixes can add to one header in any order.
@@ -64,7 +74,7 @@ class Supply:
 
 
 @dataclass(frozen=True, slots=True)
-class Fix:
+class Fix(_Record):
     title: str
     safety: Safety
     edits: tuple[Edit, ...] = ()
@@ -77,13 +87,13 @@ class Fix:
 
 
 @dataclass(frozen=True, slots=True)
-class Related:
+class Related(_Record):
     location: Location
     message: str
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(_Record):
     """A place, a rule, an explanation and maybe a fix. A build problem is a finding with `log_lines`."""
 
     rule: str | None
@@ -97,6 +107,10 @@ class Finding:
     alternatives: tuple[Fix, ...] = ()  # other choices than `fix`
     log_lines: tuple[int, ...] = ()  # indexes of the log's lines that report it
     id: str = ""
+
+    def with_id(self, id: str) -> "Finding":
+        """As `dataclasses.replace`, which is slow for 100,000."""
+        return Finding(*attrgetter(*self.__slots__[:-1])(self), id)  # type: ignore[call-arg]
 
     @property
     def choices(self) -> tuple[Fix, ...]:

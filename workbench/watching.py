@@ -24,7 +24,7 @@ def _is_from_others(path: str) -> bool:
 
 
 def _matters(_: watchfiles.Change, path: str) -> bool:
-    if path.endswith(f"-{os.getpid()}.json"):  # this app's own cursor
+    if path.endswith((f"-{os.getpid()}.json", "-draft")):  # this app's own cursor, or a file that it is writing
         return False
     if "/.git/" in path:
         return (
@@ -36,7 +36,7 @@ def _matters(_: watchfiles.Change, path: str) -> bool:
 
 
 def watch(
-    folders: list[Path], on_files: Callable[[], None], on_others: Callable[[], None], stop: threading.Event
+    folders: list[Path], on_files: Callable[[list[str]], None], on_others: Callable[[], None], stop: threading.Event
 ) -> None:
     """Blocks until `stop` is set."""
     for polling in (None, True):  # the second time round, the system has run out of watches
@@ -46,14 +46,17 @@ def watch(
                 watch_filter=_matters,
                 stop_event=stop,
                 debounce=250,
+                step=15,
                 force_polling=polling,
                 poll_delay_ms=700,
                 ignore_permission_denied=True,
                 raise_interrupt=False,
             ):
-                on_others()
-                if not all(_is_from_others(path) for _, path in changes):
-                    on_files()
+                paths = [path for _, path in changes]
+                if any(map(_is_from_others, paths)):
+                    on_others()
+                if not all(map(_is_from_others, paths)):
+                    on_files(paths)
         except (OSError, RuntimeError):
             continue
         return

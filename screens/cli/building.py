@@ -1,11 +1,31 @@
-"""`hipwb build`, `hipwb port` and `hipwb triage`, once their options are read."""
+"""`hipwb build`, `hipwb port` and `hipwb triage`."""
 
 import sys
 from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from screens.cli import questions
 from screens.cli.machine_output import print_json
-from screens.cli.options import Format
+from screens.cli.opening import opened
+from screens.cli.options import (
+    HERE,
+    AllowDirty,
+    Arch,
+    As,
+    Branch,
+    BuildCommand,
+    BuildSystem,
+    Folder,
+    Format,
+    Investigate,
+    Output,
+    PortStyle,
+    Repo,
+    Untried,
+    Yes,
+)
 from screens.cli.printing import say, show, show_findings, show_problems
 from screens.words import count, sentence
 from workbench.autoport import AutoPort
@@ -39,7 +59,7 @@ def _conclude(
     return int(build.outcome not in (Outcome.BUILT, Outcome.READ))
 
 
-def run_build(port: Port, output: Format, *, yes: bool, quick: bool, investigate: bool) -> int:
+def _build(port: Port, output: Format, *, yes: bool, quick: bool, investigate: bool) -> int:
     questions.confirm_settings(port.configuration, yes=yes)
     plan = questions.confirmed_plan(port, yes=yes)
     say(f"Building: {plan.command}")
@@ -48,7 +68,7 @@ def run_build(port: Port, output: Format, *, yes: bool, quick: bool, investigate
     with build.cancelled_on_interrupt():
         while not ended:
             ended = build.finished.wait(0.05)
-            for line in build.log.lines[shown:]:
+            for line in build.log[shown:]:
                 shown += 1
                 say(line)
     if build.outcome is Outcome.BUILT:  # for the hazards that are still open
@@ -56,7 +76,7 @@ def run_build(port: Port, output: Format, *, yes: bool, quick: bool, investigate
     return _conclude(port, build, output, [], quick=quick, investigate=investigate)
 
 
-def run_port(port: Port, output: Format, *, review: bool, yes: bool, allow_dirty: bool) -> int:
+def _port(port: Port, output: Format, *, review: bool, yes: bool, allow_dirty: bool) -> int:
     port.repository.check_ready_to_commit()
     questions.confirm_settings(port.configuration, yes=yes)
     port.configuration.probe()
@@ -81,9 +101,58 @@ def run_port(port: Port, output: Format, *, review: bool, yes: bool, allow_dirty
     return status
 
 
-def run_triage(port: Port, log: Path, output: Format, *, quick: bool, investigate: bool) -> int:
+def _triage(port: Port, log: Path, output: Format, *, quick: bool, investigate: bool) -> int:
     data = read_log_file(sys.stdin.buffer if str(log) == "-" else log)
     questions.warn_of_unconfirmed(port.configuration)
     port.configuration.probe()
     port.refresh()
     return _conclude(port, port.builder.read_log(log.name, data), output, [], quick=quick, investigate=investigate)
+
+
+def port_repository(
+    path: Folder = HERE,
+    review: Annotated[bool, typer.Option("--review", help="Also accept the fixes that ask for review.")] = False,
+    style: PortStyle = None,
+    arch: Arch = None,
+    branch: Branch = None,
+    build_command: BuildCommand = None,
+    yes: Yes = False,
+    allow_dirty: AllowDirty = False,
+    output: Output = Format.TEXT,
+    build_system: BuildSystem = None,
+    person: As = None,
+) -> int:
+    """Accept the safe fixes, build, fix what the build reveals, and repeat."""
+    with opened(
+        path, arch=arch, style=style, branch=branch, build_command=build_command, build_system=build_system
+    ) as port:
+        return _port(port, output, review=review, yes=yes, allow_dirty=allow_dirty)
+
+
+def build(
+    path: Folder = HERE,
+    arch: Arch = None,
+    build_command: BuildCommand = None,
+    yes: Yes = False,
+    quick: Untried = False,
+    investigate: Investigate = False,
+    output: Output = Format.TEXT,
+    build_system: BuildSystem = None,
+    person: As = None,
+) -> int:
+    """Build with hipcc, and list the problems."""
+    with opened(path, arch=arch, build_command=build_command, build_system=build_system) as port:
+        return _build(port, output, yes=yes, quick=quick, investigate=investigate)
+
+
+def triage(
+    log: Annotated[Path, typer.Argument(metavar="LOG", help="A build's log; - for standard input.")],
+    repo: Repo = HERE,
+    arch: Arch = None,
+    quick: Untried = False,
+    investigate: Investigate = False,
+    output: Output = Format.TEXT,
+) -> int:
+    """List the problems in a log that was made elsewhere."""
+    with opened(repo, arch=arch) as port:
+        return _triage(port, log, output, quick=quick, investigate=investigate)

@@ -1,13 +1,20 @@
-"""`hipwb doctor`: what was found, what is missing, and how to get it."""
+"""The commands that ask the toolchain: `hipwb doctor` and `hipwb explain`."""
 
 import shutil
 from collections.abc import Iterator
 from importlib.metadata import version
+from typing import Annotated
 
+import typer
+
+from screens import reference
+from screens.cli import questions
+from screens.cli.options import HERE, Arch, Folder, Yes
 from screens.cli.printing import show
 from workbench.catalog.headers import PACKAGES, install_advice
 from workbench.configuration import Configuration
 from workbench.toolchain.libclang import why_no_parsing
+from workbench.vcs.repository import root_of
 
 OK, MISSING, OPTIONAL = "ok", "MISSING", "absent"
 _LIBRARIES = ("hipcub", "thrust", "hipblas", "hiprand")
@@ -60,6 +67,17 @@ def _rows(configuration: Configuration) -> Iterator[Row]:
     )
 
 
-def show_diagnosis(configuration: Configuration) -> None:
+def explain(subject: Annotated[str, typer.Argument(metavar="RULE_OR_NAME")]) -> None:
+    """Explain a rule, or say what a CUDA name is in HIP."""
+    configuration = Configuration(root_of(HERE), {})
+    configuration.probe()
+    show(reference.explain(subject, configuration.toolchain))
+
+
+def doctor(path: Folder = HERE, arch: Arch = None, yes: Yes = False) -> None:
+    """Say which tools were found, what is missing, and how to get it."""
+    configuration = Configuration(root_of(path), {"arch": arch})
+    questions.confirm_settings(configuration, yes=yes)
+    configuration.probe()
     for state, name, text in _rows(configuration):
         show(f"{state:8}{name:11}{text}")

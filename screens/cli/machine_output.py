@@ -4,7 +4,6 @@ import json
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
@@ -26,7 +25,8 @@ _SARIF_LEVELS = {
 
 
 def _print(document: dict[str, Any]) -> None:
-    sys.stdout.write(json.dumps(document, indent=1) + "\n")
+    """Indented only for a person: that is ten times as slow."""
+    sys.stdout.write(json.dumps(document, indent=1 if sys.stdout.isatty() else None) + "\n")
 
 
 def _place(location: Location | None) -> dict[str, Any]:
@@ -77,6 +77,8 @@ def _sarif_location(location: Location) -> dict[str, Any]:
 
 
 def print_sarif(findings: Sequence[Finding]) -> None:
+    from importlib.metadata import version  # slow to import
+
     rules = [
         {"id": rule.name, "shortDescription": {"text": rule.title}, "fullDescription": {"text": rule.explanation}}
         for rule in all_rules().values()

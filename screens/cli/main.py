@@ -1,34 +1,42 @@
 """The entry point: whatever goes wrong leaves as one line and an exit status."""
 
+import gc
 import os
 import signal
 import sys
+from functools import partial
+from typing import Any
 
-from screens.crash import crash_notice
-from screens.words import printable
+from screens.cli.names import COMMANDS
+from screens.words import has_terminal, printable
 from workbench.errors import WorkbenchError
 
 UNUSABLE = 2
 CRASHED = 3
+_HELP = {"--help", "-h"}
+
+
+def _command(arguments: list[str]) -> Any:
+    from screens.cli.commands import run
+
+    return run(arguments)
 
 
 def _run(arguments: list[str]) -> int:
-    import typer
-
-    from screens.cli.commands import app
-
-    commands = {command.name for command in app.registered_commands}
-    if not arguments or (arguments[0] not in commands and arguments[0] not in ("--help", "-h", "--version")):
+    if not arguments or arguments[0] not in (*COMMANDS, *_HELP, "--version"):
         arguments = ["open", *arguments]
-    try:
-        return app(arguments, prog_name="hipwb", standalone_mode=False) or 0
-    except typer.TyperException as error:
-        raise WorkbenchError(f"{' '.join(error.format_message().split()).rstrip('.')}: see `hipwb --help`") from None
-    except typer.Abort:
-        raise KeyboardInterrupt from None
+    path = next((word for word in arguments[1:2] if not word.startswith("-")), ".")
+    if arguments[0] != "open" or _HELP & set(arguments) or not (has_terminal() and os.path.exists(path)):
+        return int(_command(arguments))
+    # Reading the arguments takes a third as long as starting Textual, so the first screen comes before it.
+    gc.disable()  # until the app has loaded: importing makes many objects, and no garbage
+    from screens.tui.app import run_workbench
+
+    return run_workbench(os.path.basename(os.path.abspath(path)), partial(_command, arguments))
 
 
 def main() -> None:
+    gc.set_threshold(5000, 10, 200)  # findings are many and hold no cycles, so looking for those only costs time
     # As an exception, this ends a build too. A hang-up just ends hipwb: the build goes on.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -43,6 +51,8 @@ def main() -> None:
     except KeyboardInterrupt:
         status = 130
     except Exception as error:
+        from screens.crash import crash_notice
+
         print(f"hipwb: {printable(crash_notice(error))}", file=sys.stderr)
         status = CRASHED
     sys.exit(status)

@@ -46,9 +46,7 @@ def show_findings(findings: Sequence[Finding]) -> None:
     for name, group in groupby(findings, key=lambda finding: finding.rule):
         listed = list(group)
         show(f"{all_rules()[name or ''].title} ({name}, {listed[0].impact}): {len(listed):,}")
-        for finding in listed:
-            show(f"  {finding.id}  {fix_kind(finding):6}  {finding.location}: {finding.message}")
-        show()
+        show("".join(f"  {each.id}  {fix_kind(each):6}  {each.location}: {each.message}\n" for each in listed))
     show(tally(findings) + ".")
 
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from screens.tui.drawing.details import MARKS
-from screens.tui.drawing.lines import BLANK, Line, wrapped
+from screens.tui.drawing.lines import BLANK, MARKS, Line, wrapped
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,14 @@ from textual.screen import Screen
 from screens.tui import commands
 from screens.tui.dialogs import Notice
 from screens.tui.drawing.lines import Line
+from screens.tui.errand import Errand
 from screens.tui.flows import building, deciding, editing, orienting, sharing
 from screens.tui.flows.session import Session
-from screens.tui.panes.bars import KeyBar, MessageLine, StatusLine
+from screens.tui.panes.bars import KeyBar, MessageLine
 from screens.tui.panes.detail import DetailPane
 from screens.tui.panes.pane import Pane
 from screens.tui.panes.source import SourcePane
+from screens.tui.panes.status import StatusLine
 from workbench.errors import WorkbenchError
 from workbench.model import Finding, Location
 from workbench.vcs.history import PortCommit
@@ -33,13 +35,15 @@ class Desk(Screen[None]):
         super().__init__()
         self.session = session
         self.port = session.port
-        self.status = StatusLine(self.port)
+        self.status = StatusLine()
         self.source = SourcePane()
         self.detail = DetailPane()
         self.message = MessageLine()
         self.key_bar = KeyBar()
         self.visiting: Location | None = None  # a place shown instead of the selection's own
-        self._details_wanted: tuple[Callable[[int, int], list[Line]], object] | None = None
+        self._subject: object = None
+        self._details: Errand[list[Line]] = Errand(self)
+        self._depths: Errand[str] = Errand(self)
 
     def selection(self) -> Sequence[Finding]:
         raise NotImplementedError
@@ -58,23 +62,22 @@ class Desk(Screen[None]):
         location = self.visiting or location
         is_ours = location is not None and location.path in self.port.tree.paths
         source = self.port.tree.get(location.path) if location and is_ours else None
-        scanner = self.port.scanner
-        self.source.show(source, location, scanner.depths([source.path])[source.path] if scanner and source else "")
+        self.source.show(source, location)
+        self._depths.ask(partial(self._depth_of, source.path) if source else str, self.source.show_depth)
+
+    def _depth_of(self, path: str) -> str:
+        if (scanner := self.port.scanner) is None:
+            return ""
+        scanner.look_at(path)
+        return scanner.depths([path])[path]
 
     def show_details(self, make_lines: Callable[[int, int], list[Line]], subject: object) -> None:
-        """A large diff takes a while, so it is made off the screen's thread, and only for the latest wish."""
-        is_busy = self._details_wanted is not None
-        self._details_wanted = make_lines, subject
-        if not is_busy:
-            self.run_worker(self._make_details(), group="details")
+        def show(lines: list[Line]) -> None:
+            if subject == self._subject:
+                self.detail.show(lines, subject)
 
-    async def _make_details(self) -> None:
-        while wanted := self._details_wanted:
-            lines = await asyncio.to_thread(wanted[0], self.detail.columns, self.detail.rows)
-            if self._details_wanted and wanted[1] == self._details_wanted[1]:
-                self.detail.show(lines, wanted[1])
-            if wanted is self._details_wanted:
-                self._details_wanted = None
+        self._subject = subject
+        self._details.ask(partial(make_lines, self.detail.columns, self.detail.rows), show)
 
     async def start(self, flow: Callable[[Session], Awaitable[str]], busy: str = "") -> None:
         async def run() -> None:
@@ -131,6 +134,7 @@ class Desk(Screen[None]):
         await self.start(partial(deciding.undo, commit=self.selected_commit()), "Undoing…")
 
     async def action_edit(self) -> None:
+        self.show_selection()  # the source may not have followed the cursor yet
         await self.start(
             partial(editing.edit, location=self.source.location, finding=next(iter(self.selection()), None))
         )
@@ -154,6 +158,7 @@ class Desk(Screen[None]):
         await self.start(sharing.sync, "Syncing…")
 
     async def action_copy(self, what: str) -> None:
+        self.show_selection()
         await self.start(partial(sharing.copy, what=what, findings=self.selection(), location=self.source.location))
 
     async def action_open_log(self) -> None:

@@ -1,5 +1,6 @@
 """The triage view: a failing build's causes, one at a time."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,9 +11,11 @@ from textual.binding import Binding, BindingType
 
 from screens.tui import commands
 from screens.tui.desk import Desk
+from screens.tui.drawing.lines import plain
 from screens.tui.drawing.triage import cause_lines, outcome_lines
 from screens.tui.flows import triaging
 from screens.tui.flows.session import Session
+from screens.tui.panes.status import status_of
 from workbench.model import Finding
 from workbench.rules.compiler.backend_crash import BackendCrash
 
@@ -50,13 +53,14 @@ class TriageScreen(Desk):
         return [replace(problem, fix=problem.choices[self._chosen]) if problem.choices else problem] if problem else []
 
     async def update(self) -> None:
+        status = await asyncio.to_thread(status_of, self.port)
         build = self.port.builder.latest
         if build is not self._build:
             self._build, self._index, self._chosen, self.visiting = build, 0, 0, None
         self._problems = self.port.problems()
         self._index = max(min(self._index, len(self._problems) - 1), 0)
         self._chosen = self._chosen if self._problem and self._chosen < len(self._problem.choices) else 0
-        self.status.show(len(self.port.findings()))
+        self.status.show(status)
         self.show_selection()
         error = build.problems.errors.get(self._problem.id) if build and self._problem else None
         if error and error.ambiguous and error.ambiguous[0] not in self._asked and self.is_active:
@@ -68,10 +72,11 @@ class TriageScreen(Desk):
         self.source.display = bool(problem and (problem.location or self.visiting))
         self.show_source(problem.location if problem else None)
         if problem is None:
-            self.detail.border_title, keys = "Triage", "esc back, b build, u undo"
+            keys = "esc back, b build, u undo"
+            self.detail.label(title=plain("Triage"))
             self.show_details(partial(outcome_lines, self.port), None)
         else:
-            self.detail.border_title = f"Cause {self._index + 1} of {len(self._problems)}"
+            self.detail.label(title=plain(f"Cause {self._index + 1} of {len(self._problems)}"))
             hints = {
                 "a accept and rebuild": problem.fix,
                 "c other fix": problem.alternatives,

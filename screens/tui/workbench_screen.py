@@ -15,21 +15,23 @@ from textual.widgets import Input, Label
 from screens.tui import commands
 from screens.tui.desk import Desk
 from screens.tui.drawing.details import commit_lines, finding_lines, group_lines
-from screens.tui.drawing.lines import prose
-from screens.tui.drawing.rows import Row, View, make_rows
+from screens.tui.drawing.lines import plain, prose
+from screens.tui.drawing.rows import Rows, View
 from screens.tui.flows.session import Session
 from screens.tui.guidance import next_step
-from screens.tui.panes.bars import PeopleLine
 from screens.tui.panes.findings import FindingsPane
 from screens.tui.panes.history import HistoryPane
 from screens.tui.panes.log import LogPane
 from screens.tui.panes.pane import Pane
+from screens.tui.panes.status import PeopleLine, status_of
 from screens.tui.triage_screen import TriageScreen
 from screens.words import sentence
 from workbench.build.run import Build, Outcome
 from workbench.model import Finding
 from workbench.presence import Place
 from workbench.vcs.history import PortCommit
+
+_SECONDS_TO_REST = 0.15
 
 
 class WorkbenchScreen(Desk):
@@ -45,6 +47,9 @@ class WorkbenchScreen(Desk):
         super().__init__(session)
         self.findings = FindingsPane()
         self.people = PeopleLine(self.port)
+        self._resting: asyncio.TimerHandle | None = None
+        self._rows = Rows(self.port)
+        self._detailed: tuple[object, object] = (None, None)
         self._followed: Place | None = None
         self.history = HistoryPane()
         self.build_log = LogPane()
@@ -83,10 +88,6 @@ class WorkbenchScreen(Desk):
     def selected_commit(self) -> PortCommit | None:
         return self.history.commit if self.focused is self.history else None
 
-    def _rows(self, view: View) -> tuple[list[Row], int]:
-        findings = self.port.findings()
-        return make_rows(view, self.port, findings), len(findings)
-
     def take_place(self, place: Place) -> None:
         self.findings.wanted = place.key or None
         self.findings.change_view(View(place.by_file, place.filter, place.toggled))
@@ -107,7 +108,7 @@ class WorkbenchScreen(Desk):
         build = self.port.builder.latest
         has_ended = build is not None and build.finished.is_set()
         view = self.findings.view
-        rows, left = await asyncio.to_thread(self._rows, view)
+        rows, status = await asyncio.to_thread(lambda: (self._rows.of(view), status_of(self.port)))
         if view is not self.findings.view:  # another update is on its way
             return
         self._shown_filter = view.filter
@@ -118,7 +119,7 @@ class WorkbenchScreen(Desk):
         self.findings.owners = self.port.decisions.owners
         self.findings.show(rows)
         self.history.show(self.port.commits)
-        self.status.show(left)
+        self.status.show(status)
         if build:
             self.build_log.show(build)
             if has_ended and build is not self._announced:
@@ -142,14 +143,19 @@ class WorkbenchScreen(Desk):
     def show_selection(self) -> None:
         row, port = self.findings.row, self.port
         self._keep_company()
-        if commit := self.selected_commit():
-            self.detail.border_title = "Commit"
+        commit, was_detailed = self.selected_commit(), self._detailed
+        # A commit's or a group's details can take long to make, and a log's new lines do not change them.
+        self._detailed = (commit or (row and row.title and row), self.detail.size)
+        if self._detailed[0] and self._detailed == was_detailed:
+            pass
+        elif commit:
+            self.detail.label(title=plain("Commit"))
             self.show_details(lambda width, _: commit_lines(port, commit, width), commit.id)
         elif row is None or (row.key == "rejected" and len(self.findings.listed) == 1):
-            self.detail.border_title = "Next"
+            self.detail.label(title=plain("Next"))
             self.show_details(lambda width, _: prose(next_step(port), width), None)
         else:
-            self.detail.border_title = "Fix" if any(finding.fix for finding in row.findings) else "Details"
+            self.detail.label(title=plain("Fix" if any(finding.fix for finding in row.findings) else "Details"))
             lines = (
                 partial(group_lines, port, row.title, row.findings)
                 if row.title
@@ -165,7 +171,22 @@ class WorkbenchScreen(Desk):
         if self.focused is self.findings or self.focused is self.history:
             self.visiting = self._log_line = None
             self.port.presence.follow(None)
-            self.show_selection()
+            self._follow_cursor()
+
+    def _follow_cursor(self) -> None:
+        """The cursor is drawn first. While it runs, the panes beside it wait for it to rest."""
+        is_running = self._resting is not None
+        if self._resting:
+            self._resting.cancel()
+        else:
+            self.call_after_refresh(self.show_selection)
+
+        def rest() -> None:
+            self._resting = None
+            if is_running:
+                self.call_later(self.show_selection)
+
+        self._resting = asyncio.get_running_loop().call_later(_SECONDS_TO_REST, rest)
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         self.show_selection()
@@ -193,7 +214,7 @@ class WorkbenchScreen(Desk):
     def action_problem(self, step: int) -> None:
         log = self.build_log
         if self.focused is log and log.search:
-            log.find(step, log.cursor + step)
+            log.find(step, log.cursor + step, self._warn)
             return
         problems = self.port.problems()
         if not problems:
@@ -246,7 +267,10 @@ class WorkbenchScreen(Desk):
             self.findings.change_view(replace(self.findings.view, filter=text))
             return
         self.build_log.search = text
-        self.message.show("" if self.build_log.find(1, self.build_log.cursor) else "No line has that.", "yellow")
+        self.build_log.find(1, self.build_log.cursor, self._warn)
+
+    def _warn(self, message: str) -> None:
+        self.message.show(message, "yellow")
 
     def on_input_changed(self, event: Input.Changed) -> None:
         self._narrow(event.value)

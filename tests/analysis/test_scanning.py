@@ -63,7 +63,7 @@ def test_flags_come_from_the_compilation_database_and_load_nothing(make_repo, sc
 
 @pytest.mark.parametrize(("pragma", "remark"), [("crash", "libclang failed"), ("overflow_stack", "libclang failed")])
 def test_a_crash_or_hang_in_libclang_costs_one_files_depth(pragma, remark, make_repo, scanned, monkeypatch):
-    monkeypatch.setattr(scanner, "PARSE_SECONDS", 20)
+    monkeypatch.setattr(scanner, "PARSE_SECONDS", 15)
     port = scanned(make_repo({"bad.cu": f"#pragma clang __debug {pragma}\n{TUNED}", "good.cu": TUNED}), types=True)
     depths = port.scanner.depths(["bad.cu", "good.cu"])
     assert depths["bad.cu"].startswith(f"tokens only: {remark}")
@@ -75,8 +75,9 @@ def test_a_crash_or_hang_in_libclang_costs_one_files_depth(pragma, remark, make_
 def test_a_worker_that_dies_is_replaced(make_repo, scanned):
     port, pool = scanned(make_repo(SMALL)), Pool(timeout=60, size=1)
     pool.submit(lambda: port.setup, bool).result()
-    os.kill(pool._processes[0]._process.pid, signal.SIGKILL)
-    while pool._processes[0].is_alive:
+    (worker,) = pool._processes
+    os.kill(worker._process.pid, signal.SIGKILL)
+    while worker.is_alive:
         time.sleep(0.01)
     with pytest.raises(WorkerError, match="AttributeError"):
         pool.submit(lambda: port.setup, getattr, "nothing").result()

@@ -150,7 +150,7 @@ def test_lines_do_not_depend_on_how_the_bytes_arrive(data, cuts):
     for index in range(len(edges) - 1):
         collected.feed(data[edges[index] : edges[index + 1]])
     collected.finish()
-    assert collected.lines == log_lines(data)
+    assert list(collected) == log_lines(data)
 
 
 @pytest.mark.parametrize(
@@ -166,3 +166,27 @@ def test_a_huge_line_or_binary_junk_hides_nothing(junk):
 def test_mutated_logs_keep_the_readers_promises():
     seeds, chance = [path.read_bytes() for path in sorted(SEEDS.iterdir())], random.Random(7)
     assert sum(len(read_and_place(mutated(seeds, chance))) for _ in range(300)) > 100
+
+
+@given(
+    st.lists(st.sampled_from(["a", "B", "ab", ""]), min_size=1),
+    st.integers(-1, 40),
+    st.sampled_from([1, -1]),
+    st.data(),
+)
+def test_a_search_finds_the_nearest_line_in_any_block(lines, start, direction, data):
+    log = LogLines()
+    cuts = sorted(data.draw(st.lists(st.integers(0, len(lines)))))
+    for first, end in zip([0, *cuts], [*cuts, len(lines)], strict=True):
+        log.feed("".join(f"{line}\n" for line in lines[first:end]).encode())
+    order = ((start + direction * step) % len(lines) for step in range(len(lines)))
+    assert (log[-3:], log[0]) == (lines[-3:], lines[0])
+    assert log.find("b", start, direction) == next((index for index in order if "b" in lines[index].lower()), None)
+
+
+def test_the_one_new_error_at_the_end_of_a_long_log_is_found(make_repo, scanned):
+    text = b"main.cu:3:1: error: expected expression\n" * 6000 + b"hipcc -c main.cu  # and its many flags\n" * 120_000
+    port = scanned(make_repo({"main.cu": "int x;\n" * 9}))
+    build = port.builder.read_log("log", text + b"main.cu:8:1: error: unknown type name 'last'\n")
+    assert [(each.location.line, each.log_lines[0]) for each in port.problems()] == [(3, 0), (8, 126_000)]
+    assert len(build.log) == 126_001

@@ -73,7 +73,7 @@ def test_fires_and_its_fix_builds(rule, example, style, place_for, scanned):
         return
     port.builder.confirm(plan := port.builder.plan())
     build = auto.build(plan)
-    assert build.outcome is Outcome.BUILT, "\n".join(build.log.lines)
+    assert build.outcome is Outcome.BUILT, "\n".join(build.log)
     if style is Style.DUAL and shutil.which("nvcc") and not (example.needs or example.only_hip):
         repo.clone("nvidia").build_for_nvidia()  # nvcc may be here without its libraries
 
@@ -89,16 +89,16 @@ def test_explains_the_failure_and_its_fix_builds(rule, example, place_for, scann
     auto = AutoPort(port, review=True, allow_dirty=False, say=print)
     port.builder.confirm(plan := port.builder.plan())
     build = port.builder.read_log("log", example.log.encode()) if example.log else auto.build(plan)
-    assert port.problems(), "\n".join(build.log.lines)
+    assert port.problems(), "\n".join(build.log)
     first = port.problems()[0]
-    assert (first.rule, places([first])) == (rule.name, example.places), "\n".join(build.log.lines)
+    assert (first.rule, places([first])) == (rule.name, example.places), "\n".join(build.log)
     assert bool(first.fix) == bool(example.becomes)
     if example.becomes:
         auto.accept([problem for problem in port.problems() if problem.fix])
         auto.accept(of_rule(port.findings(), "runtime-header"))
         if "main.cu" in files or "Makefile" in example.files:
             build = auto.build_and_fix(plan)
-            assert build.outcome is Outcome.BUILT, "\n".join(build.log.lines)
+            assert build.outcome is Outcome.BUILT, "\n".join(build.log)
         assert any(example.becomes in repo.read(path) for path in port.tree.paths), repo.git("diff", "main")
 
 

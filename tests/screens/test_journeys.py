@@ -138,3 +138,24 @@ def test_hostile_names_and_text_stay_text(make_repo):
     repo = make_repo({os.fsdecode(b"[b]a \xe9[/x].cu"): source})
     with Terminal(repo, size=(160, 50)) as app:
         app.expect("analysed", "[b]a �[/x].cu:1", "[bold red]caf� ␛[2J [/]")
+
+
+def test_the_first_screen_answers_and_keeps_keys_while_the_repository_is_slow(make_repo, tmp_path, monkeypatch):
+    repo, gate, tools = make_repo(SMALL), tmp_path / "gate", tmp_path / "tools"
+    tools.mkdir()
+    (tools / "git").write_text(
+        f'#!/bin/sh\nuntil [ -e "{gate}" ]; do sleep 0.1; done\nexec {shutil.which("git")} "$@"\n'
+    )
+    (tools / "git").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tools}:{os.environ['PATH']}")
+    with Terminal(repo) as app:
+        app.expect("Opening the repository", "q quit")
+        app.press("?", "Accept all safe fixes, after a summary")
+        app.press("Escape", gone="Esc closes")
+        app.type("/spaced\r")
+        gate.touch()
+        app.expect("rule /spaced", "fill<<<1, 32>>>", "6 left")
+        app.press("q", "exit status 0")
+    repo.write(".hipwb.toml", "arch = 'sm_80'\n")
+    with Terminal(repo, size=(200, 24)) as app:
+        assert "arch must name AMD GPU targets" in app.expect("exit status 2")

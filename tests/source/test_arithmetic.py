@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from workbench.source.arithmetic import value_of
-from workbench.source.constants import Constants, constants_in
+from workbench.source.constants import Constants
 from workbench.source.functions import find_functions
 from workbench.source.tokens import SourceFile
 
@@ -45,6 +45,6 @@ def test_constants_through_macros_enums_and_templates():
         """,
     )
     functions = find_functions(source)
-    constants = Constants(list(constants_in(source, functions)), lambda *_: False, {})
+    constants = Constants([source], lambda *_: False, {})
     assert [constants.value(name) for name in ("kMask", "kOdd", "EITHER", "kLocal")] == [31, -3, None, None]
     assert constants.value("kLocal", functions[0]) == 64

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from workbench.model import Fix, Safety, Supply
 from workbench.source.changes import Change, apply_edits, carry, compatible, moved_line, plan_changes
 from workbench.source.diff import unified
+from workbench.source.rebasing import Trail
 from workbench.source.text import TextFile, encode
 from workbench.source.tree import Tree
 
@@ -67,3 +68,19 @@ def test_supplies_give_one_header_in_any_order(tmp_path, lines, split):
         for change in plan_changes(fixes, Tree(tmp_path, ())):
             header.write_text(change.after)
     assert header.read_text() == "// seed\n" + "\n".join(sorted(lines)) + "\n"
+
+
+@given(st.data(), texts)
+def test_edits_that_are_carried_over_others_do_what_all_would_do_at_once(data, text):
+    file, trail, taken, now = TextFile("a.cu", text), Trail(), [], text
+    spans = st.lists(st.integers(0, len(text)), min_size=2, max_size=2).map(sorted)
+    for number, (start, end) in enumerate(data.draw(st.lists(spans, max_size=6))):
+        edit = file.edit(start, end, f"<{number}>")
+        if carried := trail.carried(Fix("", Safety.SAFE, (edit,))):
+            assert carried.edits[0].basis == TextFile("a.cu", now).digest
+            before, now = now, apply_edits(now, carried.edits)
+            trail.add([Change("a.cu", before, now, carried.edits)])
+            taken.append(edit)
+        else:
+            assert any(start <= other.end and other.start <= end for other in taken)
+    assert now == apply_edits(text, taken)

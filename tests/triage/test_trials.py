@@ -130,9 +130,9 @@ def test_an_ssh_launcher_maps_paths_both_ways_and_cancels_the_other_side(make_re
     )
     port.builder.confirm(plan := port.builder.plan())
     build = port.builder.start(plan)
-    while not (port.problems() and "started" in build.log.lines):
+    while not (port.problems() and "started" in build.log):
         assert not build.finished.wait(0.05)
-    assert build.log.lines[0].startswith(f"{tmp_path}/there/b")
+    assert build.log[0].startswith(f"{tmp_path}/there/b")
     assert (str(port.problems()[0].location), port.problems()[0].message) == ("b/main.cu:1", "it is amd")
     build.cancel()
     build.finished.wait()

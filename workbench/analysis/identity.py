@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
 
 from workbench.catalog.names import in_hip_spelling
 from workbench.model import Finding
@@ -11,7 +10,8 @@ from workbench.source.text import TextFile, digest
 from workbench.source.tree import Tree
 
 ID_BYTES = 6
-_FUNCTION = re.compile(r"(\w+)\s*\(")
+_FUNCTION = re.compile(r"\b(\w++)\s*\(")
+_NO_SPACES = str.maketrans("", "", " \t\r\f\v")
 
 
 def make_id(*parts: object) -> str:
@@ -23,23 +23,19 @@ def _anchors(file: TextFile, wanted: set[int]) -> dict[int, tuple[str, str, int]
 
     Renamed lines count too, or accepting one of two equal lines would hand its id to the other.
     """
-    lines = ["".join(line.split()) for line in in_hip_spelling(file.text[file.start :]).split("\n")]
+    text = file.text[file.start :]
+    lines, as_written = in_hip_spelling(text).translate(_NO_SPACES).split("\n"), text.split("\n")
     texts = {lines[number - 1] for number in wanted if number <= len(lines)}
     anchors, function = {}, ""
-    earlier: Counter[tuple[str, str]] = Counter()
-    for number, (text, written) in enumerate(zip(lines, file.text[file.start :].split("\n"), strict=True), 1):
+    earlier: dict[tuple[str, str], int] = {}
+    for number, (line, written) in enumerate(zip(lines, as_written, strict=True), 1):
         is_indented = written[:1] in " \t"
-        if (
-            not is_indented
-            and written[0] not in "#/"
-            and not text.endswith(";")
-            and (head := _FUNCTION.search(written))
-        ):
+        if not (is_indented or written[0] in "#/" or line.endswith(";")) and (head := _FUNCTION.search(written)):
             function = head[1]
-        if text in texts:
-            key = (function if is_indented else "", text)
+        if line in texts:
+            key = (function if is_indented else "", line)
+            earlier[key] = earlier.get(key, -1) + 1
             anchors[number] = (*key, earlier[key])
-            earlier[key] += 1
     return anchors
 
 
@@ -54,6 +50,6 @@ def with_ids(findings: Iterable[Finding], tree: Tree) -> list[Finding]:
         repeats: Counter[tuple[object, ...]] = Counter()
         for line, finding in found:
             key = (finding.rule, path, anchors.get(line), finding.subject)
-            identified.append(replace(finding, id=make_id(*key, repeats[key])))
+            identified.append(finding.with_id(make_id(*key, repeats[key])))
             repeats[key] += 1
     return identified

@@ -1,8 +1,8 @@
-"""The token pass and the libclang pass over one file. They run in worker processes."""
+"""The token pass and the libclang pass. They run in worker processes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import filterfalse
 
 from workbench.analysis.identity import with_ids
 from workbench.model import Finding
@@ -10,29 +10,35 @@ from workbench.projects.kinds import is_build_file
 from workbench.rules.build_files.unreadable_file import UnreadableFile
 from workbench.rules.context import Context
 from workbench.rules.parsing import parse
-from workbench.rules.registry import rules_for
-from workbench.source.tree import UnreadableError
+from workbench.rules.registry import rules_with
+from workbench.source.text import digest
+from workbench.source.tokens import SourceFile
+from workbench.source.tree import UnreadableError, is_compat, stamp_of
+from workbench.storage import cache
+
+Job = str  # of the token pass: a file's path, or a project's folder with a slash after it
 
 
 @dataclass(frozen=True)
-class TokenReport:
+class Report:
     findings: tuple[Finding, ...] = ()
+    leans_on: frozenset[str] = frozenset()  # the files that it rests on, beyond what the includes tell
+
+
+@dataclass(frozen=True)
+class TokenReport(Report):
     includes: tuple[str, ...] = ()
     is_gpu_code: bool = False
 
-    @cached_property
-    def leans_on(self) -> frozenset[str]:
-        """The files that its fixes change, and that its findings point to."""
-        fixes = {id(finding.fix): finding.fix for finding in self.findings if finding.fix and finding.fix.edits}
-        related = (each.location.path for finding in self.findings for each in finding.related)
-        return frozenset(related).union(*(fix.paths for fix in fixes.values()))
-
 
 @dataclass(frozen=True)
-class TypeReport:
-    findings: tuple[Finding, ...] = ()
+class TypeReport(Report):
     parsed: bool = False
     remark: str = ""  # why it was not parsed, or only in part
+
+
+def is_project(job: Job) -> bool:
+    return job.endswith("/")
 
 
 def unreadable(path: str, reason: str, context: Context) -> TokenReport:
@@ -41,30 +47,81 @@ def unreadable(path: str, reason: str, context: Context) -> TokenReport:
 
 def _reported(findings: Iterable[Finding], context: Context) -> tuple[Finding, ...]:
     wanted = (each for each in with_ids(findings, context.tree) if not context.policy.silences(each, context.tree))
-    return tuple(map(context.policy.sparing_others_code, wanted))
+    return tuple(context.policy.sparing_others_code(wanted))
 
 
-def token_pass(context: Context, path: str) -> TokenReport:
+def token_pass(context: Context, jobs: Sequence[Job]) -> list[TokenReport]:
+    """Neighbouring files come together, and share what is worked out about their headers."""
+    for_sources = context.afresh()
+    return [
+        _in_project(job[:-1], context.afresh())
+        if is_project(job)
+        else _in_file(job, context.afresh() if is_build_file(job) else for_sources)
+        for job in jobs
+    ]
+
+
+def _in_project(folder: str, context: Context) -> TokenReport:
+    findings = _reported(
+        (each for rule in rules_with("in_project", context) for each in rule.in_project(folder, context)), context
+    )
+    # A changed build file outdates everything anyway.
+    return TokenReport(findings, frozenset(filterfalse(is_build_file, context.tree.touched)))
+
+
+def _in_file(path: str, context: Context) -> TokenReport:
+    context.tree.touched.clear()
     try:
         source = context.tree.read(path)
     except UnreadableError as error:
         return unreadable(path, str(error), context)
     if source is None:
         return TokenReport()
-    rules = rules_for(context)
     if is_build_file(path):
-        return TokenReport(_reported((each for rule in rules for each in rule.in_build_file(source, context)), context))
-    findings = _reported((each for rule in rules for each in rule.in_source(source, context)), context)
-    has_kernels = "__global__" in source.statements
+        found = (each for rule in rules_with("in_build_file", context) for each in rule.in_build_file(source, context))
+        return TokenReport(_reported(found, context), frozenset(context.tree.touched))
+    findings = _reported(_in_source(source, context), context)
+    has_kernels = source.has_any("__global__") and "__global__" in source.statements
     is_gpu_code = bool(findings) or has_kernels or any(each.header.startswith("hip/") for each in source.includes)
-    return TokenReport(findings, tuple(context.graph.included_by(path)), is_gpu_code)
+    leans_on = frozenset(filter(is_compat, context.tree.touched))
+    return TokenReport(findings, leans_on, tuple(context.graph.included_by(path)), is_gpu_code)
 
 
-def type_pass(context: Context, path: str) -> TypeReport:
-    unit = parse(path, context)
-    if unit is None:
+def _in_source(source: SourceFile, context: Context) -> Iterator[Finding]:
+    for rule in rules_with("in_source", context):
+        if not rule.clues or source.has_any(*rule.clues):
+            yield from rule.in_source(source, context)
+
+
+def type_pass(context: Context, paths: Sequence[str]) -> list[TypeReport]:
+    return [_in_unit(path, context.afresh()) for path in paths]
+
+
+def _in_unit(path: str, context: Context) -> TypeReport:
+    """From the cache, while the flags and the content of every file that was read stay the same."""
+    file = cache.cache_of(context.tree.root) / "types" / digest(path)
+    key = cache.key_of(
+        *(context.options, context.on_amd, context.flags.flags(path)),
+        *(context.compat_folder(path), context.home_of(path), context.graph.closure([path])),
+    )
+    for report, versions in cache.load(file, key):
+        if all(_version(name, context) == version for name, version in versions.items()):
+            assert isinstance(report, TypeReport)
+            return report
+    versions = {name: _version(name, context) for name in context.graph.closure([path])}
+    if (unit := parse(path, context, is_precompiled=True)) is None:
         return TypeReport()
     errors = unit.errors(unit.host)
-    findings = _reported((each for rule in rules_for(context) for each in rule.in_unit(unit, context)), context)
+    findings = _reported(
+        (each for rule in rules_with("in_unit", context) for each in rule.in_unit(unit, context)), context
+    )
     remark = f"line {errors[0].location.line}: {errors[0].spelling}" if errors else ""
-    return TypeReport(findings, parsed=True, remark=remark)
+    inputs = context.tree.touched | unit.inputs()
+    report = TypeReport(findings, frozenset(name for name in inputs if name[0] != "/"), parsed=True, remark=remark)
+    # The versions from before the parse win: a file that was saved meanwhile must not pass for parsed.
+    cache.store(file, key, [(report, {name: _version(name, context) for name in inputs} | versions)])
+    return report
+
+
+def _version(name: str, context: Context) -> object:
+    return stamp_of(name) if name.startswith("/") else context.tree.summary(name, digest)

@@ -4,19 +4,21 @@ They are plain subprocesses, not multiprocessing's: those need a real stderr, wh
 import from the current folder, which is somebody's repository.
 """
 
-import itertools
+import io
 import os
+import pickle
 import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, Pipe
-from queue import PriorityQueue
+from queue import SimpleQueue
 from typing import Any, Concatenate, TypeVar
 
+from workbench.pacing import Paced
 from workbench.rules.context import Context, Setup
 
 T = TypeVar("T")
@@ -50,10 +52,12 @@ class _Process:
             if not self.connection.poll(timeout):
                 self.end()
                 raise WorkerError(f"no answer in {timeout:.0f} s")
-            result, error = self.connection.recv()
+            result, error, is_too_large = pickle.load(Paced(io.BytesIO(self.connection.recv_bytes())))
         except (EOFError, OSError):
             self.end()
             raise WorkerError("it crashed") from None
+        if is_too_large:
+            self.end()
         if error:
             raise WorkerError(error)
         return result
@@ -72,59 +76,65 @@ class _Process:
 class Pool:
     """Processes start when there is work for them."""
 
-    def __init__(self, timeout: float, size: int = MAX_WORKERS, tasks_per_worker: int = 1) -> None:
-        """Another process is worth starting only for `tasks_per_worker` waiting tasks."""
-        self._tasks_per_worker = tasks_per_worker
+    def __init__(self, timeout: float, size: int = MAX_WORKERS) -> None:
+        self.size = min(size, len(os.sched_getaffinity(0)))
         self._timeout = timeout
-        self._size = min(size, len(os.sched_getaffinity(0)))
-        self._queue: PriorityQueue[tuple[int, int, Any]] = PriorityQueue()
-        self._order = itertools.count()
+        self._queue: SimpleQueue[Any] = SimpleQueue()
+        self._idle: list[_Process] = []
+        self._tasks = 0
         self._threads: list[threading.Thread] = []
-        self._processes: dict[int, _Process] = {}
+        self._processes: set[_Process] = set()
         self._lock = threading.Lock()
         self._closed = False
 
     def submit(
-        self,
-        setup: Callable[[], Setup],
-        task: Callable[Concatenate[Context, ...], T],
-        *arguments: object,
-        priority: int = 1,
+        self, setup: Callable[[], Setup], task: Callable[Concatenate[Context, ...], T], *arguments: object
     ) -> Future[T]:
-        """Lower priorities run first. `setup` is asked when the task starts, so that a task that waited is current."""
+        """`setup` is asked when the task starts, so that a task that waited is current."""
         future: Future[T] = Future()
         with self._lock:
             if self._closed:
                 future.cancel()
                 return future
-            self._queue.put((priority, next(self._order), (future, setup, task, arguments)))
-            if len(self._threads) < min(self._size, self._queue.unfinished_tasks / self._tasks_per_worker):
-                self._threads.append(threading.Thread(target=self._serve, args=[len(self._threads)], daemon=True))
+            self._tasks += 1
+            self._queue.put((future, setup, task, arguments))
+            if len(self._threads) < min(self.size, self._tasks):
+                self._threads.append(threading.Thread(target=self._serve, daemon=True))
                 self._threads[-1].start()
         return future
 
-    def _process(self, slot: int) -> _Process:
+    @contextmanager
+    def _process(self) -> Iterator[_Process]:
+        """The one that worked last, since it has the files at hand."""
         with self._lock:
             if self._closed:
                 raise WorkerError("the workbench is closing")
-            if slot not in self._processes or not self._processes[slot].is_alive:
-                self._processes[slot] = _Process()
-            return self._processes[slot]
+            self._processes = {each for each in self._processes if each.is_alive}
+            self._idle = [each for each in self._idle if each in self._processes]
+            process = self._idle.pop() if self._idle else _Process()
+            self._processes.add(process)
+        try:
+            yield process
+        finally:
+            with self._lock:
+                self._idle.append(process)
+                self._tasks -= 1
 
-    def _serve(self, slot: int) -> None:
-        while job := self._queue.get()[2]:
+    def _serve(self) -> None:
+        while job := self._queue.get():
             future, setup, task, arguments = job
-            if future.set_running_or_notify_cancel():
-                try:
-                    future.set_result(self._process(slot).run(setup(), task, arguments, self._timeout))
-                except (WorkerError, OSError) as error:
-                    future.set_exception(WorkerError(error))
-            self._queue.task_done()
+            try:
+                with self._process() as process:
+                    result = process.run(setup(), task, arguments, self._timeout)
+            except (WorkerError, OSError) as error:
+                future.set_exception(WorkerError(error))
+            else:
+                future.set_result(result)
 
     def close(self) -> None:
         with self._lock:
             self._closed = True
             for _ in self._threads:
-                self._queue.put((sys.maxsize, next(self._order), None))
-            for process in self._processes.values():
+                self._queue.put(None)
+            for process in self._processes:
                 process.end()

@@ -1,25 +1,37 @@
 """Keeps every file's analysis current, in the background."""
 
 import threading
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
-from workbench.analysis.passes import TokenReport, TypeReport, token_pass, type_pass, unreadable
+from workbench.analysis.agenda import Agenda
+from workbench.analysis.passes import (
+    Job,
+    Report,
+    TokenReport,
+    TypeReport,
+    is_project,
+    token_pass,
+    type_pass,
+    unreadable,
+)
 from workbench.analysis.pool import Pool
-from workbench.model import Finding
+from workbench.analysis.results import Results, cache_file, surroundings_of
 from workbench.projects.kinds import is_build_file, projects_in
 from workbench.rules.context import Context, Setup
-from workbench.source.includes import reach
-from workbench.source.tree import GPU_SUFFIXES, SOURCE_SUFFIXES, UNIT_SUFFIXES, Stamp, Tree, is_compat, is_inside
+from workbench.source.tree import SOURCE_SUFFIXES, Tree, is_compat
+from workbench.storage import cache
 from workbench.toolchain.libclang import why_no_parsing
 
 TOKEN_SECONDS = 60
 PARSE_SECONDS = 90
+_BYTES_IN_A_BATCH = 2**18
+_FEW_JOBS = 200
+
+R = TypeVar("R", bound=Report)
 
 
 @dataclass(frozen=True)
@@ -40,203 +52,270 @@ class Progress:
 
 
 class Scanner:
-    def __init__(self, setup: Setup, on_change: Callable[[], None], *, quick: bool) -> None:
+    def __init__(self, setup: Setup, tree: Tree, on_change: Callable[[], None], *, quick: bool) -> None:
         self.setup = setup
         self.version = 0  # rises whenever the findings may have changed
+        self._context = Context(setup, tree)
         self._on_change = on_change
         self._quick = quick
-        # Apart, so that a rescan never waits behind a slow parse.
-        self._token_pool = Pool(TOKEN_SECONDS, size=4, tasks_per_worker=30)
-        self._type_pool = Pool(PARSE_SECONDS)
         self._changed = threading.Condition()
-        self._stamps: dict[str, Stamp] = {}
-        self._tokens: dict[str, TokenReport] = {}
-        self._types: dict[str, TypeReport] = {}
-        self._reading: dict[str, Future[TokenReport]] = {}
-        self._parsing: dict[str, Future[TypeReport]] = {}
-        self._to_parse: set[str] = set()
-        self._tree = Tree(setup.root, setup.paths)
-        self._is_holding = False
+        self._results = Results()
+        self._failed: set[Job] = set()  # another run may fare better, so these are not stored
+        self._is_stored = True
+        self._is_fresh = True  # the first whole pass is stored at once, and later changes on closing
         self._closed = False
+        # Apart, so that a rescan never waits behind a slow parse.
+        self._reading = Agenda(Pool(TOKEN_SECONDS), self._changed, self._send_to_read, self._were_read, self._weight)
+        self._parsing = Agenda(Pool(PARSE_SECONDS), self._changed, self._send_to_parse, self._was_parsed)
+        self._to_parse: set[str] = set()  # until the token pass has told which of them are GPU code
+        self._is_holding = False
+        self._in_view: str | None = None
 
-    def update(self, setup: Setup) -> None:
+    def update(self, setup: Setup, tree: Tree) -> None:
         """Analyses what is new or has changed on disk, and whatever depends on that."""
-        tree = self._tree.with_paths(setup.paths)
-        wanted = {path for path in setup.paths if is_inside(path, setup.scope) and _is_analysed(path)}
-        wanted = {path for path in wanted if not setup.policy.excludes(path)}
-        if setup.scope:
-            wanted.update(path for project in projects_in(tree, setup.scope) for path in project.named_files())
+        context, surroundings = Context(setup, tree), surroundings_of(setup, tree)
+        recalled = None if self._results.surroundings else Results.recalled(setup, surroundings)
+        wanted = _files_to_analyse(context)
         with self._changed:
-            old, self.setup, self._tree = self.setup, setup, tree
-            wanted.update(self._stamps.keys() & setup.paths)
-            changed = {path for path in wanted if path not in self._stamps or self._stamps[path] != tree.stamp(path)}
-            gone = self._stamps.keys() - wanted
-            new_header = self._stamps and any(not path.endswith(UNIT_SUFFIXES) for path in wanted - self._stamps.keys())
-            if new_header or _options(old) != _options(setup):
-                changed = wanted
-            affected = reach(self._dependents(changed | gone), self._includes_of)
-            affected += (
-                path for path, report in self._tokens.items() if not report.leans_on.isdisjoint(changed | gone)
+            results = self._results = recalled or self._results
+            is_all_outdated = results.surroundings != surroundings
+            self.setup, self._context, results.surroundings = setup, context, surroundings
+            # Those that were met through an #include.
+            wanted.update(path for path in results.closure(wanted) if path in tree.paths)
+            jobs = wanted | self._projects_of(wanted)
+            stamps = {path: tree.stamp(path) for path in (*wanted, *tree.compat_files)}
+            changed = {path for path, _ in stamps.items() ^ results.stamps.items()}
+            outdated = results.jobs_outdated_by(changed) & jobs
+            self._to_parse |= wanted if recalled or is_all_outdated else results.units_outdated_by(changed)
+            for gone in {*results.tokens, *self._reading.unfinished} - jobs:
+                results.drop(gone)
+                self._reading.forget(gone)
+                self._parsing.forget(gone)
+            results.stamps = stamps
+            is_small = results.tokens and len(changed) <= _FEW_JOBS
+            self._read(
+                jobs if is_all_outdated else outdated | (jobs - results.tokens.keys() - self._reading.unfinished)
             )
-            for path in gone:
-                for table in (self._stamps, self._tokens, self._types, self._reading, self._parsing):
-                    table.pop(path, None)
-            for path in sorted(set(affected) - gone, key=lambda path: (not path.endswith(GPU_SUFFIXES), path)):
-                self._read(path)
-            self._to_parse.update(self._dependents(changed | gone))
-            self._parse_when_read()
-            self.version += 1
+            self._hurry(changed & jobs if is_small else ())
         self._on_change()
 
-    def _includes_of(self, path: str) -> list[str]:
-        return list(self._tokens[path].includes) if path in self._tokens else []
+    def take_in(self, saved: Collection[str]) -> bool:
+        """The short way for a few saved sources, which need not wait for a look at the whole repository.
 
-    def _dependents(self, paths: Iterable[str]) -> list[str]:
-        includers = defaultdict(list)
-        for path, report in self._tokens.items():
-            for included in report.includes:
-                includers[included].append(path)
-        return reach(paths, includers.__getitem__)
-
-    def _read(self, path: str) -> None:
-        self._stamps[path] = self._tree.stamp(path)
-        self._start(self._reading, self._token_pool, token_pass, path, self._was_read)
-
-    def _start(
-        self,
-        running: dict[str, Future[Any]],
-        pool: Pool,
-        task: Any,
-        path: str,
-        done: Callable[..., None],
-        priority: int = 1,
-    ) -> None:
-        outdated = running.get(path)
-        future = running[path] = pool.submit(lambda: self.setup, task, path, priority=priority)
-        if outdated:
-            outdated.cancel()
-        future.add_done_callback(partial(self._finished, running, path, done))
-
-    def _finished(
-        self, running: dict[str, Future[Any]], path: str, done: Callable[..., None], future: Future[Any]
-    ) -> None:
+        Returns whether any has changed.
+        """
         with self._changed:
-            if self._closed or running.get(path) is not future:
-                return
-            del running[path]
-            done(path, future)
-            self.version += 1
-            self._changed.notify_all()
+            results, tree = self._results, self._context.tree
+            known = (path for path in saved if path in results.tokens and not is_build_file(path))
+            stamps = {path: stamp for path in known if (stamp := tree.stamp(path)) != results.stamps.get(path)}
+            if not stamps:
+                return False
+            results.stamps |= stamps
+            self.setup = replace(self.setup)  # a new setup makes the workers forget what they have worked out
+            self._to_parse |= results.units_outdated_by(stamps)
+            self._read(results.jobs_outdated_by(stamps))
+            self._hurry(stamps)
+        self._on_change()
+        return True
+
+    def look_at(self, path: str) -> None:
+        """The file in front of the user goes first."""
+        with self._changed:
+            if path != self._in_view:
+                self._in_view = path
+                self._hurry([path])
+
+    def _projects_of(self, paths: Iterable[str]) -> set[Job]:
+        return {f"{self._context.home_of(path)}/" for path in paths if not is_build_file(path)}
+
+    def _weight(self, job: Job) -> float:
+        """As a share of one batch."""
+        stamp = self._results.stamps.get(job)
+        return ((stamp[2] if stamp else 0) + 2**11) / _BYTES_IN_A_BATCH
+
+    def _read(self, jobs: Collection[Job]) -> None:
+        # A project's own job follows its files, so that mostly the same worker has them at hand.
+        self._reading.add(sorted(jobs, key=lambda job: job.lstrip("/") + "\uffff" * is_project(job)))
+        self._is_stored = self._is_stored and not jobs
+        self.version += 1
+
+    def _hurry(self, paths: Collection[str]) -> None:
+        """Puts files first, with one GPU source for each, and starts whatever can start."""
+        self._reading.put_first(paths)
+        if len(paths) < _FEW_JOBS and not (self._is_holding or self.why_not_parsed()):
+            results = self._results
+            units = (next(filter(results.is_gpu_unit, results.dependents([path])), None) for path in paths)
+            first = [unit for unit in units if unit]
+            self._parsing.add(self._to_parse.intersection(first))
+            self._to_parse.difference_update(first)
+            self._parsing.put_first(first)
+        self._go_on()
+
+    def _go_on(self) -> None:
+        if not (self._reading.unfinished or self._is_holding):
+            paths, self._to_parse = self._to_parse, set()
+            if self.why_not_parsed() is None:
+                self._parsing.add(sorted(filter(self._results.is_gpu_unit, paths)))
+                self._parsing.put_first(self._results.dependents([self._in_view])[:_FEW_JOBS] if self._in_view else ())
+        if not self._closed:
+            self._reading.start()
+            self._parsing.start()
+        self._changed.notify_all()
+
+    def _send_to_read(self, pool: Pool, jobs: list[Job]) -> Future[list[TokenReport]]:
+        return pool.submit(lambda: self.setup, token_pass, jobs)
+
+    def _send_to_parse(self, pool: Pool, paths: list[str]) -> Future[list[TypeReport]]:
+        return pool.submit(lambda: self.setup, type_pass, paths)
+
+    def _were_read(self, outcomes: dict[Job, TokenReport | BaseException]) -> None:
+        results = self._results
+        for job, report in outcomes.items():
+            self._failed.discard(job)
+            if isinstance(report, BaseException):
+                self._failed.add(job)
+                path = job.rstrip("/") or "."
+                reason = f"{path} could not be analysed ({report}): port it by hand, and please report this"
+                report = unreadable(path, reason, self._context)
+            earlier = results.tokens.get(job)
+            results.put(job, report)
+            # From outside the opened folder, or with an unusual name.
+            if unknown := [path for path in report.includes if path not in results.stamps]:
+                results.stamps |= {path: self._context.tree.stamp(path) for path in unknown}
+                self._read([*unknown, *self._projects_of(unknown) - results.tokens.keys()])
+            if earlier and earlier.includes != report.includes:
+                seen_with_it = results.closure(results.dependents([job]))
+                self._read({*seen_with_it, *results.jobs_leaning_on(seen_with_it)} - {job})
+        self._after_results()
+
+    def _was_parsed(self, outcomes: dict[str, TypeReport | BaseException]) -> None:
+        for path, report in outcomes.items():
+            self._results.types[path] = (
+                report if isinstance(report, TypeReport) else TypeReport(remark=f"libclang failed: {report}")
+            )
+        self._after_results()
+
+    def _after_results(self) -> None:
+        self.version += 1
+        if self._is_fresh and not self._reading.unfinished:
+            self._is_fresh = False
+            self._store()
+        self._go_on()
         self._on_change()
 
-    def _was_read(self, path: str, future: Future[TokenReport]) -> None:
-        if error := future.exception():
-            reason = f"{path} could not be analysed ({error}): port it by hand, and please report this"
-            self._tokens[path] = unreadable(path, reason, Context(self.setup, self._tree))
-        else:
-            self._tokens[path] = future.result()
-        for included in self._tokens[path].includes:
-            if included not in self._stamps:  # from outside the opened folder, or with an unusual name
-                self._read(included)
-        self._parse_when_read()
-
-    def _parse_when_read(self) -> None:
-        if self._reading or self._is_holding:
-            return
-        paths, self._to_parse = self._to_parse, set()
-        if self.why_not_parsed() is None:
-            units = sorted(filter(self._is_gpu_unit, paths))
-            for path in units:
-                self._start(self._parsing, self._type_pool, type_pass, path, self._was_parsed, priority=len(units))
+    def _store(self) -> None:
+        """The program does not end before the thread has."""
+        if not (self._is_stored or self._reading.unfinished):
+            self._is_stored = True
+            parts = self._results.snapshot(without=self._failed)
+            threading.Thread(
+                target=cache.store, args=[cache_file(self.setup), self._results.surroundings, parts], daemon=False
+            ).start()
 
     @contextmanager
     def parsing(self, *, is_held: bool) -> Iterator[None]:
         """During a run of commits, each would start the libclang pass over the same files again."""
         with self._changed:
             was_holding, self._is_holding = self._is_holding, is_held
-            self._parse_when_read()
+            self._go_on()
         try:
             yield
         finally:
             with self._changed:
                 self._is_holding = was_holding
-                self._parse_when_read()
+                self._go_on()
 
-    def _is_gpu_unit(self, path: str) -> bool:
-        if path not in self._tokens or not path.endswith(UNIT_SUFFIXES) or path.endswith(".c"):
-            return False
-        reports = (self._tokens.get(other, TokenReport()) for other in reach([path], self._includes_of))
-        return path.endswith(GPU_SUFFIXES) or any(report.is_gpu_code for report in reports)
-
-    def _was_parsed(self, path: str, future: Future[TypeReport]) -> None:
-        error = future.exception()
-        self._types[path] = TypeReport(remark=f"libclang failed: {error}") if error else future.result()
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """For the same reason: only what somebody waits for is analysed."""
+        with self._changed:
+            self._reading.is_paused = self._parsing.is_paused = True
+        try:
+            with self.parsing(is_held=True):
+                yield
+        finally:
+            with self._changed:
+                self._reading.is_paused = self._parsing.is_paused = False
+                self._go_on()
 
     def why_not_parsed(self) -> str | None:
         return "a quick scan" if self._quick else why_no_parsing(self.setup.toolchain)
 
-    def wait(self, paths: Iterable[str] | None = None, timeout: float | None = None) -> bool:
-        """Until all is analysed, or all that bears on these files. With no files: until the token pass is done."""
+    def wait(self, timeout: float | None = None) -> bool:
+        """Until all is analysed."""
         with self._changed:
-            units = None if paths is None else set(self._dependents(paths))
+            return self._wait_until(lambda: not (self._reading.unfinished or self._parsing.unfinished), timeout)
 
-            def is_done() -> bool:
-                parsing = self._parsing.keys() if units is None else self._parsing.keys() & units
-                return self._closed or not (self._reading or parsing)
-
-            return self._changed.wait_for(is_done, timeout)
-
-    def findings(self) -> list[Finding]:
+    def wait_for(self, paths: Collection[str], *, with_types: bool) -> None:
+        """Until these files' findings are current, however much else is left to do."""
         with self._changed:
-            # A header's findings come once from each file that includes it.
-            typed = {finding.id: finding for report in self._types.values() for finding in report.findings}
-            # Where both passes find the same, the token pass is the sooner to follow an edit.
-            return [*(typed | {each.id: each for report in self._tokens.values() for each in report.findings}).values()]
+            jobs = {*paths, *self._results.jobs_leaning_on(paths)}
+            self._reading.put_first(jobs)
+            self._go_on()
+            self._wait_until(lambda: self._reading.unfinished.isdisjoint(jobs))
+            if with_types and not self.why_not_parsed():
+                units = set(filter(self._results.is_gpu_unit, self._results.dependents(paths)))
+                self._parsing.add(units & self._to_parse)
+                self._to_parse -= units
+                self._parsing.put_first(units)
+                self._go_on()
+                self._wait_until(lambda: self._parsing.unfinished.isdisjoint(units))
+
+    def settle(self, ids: Collection[str], paths: Collection[str]) -> None:
+        """After a commit to these files. Where the rescan is short, it is waited for; its findings go at once."""
+        with self._changed:
+            if len(self._reading.unfinished) <= _FEW_JOBS and not self._reading.is_paused:
+                self._wait_until(lambda: not self._reading.unfinished)
+            results = self._results
+            _leave_out(ids, results.tokens, self._reading.unfinished & results.jobs_outdated_by(paths))
+            _leave_out(
+                ids, results.types, (self._to_parse | self._parsing.unfinished) & results.units_outdated_by(paths)
+            )
+            self.version += 1
+        self._on_change()
+
+    def _wait_until(self, is_done: Callable[[], bool], timeout: float | None = None) -> bool:
+        return self._changed.wait_for(lambda: self._closed or is_done(), timeout)
+
+    def reports(self) -> tuple[list[Report], list[Report]]:
+        """Of the token pass, and of libclang's."""
+        with self._changed:
+            return list(self._results.tokens.values()), list(self._results.types.values())
 
     def progress(self) -> Progress:
         with self._changed:
-            units = len(self._types.keys() | self._parsing.keys())
-            return Progress(len(self._stamps), len(self._reading), units, len(self._parsing) or self._is_holding)
+            files, parsing = len(self.paths()), self._parsing.unfinished
+            units = len(self._results.types.keys() | parsing)
+            return Progress(files, min(len(self._reading.unfinished), files), units, len(parsing) or self._is_holding)
 
-    def paths(self) -> list[str]:
+    def paths(self) -> set[str]:
         with self._changed:
-            return sorted(self._stamps)
+            return self._results.stamps.keys() - self._context.tree.compat_files
 
     def depths(self, paths: Iterable[str]) -> dict[str, str]:
         """How deeply each file was analysed, and why not deeper."""
         with self._changed:
-            parsed_with = {header: unit for unit in self._types for header in reach([unit], self._includes_of)}
-            return {path: self._depth(path, path if path in self._types else parsed_with.get(path)) for path in paths}
-
-    def _depth(self, path: str, unit: str | None) -> str:
-        if path not in self._tokens:
-            return "not analysed"
-        if is_build_file(path):
-            return "read as text"
-        if why_not := self.why_not_parsed():
-            return f"tokens only: {why_not}"
-        if unit is None:
-            return (
-                "tokens only: libclang is on its way"
-                if self._parsing or self._reading
-                else "tokens only: no GPU code uses it"
-            )
-        report = self._types[unit]
-        if not report.parsed:
-            return f"tokens only: {report.remark}"
-        return f"tokens, and types in part: {report.remark}" if report.remark and unit == path else "tokens and types"
+            is_busy = bool(self._parsing.unfinished or self._reading.unfinished)
+            return {path: self._results.depth(path, self.why_not_parsed(), is_busy=is_busy) for path in sorted(paths)}
 
     def close(self) -> None:
         with self._changed:
             self._closed = True
+            self._store()
+            self._reading.close()
+            self._parsing.close()
             self._changed.notify_all()
-        self._token_pool.close()
-        self._type_pool.close()
 
 
-def _is_analysed(path: str) -> bool:
-    return (path.endswith(SOURCE_SUFFIXES) or is_build_file(path)) and not is_compat(path)
+def _files_to_analyse(context: Context) -> set[str]:
+    tree, scope = context.tree, context.scope
+    known = (path for path in tree.under(scope) if path.endswith(SOURCE_SUFFIXES) or is_build_file(path))
+    wanted = {path for path in known if not (is_compat(path) or context.policy.excludes(path))}
+    named = (path for project in projects_in(tree, scope) for path in project.named_files()) if scope else ()
+    return wanted.union(path for path in named if not is_compat(path))
 
 
-def _options(setup: Setup) -> tuple[object, ...]:
-    return setup.style, setup.targets, setup.toolchain, setup.database, setup.is_torch
+def _leave_out(ids: Collection[str], reports: dict[str, R], jobs: set[str]) -> None:
+    for job in jobs & reports.keys():
+        kept = tuple(finding for finding in reports[job].findings if finding.id not in ids)
+        reports[job] = replace(reports[job], findings=kept)

@@ -1,13 +1,20 @@
 """A worker process: `python -P -m workbench.analysis.worker SOCKET`. It runs tasks until its socket closes."""
 
+import gc
 import os
+import resource
 import sys
 import threading
 import time
+from contextlib import suppress
 from multiprocessing.connection import Connection
+from pathlib import Path
 
 from workbench.rules.context import Context
 from workbench.source.tree import Tree
+
+_NICENESS = 10  # keys come first
+MAX_KIB = 600 * 1024  # a worker that has grown past this is replaced after its task
 
 
 def _end_with_parent(parent: int) -> None:
@@ -31,10 +38,13 @@ def serve(connection: Connection) -> None:
             reply = (task(context, *arguments), "")
         except Exception as error:
             reply = (None, f"{type(error).__name__}: {error}")
-        connection.send(reply)
+        connection.send((*reply, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss > MAX_KIB))
 
 
 if __name__ == "__main__":
-    os.nice(5)  # keys come first
+    os.nice(_NICENESS)
+    with suppress(OSError):  # where Linux shares the processor by session, only this counts
+        Path("/proc/self/autogroup").write_text(str(_NICENESS))
+    gc.set_threshold(50_000)  # a scan makes many small objects and few cycles
     threading.Thread(target=_end_with_parent, args=[os.getppid()], daemon=True).start()
     serve(Connection(int(sys.argv[1])))

@@ -5,10 +5,9 @@ from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-import platformdirs
-
 from workbench.analysis.pool import Pool
 from workbench.build.process import BuildProcess
+from workbench.build.reading import LogReading
 from workbench.build.records import BuildRecord, latest_record, new_home
 from workbench.build.run import Build, BuildPlan, Outcome, ProductCheck, Sources, snapshot_of
 from workbench.build.trials import Trials
@@ -16,9 +15,9 @@ from workbench.configuration import Configuration
 from workbench.errors import WorkbenchError
 from workbench.projects.kinds import project_at, projects_in
 from workbench.rules.context import Setup
-from workbench.source.text import digest
-from workbench.source.tree import SOURCE_SUFFIXES, Tree, is_inside
+from workbench.source.tree import SOURCE_SUFFIXES, Tree
 from workbench.storage import consent
+from workbench.storage.cache import cache_of
 from workbench.storage.shared_files import read_record, write_record
 from workbench.toolchain.launcher import Launcher
 from workbench.triage.problems import Problems
@@ -55,8 +54,7 @@ class Builder:
     @property
     def cache_folder(self) -> Path:
         """For what may be thrown away. It is outside the work tree."""
-        root = self._repository.root
-        folder = platformdirs.user_cache_path("hipwb") / f"{root.name}-{digest(str(root), 4)}"
+        folder = cache_of(self._repository.root)
         folder.mkdir(parents=True, exist_ok=True)
         return folder
 
@@ -100,7 +98,9 @@ class Builder:
     def _new_build(self, title: str, sources: Sources) -> Build:
         root, launcher = self._repository.root, Launcher.from_settings(self._configuration.settings)
         snapshot = snapshot_of(sources, self._repository, self._tree(), (str(root), launcher.there(root)))
-        return Build(title, Problems(snapshot, self._setup, self._pool), self._on_change)
+        return Build(
+            title, Problems(snapshot, self._setup, self._pool), LogReading(self._setup, self._pool), self._on_change
+        )
 
     def _sources_now(self, folder: str) -> Sources:
         if self.is_running:
@@ -183,7 +183,7 @@ class Builder:
 
     def _has_kernels(self) -> bool:
         tree, scope = self._tree(), self._setup().scope
-        sources = (tree.get(path) for path in tree.paths if path.endswith(SOURCE_SUFFIXES) and is_inside(path, scope))
+        sources = map(tree.get, tree.under(scope, SOURCE_SUFFIXES))
         return any(source and "__global__" in source.text and "__global__" in source.code for source in sources)
 
     def read_log(self, title: str, data: bytes) -> Build:

@@ -11,9 +11,8 @@ from functools import cache
 
 from workbench.build.process import BuildProcess
 from workbench.build.products import products_with_code
-from workbench.logs.diagnostic import Diagnostic
+from workbench.build.reading import LogReading
 from workbench.logs.lines import LogLines
-from workbench.logs.reading import LogReader
 from workbench.model import Finding
 from workbench.projects.project import Project
 from workbench.source.tree import SOURCE_SUFFIXES, Tree
@@ -70,7 +69,7 @@ def snapshot_of(sources: Sources, repository: Repository, tree: Tree, roots: tup
 
 
 class Build:
-    def __init__(self, title: str, problems: Problems, on_change: Callable[[], None]) -> None:
+    def __init__(self, title: str, problems: Problems, reading: LogReading, on_change: Callable[[], None]) -> None:
         self.title = title
         self.problems = problems
         self.log = LogLines()
@@ -82,21 +81,9 @@ class Build:
         self.repeatable: tuple[str, str] | None = None  # its folder and command, if they also work in a copy
         self.finished = threading.Event()
         self.on_end: Callable[[], None] = lambda: None
-        self._reader = LogReader()
+        self.reading = reading
         self._on_change = on_change
         self._process: BuildProcess | None = None
-
-    @property
-    def warnings(self) -> int:
-        return self._reader.reading.warnings
-
-    @property
-    def diagnostics(self) -> list[Diagnostic]:
-        return self._reader.reading.diagnostics
-
-    @property
-    def commands(self) -> list[str]:
-        return list(self._reader.reading.commands)
 
     def since(self, earlier: "Build") -> tuple[list[Finding], list[Finding]]:
         """The earlier build's problems that are gone, and those of this one that are new."""
@@ -173,11 +160,8 @@ class Build:
         self.outcome = Outcome.FAILED if self.status else Outcome.NO_GPU_CODE if products is None else Outcome.BUILT
 
     def _find_problems(self) -> None:
-        reading = self._reader.reading
-        fresh = self.log.lines[reading.line :]
-        self._reader.feed(fresh)
-        if fresh and reading.diagnostics:
-            self.problems.read(reading.diagnostics)
+        if self.reading.catch_up(self.log) and self.reading.diagnostics:
+            self.problems.read(self.reading.diagnostics)
             self._on_change()
 
     @contextmanager

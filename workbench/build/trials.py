@@ -61,7 +61,7 @@ class Trials:
                 last = self._pool.submit(self._setup, try_with_hipcc, error, changes, self._home()).result()
                 publish(replace(quick, why_not=last.why_not, is_final=True) if last.comparison is None else last)
             elif build.repeatable:
-                known = (build.diagnostics, build.commands, changes, self._home(), build.repeatable)
+                known = (build.reading.diagnostics, build.reading.commands, changes, self._home(), build.repeatable)
                 publish(self._pool.submit(self._setup, try_with_build, *known).result())
             else:
                 publish(Verdict(why_not="it needs the whole build, so accept it and build"))

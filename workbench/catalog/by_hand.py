@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 
 
 @dataclass(frozen=True)
@@ -52,5 +53,6 @@ BY_HAND = (
 )
 
 
+@cache
 def by_hand(header_or_name: str) -> ByHand | None:
     return next((each for each in BY_HAND if re.fullmatch(f"{each.headers}|{each.names}", header_or_name)), None)

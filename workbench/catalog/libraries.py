@@ -109,6 +109,7 @@ def library_of(name: str) -> Library | None:
     return next((library for library in LIBRARIES if re.match(library.names, name)), None)
 
 
+@cache
 def library_with_header(header: str) -> Library | None:
     return next((library for library in LIBRARIES if header in library.headers), None)
 

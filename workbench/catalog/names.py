@@ -1,15 +1,15 @@
 """CUDA's names, of the runtime and of the libraries. `tools/generate_catalog.py` writes the table."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Container, Iterable
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from workbench.catalog.libraries import RUNTIME, Library, library_of
 
 TABLE = Path(__file__).with_name("names.tsv")
-# The look-behind stands after the first letter so that the search can skip ahead to one.
-CANDIDATE = re.compile(r"[cCnNmgs](?<![\w$].)(?:(?<=[cC])[uU]|(?<=[nN])[vV]|ake_cu|esvdj|yevj)\w+")
+BEGINNINGS = ("cu", "CU", "nv", "NV", "make_cu", "gesvdj", "syevj")  # of every name in the table
 
 SAME_IN_HIP = {
     r"thrust(?:::|/).*": "rocThrust keeps Thrust's headers and names, but for thrust::cuda, which is thrust::hip.",
@@ -26,8 +26,7 @@ _ADVICE = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Name:
+class Name(NamedTuple):
     cuda: str
     hip: str | None
     seen_in: str  # the oldest HIP release among those read whose headers have it
@@ -48,6 +47,23 @@ def catalog_names() -> dict[str, Name]:
     return {cuda: Name(cuda, None if hip == "-" else hip, seen_in) for cuda, hip, seen_in in rows}
 
 
+@cache
+def _words_beginning(beginning: str) -> re.Pattern[str]:
+    """The look-behind comes second, so that the search can skip ahead."""
+    return re.compile(rf"{beginning}(?<![\w$]{beginning})\w*")
+
+
+def names_in(text: str, names: Container[str], beginnings: Iterable[str] = BEGINNINGS) -> list[re.Match[str]]:
+    """In their order. A search for each beginning is faster than one for all."""
+    patterns = (_words_beginning(each) for each in beginnings if each in text)
+    found = {word.start(): word for pattern in patterns for word in pattern.finditer(text) if word[0] in names}
+    return [found[start] for start in sorted(found)]
+
+
 def in_hip_spelling(text: str) -> str:
-    names = catalog_names()
-    return CANDIDATE.sub(lambda match: (match[0] in names and names[match[0]].hip) or match[0], text)
+    names, done = catalog_names(), 0
+    pieces: list[str] = []
+    for word in names_in(text, names):
+        pieces += (text[done : word.start()], names[word[0]].hip or word[0])
+        done = word.end()
+    return "".join([*pieces, text[done:]])

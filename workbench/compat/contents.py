@@ -2,6 +2,9 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
+
+from workbench.source.tokens import SourceFile, word
 
 WARP_FUNCTION = (
     r"__(?:(?:shfl(?:_up|_down|_xor)?|ballot|any|all|uni|match_a(?:ny|ll)|reduce_(?:add|min|max|and|or|xor))_sync"
@@ -101,14 +104,23 @@ SUPPLIED = (
         r"|GraphInstantiate)'",
     ),
 )
-# BLAS's names are HIP's own, of a later release: a rename leads to them.
-_NAMED = [each for each in SUPPLIED if each.names and each is not BLAS]
-SUPPLIED_NAME = re.compile(rf"\b(?=[_nahc])(?:{'|'.join(each.names for each in _NAMED)})\b")
+# Of the names above. BLAS's are HIP's own, of a later release: a rename leads to them.
+_BEGINNINGS = [
+    re.compile(rf"{word(each)}\w*") for each in ("__", "atomic", "cudaSharedmem", "nv_bf", "htanh", "h2tanh")
+]
 
 
+def supplied_names(source: SourceFile) -> list[re.Match[str]]:
+    """In their order. One pattern for all would be tried at every word."""
+    found = (name for pattern in _BEGINNINGS for name in pattern.finditer(source.code) if supplier_of(name[0]))
+    return sorted(found, key=re.Match.start)
+
+
+@cache
 def supplier_of(name: str) -> Supplied | None:
     return next((each for each in SUPPLIED if re.fullmatch(each.names, name)), None)
 
 
+@cache
 def standing_for(cuda_header: str) -> Supplied | None:
     return next((each for each in SUPPLIED if cuda_header in each.stands_for), None)

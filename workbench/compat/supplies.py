@@ -21,6 +21,7 @@ def own_header(folder: str, name: str) -> Supply:
     return Supply(join(folder, name), header_text(name))
 
 
+@cache
 def with_its_includes(folder: str, name: str) -> tuple[Supply, ...]:
     others = re.findall(r'^#include "(.+)"', header_text(name), re.MULTILINE)
     return own_header(folder, name), *(each for other in others for each in with_its_includes(folder, other))
@@ -31,6 +32,7 @@ def names_line(folder: str, line: str) -> Supply:
     return Supply(join(folder, NAMES_HEADER), header_text(NAMES_HEADER), line)
 
 
+@cache
 def included(folder: str, name: str) -> Supply:
     return names_line(folder, f'#include "{name}"')
 
@@ -53,6 +55,7 @@ def stand_in_text(cuda_header: str, hip_header: str) -> str:
     return text + "\nnamespace cub = hipcub;\n" if hip_header == HIPCUB else text
 
 
+@cache
 def stand_in(folder: str, cuda_header: str, hip_header: str) -> tuple[Supply, ...]:
     """A header with CUDA's name, so that the #include lines in the sources need not change."""
     return Supply(join(folder, cuda_header), stand_in_text(cuda_header, hip_header)), own_header(folder, NAMES_HEADER)

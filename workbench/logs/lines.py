@@ -1,16 +1,23 @@
 """A log's bytes as plain lines, without what terminals, CI systems and bug trackers wrap around them."""
 
 import re
+import zlib
+from bisect import bisect_right
+from collections.abc import Sequence
 from contextlib import nullcontext
+from functools import lru_cache
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, overload
 
 from workbench.errors import WorkbenchError
-from workbench.source.text import BYTE_ORDER_MARK, decode
+from workbench.pacing import give_way
+from workbench.source.text import BYTE_ORDER_MARK, decode, encode
 
 MAX_LINE_BYTES = 32_000
 MAX_LOG_BYTES = 256 * 2**20
 
+_BLOCK_BYTES = 2**16
+_NOT_PLAIN = ("\x1b", "^[", "␛", "\ufffd", "\r", BYTE_ORDER_MARK)
 # The second and third forms are what is left of colours after a trip through a web page.
 _ESCAPE = re.compile(
     r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b[\]_][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b[()].|(?:\^\[|␛|\ufffd)\[[\d;]*[mK]"
@@ -46,30 +53,82 @@ def unwrapped(line: str) -> str:
     return text[after_prose.end() :] if after_prose else text
 
 
-class LogLines:
-    """Collects lines from chunks that may end anywhere."""
+def _lines_of(data: bytes) -> list[str]:
+    """Of whole lines, without the last one's end."""
+    text = decode(data)
+    lines = text.split("\n")
+    if any(mark in text for mark in _NOT_PLAIN) or max(map(len, lines)) > MAX_LINE_BYTES // 4:
+        cut = (decode(line[:MAX_LINE_BYTES]) for line in data.split(b"\n"))
+        plain = (_ESCAPE.sub("", line).removeprefix(BYTE_ORDER_MARK) for line in cut)
+        return [part for line in plain for part in line.rstrip("\r").split("\r")]
+    return lines
+
+
+@lru_cache(maxsize=8)
+def unpacked(block: bytes) -> list[str]:
+    return decode(zlib.decompress(block)).split("\n")
+
+
+class LogLines(Sequence[str]):
+    """Collects lines from chunks that may end anywhere. A million are kept compressed, in blocks.
+
+    One thread feeds it while others read.
+    """
 
     def __init__(self) -> None:
-        self.lines: list[str] = []
+        self.blocks: list[bytes] = []
+        self._ends = [0]  # how many lines there are before each block, and after the last
         self._unfinished = b""
 
-    def feed(self, chunk: bytes) -> None:
-        *whole, rest = (self._unfinished + chunk).split(b"\n")
-        self._unfinished = rest[:MAX_LINE_BYTES]
-        for line in whole:
-            text = _ESCAPE.sub("", decode(line[:MAX_LINE_BYTES])).removeprefix(BYTE_ORDER_MARK)
-            self.lines += text.rstrip("\r").split("\r")
+    def feed(self, data: bytes) -> None:
+        for start in range(0, len(data), _BLOCK_BYTES):
+            give_way()
+            whole, is_ended, rest = (self._unfinished + data[start : start + _BLOCK_BYTES]).rpartition(b"\n")
+            self._unfinished = rest[:MAX_LINE_BYTES]
+            if is_ended:
+                lines = _lines_of(whole)
+                self.blocks.append(zlib.compress(encode("\n".join(lines)), 1))
+                self._ends.append(self._ends[-1] + len(lines))
 
     def finish(self) -> None:
         if self._unfinished:
             self.feed(b"\n")
+
+    def __len__(self) -> int:
+        return self._ends[-1]
+
+    @overload
+    def __getitem__(self, index: int) -> str: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[str]: ...
+    def __getitem__(self, index: int | slice) -> str | list[str]:
+        if isinstance(index, slice):
+            return [self[number] for number in range(len(self))[index]]
+        number = range(len(self))[index]
+        block = bisect_right(self._ends, number) - 1
+        return unpacked(self.blocks[block])[number - self._ends[block]]
+
+    def find(self, text: str, start: int, direction: int) -> int | None:
+        """The nearest line that has the text in any case, from `start` on, and round the end."""
+        ends, wanted = self._ends[:], text.lower()
+        if not ends[-1]:
+            return None
+        start, count = start % ends[-1], len(ends) - 1
+        first = bisect_right(ends, start) - 1
+        for step in range(count + 1):  # the first block comes twice, for its lines on either side of `start`
+            block = (first + direction * step) % count
+            if wanted in decode(zlib.decompress(self.blocks[block])).lower():
+                for number in range(ends[block], ends[block + 1])[::direction]:
+                    if (step or (number - start) * direction >= 0) and wanted in self[number].lower():
+                        return number
+        return None
 
 
 def log_lines(data: bytes) -> list[str]:
     collected = LogLines()
     collected.feed(data)
     collected.finish()
-    return collected.lines
+    return list(collected)
 
 
 def read_log_file(source: Path | BinaryIO) -> bytes:

@@ -10,12 +10,12 @@ import re
 import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.projects.kinds import project_above
-from workbench.source.tree import Tree
+from workbench.source.tree import Stamp, Tree, stamp_of
 
 DATABASE = "compile_commands.json"
 _FLAG = re.compile(r"(-I|-isystem|-iquote|--include-path|-D|-U|-include|--?std)=?(.*)", re.DOTALL)
@@ -66,6 +66,11 @@ def find_database(root: Path, scope: str, setting: str | None) -> Path | None:
 
 def read_database(path: Path, root: Path) -> dict[str, Flags]:
     """Flags by file, named from the repository's root."""
+    return _read_database(path, root, stamp_of(path))
+
+
+@lru_cache(maxsize=1)
+def _read_database(path: Path, root: Path, _version: Stamp) -> dict[str, Flags]:
     try:
         found = {}
         for entry in json.loads(path.read_bytes()):
@@ -82,6 +87,8 @@ class FlagFinder:
         self._tree = tree
         self._database = database
         self._by_folder: dict[str, Flags] = {}
+        self._by_project: dict[str, Flags] = {}
+        self._relative = cache(partial(os.path.relpath, start=tree.root))
 
     @cached_property
     def _listed_folders(self) -> dict[str, Flags]:
@@ -94,10 +101,11 @@ class FlagFinder:
             return listed
         if folder not in self._by_folder:
             project = project_above(self._tree, path)
-            words = project.compile_words() if project else []
-            self._by_folder[folder] = read_flags(words, self._tree.root / (project.folder if project else ""))
+            if project and project.folder not in self._by_project:
+                self._by_project[project.folder] = read_flags(project.compile_words(), self._tree.root / project.folder)
+            self._by_folder[folder] = self._by_project[project.folder] if project else Flags()
         return self._by_folder[folder]
 
     def include_folders(self, path: str) -> list[str]:
         """From the repository's root."""
-        return [os.path.relpath(folder, self._tree.root) for folder in self.flags(path).include_folders]
+        return list(map(self._relative, self.flags(path).include_folders))

@@ -7,13 +7,13 @@ from workbench.projects.loose import LooseFiles
 from workbench.projects.make.project import MakeProject
 from workbench.projects.project import Project
 from workbench.projects.torch.project import TorchProject
-from workbench.source.tree import GPU_SUFFIXES, Tree, folders_above, is_inside, join
+from workbench.source.tree import GPU_SUFFIXES, SOURCE_SUFFIXES, Tree, folders_above, is_inside, join
 
 KINDS: tuple[type[Project], ...] = (MakeProject, CMakeProject, TorchProject)
 
 
 def is_build_file(path: str) -> bool:
-    return any(kind.is_build_file(path) for kind in KINDS)
+    return not path.endswith(SOURCE_SUFFIXES) and any(kind.is_build_file(path) for kind in KINDS)
 
 
 def projects_at(tree: Tree, folder: str) -> list[Project]:
@@ -24,7 +24,7 @@ def projects_at(tree: Tree, folder: str) -> list[Project]:
         for kind, path in named
         if path in tree.paths and kind.is_one.search((project := kind(tree, folder, path)).text)
     ]
-    return sorted(found, key=lambda project: not project.is_for_gpus.search(project.text))
+    return sorted(found, key=lambda project: not project.is_for_gpus.search(project.text)) if found[1:] else found
 
 
 def project_at(tree: Tree, folder: str, kind: str | None = None) -> Project | None:
@@ -35,16 +35,21 @@ def project_above(tree: Tree, path: str) -> Project | None:
     return next(filter(None, (project_at(tree, folder) for folder in folders_above(path))), None)
 
 
+def home_of(tree: Tree, path: str, scope: str) -> str:
+    """The folder of the file's project, unless that lies outside the opened one."""
+    project = project_above(tree, path)
+    return project.folder if project and is_inside(project.folder, scope) else scope
+
+
 def all_projects(tree: Tree, scope: str) -> list[Project]:
     """Inner ones too, for a person to choose from."""
     names = {name for kind in KINDS for name in kind.main_files}
     paths = (path for name in names for path in tree.by_name.get(name, []) if is_inside(path, scope))
     found = [project for folder in sorted(set(map(posixpath.dirname, paths))) for project in projects_at(tree, folder)]
-    telling = [
-        *(path for path in tree.paths if path.endswith(GPU_SUFFIXES)),
-        *(each.main_file for each in found if each.is_for_gpus.search(each.text)),
-    ]
-    with_gpu_code = {folder for path in telling for folder in folders_above(path)}
+    with_gpu_code = {folder for path in tree.under(scope, GPU_SUFFIXES) for folder in folders_above(path)}
+    for each in found:
+        if each.folder not in with_gpu_code and each.is_for_gpus.search(each.text):
+            with_gpu_code.update(folders_above(each.main_file))
     return [each for each in found if each.folder in with_gpu_code] or found
 
 
@@ -62,5 +67,5 @@ def projects_in(tree: Tree, scope: str, kind: str | None = None) -> list[Project
 
 def scope_of(tree: Tree, opened: str) -> str:
     """The folder to work on. Opening `src/` means the project that `src/` is part of."""
-    enclosing = None if all_projects(tree, opened) else project_above(tree, opened)
+    enclosing = None if not opened or all_projects(tree, opened) else project_above(tree, opened)
     return enclosing.folder if enclosing else opened

@@ -11,9 +11,8 @@ from workbench.source.tree import (
     COMPAT_FOLDER,
     GPU_SUFFIXES,
     HEADER_SUFFIXES,
+    compat_parent,
     folders_above,
-    is_compat,
-    is_inside,
     join,
 )
 from workbench.toolchain.hipcc import Toolchain
@@ -27,13 +26,13 @@ class LooseFiles(Project):
     kind = "loose"
 
     def named_files(self) -> list[str]:
-        units = [path for path in self.tree.paths if path.endswith(GPU_SUFFIXES) and is_inside(path, self.folder)]
+        units = self.tree.under(self.folder, GPU_SUFFIXES)
         files = filter(None, map(self.tree.get, units))
         included = {posixpath.basename(each.header) for file in files for each in file.includes}
         return sorted(path for path in units if posixpath.basename(path) not in included)
 
     def compile_words(self) -> list[str]:
-        headers = (path for path in self.tree.paths if path.endswith(HEADER_SUFFIXES) and is_inside(path, self.folder))
+        headers = self.tree.under(self.folder, HEADER_SUFFIXES)
         folders = {
             folder
             for path in headers
@@ -46,7 +45,7 @@ class LooseFiles(Project):
         return posixpath.relpath(path, self.folder or ".")
 
     def build_command(self, targets: Sequence[str], toolchain: Toolchain | None = None) -> str:
-        made = {f"/{path}".partition(f"/{COMPAT_FOLDER}/")[0][1:] for path in self.tree.paths if is_compat(path)}
+        made = set(map(compat_parent, self.tree.compat_files))
         home = next((folder for folder in folders_above(join(self.folder, "-")) if folder in made), self.folder)
         flags = ["-std=c++17", f"-I{self._relative(join(home, COMPAT_FOLDER))}", *self.compile_words()]
         units = [f"./{self._relative(path)}" for path in self.named_files()]

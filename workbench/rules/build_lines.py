@@ -65,7 +65,7 @@ def build_words(context: Context, error: BuildError, pattern: str) -> Iterator[B
     for file in build_files(context, error):
         for match in re.finditer(rf"(?<![\w-])(?:{pattern})(?![\w=+-])", file.text):
             line = file.text[file.text.rfind("\n", 0, match.start()) + 1 : match.start()]
-            if not re.search(r"(?:\A|\s)#", line) and not _is_nvidia_side(context, file, match.start()):
+            if not re.search(r"(?:\A|\s)#", line) and not _is_nvidia_side(file, match.start()):
                 yield BuildWord(file, *match.span())
 
 
@@ -74,14 +74,12 @@ def build_word(context: Context, error: BuildError, *patterns: str) -> BuildWord
     return next((word for pattern in patterns for word in build_words(context, error, pattern)), None)
 
 
-def _makefile(context: Context, file: SourceFile) -> Makefile | None:
-    return (
-        context.once(("makefile", file.path), lambda: Makefile(file)) if MakeProject.is_build_file(file.path) else None
-    )
+def _makefile(file: SourceFile) -> Makefile | None:
+    return file.derive(Makefile) if MakeProject.is_build_file(file.path) else None
 
 
-def _is_nvidia_side(context: Context, file: SourceFile, offset: int) -> bool:
-    makefile = _makefile(context, file)
+def _is_nvidia_side(file: SourceFile, offset: int) -> bool:
+    makefile = _makefile(file)
     statement = next((each for each in makefile.statements if offset < each.end), None) if makefile else None
     if makefile is None or statement is None:
         return False
@@ -94,7 +92,7 @@ def _is_nvidia_side(context: Context, file: SourceFile, offset: int) -> bool:
 
 def failed_recipe(context: Context, error: BuildError) -> tuple[Makefile, Statement] | None:
     file = context.tree.get(error.recipe.path) if error.recipe else None
-    makefile = _makefile(context, file) if file else None
+    makefile = _makefile(file) if file else None
     if makefile is None or error.recipe is None:
         return None
     offset = makefile.file.line_span(error.recipe.line)[0]

@@ -97,6 +97,8 @@ def _find(source: SourceFile, context: Context) -> Iterator[Divergence]:
 
 
 def divergences(source: SourceFile, context: Context) -> list[Divergence]:
-    if not NVCC_MACRO.search(source.text):
+    if not source.has_any("CUDA", "__NVCC__") or not any(
+        NVCC_MACRO.search(each.argument) for each in source.directives
+    ):
         return []
     return context.once(("divergences", source.path), lambda: list(_find(source, context)))

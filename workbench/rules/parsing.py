@@ -9,7 +9,10 @@ from workbench.compat.contents import SUPPLIED, WARP
 from workbench.rules.context import Context
 from workbench.source.changes import Change
 from workbench.source.tree import GPU_SUFFIXES
-from workbench.toolchain.libclang import OVERLAY, ParsedUnit, why_no_parsing
+from workbench.toolchain.libclang import ParsedUnit, why_no_parsing
+from workbench.toolchain.parser import OVERLAY, Parser
+
+_overlays: dict[object, dict[str, str]] = {}  # by the options: they outlast a saved file, as a context does not
 
 
 def _overlay(context: Context) -> dict[str, str]:
@@ -29,13 +32,28 @@ def _overlay(context: Context) -> dict[str, str]:
 
 
 def parse(
-    path: str, context: Context, more_flags: Sequence[str] = (), changes: Sequence[Change] = ()
+    path: str,
+    context: Context,
+    more_flags: Sequence[str] = (),
+    changes: Sequence[Change] = (),
+    *,
+    is_precompiled: bool = False,
 ) -> ParsedUnit | None:
-    """As if the changes were made. None where the toolchain's headers are out of reach."""
+    """As if the changes were made. None where the toolchain's headers are out of reach.
+
+    With precompiled headers it is several times as fast, but errors inside the bodies of their templates are missed.
+    """
     if context.toolchain is None or why_no_parsing(context.toolchain):
         return None
-    implicit = ["-include", f"{OVERLAY}/implicit.h"] if path.endswith(GPU_SUFFIXES) else []
-    flags = [*implicit, *context.flags.flags(path).words, *more_flags, f"-I{OVERLAY}"]
+    has_runtime = path.endswith(GPU_SUFFIXES) or (is_precompiled and _includes_runtime(path, context))
     overlay = {str(context.tree.root / change.path): change.after or "" for change in changes}
-    overlay |= context.once("overlay", lambda: _overlay(context))
-    return ParsedUnit(path, context.tree, context.toolchain, context.targets[0], flags, overlay)
+    overlay |= _overlays.get(context.options) or _overlays.setdefault(context.options, _overlay(context))
+    flags = [*context.flags.flags(path).words, *more_flags]
+    first = f"{OVERLAY}/implicit.h" if has_runtime else None
+    parser = Parser(context.toolchain, context.targets[0], flags, overlay, first, is_precompiled)
+    return ParsedUnit(path, context.tree, parser)
+
+
+def _includes_runtime(path: str, context: Context) -> bool:
+    includes = (each for source in context.visible_from(path) for each in context.outside_includes(source))
+    return any(RUNTIME_HEADERS.get(each.header, each.header) == HIP_RUNTIME for each in includes)

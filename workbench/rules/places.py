@@ -8,11 +8,11 @@ from workbench.logs.errors import BuildError
 from workbench.logs.symbols import bare_name
 from workbench.model import Location
 from workbench.rules.context import Context
-from workbench.source.constants import Constant, Constants, constants_in
-from workbench.source.functions import Function, find_functions
+from workbench.source.constants import Constants
+from workbench.source.functions import Function, functions_of
 from workbench.source.text import decode, encode
 from workbench.source.tokens import SourceFile
-from workbench.source.tree import SOURCE_SUFFIXES, is_inside
+from workbench.source.tree import SOURCE_SUFFIXES
 
 Spot = tuple[SourceFile, int]
 
@@ -43,43 +43,27 @@ def match_in_frames(context: Context, error: BuildError, pattern: str) -> tuple[
     return next(filter(None, (match_near(context, location, pattern) for location in written)), None)
 
 
-def functions_of(context: Context, source: SourceFile) -> list[Function]:
-    return context.once(("functions", source.path), lambda: find_functions(source))
-
-
 def constants_of(context: Context, source: SourceFile, known: Mapping[str, int] | None = None) -> Constants:
     """Those of the file and of what it includes. `known` fills in what tokens cannot work out."""
 
-    def found_in(other: SourceFile) -> list[Constant]:
-        return context.once(
-            ("constants in", other.path), lambda: list(constants_in(other, functions_of(context, other)))
-        )
-
     def make() -> Constants:
-        visible = context.sources(context.graph.closure([source.path]))
-        return Constants([each for other in visible for each in found_in(other)], context.is_dead_on_amd, known or {})
+        return Constants(context.visible_from(source.path), context.is_dead_on_amd, known or {})
 
     return make() if known else context.once(("constants", source.path), make)
-
-
-def function_around(context: Context, source: SourceFile, offset: int) -> Function | None:
-    return next((each for each in functions_of(context, source) if each.start <= offset < each.end), None)
 
 
 def function_at(context: Context, location: Location | None) -> tuple[SourceFile, Function] | None:
     if location is None or (spot := spot_at(context, location)) is None:
         return None
     start, end = spot[0].line_span(location.line)
-    around = (each for each in functions_of(context, spot[0]) if each.start < end and start < each.end)
+    around = (each for each in functions_of(spot[0]) if each.start < end and start < each.end)
     return next(((spot[0], function) for function in around), None)
 
 
 def sources_with(context: Context, word: str, error: BuildError | None = None) -> Iterator[SourceFile]:
     """The files that mention a word; those of the failing compilation come first."""
     first = context.graph.closure([error.unit]) if error and error.unit else []
-    others = sorted(
-        path for path in context.tree.paths if path.endswith(SOURCE_SUFFIXES) and is_inside(path, context.scope)
-    )
+    others = context.tree.under(context.scope, SOURCE_SUFFIXES)
     for path in dict.fromkeys([*first, *others]):
         if (source := context.tree.get(path)) and word in source.text:
             yield source
@@ -91,4 +75,4 @@ def definitions_of(
     """`symbol` may be mangled, qualified, or a whole signature."""
     if name := bare_name(symbol):
         for source in sources_with(context, name, error):
-            yield from ((source, function) for function in functions_of(context, source) if function.name == name)
+            yield from ((source, function) for function in functions_of(source) if function.name == name)

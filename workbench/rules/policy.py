@@ -1,12 +1,15 @@
 """What a repository has said of its findings: which to leave out, and whose code must not be edited."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
-from workbench.model import Finding
+from workbench.model import Finding, Fix
 from workbench.settings import Settings
-from workbench.source.tree import Tree, folders_above, is_inside
+from workbench.source.text import TextFile
+from workbench.source.tree import Tree, compat_parent, folders_above, is_inside
 
 _SILENCER = re.compile(r"(?://|/\*|#)\s*hipwb:\s*ignore\b((?:[\s,]+[a-z]+(?:-[a-z]+)+)*)")
 _OTHERS_CODE = (
@@ -15,6 +18,11 @@ _OTHERS_CODE = (
 )
 
 
+def _has_silencers(source: TextFile) -> bool:
+    return "hipwb:" in source.text
+
+
+@lru_cache(maxsize=4096)
 def _matches(path: str, patterns: tuple[str, ...]) -> bool:
     """As in .gitignore: a pattern with no slash inside fits a file or folder of that name at any depth."""
     for pattern in patterns:
@@ -47,7 +55,7 @@ class Policy:
         if finding.rule in self.ignored_rules or (place and self.excludes(place.path)):
             return True
         source = tree.get(place.path) if place else None
-        if place is None or source is None or "hipwb:" not in source.text:
+        if place is None or source is None or not source.derive(_has_silencers):
             return False
         comments = (_SILENCER.search(source.line(place.line)), _SILENCER.match(source.line(place.line - 1).lstrip()))
         named = (re.findall(r"[\w-]+", comment[1]) for comment in comments if comment)
@@ -56,10 +64,20 @@ class Policy:
     def is_others(self, path: str) -> bool:
         return _matches(path, self.vendored) or any(is_inside(path, submodule) for submodule in self.submodules)
 
-    def sparing_others_code(self, finding: Finding) -> Finding:
+    def compat_parents(self, tree: Tree) -> set[str]:
+        """The folders in which earlier ports have made a hip_compat/."""
+        return {compat_parent(path) for path in tree.compat_files if not self.is_others(path)}
+
+    def sparing_others_code(self, findings: Iterable[Finding]) -> Iterator[Finding]:
         """Without the fixes that would edit it. What a dual port adds beside it is still offered."""
-        kept = [fix for fix in finding.choices if not any(self.is_others(edit.path) for edit in fix.edits)]
-        if len(kept) == len(finding.choices):
-            return finding
-        explanation = finding.explanation if kept else f"{_OTHERS_CODE}\n\n{finding.explanation}"
-        return replace(finding, fix=next(iter(kept), None), alternatives=tuple(kept[1:]), explanation=explanation)
+        verdicts: dict[int, tuple[Fix, bool]] = {}  # many findings may share one fix with many edits
+        for finding in findings:
+            for fix in (each for each in finding.choices if id(each) not in verdicts):
+                verdicts[id(fix)] = fix, any(map(self.is_others, {edit.path for edit in fix.edits}))
+            kept = [fix for fix in finding.choices if not verdicts[id(fix)][1]]
+            if len(kept) < len(finding.choices):
+                explanation = finding.explanation if kept else f"{_OTHERS_CODE}\n\n{finding.explanation}"
+                finding = replace(
+                    finding, fix=next(iter(kept), None), alternatives=tuple(kept[1:]), explanation=explanation
+                )
+            yield finding

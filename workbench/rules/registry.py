@@ -21,3 +21,9 @@ def all_rules() -> dict[str, Rule]:
 
 def rules_for(context: Context) -> list[Rule]:
     return [rule for rule in all_rules().values() if not (context.is_torch and rule.skips_torch)]
+
+
+def rules_with(hook: str, context: Context) -> list[Rule]:
+    """Those that override it."""
+    overriding = (rule for rule in all_rules().values() if getattr(type(rule), hook) is not getattr(Rule, hook))
+    return context.shared(hook, lambda: [rule for rule in overriding if rule in rules_for(context)])

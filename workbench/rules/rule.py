@@ -68,11 +68,20 @@ class Rule:
     spoils_the_file: ClassVar[bool] = False  # the file's later errors all follow from this one
     commit_title: ClassVar[str] = ""  # for a commit of several fixes with different titles
     converted_commit_title: ClassVar[str] = ""  # the same in the convert style, where it differs
+    clues: ClassVar[tuple[str, ...]] = ()  # `in_source` is spared the files whose text has none of these
     # A pattern for the errors that this rule's scan findings cause on their own line. A group is their subject.
     symptom: ClassVar[str] = ""
 
     def in_source(self, source: SourceFile, context: Context) -> Iterable[Finding]:
-        """The token pass: no compiler, every #if branch."""
+        """The token pass: no compiler, every #if branch.
+
+        It may look at the file, at those that include it, and at all that those include. It runs again only when one
+        of them changes.
+        """
+        return ()
+
+    def in_project(self, folder: str, context: Context) -> Iterable[Finding]:
+        """The token pass, for what takes all of a project's files to see."""
         return ()
 
     def in_build_file(self, file: SourceFile, context: Context) -> Iterable[Finding]:

@@ -34,6 +34,6 @@ def has_header(source: SourceFile, header: Supplied, context: Context) -> bool:
         return is_supplied(line, context.tree.get(line.path))
     return any(
         include.header == path_to(other, header, context) and context.is_unconditional(other, include.start)
-        for other in context.sources(context.graph.closure([source.path]))
+        for other in context.visible_from(source.path)
         for include in other.includes
     )

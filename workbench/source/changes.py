@@ -4,11 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import pairwise
+from operator import attrgetter
 
 from workbench.errors import StaleFixError
 from workbench.model import Edit, Fix, Supply
 from workbench.source.text import TextFile, split_lines
 from workbench.source.tree import Tree
+
+_ORDER = attrgetter("path", "start", "end", "text", "basis")  # that of Edit, whose own comparison is slow
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,14 +26,23 @@ class Change:
 
 
 def _overlap(one: Edit, other: Edit) -> bool:
-    return one != other and one.start < other.end and other.start < one.end
+    return one.start < other.end and other.start < one.end and one != other
+
+
+def _each_once(fixes: Iterable[Fix]) -> list[Fix]:
+    """By identity: a fix that thousands of findings share may take long to hash."""
+    return list({id(fix): fix for fix in fixes}.values())
 
 
 def compatible(fixes: Iterable[Fix]) -> list[Fix]:
     """The fixes that can be applied together. Of two that edit the same characters, the first is kept."""
+    fixes = _each_once(fixes)
+    in_order = sorted((edit for fix in fixes for edit in fix.edits), key=_ORDER)
+    if not any(one.path == other.path and _overlap(one, other) for one, other in pairwise(in_order)):
+        return fixes
     kept = []
     taken: dict[tuple[str, int], set[Edit]] = defaultdict(set)
-    for fix in dict.fromkeys(fixes):
+    for fix in fixes:
         cells = [
             ((edit.path, cell), edit) for edit in fix.edits for cell in range(edit.start >> 8, (edit.end >> 8) + 1)
         ]
@@ -42,14 +55,15 @@ def compatible(fixes: Iterable[Fix]) -> list[Fix]:
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     pieces, done = [], 0
-    for edit in sorted(edits):
+    for edit in sorted(edits, key=_ORDER):
         pieces += [text[done : edit.start], edit.text]
         done = edit.end
     return "".join([*pieces, text[done:]])
 
 
-def is_current(fix: Fix, tree: Tree) -> bool:
-    return all((file := tree.get(edit.path)) and file.digest == edit.basis for edit in fix.edits)
+def are_current(fixes: Iterable[Fix], tree: Tree) -> bool:
+    bases = {(edit.path, edit.basis) for fix in _each_once(fixes) for edit in fix.edits}
+    return all((file := tree.get(path)) and file.digest == basis for path, basis in bases)
 
 
 def is_supplied(supply: Supply, file: TextFile | None) -> bool:
@@ -82,21 +96,21 @@ def with_lines_of(path: str, base: str | None, ours: str | None, theirs: str | N
 
 def plan_changes(fixes: Iterable[Fix], tree: Tree) -> list[Change]:
     """What compatible fixes do to the files on disk."""
-    edits: dict[str, set[Edit]] = defaultdict(set)
+    edits: dict[str, dict[tuple[object, ...], Edit]] = defaultdict(dict)
     supplies: dict[str, set[Supply]] = defaultdict(set)
     for fix in fixes:
         for edit in fix.edits:
-            edits[edit.path].add(edit)
+            edits[edit.path][_ORDER(edit)] = edit
         for supply in fix.supplies:
             supplies[supply.path].add(supply)
     changes = []
     for path in sorted(edits.keys() | supplies.keys()):
         existing = tree.get(path)
-        if any(existing is None or edit.basis != existing.digest for edit in edits[path]):
+        if any(existing is None or edit.basis != existing.digest for edit in edits[path].values()):
             raise StaleFixError(f"{path} has changed since this fix was computed: look at the fix again")
         file = existing or TextFile(path, min(supplies[path]).seed)
         lines = {supply.line for supply in supplies[path] if not is_supplied(supply, file)}
-        all_edits = tuple(sorted([*edits[path], *(_supply_edit(file, line) for line in lines)]))
+        all_edits = tuple(sorted([*edits[path].values(), *(_supply_edit(file, line) for line in lines)], key=_ORDER))
         after = apply_edits(file.text, all_edits)
         if existing is None:
             changes.append(Change(path, None, after))

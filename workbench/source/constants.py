@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from workbench.source.arithmetic import value_of
-from workbench.source.functions import Function
-from workbench.source.tokens import SourceFile
+from workbench.source.functions import Function, function_holding, functions_of
+from workbench.source.tokens import SourceFile, word
 
 _MACRO = re.compile(r"\s*(\w+)[ \t]+(?=\S)")
-_DECLARATION = re.compile(r"\b(?:const|constexpr|enum)\b[^;(){}=]*(?:\{(?=\s*\w+\s*=))?(?=[^;]{0,400};)")
-_DECLARATOR = re.compile(r"(\w+)\s*=(?!=)((?:[^;,(){}]|\((?:[^()]|\([^()]*\))*\))+)")
+_DECLARATION = re.compile(r"[ce](?<!\w.)(?:onst(?:expr)?|num)\b[^;(){}=]*(?:\{(?=\s*\w+\s*=))?(?=[^;]{0,400};)")
+_DECLARATOR = re.compile(r"\s*(\w+)\s*=(?!=)((?:[^;,(){}]|\((?:[^()]|\([^()]*\))*\))+)")
 _MAX_DEPTH = 12
 
 
@@ -24,7 +24,14 @@ class Constant:
     function: Function | None  # the one that it is local to
 
 
-def constants_in(source: SourceFile, functions: Sequence[Function]) -> Iterator[Constant]:
+def _by_name(source: SourceFile) -> dict[str, list[Constant]]:
+    index = defaultdict(list)
+    for constant in _constants_in(source):
+        index[constant.name].append(constant)
+    return index
+
+
+def _constants_in(source: SourceFile) -> Iterator[Constant]:
     for directive in source.directives:
         if directive.keyword == "define" and (
             macro := _MACRO.match(source.code, directive.argument_start, directive.end)
@@ -36,13 +43,12 @@ def constants_in(source: SourceFile, functions: Sequence[Function]) -> Iterator[
         if not declaration[0].endswith("{"):
             name = re.search(r"\w+\s*\Z", declaration[0])
             at = declaration.start() + name.start() if name else at
-        function = next((each for each in functions if each.start <= at < each.end), None)
-        while declarator := re.compile(rf"\s*{_DECLARATOR.pattern}").match(code, at):
-            yield Constant(declarator[1], source, *declarator.span(2), function)
+        while declarator := _DECLARATOR.match(code, at):
+            yield Constant(declarator[1], source, *declarator.span(2), function_holding(source, at))
             if code[declarator.end() : declarator.end() + 1] != ",":
                 break
             at = declarator.end() + 1
-    for function in functions:
+    for function in functions_of(source):
         yield from _template_arguments(source, function)
 
 
@@ -51,7 +57,7 @@ def _template_arguments(source: SourceFile, function: Function) -> Iterator[Cons
     head = re.match(r"template\s*<([^<>]*)>", function.head(source))
     if head is None or not re.search(r"\b(?:int|unsigned|size_t|uint\w*)\b", head[1]):
         return
-    calls = list(re.finditer(rf"\b{re.escape(function.name)}\s*<(?!<)([^<>;]*)>", source.statements))
+    calls = list(re.finditer(rf"{word(function.name)}\s*<(?!<)([^<>;]*)>", source.statements))
     for index, parameter in enumerate(re.finditer(r"(\w+)\s*(?:=([^,]*))?(?:,|\Z)", head[1])):
         if parameter[2]:
             offset = function.start + head.start(1)
@@ -67,18 +73,26 @@ class Constants:
     """Those that one file can see. A name with several values has none."""
 
     def __init__(
-        self, found: Sequence[Constant], is_dead: Callable[[SourceFile, int], bool], known: Mapping[str, int]
+        self, sources: Sequence[SourceFile], is_dead: Callable[[SourceFile, int], bool], known: Mapping[str, int]
     ) -> None:
+        self._sources = sources
+        self._is_dead = is_dead
         self._known = known
-        self._by_name: dict[str, list[Constant]] = defaultdict(list)
+        self._by_name: dict[str, list[Constant]] = {}
         self._values: dict[tuple[str, Function | None], int | None] = {}
-        for constant in found:
-            if not is_dead(constant.source, constant.start):
-                self._by_name[constant.name].append(constant)
 
     def named(self, name: str, function: Function | None) -> list[Constant]:
-        candidates = self._by_name.get(name.rpartition(":")[2], [])
-        own = [each for each in candidates if function and each.function is function]
+        name = name.rpartition(":")[2]
+        if name not in self._by_name:
+            found = (
+                each
+                for source in self._sources
+                if name in source.text
+                for each in source.derive(_by_name).get(name, ())
+            )
+            self._by_name[name] = [each for each in found if not self._is_dead(each.source, each.start)]
+        candidates = self._by_name[name]
+        own = [each for each in candidates if function and each.function == function]
         return own or [each for each in candidates if each.function is None]
 
     def value(self, expression: str, function: Function | None = None, depth: int = 0) -> int | None:

@@ -1,11 +1,16 @@
 """Function definitions and operands, from tokens alone: for edits in code that does not compile."""
 
 import re
+import string
+from bisect import bisect_right
 from dataclasses import dataclass
+from operator import attrgetter
 
 from workbench.source.tokens import SourceFile
 
 _PUNCTUATION = re.compile(r"[{};(]")
+_WORD_CHARACTERS = string.ascii_letters + string.digits + "_"
+_BRACE = re.compile(r"[{}]")
 _NAME = re.compile(
     r"(operator\s*(?:\(\s*\)|[^\w\s(]+|\s[\w:\s*&]+)|[A-Za-z_]\w*)\s*(?:<(?:[^<>(){};]|<[^<>(){};]*>)*>\s*)?\Z"
 )
@@ -28,6 +33,16 @@ class Function:
         return source.statements[self.start : self.body_at]
 
 
+def functions_of(source: SourceFile) -> list[Function]:
+    return source.derive(find_functions)
+
+
+def function_holding(source: SourceFile, offset: int) -> Function | None:
+    functions = functions_of(source)
+    index = bisect_right(functions, offset, key=attrgetter("start")) - 1
+    return functions[index] if index >= 0 and offset < functions[index].end else None
+
+
 def find_functions(source: SourceFile) -> list[Function]:
     """Those in namespaces and classes too, but no lambdas."""
     code, found = source.statements, []
@@ -36,7 +51,7 @@ def find_functions(source: SourceFile) -> list[Function]:
     while mark := _PUNCTUATION.search(code, at):
         at = mark.end()
         if mark[0] == "(":
-            name = _NAME.search(code, max(start, mark.start() - 200), mark.start())
+            name = _name_before(code, max(start, mark.start() - 200), mark.start())
             is_macro = named is not None and named[0].isupper()
             if name and not _NOT_THE_NAME.fullmatch(name[1]) and (named is None or is_macro or named[0] == "operator"):
                 named = name[1].strip(), name.start(), mark.start()
@@ -50,9 +65,16 @@ def find_functions(source: SourceFile) -> list[Function]:
     return found
 
 
+def _name_before(code: str, start: int, end: int) -> re.Match[str] | None:
+    """A search from the far end is slow, and only an operator or template arguments need one."""
+    head = code[start:end].rstrip()
+    is_plain = "operator" not in head and not head.endswith(">")
+    return _NAME.search(code, start + len(head.rstrip(_WORD_CHARACTERS)) * is_plain, end)
+
+
 def _closing_brace(code: str, opening: int) -> int:
     depth = 0
-    for brace in re.compile(r"[{}]").finditer(code, opening):
+    for brace in _BRACE.finditer(code, opening):
         depth += 1 if brace[0] == "{" else -1
         if depth == 0:
             return brace.end()

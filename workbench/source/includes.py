@@ -8,10 +8,16 @@ from functools import cached_property
 from typing import TypeVar
 
 from workbench.source.tokens import Include, SourceFile
-from workbench.source.tree import SOURCE_SUFFIXES, Tree, is_compat, is_inside, join
+from workbench.source.tree import SOURCE_SUFFIXES, Tree, is_compat, join
 
 T = TypeVar("T")
 _INCLUDED_NAME = re.compile(r'include\s*[<"](?:[^>"\n]*/)?([^>"\n/]+)[>"]')
+_DEFINED_NAME = re.compile(r"define[\s\\]+(\w+)")
+
+
+def _names_in(text: str) -> tuple[str, ...]:
+    """Of the files that it may include, and of the macros that it may define, after a #."""
+    return tuple({*_INCLUDED_NAME.findall(text), *map("#".__add__, _DEFINED_NAME.findall(text))})
 
 
 class IncludeGraph:
@@ -22,19 +28,24 @@ class IncludeGraph:
         self._scope = scope
         self._include_folders = include_folders
         self._closures: dict[tuple[str, ...], list[str]] = {}
+        self._including: dict[str, defaultdict[str, list[str]]] = {}  # by a file's name, then by its path
+        self._resolved: dict[tuple[str, str, bool], str | None] = {}
         self._included: dict[str, list[str]] = {}
 
     def resolve(self, source: SourceFile, include: Include) -> str | None:
         """The tracked file that an #include names; None for a system header, or the port's stand-in for one."""
-        path = self._search(source, include)
-        return None if path is None or is_compat(path) else path
+        if (key := (source.path, include.header, include.quoted)) not in self._resolved:
+            path = self._search(source, include)
+            self._resolved[key] = None if path is None or is_compat(path) else path
+        return self._resolved[key]
 
     def _search(self, source: SourceFile, include: Include) -> str | None:
         name = posixpath.basename(include.header)
         if name not in self._tree.by_name:
             return None
-        beside = [posixpath.dirname(source.path)] if include.quoted else []
-        for folder in (*beside, *self._include_folders(source.path)):
+        if include.quoted and (path := join(posixpath.dirname(source.path), include.header)) in self._tree.paths:
+            return path
+        for folder in self._include_folders(source.path):
             if (path := join(folder, include.header)) in self._tree.paths:
                 return path
         if not include.quoted and name == include.header:
@@ -57,7 +68,16 @@ class IncludeGraph:
 
     def including(self, path: str) -> list[str]:
         """The files in scope that include `path` directly."""
-        return [other for other in self._mentions.get(posixpath.basename(path), []) if path in self.included_by(other)]
+        if (name := posixpath.basename(path)) not in self._including:
+            includers = self._including[name] = defaultdict(list)
+            for other in self._mentions.get(name, []):
+                for included in set(self.included_by(other)):
+                    includers[included].append(other)
+        return self._including[name].get(path, [])
+
+    def may_define(self, macro: str) -> list[str]:
+        """The files in scope whose text, comments and all, has a #define of it."""
+        return self._mentions.get(f"#{macro}", [])
 
     def closure(self, paths: Iterable[str]) -> list[str]:
         """The files, and all that they include."""
@@ -74,18 +94,18 @@ class IncludeGraph:
     def _mentions(self) -> dict[str, list[str]]:
         """A quick index that may name too many, so that not every file has to be tokenised."""
         index = defaultdict(list)
-        for path in sorted(self._tree.paths):
-            if path.endswith(SOURCE_SUFFIXES) and is_inside(path, self._scope) and (source := self._tree.get(path)):
-                for name in set(_INCLUDED_NAME.findall(source.text)):
-                    index[name].append(path)
+        for path in self._tree.under(self._scope, SOURCE_SUFFIXES):
+            for name in self._tree.summary(path, _names_in):
+                index[name].append(path)
         return index
 
 
-def reach(starts: Iterable[T], neighbours: Callable[[T], list[T]]) -> list[T]:
+def reach(starts: Iterable[T], neighbours: Callable[[T], Iterable[T]]) -> list[T]:
     order = list(dict.fromkeys(starts))
     seen = set(order)
     for path in order:
-        fresh = [other for other in dict.fromkeys(neighbours(path)) if other not in seen]
-        seen.update(fresh)
-        order.extend(fresh)
+        for other in neighbours(path):
+            if other not in seen:
+                seen.add(other)
+                order.append(other)
     return order

@@ -3,12 +3,15 @@
 import hashlib
 import re
 from bisect import bisect_right
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple, Self, TypeVar, cast
 
 from workbench.model import Edit, Location
 
 BYTE_ORDER_MARK = "\ufeff"
+T = TypeVar("T")
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
@@ -29,8 +32,7 @@ def split_lines(text: str) -> list[str]:
     return _LINE.findall(text)
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
+class Word(NamedTuple):
     text: str
     start: int
     end: int
@@ -40,6 +42,17 @@ class TextFile:
     def __init__(self, path: str, text: str) -> None:
         self.path = path
         self.text = text
+        self._derived: dict[object, object] = {}
+
+    def derive(self, work: Callable[[Self], T]) -> T:
+        """What follows from this text alone is worked out once."""
+        if work not in self._derived:
+            self._derived[work] = work(self)
+        return cast(T, self._derived[work])
+
+    def has_any(self, *clues: str) -> bool:
+        """A hundred times as fast as a pattern that starts with a word's boundary, so it goes before one."""
+        return any(map(self.text.__contains__, clues))
 
     @cached_property
     def digest(self) -> str:
@@ -56,7 +69,7 @@ class TextFile:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [self.start, *(match.end() for match in re.finditer("\n", self.text))]
+        return [self.start, *accumulate([len(line) + 1 for line in self.text.split("\n")[:-1]])]
 
     def location(self, offset: int) -> Location:
         line = max(bisect_right(self.line_starts, offset), 1)

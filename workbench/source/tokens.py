@@ -3,30 +3,38 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from workbench.source.text import BYTE_ORDER_MARK, TextFile
 
 _NOT_CODE = re.compile(
     r"""
-      //(?:\\\r?\n|[^\n])*+
-    | /\*.*?(?:\*/|\Z)
+      //(?:[^\n\\]++|\\\r?\n|\\)*+
+    | /\*(?:[^*]++|\*(?!/))*+(?:\*/)?
     | "(?<=R")(?:(?<!\wR")|(?<=[uUL8]R"))(?P<fence>[^\s()\\]{0,16})\(.*?\)(?P=fence)"
-    | "(?:\\\r?\n|\\.|[^"\\\n])*+"
+    | "(?:[^"\\\n]++|\\\r?\n|\\.)*+"
     | '(?:(?<![0-9A-Fa-f]')|(?<=u8')|(?<=case'))(?:\\.|[^'\\\n]){1,10}'     # not a digit separator
     | \#[ \t]*(?:include[ \t]*<(?P<header>[^>\n]*)>|(?:error|warning)\b(?P<prose>(?:\\\r?\n|(?!/\*)[^\n])*+))
     """,
     re.VERBOSE | re.DOTALL,
 )
-_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w*)((?:\\\r?\n|[^\n])*+)\n?", re.MULTILINE)
+_DIRECTIVE = re.compile(r"#[ \t]*(\w*)((?:[^\n\\]++|\\\r?\n|\\)*+)\n?")
 _HEADER_NAME = re.compile(r'\s*([<"]) *[>"]')
+_BRACKET = re.compile(r"[()\[\]{}]")
 _BRACKET_OR_COMMA = re.compile(r"[()\[\]{},]")
+
+
+def word(name: str) -> str:
+    """A pattern for a name at the start of a word. Unlike one that opens with `\\b`, it lets the search skip ahead."""
+    return rf"{re.escape(name)}(?<!\w{re.escape(name)})"
 
 
 def _blank(text: str) -> str:
     if "\n" not in text:
         return " " * len(text)
+    if "\\" not in text:
+        return "\n".join([" " * len(line) for line in text.split("\n")])
     # A continued line stays continued, or the rest of a macro would turn into ordinary code.
     return "\n".join(("\\" if line.endswith(("\\", "\\\r")) else "").rjust(len(line)) for line in text.split("\n"))
 
@@ -46,8 +54,7 @@ def mask(text: str) -> str:
     return _NOT_CODE.sub(_hide, text).replace(BYTE_ORDER_MARK, " ")
 
 
-@dataclass(frozen=True, slots=True)
-class Directive:
+class Directive(NamedTuple):
     keyword: str
     argument: str
     start: int
@@ -55,8 +62,7 @@ class Directive:
     end: int  # after its line's end
 
 
-@dataclass(frozen=True, slots=True)
-class Include:
+class Include(NamedTuple):
     header: str
     quoted: bool
     start: int  # of the opening quote or bracket
@@ -71,15 +77,25 @@ class SourceFile(TextFile):
 
     @cached_property
     def directives(self) -> list[Directive]:
-        return [
-            Directive(match[1], match[2], max(match.start(), self.start), match.start(2), match.end())
-            for match in _DIRECTIVE.finditer(self.code)
-        ]
+        code, found, at = self.code, [], 0
+        while match := _DIRECTIVE.search(code, at):
+            start = code.rfind("\n", 0, match.start()) + 1
+            if code[start : match.start()].strip(" \t"):
+                at = code.find("\n", match.start()) + 1 or len(code)
+            else:
+                at = match.end()
+                found.append(Directive(match[1], match[2], max(start, self.start), match.start(2), at))
+        return found
 
     @cached_property
     def statements(self) -> str:
         """The code with directives blanked too."""
-        return _DIRECTIVE.sub(lambda match: " " * len(match[0]), self.code)
+        pieces: list[str] = []
+        done = 0
+        for directive in self.directives:
+            pieces += (self.code[done : directive.start], " " * (directive.end - directive.start))
+            done = directive.end
+        return "".join([*pieces, self.code[done:]])
 
     @cached_property
     def includes(self) -> list[Include]:
@@ -96,7 +112,12 @@ class SourceFile(TextFile):
 
     def closing(self, opening: int) -> int | None:
         """The offset of the bracket that closes the one at `opening`."""
-        return next((at for at in self._separators(opening) if self.code[at] != ","), None)
+        depth = 0
+        for bracket in _BRACKET.finditer(self.code, opening):
+            depth += 1 if bracket[0] in "([{" else -1
+            if depth == 0:
+                return bracket.start()
+        return None
 
     def arguments(self, opening: int) -> list[tuple[int, int]]:
         """The spans between the commas of the list that opens here, without surrounding space."""

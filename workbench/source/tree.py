@@ -1,11 +1,16 @@
 """The tracked files of a work tree, read on demand and cached until they change on disk."""
 
+import os
 import posixpath
+import threading
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
+from typing import Any, TypeVar, cast
 
+from workbench.pacing import give_way
 from workbench.source.text import decode
 from workbench.source.tokens import SourceFile
 
@@ -16,8 +21,10 @@ SOURCE_SUFFIXES = UNIT_SUFFIXES + HEADER_SUFFIXES
 COMPAT_FOLDER = "hip_compat"
 MAX_FILE_BYTES = 16 * 2**20
 MAX_LINE_BYTES = 2**20
+_KEPT_CHARACTERS = 24 * 2**20
 
 Stamp = tuple[int, int, int, int] | None
+T = TypeVar("T")
 
 
 class UnreadableError(Exception):
@@ -34,6 +41,20 @@ def is_compat(path: str) -> bool:
     return f"/{COMPAT_FOLDER}/" in f"/{path}"
 
 
+def compat_parent(path: str) -> str:
+    """The folder that has this file's hip_compat/."""
+    return f"/{path}".partition(f"/{COMPAT_FOLDER}/")[0][1:]
+
+
+def stamp_of(file: str | Path) -> Stamp:
+    """Differs whenever the file may have changed; None where there is no file."""
+    try:
+        status = os.stat(file)
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+
+
 def join(folder: str, name: str) -> str:
     path = posixpath.normpath(posixpath.join(folder, name))
     return "" if path == "." else path
@@ -45,46 +66,101 @@ def folders_above(path: str) -> list[str]:
     return ["/".join(parts[:count]) for count in reversed(range(len(parts)))]
 
 
+class _Shelf:
+    """What has been read, up to a limit: the oldest file makes room. Threads share it."""
+
+    def __init__(self) -> None:
+        self.files: dict[str, tuple[Stamp, SourceFile]] = {}
+        self.summaries: dict[tuple[str, object], tuple[Stamp, Any]] = {}
+        self._size = 0
+        self._lock = threading.Lock()
+
+    def keep(self, stamp: Stamp, source: SourceFile) -> None:
+        with self._lock:
+            self._drop(source.path)
+            while self.files and self._size > _KEPT_CHARACTERS:
+                self._drop(next(iter(self.files)))
+            self.files[source.path] = stamp, source
+            self._size += len(source.text)
+
+    def _drop(self, path: str) -> None:
+        if kept := self.files.pop(path, None):
+            self._size -= len(kept[1].text)
+
+
 class Tree:
     def __init__(self, root: Path, paths: Iterable[str]) -> None:
         self.root = root
         self.paths = frozenset(paths)
-        self._read: dict[str, tuple[Stamp, SourceFile]] = {}
+        self.touched: set[str] = set()  # the files that have been asked for, to tell what a result rests on
+        self._prefix = f"{root}/"
+        self._shelf = _Shelf()
 
     def with_paths(self, paths: Iterable[str]) -> "Tree":
         """The same work tree with other files tracked; what has been read is not read again."""
         tree = Tree(self.root, paths)
-        tree._read = self._read
-        return tree
+        tree._shelf = self._shelf
+        return self if tree.paths == self.paths else tree
+
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted(self.paths)
+
+    def under(self, folder: str, suffixes: tuple[str, ...] = ("",)) -> list[str]:
+        """In order. The cost follows the folder's size, and not the repository's."""
+        paths = self._sorted
+        if folder:  # "0" is the character after "/"
+            paths = paths[bisect_left(paths, f"{folder}/") : bisect_left(paths, f"{folder}0")]
+        return [path for path in paths if path.endswith(suffixes)]
 
     @cached_property
     def by_name(self) -> dict[str, list[str]]:
         index = defaultdict(list)
-        for path in sorted(self.paths):
-            index[posixpath.basename(path)].append(path)
+        for path in self._sorted:
+            index[path.rpartition("/")[2]].append(path)
         return dict(index)
 
+    @cached_property
+    def compat_files(self) -> list[str]:
+        return list(filter(is_compat, self._sorted))
+
     def stamp(self, path: str) -> Stamp:
-        """Differs whenever the file may have changed; None where there is no file."""
-        try:
-            status = (self.root / path).stat()
-        except (OSError, ValueError):
-            return None
-        return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+        give_way()  # every walk over the repository passes here
+        return stamp_of(self._prefix + path)
+
+    def summary(self, path: str, summarise: Callable[[str], T]) -> T:
+        """Something small that follows from a file's text. It is kept when the text is not."""
+        stamp, key = self.stamp(path), (path, summarise)
+        if (kept := self._shelf.summaries.get(key)) is None or kept[0] != stamp:
+            try:
+                text = self._load(path, stamp)
+            except UnreadableError:
+                text = ""
+            kept = self._shelf.summaries[key] = stamp, summarise(text)
+        return cast(T, kept[1])
 
     def read(self, path: str) -> SourceFile | None:
         """The file as it is on disk now, or None where there is none."""
+        self.touched.add(path)
         stamp = self.stamp(path)
         if stamp is None:
             return None
-        if (cached := self._read.get(path)) and cached[0] == stamp:
-            return cached[1]
+        if (kept := self._shelf.files.get(path)) and kept[0] == stamp:
+            return kept[1]
+        source = SourceFile(path, self._load(path, stamp))
+        self._shelf.keep(stamp, source)
+        return source
+
+    def _load(self, path: str, stamp: Stamp) -> str:
+        if stamp is None:
+            return ""
         if stamp[2] > MAX_FILE_BYTES:
             raise UnreadableError(
                 f"{path} is over the limit of {MAX_FILE_BYTES >> 20} MiB: split it, or port it by hand"
             )
         try:
-            data = (self.root / path).read_bytes()
+            with open(self._prefix + path, "rb", buffering=0) as file:
+                data = file.read()
         except OSError as error:
             raise UnreadableError(f"{path} cannot be read ({error.strerror}): check its permissions") from error
         if b"\0" in data:
@@ -93,9 +169,7 @@ class Tree:
             raise UnreadableError(
                 f"{path} has a line over the limit of {MAX_LINE_BYTES >> 20} MiB: break it up, or exclude the file"
             )
-        source = SourceFile(path, decode(data))
-        self._read[path] = stamp, source
-        return source
+        return decode(data)
 
     def get(self, path: str) -> SourceFile | None:
         """As `read`, for callers to whom an unreadable file is as good as none."""

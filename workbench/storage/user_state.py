@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import platformdirs
-from filelock import FileLock
 
 from workbench.errors import WorkbenchError
 
@@ -34,6 +33,8 @@ def recall(question: str) -> Any:
 
 
 def remember(question: str, answer: object) -> None:
+    from filelock import FileLock  # slow to import, and seldom needed
+
     path = _path()
     with FileLock(path.with_suffix(".lock")):
         stored = _load()

@@ -1,21 +1,27 @@
 """Finds hipcc and asks it what it has. The installed toolchain is the authority on what exists."""
 
+import glob
 import os
 import posixpath
 import re
 import shlex
 import shutil
-from dataclasses import dataclass
-from functools import cache
+import socket
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from pathlib import Path
 
-from workbench.catalog.headers import HIP_RUNTIME, probed_headers
+from workbench.catalog.headers import HIP_RUNTIME, PACKAGES, probed_headers
 from workbench.catalog.libraries import LIBRARIES
 from workbench.errors import WorkbenchError
 from workbench.settings import Settings
+from workbench.source.text import digest
+from workbench.source.tree import Stamp, stamp_of
+from workbench.storage.cache import key_of, load, store, user_cache
 from workbench.toolchain.launcher import Launcher
 
 HOW_TO_INSTALL = "install it (sudo apt-get install hipcc, or ROCm from AMD), or set ROCM_PATH or the hipcc setting"
+_BEARS_ON_HIPCC = re.compile(r"(?:HIP|ROCM|HCC|HSA|DEVICE_LIB)\w*|PATH|CPATH|C(?:PLUS)?_INCLUDE_PATH")
 _GPU_PROPERTIES = "/sys/class/kfd/kfd/topology/nodes/*/properties"
 
 
@@ -37,6 +43,20 @@ class Toolchain:
     headers: frozenset[str]  # those of `probed_headers` that are installed
     known_targets: tuple[str, ...]
     gpu_targets: tuple[str, ...]
+    stamps: tuple[Stamp, ...] = ()  # of its files and folders, when it was asked
+
+    def stamps_now(self) -> tuple[Stamp, ...]:
+        """Installing a package changes the folders that its headers go to."""
+        inner = ("", "hip", "hip/amd_detail", *PACKAGES)
+        places = [self.hipcc, self.clang, *(f"{folder}/{each}" for folder in self.include_folders for each in inner)]
+        return tuple(stamp_of((self.launcher.sysroot or "") + place) for place in places)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Differs after an upgrade, and when a library is installed."""
+        return digest(
+            repr((self.hipcc, self.launcher, self.version, sorted(self.names), sorted(self.headers), self.stamps))
+        )
 
     @property
     def label(self) -> str:
@@ -86,6 +106,22 @@ def find_toolchain(settings: Settings) -> Toolchain:
 
 @cache
 def _probe(hipcc: str, launcher: Launcher) -> Toolchain:
+    """From the cache, where the toolchain's files can be seen and have not changed."""
+    if launcher.words and not launcher.sysroot:
+        return _ask(hipcc, launcher)
+    file = user_cache() / "toolchains" / digest(repr((socket.gethostname(), hipcc, launcher)))
+    environment = sorted(pair for pair in os.environ.items() if _BEARS_ON_HIPCC.fullmatch(pair[0]))
+    key = key_of(environment, glob.glob(_GPU_PROPERTIES))
+    for known in load(file, key):
+        if isinstance(known, Toolchain) and known.stamps == known.stamps_now():
+            return known
+    toolchain = _ask(hipcc, launcher)
+    toolchain = replace(toolchain, stamps=toolchain.stamps_now())
+    store(file, key, [toolchain])
+    return toolchain
+
+
+def _ask(hipcc: str, launcher: Launcher) -> Toolchain:
     """One run of the preprocessor tells the version, the folders, the names and the headers."""
     tests = (f"#if __has_include(<{header}>)\nhipwb_has <{header}>\n#endif" for header in probed_headers())
     source = "\n".join([f"#include <{HIP_RUNTIME}>", *tests])

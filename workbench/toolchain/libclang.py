@@ -1,8 +1,8 @@
-"""Parses a file with libclang and the toolchain's own headers. Only worker processes may do this: it can crash."""
+"""What rules ask of a file that libclang has parsed. Only worker processes may do this: it can crash."""
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -10,9 +10,8 @@ from workbench.source.text import decode, encode
 from workbench.source.tokens import SourceFile
 from workbench.source.tree import Tree
 from workbench.toolchain.hipcc import Toolchain
+from workbench.toolchain.parser import Parser
 
-OVERLAY = "/hipwb-overlay"  # a folder that exists only in libclang's memory
-_KEEP_GOING = 0x200  # CXTranslationUnit_KeepGoing: a missing header does not end the parse
 _ERROR = 3
 _INTEGER = 1  # CXEval_Int
 
@@ -68,38 +67,27 @@ def _mentions_the_hardware(cursor: Cursor, depth: int = 0) -> bool:
 class ParsedUnit:
     """A file and what it includes. Each pass is parsed when it is first asked for."""
 
-    def __init__(
-        self, path: str, tree: Tree, toolchain: Toolchain, target: str, flags: Sequence[str], overlay: Mapping[str, str]
-    ) -> None:
+    def __init__(self, path: str, tree: Tree, parser: Parser) -> None:
         self.path = path
         self._tree = tree
+        self._parser = parser
         self._sources: dict[str, SourceFile | None] = {}
-        self._overlay = list(overlay.items())
-        sysroot = toolchain.launcher.sysroot or ""
-        self._arguments = [
-            *("-x", "hip", "-std=c++17", "-nogpulib", "-nostdinc", "-ferror-limit=0", "-w"),
-            *("-resource-dir", sysroot + toolchain.resource_folder, f"--rocm-path={sysroot}{toolchain.rocm_path}"),
-            "--hip-version=" + ".".join(map(str, toolchain.version)),
-            f"--offload-arch={target}",
-            "-D__HIP_PLATFORM_AMD__",
-            *flags,
-            *(f"-isystem{sysroot}{folder}" for folder in toolchain.include_folders),
-        ]
 
     @cached_property
     def host(self) -> Any:
-        return self._parse("--cuda-host-only")
+        return self._parser.parse(self._tree.root / self.path, "--cuda-host-only")
 
     @cached_property
     def device(self) -> Any:
-        return self._parse("--cuda-device-only")
+        return self._parser.parse(self._tree.root / self.path, "--cuda-device-only")
 
-    def _parse(self, side: str) -> Any:
-        from clang import cindex
-
-        arguments = [os.fsencode(argument) for argument in (*self._arguments, side)]
-        overlay = [(os.fsencode(name), encode(text)) for name, text in self._overlay]
-        return cindex.Index.create().parse(os.fsencode(self._tree.root / self.path), arguments, overlay, _KEEP_GOING)
+    def inputs(self) -> set[str]:
+        """What the host pass read, short of the toolchain's own files: from the root if tracked, else absolute."""
+        names = {os.path.normpath(each.include.name) for each in self.host.get_includes()}
+        found = {name for name in names if self._source(name) or not name.startswith(self._parser.own_folders)}
+        if any("file not found" in each.spelling for each in self.errors(self.host, anywhere=True)):
+            found.update(self._parser.include_folders, map(os.path.dirname, [self._tree.root / self.path, *found]))
+        return {source.path if (source := self._source(name)) else name for name in found}
 
     def errors(self, unit: Any, *, anywhere: bool = False) -> list[Any]:
         """By default those in the repository's files: against newer HIP, libclang also objects to HIP's own headers."""
@@ -111,7 +99,7 @@ class ParsedUnit:
 
     def _source(self, name: str) -> SourceFile | None:
         if name not in self._sources:
-            path = os.path.relpath(name, self._tree.root)
+            path = os.path.normpath(name).removeprefix(f"{self._tree.root}/")
             self._sources[name] = self._tree.get(path) if path in self._tree.paths else None
         return self._sources[name]
 

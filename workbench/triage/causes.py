@@ -26,7 +26,7 @@ def unexplained(error: BuildError) -> Finding:
 
 def explain_errors(context: Context, errors: Sequence[BuildError]) -> list[Finding]:
     causes = (next(_causes(error, context), None) or unexplained(error) for error in errors)
-    return list(map(context.policy.sparing_others_code, causes))
+    return list(context.policy.sparing_others_code(causes))
 
 
 def _causes(error: BuildError, context: Context) -> Iterator[Finding]:

@@ -36,6 +36,7 @@ class Problems:
     def __init__(self, snapshot: Snapshot, setup: Callable[[], Setup], pool: Pool) -> None:
         self.findings: list[Finding] = []
         self.jumps: dict[int, tuple[Location | None, str]] = {}  # by log line: its place, and its problem's id
+        self.error_lines: set[int] = set()  # of the log
         self.fixed: set[str] = set()  # problems whose fix has been accepted since
         self.errors: dict[str, BuildError] = {}  # the first of each problem
         self._snapshot = snapshot
@@ -132,6 +133,7 @@ class Problems:
                     {each.frame.log_line: (each.location, problem_id) for each in error.frames if each.location}
                 )
                 jumps.update(dict.fromkeys(error.log_lines, (error.location or cause.location, problem_id)))
+        self.error_lines = {line for problem in findings for line in problem.log_lines}
         self.findings, self.jumps, self.errors = findings, jumps, first_errors
 
 

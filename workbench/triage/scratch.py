@@ -20,7 +20,7 @@ from workbench.projects.kinds import project_above
 from workbench.rules.context import Context
 from workbench.source.changes import Change
 from workbench.source.text import encode
-from workbench.source.tree import UNIT_SUFFIXES, is_compat, join
+from workbench.source.tree import UNIT_SUFFIXES, join
 from workbench.toolchain.hipcc import Toolchain
 
 _CHANGES_THE_RESULT = re.compile(r"-O[0-3sz]?|-g|-w|-W(?![lpa],)[\w=+-]+|-f(?:gpu-rdc|openmp|fast-math|PIC)")
@@ -81,7 +81,7 @@ def scratch_copy(context: Context, home: Path, paths: Iterable[str], changes: Se
 
 
 def files_of(context: Context, compilation: Compilation) -> list[str]:
-    return [*context.graph.closure([compilation.unit]), *filter(is_compat, context.tree.paths)]
+    return [*context.graph.closure([compilation.unit]), *context.tree.compat_files]
 
 
 def hipcc_command(context: Context, compilation: Compilation, copy: Path, *more: str) -> str:

@@ -7,7 +7,7 @@ import json
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from enum import StrEnum
 
 from workbench.source.text import digest
@@ -87,22 +87,25 @@ class Decisions:
         self._claims: dict[str, list[str]] = {}
         for name, record in zip(order, self.records, strict=True):
             self._take_in(name, record)
-        standing = {finding: [self._named[name] for name in names] for finding, names in self._verdicts.items()}
+        ever_rejected = (
+            finding for record in self.records if record.kind == Kind.REJECT for finding in record.findings
+        )
+        standing = {finding: [self._named[name] for name in self._verdicts[finding]] for finding in ever_rejected}
         kinds = {finding: {record.kind for record in records} for finding, records in standing.items()}
         self.rejected = {finding: standing[finding][-1] for finding in kinds if kinds[finding] == {Kind.REJECT}}
         self.disputed = {each: standing[each] for each in kinds if Kind.REJECT in kinds[each] and len(kinds[each]) > 1}
 
     def _take_in(self, name: str, record: Decision) -> None:
-        for finding in record.findings:
-            if record.kind == Kind.NOTE:
+        if record.kind == Kind.NOTE:
+            for finding in record.findings:
                 self.notes[finding].append(record)
-            elif (table := self._table(record.kind)) is not None:
-                kept = [
-                    each
-                    for each in table.get(finding, [])
-                    if record.overrules is not None and each not in record.overrules
-                ]
-                table[finding] = [*kept, name]
+        elif (table := self._table(record.kind)) is not None:
+            overruled = record.overrules
+            for finding in record.findings:
+                earlier = table.get(finding) if overruled is not None else None
+                table[finding] = (
+                    [*(each for each in earlier if each not in (overruled or ())), name] if earlier else [name]
+                )
 
     def _table(self, kind: str) -> dict[str, list[str]] | None:
         return self._verdicts if kind in _VERDICTS else self._claims if kind in (Kind.CLAIM, Kind.RELEASE) else None
@@ -127,10 +130,11 @@ class Decisions:
         with repository.locked():
             now = self.current()
             sequence = max((record.sequence for record in now.records), default=0) + 1
-            overruled = sorted({name for finding in findings for name in (now._table(kind) or {}).get(finding, ())})
+            table = now._table(kind) or {}
+            overruled = sorted({name for finding in findings for name in table.get(finding, ())})
             made = (repository.author, int(time.time()), sequence, repository.head())
             record = Decision(kind, list(findings), text, *made, overruled, about)
-            content = json.dumps({"format": FORMAT, **asdict(record)}, indent=1) + "\n"
+            content = json.dumps({"format": FORMAT, **vars(record)}, indent=1) + "\n"
             blob = repository.git("hash-object", "-w", "--stdin", stdin=content).strip()
             entries = {**now._entries, f"{digest(content)}.json": ("100644 blob", blob)}
             store(repository, entries, [now.tip] if now.tip else [], f"Record a decision: {kind}", now.tip)

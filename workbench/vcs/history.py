@@ -60,13 +60,32 @@ def with_co_authors(message: str, people: Iterable[str]) -> str:
     return message + "".join(f"Co-authored-by: {' '.join(person.split())}\n" for person in people)
 
 
-def port_commits(repository: Repository) -> list[PortCommit]:
-    """Newest first."""
-    layout = "--format=%H%x1f%s%x1f%an%x1f%as%x1f%B"
-    log = repository.git("log", "-z", "--no-show-signature", "--grep=^Hipwb-Format:", layout, "HEAD", "--")
+class History:
+    """The port's commits. A long history is searched once, and after that only what is new."""
+
+    def __init__(self, repository: Repository) -> None:
+        self.head = ""
+        self.commits: list[PortCommit] = []  # newest first
+        self._repository = repository
+        self._records: list[str] = []
+
+    def catch_up(self) -> bool:
+        """Whether HEAD has moved."""
+        repository, head = self._repository, self._repository.head()
+        if head == self.head:
+            return False
+        is_on_top = bool(self.head) and repository.is_ancestor(self.head, head)
+        options = ("-z", "--no-show-signature", "--grep=^Hipwb-Format:", "--format=%H%x1f%s%x1f%an%x1f%as%x1f%B")
+        log = repository.git("log", *options, f"{self.head}..{head}" if is_on_top else head, "--")
+        self._records = nul_separated(log) + (self._records if is_on_top else [])
+        self.head, self.commits = head, _port_commits(self._records)
+        return True
+
+
+def _port_commits(records: list[str]) -> list[PortCommit]:
     commits = []
     reverted: set[str] = set()
-    for record in nul_separated(log):
+    for record in records:
         commit_id, subject, author, date, body = record.split("\x1f", 4)
         rules, styles, reverts = (
             [line.partition(": ")[2].strip() for line in body.splitlines() if line.startswith(f"Hipwb-{key}: ")]

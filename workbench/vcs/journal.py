@@ -1,10 +1,10 @@
 """Makes a commit all or nothing. What it will do is written down first, so any later start can finish or undo it."""
 
 import os
-import shutil
+import stat
 import time
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
@@ -17,23 +17,36 @@ from workbench.vcs.staging import read_disk
 _SECONDS_FOR_OTHERS_LOCKS = 1
 
 
-def write_file(repository: Repository, path: str, text: str | None) -> None:
-    file = repository.root / path
-    if text is not None:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        _draft_of(file).unlink(missing_ok=True)  # a link there would be written through
-        _draft_of(file).write_bytes(encode(text))
-        if file.exists():
-            shutil.copymode(file, _draft_of(file))
-        _draft_of(file).replace(file)
+def write_file(repository: Repository, path: str, text: str | None, *, is_in_git: bool = False) -> None:
+    """All or nothing. ext4 sends a file that replaces another to the disk at once, unless its space was reserved.
+
+    That wait is worthwhile only for a text that git does not have.
+    """
+    file, draft = f"{repository.root}/{path}", _draft_of(repository, path)
+    if os.path.lexists(draft):
+        os.unlink(draft)  # a link there would be written through
+    if text is None:
+        Path(file).unlink(missing_ok=True)
+        with suppress(OSError):
+            os.removedirs(os.path.dirname(file))
         return
-    file.unlink(missing_ok=True)
-    with suppress(OSError):
-        os.removedirs(file.parent)
+    mode = None
+    try:
+        mode = stat.S_IMODE(os.stat(file).st_mode)
+    except FileNotFoundError:
+        os.makedirs(os.path.dirname(file), exist_ok=True)
+    with open(draft, "wb") as stream:
+        if (data := encode(text)) and is_in_git:
+            os.posix_fallocate(stream.fileno(), 0, len(data))
+        stream.write(data)
+        if mode is not None:
+            os.fchmod(stream.fileno(), mode)
+    os.replace(draft, file)
 
 
-def _draft_of(file: Path) -> Path:
-    return file.with_name(f".{file.name}.hipwb-draft")
+def _draft_of(repository: Repository, path: str) -> str:
+    folder, name = os.path.split(f"{repository.root}/{path}")
+    return f"{folder}/.{name}.hipwb-draft"
 
 
 def _path(repository: Repository) -> Path:
@@ -51,9 +64,10 @@ class Journal:
     on_disk: list[tuple[str, str | None, str | None]]  # each file's path, and its text before and after
     staged: str  # for `git update-index --index-info`
     may_be_reworked: list[str]  # the files that hold none of the user's edits
+    in_git: list[str] = field(default_factory=list)  # more files on disk: their texts are the parent's and the tree's
 
     def begin(self, repository: Repository) -> None:
-        write_record(_path(repository), **asdict(self))
+        write_record(_path(repository), **vars(self))
 
     def settle(self, repository: Repository) -> str | None:
         """Finishes the commit if git has made it, and otherwise undoes all. Returns why it was taken back, if so."""
@@ -89,8 +103,11 @@ class Journal:
         repository.ask("update-index", "-q", "--refresh")
 
     def _undo(self, repository: Repository) -> None:
-        for path, before, after in self.on_disk:
-            _draft_of(repository.root / path).unlink(missing_ok=True)
+        versions = (
+            repository.read_objects(f"{root}:{path}" for path in self.in_git) for root in (self.parent, self.tree)
+        )
+        for path, before, after in (*self.on_disk, *zip(self.in_git, *versions, strict=True)):
+            Path(_draft_of(repository, path)).unlink(missing_ok=True)
             now = read_disk(repository, path)
             # The user may have edited the file since. Where that touches the fix's lines, all stays as they left it.
             if now != before and (back := carry(Change(path, after, before), now)):

@@ -5,22 +5,18 @@ import getpass
 import os
 import re
 import subprocess
+import tempfile
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import cast
+from typing import IO
 
 from workbench.errors import WorkbenchError
 from workbench.source.text import decode, encode
 from workbench.storage.shared_files import make_folder
-
-try:
-    import git
-except ImportError as error:  # GitPython looks for git when it is imported
-    raise WorkbenchError("git is not installed: install it (sudo apt-get install git)") from error
 
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
@@ -45,17 +41,26 @@ class GitError(WorkbenchError):
 
 
 def run_git(
-    folder: Path, *words: str, stdin: str = "", env: Mapping[str, str] | None = None, held: Sequence[int] = ()
+    folder: Path,
+    *words: str,
+    stdin: str | IO[bytes] = "",
+    env: Mapping[str, str] | None = None,
+    held: Sequence[int] = (),
 ) -> str:
-    environment = {**_QUIET_ENVIRONMENT, **(env or {})}
-    running = git.Git(folder).execute(
-        [*_GIT, *words], as_process=True, istream=subprocess.PIPE, env=environment, pass_fds=held
-    )
-    process = cast(subprocess.Popen[bytes], running.proc)
-    out, err = process.communicate(encode(stdin))
-    if process.returncode:
-        raise GitError(words[0], decode(out + err))
-    return decode(out)
+    """Straight to git: importing GitPython takes longer than all that the first screen asks."""
+    environment = {**os.environ, "LANGUAGE": "C", "LC_ALL": "C", **_QUIET_ENVIRONMENT, **(env or {})}
+    data, file = (encode(stdin), None) if isinstance(stdin, str) else (None, stdin)
+    try:
+        done = subprocess.run(
+            [*_GIT, *words], cwd=folder, input=data, stdin=file, capture_output=True, env=environment, pass_fds=held
+        )
+    except FileNotFoundError as error:
+        if error.filename != _GIT[0]:
+            raise
+        raise WorkbenchError("git is not installed: install it (sudo apt-get install git)") from None
+    if done.returncode:
+        raise GitError(words[0], decode(done.stdout + done.stderr))
+    return decode(done.stdout)
 
 
 def nul_separated(output: str) -> list[str]:
@@ -89,7 +94,7 @@ class Repository:
                 f"{self.root} has no commits: commit the CUDA sources first (git add -A && git commit)"
             )
 
-    def git(self, *words: str, stdin: str = "", env: Mapping[str, str] | None = None) -> str:
+    def git(self, *words: str, stdin: str | IO[bytes] = "", env: Mapping[str, str] | None = None) -> str:
         return run_git(self.root, *words, stdin=stdin, env=env, held=getattr(self._held, "files", ()))
 
     @contextmanager
@@ -132,11 +137,11 @@ class Repository:
 
     def staged_entries(self) -> dict[str, Entry]:
         rows = (row.split("\t", 1) for row in nul_separated(self.git("ls-files", "--stage", "-z")))
-        return {path: (fields.split()[0], fields.split()[1]) for fields, path in rows}
+        return {path: (fields[:6], fields[7:-2]) for fields, path in rows}
 
     def committed_entries(self, revision: str = "HEAD") -> dict[str, Entry]:
         rows = (row.split("\t", 1) for row in nul_separated(self.git("ls-tree", "-r", "-z", revision)))
-        return {path: (fields.split()[0], fields.split()[2]) for fields, path in rows}
+        return {path: (fields[:6], fields.rpartition(" ")[2]) for fields, path in rows}
 
     def tracked_files(self) -> list[str]:
         """With those of checked-out submodules, but no links, which may lead anywhere."""
@@ -144,7 +149,7 @@ class Repository:
         return [row.split("\t", 1)[1] for row in rows if row.startswith("100")]
 
     def submodules(self) -> list[str]:
-        return [path for path, (mode, _) in self.staged_entries().items() if mode == "160000"]
+        return re.findall(r"\x00160000 [^\t]*\t([^\x00]*)", "\0" + self.git("ls-files", "--stage", "-z"))
 
     def edited_files(self) -> set[str]:
         """Tracked files with staged or unstaged edits."""
@@ -167,6 +172,16 @@ class Repository:
             texts.append(decode(data[start : start + int(size)]) if size.isdigit() else None)
             at = start + int(size) + 1 if size.isdigit() else start
         return texts
+
+    def store_blobs(self, texts: Sequence[str]) -> list[str]:
+        """Their ids. Many go into one pack, which is several times as fast as a file for each."""
+        speed = {"GIT_CONFIG_PARAMETERS": f"{os.environ.get('GIT_CONFIG_PARAMETERS', '')} 'pack.compression=1'".strip()}
+        with tempfile.TemporaryFile() as stream:
+            for mark, data in enumerate(map(encode, texts), 1):
+                stream.write(b"blob\nmark :%d\ndata %d\n%b\n" % (mark, len(data), data))
+            stream.writelines(b"get-mark :%d\n" % mark for mark in range(1, len(texts) + 1))
+            stream.seek(0)
+            return self.git("fast-import", "--quiet", "--depth=0", stdin=stream, env=speed).split()
 
     def signs_commits(self) -> bool:
         return self.ask("config", "--bool", "commit.gpgsign") == "true"
@@ -205,13 +220,16 @@ class Repository:
 def create_repository(folder: Path, message: str) -> None:
     """Makes a throw-away repository of a folder, with a stand-in identity if the user has none."""
     run_git(folder, "init", "--quiet", "--initial-branch=main")
-    for key, value in (("user.name", "HIP Workbench demo"), ("user.email", "demo@example.com")):
-        try:
-            run_git(folder, "config", key)
-        except GitError:
-            run_git(folder, "config", key, value)
-    run_git(folder, "add", "--all")
-    run_git(folder, "commit", "--quiet", "--no-verify", "--no-gpg-sign", "--message", message)
+    import git
+
+    with git.Repo(folder) as made:
+        known = made.config_reader()
+        with made.config_writer() as own:
+            for key, value in (("name", "HIP Workbench demo"), ("email", "demo@example.com")):
+                if not known.has_option("user", key):
+                    own.set_value("user", key, value)
+        made.git.add("--all")
+        made.git.commit("--quiet", "--no-verify", "--no-gpg-sign", "--message", message)
 
 
 def root_of(path: Path) -> Path | None:

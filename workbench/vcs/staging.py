@@ -1,12 +1,13 @@
 """Works out what a change means for each of a file's three versions: committed, staged and on disk."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from workbench.errors import WorkbenchError
 from workbench.source.changes import Change, carry
-from workbench.source.text import decode
-from workbench.vcs.repository import Entry, Repository
+from workbench.source.text import decode, encode
+from workbench.vcs.repository import Repository
 
 NEW_FILE_MODE = "100644"
 
@@ -40,24 +41,38 @@ def _carried(change: Change, onto: str | None) -> Change:
     return carried
 
 
-def _texts(repository: Repository, entries: dict[str, Entry], changes: Sequence[Change]) -> dict[str, str | None]:
-    paths = [change.path for change in changes if change.path in entries]
-    return dict(zip(paths, repository.read_objects(entries[path][1] for path in paths), strict=True))
+def _is_blob_of(blob: str, text: str | None) -> bool:
+    data = encode(text or "")
+    kind = hashlib.sha1 if len(blob) == 40 else hashlib.sha256
+    return text is not None and kind(b"blob %d\0%b" % (len(data), data)).hexdigest() == blob
+
+
+def _texts(repository: Repository, blobs: dict[str, str | None]) -> dict[str, str | None]:
+    """By id, given a guess at each. Mostly the guess is right, and git need not be asked."""
+    known = {blob: guess for blob, guess in blobs.items() if _is_blob_of(blob, guess)}
+    others = list(blobs.keys() - known.keys())
+    return known | dict(zip(others, repository.read_objects(others), strict=True))
 
 
 def read_disk(repository: Repository, path: str) -> str | None:
-    file = repository.root / path
-    return decode(file.read_bytes()) if file.is_file() else None
+    try:
+        with open(f"{repository.root}/{path}", "rb", buffering=0) as file:
+            return decode(file.read())
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
+        return None
 
 
 def spread(repository: Repository, changes: Sequence[Change], *, from_disk: bool = True) -> list[Versions]:
     """Takes changes to the files on disk (a fix), or else changes to the committed ones (a revert)."""
     in_head, in_index = repository.committed_entries(), repository.staged_entries()
-    committed_texts, staged_texts = _texts(repository, in_head, changes), _texts(repository, in_index, changes)
+    guesses = {
+        each[change.path][1]: change.before for each in (in_head, in_index) for change in changes if change.path in each
+    }
+    texts = _texts(repository, guesses)
     found = []
     for change in changes:
         path = change.path
-        committed, staged = committed_texts.get(path), staged_texts.get(path)
+        committed, staged = (texts[each[path][1]] if path in each else None for each in (in_head, in_index))
         disk = change.before if from_disk else read_disk(repository, path)
         stored_disk = _as_stored(repository, path, disk, committed)
         if not from_disk:

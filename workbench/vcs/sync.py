@@ -1,7 +1,6 @@
 """Exchanges the decisions and the port's branch with a remote. Nothing is forced, and no commit is rewritten."""
 
 import tempfile
-from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.source.changes import Change, with_lines_of
@@ -154,6 +153,6 @@ class _Branch(_Exchange):
         with tempfile.TemporaryDirectory() as folder:
             index = {"GIT_INDEX_FILE": f"{folder}/index"}
             repository.git("read-tree", tree, env=index)
-            rows = index_rows(repository, [(change, NEW_FILE_MODE) for change in changes], Path(folder))
+            rows = index_rows(repository, [(change, NEW_FILE_MODE) for change in changes])
             repository.git("update-index", "-z", "--index-info", stdin=rows, env=index)
             return repository.git("write-tree", env=index).strip()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from screens.tui.drawing.diff import diff_lines
-from screens.tui.drawing.lines import BLANK, Line, plain, prose, wrapped
+from screens.tui.drawing.lines import BLANK, MARKS, Line, plain, prose, wrapped
 from screens.words import count, fix_kind
 from workbench.errors import StaleFixError, WorkbenchError
 from workbench.model import Finding, Fix
@@ -17,8 +17,8 @@ from workbench.source.tree import is_compat
 from workbench.vcs.history import PortCommit, changes_of
 from workbench.vcs.repository import name_of
 
-MARKS = {"safe": ("●", "green"), "review": ("◐", "yellow"), "manual": ("○", "red")}
 _WORDS = {"safe": "Safe fix", "review": "Review"}
+_MAX_PREVIEWED_FILES = 20
 _ROOM_FOR_ALL = 22  # rows; in a lower pane the diff comes before the explanation
 
 
@@ -99,9 +99,14 @@ def group_lines(port: Port, title: str, findings: Sequence[Finding], width: int,
     why = prose(rule.explanation, width) if rule else []
     fixable = [finding for finding in findings if finding.fix and finding.id not in port.decisions.rejected]
     cautions = dict.fromkeys(finding.fix.look_at for finding in fixable if finding.fix and finding.fix.look_at)
-    fix = [line for caution in list(cautions)[:5] for line in prose(caution, width, "yellow")] + preview_lines(
-        port, fixable, width, height
-    )
+    fix = [line for caution in list(cautions)[:5] for line in prose(caution, width, "yellow")]
+    first = set(sorted(files)[:_MAX_PREVIEWED_FILES])
+    shown = [
+        each for each in fixable if not (each.location and each.fix and each.fix.edits) or each.location.path in first
+    ]
+    if len(shown) < len(fixable):
+        fix += prose(f"This is the diff of the first {len(first)} files. Enter lists them all.", width, "dim")
+    fix += preview_lines(port, shown, width, height)
     return joined(head, *((why, fix) if height >= _ROOM_FOR_ALL else (fix, why)))
 
 

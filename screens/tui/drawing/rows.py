@@ -3,18 +3,22 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import attrgetter
 
 from screens.words import fix_kind
 from workbench.model import Finding
+from workbench.pacing import give_way
 from workbench.port import Port
 from workbench.rules.registry import all_rules
 from workbench.sharing import is_owned_by
 
+_path = attrgetter("location.path")  # every finding of the scan has a place
 _OPEN_UP_TO = 8  # findings; a larger group starts folded
 _FLAT_UP_TO = 40  # findings; a larger rule is split by file
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Row:
     key: str
     depth: int
@@ -30,29 +34,27 @@ class View:
     toggled: Mapping[str, bool] = field(default_factory=dict)  # by a group's key: whether the user wants it open
 
 
-def matching(findings: Iterable[Finding], text: str) -> list[Finding]:
+def matching(findings: list[Finding], text: str) -> list[Finding]:
     """Every word must be somewhere in the path, the message, the rule, the impact, the kind of fix or the id."""
     words = text.lower().split()
 
     def matches(finding: Finding) -> bool:
+        give_way()
         title = all_rules()[finding.rule].title if finding.rule else ""
         fields = (
             f"{finding.location} {finding.message} {finding.rule} {title} {finding.impact} {fix_kind(finding)}".lower()
         )
         return all(word in fields or (len(word) > 5 and finding.id.startswith(word)) for word in words)
 
-    return list(filter(matches, findings) if words else findings)
+    return list(filter(matches, findings)) if words else findings
 
 
 def _split(findings: Iterable[Finding], key: Callable[[Finding], str]) -> dict[str, list[Finding]]:
-    groups = defaultdict(list)
-    for finding in findings:
-        groups[key(finding)].append(finding)
+    groups: dict[str, list[Finding]] = defaultdict(list)
+    for name, run in groupby(findings, key):
+        give_way()
+        groups[name] += run
     return groups
-
-
-def _path(finding: Finding) -> str:
-    return finding.location.path if finding.location else ""
 
 
 def _is_mechanical(finding: Finding) -> bool:
@@ -66,6 +68,7 @@ class _Builder:
     def group(
         self, key: str, depth: int, title: str, findings: list[Finding], inside: Iterable[Row], *, opens: bool
     ) -> Iterator[Row]:
+        give_way()
         is_open = self._view.toggled.get(key, opens or (bool(self._view.filter) and len(findings) <= _FLAT_UP_TO))
         yield Row(key, depth, title, findings, is_open)
         if is_open:
@@ -75,7 +78,7 @@ class _Builder:
         return (Row(finding.id, depth, "", (finding,)) for finding in findings)
 
     def by_rule(self, findings: list[Finding]) -> Iterator[Row]:
-        for name, found in _split(findings, lambda finding: finding.rule or "").items():
+        for name, found in _split(findings, attrgetter("rule")).items():
             opens = len(found) <= _OPEN_UP_TO and not _is_mechanical(found[0])
             yield from self.group(name, 0, all_rules()[name].title, found, self._in_rule(name, found), opens=opens)
 
@@ -100,13 +103,33 @@ class _Builder:
             yield from self.group(f"renames:{path}", 1, "Renames", renames, self.leaves(renames, 2), opens=False)
 
 
-def make_rows(view: View, port: Port, findings: list[Finding]) -> list[Row]:
+class Rows:
+    def __init__(self, port: Port) -> None:
+        self._port = port
+        self._latest: tuple[tuple[object, ...], list[Row]] = ((), [])
+
+    def of(self, view: View) -> list[Row]:
+        """The same list for as long as nothing that it shows has changed."""
+        port, (earlier, rows) = self._port, self._latest
+        inputs = (view, port.listed(), port.problems() or None, port.decisions, port.edited_files, port.commits)
+        if list(map(id, inputs)) != list(map(id, earlier)):
+            self._latest = inputs, (rows := _make_rows(view, port))
+        return rows
+
+
+def _make_rows(view: View, port: Port) -> list[Row]:
     builder = _Builder(view)
     people = [word[1:] for word in view.filter.split() if word.startswith("@")]
     text = " ".join(word for word in view.filter.split() if not word.startswith("@"))
-    disputes, problems, findings, rejected = (
-        [each for each in matching(listed, text) if all(is_owned_by(port, each, person) for person in people)]
-        for listed in (port.disputes(), port.problems(), findings, port.rejected())
+
+    def wanted(listed: list[Finding]) -> list[Finding]:
+        found = matching(listed, text)
+        return (
+            [each for each in found if all(is_owned_by(port, each, person) for person in people)] if people else found
+        )
+
+    disputes, problems, findings, rejected = map(
+        wanted, (port.disputes(), port.problems(), port.findings(), port.rejected())
     )
     rows: list[Row] = []
     if disputes:

@@ -53,7 +53,7 @@ def _folded(build: Build, problem: Finding, width: int) -> list[Line]:
     numbers = {
         "report": len(problem.log_lines),
         "candidate": len(error.steps(Step.CANDIDATE)) if error else 0,
-        "warning": build.warnings,
+        "warning": build.reading.warnings,
     }
     parts = ", ".join(count(number, noun) for noun, number in numbers.items() if number)
     return prose(f"{problem.rule or 'No rule'} · the log has {parts}", width, "dim")
@@ -80,7 +80,7 @@ def outcome_lines(port: Port, width: int, _height: int) -> list[Line]:
     if (build := port.builder.latest) is None:
         return []
     if build.outcome is Outcome.RUNNING:
-        tail = [Line(plain(line[:width], "dim").copy) for line in build.log.lines[-10:]]
+        tail = [Line(plain(line[:width], "dim").copy) for line in build.log[-10:]]
         return joined(prose(f"Building: {build.title}", width, "bold yellow"), tail)
     summary = "This log has no error that a reader knows" if build.outcome is Outcome.READ else build.summary
     style = "bold green" if build.outcome is Outcome.BUILT else "bold yellow"

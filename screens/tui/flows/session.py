@@ -18,7 +18,6 @@ class Session:
     app: App[None]
     port: Port
     yes: bool  # the command line has agreed to the build command
-    has_quit: bool = False  # by a key, and not by a dropped connection
     started: asyncio.Event = field(default_factory=asyncio.Event)  # the toolchain is known
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)  # one flow at a time, in the order of their keys
 

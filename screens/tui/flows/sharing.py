@@ -61,7 +61,11 @@ async def copy(session: Session, what: str, findings: Sequence[Finding], locatio
         text = unified(await asyncio.to_thread(port.preview, findings))
     else:
         first = findings[0] if findings else None
-        lines = build.log.lines[first.log_lines[0] :][:_MAX_ERROR_LINES] if build and first and first.log_lines else []
+        lines = (
+            build.log[first.log_lines[0] : first.log_lines[0] + _MAX_ERROR_LINES]
+            if build and first and first.log_lines
+            else []
+        )
         ends = (index for index, line in enumerate(lines) if index and ("error:" in line or " generated" in line))
         text = "\n".join(lines[: next(ends, None)]) or (f"{first.location}: {first.message}" if first else "")
     if not text:

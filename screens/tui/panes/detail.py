@@ -27,11 +27,17 @@ class DetailPane(Pane):
 
     def show(self, lines: list[Line], subject: object) -> None:
         """The scroll position is kept while the subject stays the same."""
+        before = self._visible() if subject == self._subject and len(lines) == self.line_count else None
         self._lines = lines
-        self.set_line_count(len(lines))
+        if before is None or before != self._visible():
+            self.set_line_count(len(lines))
         if subject != self._subject:
             self._subject = subject
             self.scroll_to_line(0)
+
+    def _visible(self) -> list[Text]:
+        top = self.scroll_offset.y
+        return [line.draw() for line in self._lines[top : top + self.rows]]
 
     def draw(self, index: int) -> Text:
         return self._lines[index].draw()

@@ -7,8 +7,7 @@ from dataclasses import replace
 from rich.text import Text
 from textual.message import Message
 
-from screens.tui.drawing.details import MARKS
-from screens.tui.drawing.lines import plain
+from screens.tui.drawing.lines import MARKS, plain
 from screens.tui.drawing.rows import Row, View
 from screens.tui.panes.pane import Pane, shortened
 from screens.words import fix_kind, printable
@@ -40,20 +39,24 @@ class FindingsPane(Pane):
         return self.listed[self.cursor] if self.listed else None
 
     def show(self, rows: list[Row]) -> None:
-        self.listed = rows
-        self.set_line_count(len(rows))
-        index = next((index for index, row in enumerate(rows) if row.key == self.wanted), None) if self.wanted else 0
+        if rows is not self.listed:
+            self.listed = rows
+            self.set_line_count(len(rows))
+        if self.row and self.row.key == self.wanted:
+            index: int | None = self.cursor
+        else:
+            index = next((at for at, row in enumerate(rows) if row.key == self.wanted), None) if self.wanted else 0
         if index is not None and index != self.cursor:
             self.place_cursor(index)
         self._count()
 
     def _count(self) -> None:
-        self.border_subtitle = f"{self.cursor + 1:,} of {self.line_count:,}" if self.listed else ""
+        self.label(subtitle=plain(f"{self.cursor + 1:,} of {self.line_count:,}" if self.listed else ""))
 
     def change_view(self, view: View) -> None:
         self.view = view
         title = f"Findings by {'file' if view.by_file else 'rule'}" + f" /{view.filter}" * bool(view.filter)
-        self.border_title = plain(title)
+        self.label(title=plain(title))
         self.post_message(self.ViewChanged())
 
     def go_to(self, problem_id: str) -> None:

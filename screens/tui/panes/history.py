@@ -24,7 +24,7 @@ class HistoryPane(Pane):
             self.commits = commits
             self.set_line_count(len(commits))
             self.place_cursor(0)
-            self.border_title = f"History ({len(commits)})" if commits else "History"
+            self.label(title=plain(f"History ({len(commits)})" if commits else "History"))
 
     def draw(self, index: int) -> Text:
         commit = self.commits[index]

@@ -1,11 +1,14 @@
 """A build's log, as it grows."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 
 from rich.text import Text
 from textual.message import Message
 
 from screens.tui.drawing.lines import plain
+from screens.tui.errand import Errand
 from screens.tui.panes.pane import Pane
 from workbench.build.run import Build, Outcome
 
@@ -33,33 +36,37 @@ class LogPane(Pane):
         self.build: Build | None = None
         self.follows = True
         self.search = ""
+        self._searches: Errand[int | None] = Errand(self)
+        self._shown: object = None
 
     def show(self, build: Build) -> None:
         if build is not self.build:
             self.build, self.follows, self.search, self.left, self.cursor = build, True, "", 0, 0
             self.display = True
         self.when_empty = "Waiting for the first line…" if build.outcome is Outcome.RUNNING else "It printed nothing."
-        self.set_line_count(len(build.log.lines))
-        if self.follows:
-            self.place_cursor(self.line_count - 1)
+        if self._shown != (shown := (build, len(build.log), id(build.problems.findings), build.outcome)):
+            self._shown = shown
+            self.set_line_count(shown[1])
+            if self.follows:
+                self.place_cursor(self.line_count - 1)
         self._label()
 
     def _label(self) -> None:
         if self.build:
-            self.border_title = plain(f"Build: {self.build.title}"[:200])
+            self.label(title=plain(f"Build: {self.build.title}"[:200]))
             is_running = self.build.outcome is Outcome.RUNNING
             state = ("following · x cancels" if self.follows else "f follows") if is_running else self.build.summary
-            self.border_subtitle = plain(f"/{self.search} · " * bool(self.search) + state, outcome_style(self.build))
+            self.label(subtitle=plain(f"/{self.search} · " * bool(self.search) + state, outcome_style(self.build)))
 
     def draw(self, index: int) -> Text:
         if self.build is None:
             return Text()
-        line = plain(self.build.log.lines[index][: self.left + 4 * self.columns])
+        line = plain(self.build.log[index][: self.left + 4 * self.columns])
         for pattern, style in _STYLES:
             line.highlight_regex(pattern, style)
         if self.search:
             line.highlight_words([self.search], "bold reverse yellow", case_sensitive=False)
-        is_error = any(index in problem.log_lines for problem in self.build.problems.findings[:200])
+        is_error = index in self.build.problems.error_lines
         pointer = "›" if index == self.cursor and not self.follows else " "
         return Text.assemble(pointer, ("✗" if is_error else " ", "bold red"), line[self.left :], end="")
 
@@ -68,14 +75,16 @@ class LogPane(Pane):
         self.place_cursor(index, centre=True)
         self._label()
 
-    def find(self, direction: int, start: int) -> bool:
+    def find(self, direction: int, start: int, tell: Callable[[str], None]) -> None:
         """Goes to the nearest line with the search text, from `start` on, and round the end."""
-        lines, wanted = self.build.log.lines if self.build else [], self.search.lower()
-        order = ((start + direction * step) % len(lines) for step in range(len(lines)))
-        index = next((index for index in order if wanted in lines[index].lower()), None)
-        self.go_to(self.cursor if index is None else index)
-        self.refresh()
-        return index is not None
+
+        def go(index: int | None) -> None:
+            self.go_to(self.cursor if index is None else index)
+            self.refresh()
+            tell("No line has that." if index is None else "")
+
+        if self.build:
+            self._searches.ask(partial(self.build.log.find, self.search, start, direction), go)
 
     def follow(self) -> None:
         self.action_move(self.line_count)

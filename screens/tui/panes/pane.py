@@ -1,13 +1,13 @@
 """A bordered pane of lines, with or without a cursor."""
 
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
@@ -40,16 +40,34 @@ class Pane(ScrollView, can_focus=True, inherit_bindings=False):
     has_cursor: ClassVar[bool] = True
     keys = ""  # for the key bar, as "key word" pairs between commas
 
+    _labelled_row: Region | None = None
+
     class Moved(Message):
         """The user has moved the cursor."""
 
     def __init__(self, title: str) -> None:
         super().__init__()
-        self.border_title = plain(title)
+        self._labels: dict[str, tuple[str, object]] = {}
+        self.label(title=plain(title))
         self.cursor = 0
         self.line_count = 0
         self.left = 0
         self.when_empty = ""
+        self._base_style, self._width = Style(), 0
+
+    def label(self, **texts: Text) -> None:
+        """Its `title` or `subtitle`."""
+        for place, text in texts.items():
+            if self._labels.get(place) != (label := (text.plain, text.style)):
+                self._labels[place] = label
+                self._labelled_row = Region(-1, -1 if place == "title" else self.size.height, self.outer_size.width, 1)
+                setattr(self, f"border_{place}", text or "")
+                self._labelled_row = None
+
+    def refresh(self, *regions: Region, repaint: bool = True, layout: bool = False, recompose: bool = False) -> Self:
+        """For a new label, Textual would draw and send the whole pane again."""
+        regions = (self._labelled_row,) if self._labelled_row else regions
+        return super().refresh(*regions, repaint=repaint, layout=layout, recompose=recompose)
 
     def draw(self, index: int) -> Text:
         raise NotImplementedError
@@ -66,11 +84,19 @@ class Pane(ScrollView, can_focus=True, inherit_bindings=False):
     def set_line_count(self, line_count: int) -> None:
         self.line_count = line_count
         self.cursor = max(min(self.cursor, line_count - 1), 0)
-        self.virtual_size = Size(0, line_count)
-        self.refresh()
+        # Setting it the usual way lays out the whole screen again.
+        self.set_reactive(Pane.virtual_size, Size(0, line_count))
+        if self.is_mounted:
+            self._scroll_update(self.virtual_size)
+        self.refresh(*[self.size.region] * bool(self.size))
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """Textual works these out anew each time that they are asked for."""
+        self._base_style, self._width = self.rich_style, self.scrollable_content_region.width
+        return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        index, width = y + self.scroll_offset.y, self.scrollable_content_region.width
+        index, width = y + self.scroll_offset.y, self._width
         if index < self.line_count:
             text = self.draw(index)
         else:
@@ -81,12 +107,10 @@ class Pane(ScrollView, can_focus=True, inherit_bindings=False):
             style = _CURSOR if self.has_focus else _RESTING_CURSOR
         text.stylize(style)
         strip = Strip((Text(end="") + text).render(self.app.console))
-        return strip.crop_extend(0, width, style).apply_style(self.rich_style)
+        return strip.crop_extend(0, width, style).apply_style(self._base_style)
 
     def scroll_to_line(self, top: int) -> None:
-        # The scroll range may not know of new lines until the next layout.
-        self.scroll_to(y=max(top, 0), animate=False, immediate=True, force=True)
-        self.call_after_refresh(self.scroll_to, y=max(top, 0), animate=False, immediate=True)
+        self.scroll_target_y = self.scroll_y = max(top, 0)
 
     def place_cursor(self, index: int, *, centre: bool = False) -> None:
         self.refresh_line(self.cursor)

@@ -23,12 +23,12 @@ class SourcePane(Pane):
         """Of the cursor."""
         return Location(self._source.path, self.cursor + 1) if self._source else None
 
-    def show(self, source: SourceFile | None, location: Location | None, depth: str = "") -> None:
-        room = max(self.size.width - 4, 20)
-        self.border_title = plain(shortened(str(location or "Source"), room))
-        self.border_subtitle = (
-            plain(depth if len(depth) < room - 2 else depth[: room - 3] + "…", "not bold dim") if depth else ""
-        )
+    def show_depth(self, depth: str) -> None:
+        room = max(self.size.width - 6, 18)
+        self.label(subtitle=plain(depth if len(depth) < room else depth[: room - 1] + "…", "not bold dim"))
+
+    def show(self, source: SourceFile | None, location: Location | None) -> None:
+        self.label(title=plain(shortened(str(location or "Source"), max(self.size.width - 4, 20))))
         if source is self._source and location == self._shown:
             return
         self._source, self._shown, self.left = source, location, 0

@@ -11,6 +11,8 @@ from workbench.logs.diagnostic import Diagnostic, Tool
 PATH = r"(?P<path>(?:[A-Za-z]:[\\/])?[^:\s\"'(][^:\"']{0,500}?)"
 MAX_MESSAGE = 4000  # characters; rules search messages with patterns of their own
 _RECENT = 12
+_MAX_WITH_REPEATS = 5000  # beyond these, a diagnostic is kept only if its message is new
+_MAX_KEPT = 10_000
 
 
 @dataclass
@@ -22,11 +24,16 @@ class Reading:
     folders: list[str] = field(default_factory=list)
     warnings: int = 0
     line: int = 0
+    _messages: set[str] = field(default_factory=set)
 
     def add(self, tool: Tool, message: str, *, is_consequence: bool = False) -> Diagnostic:
         folder = self.folders[-1] if self.folders else ""
         diagnostic = Diagnostic(tool, message[:MAX_MESSAGE], self.line, folder=folder, is_consequence=is_consequence)
-        self.diagnostics.append(diagnostic)
+        if len(self.diagnostics) < _MAX_WITH_REPEATS or (
+            message not in self._messages and len(self.diagnostics) < _MAX_KEPT
+        ):
+            self.diagnostics.append(diagnostic)
+            self._messages.add(message)
         return diagnostic
 
     def recent(self, tool: Tool) -> Iterator[Diagnostic]:

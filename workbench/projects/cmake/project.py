@@ -11,7 +11,7 @@ from workbench.compat.supplies import HEADERS
 from workbench.projects.cmake.porting import MODULE
 from workbench.projects.cmake.syntax import CMakeFile
 from workbench.projects.project import BUILD_FOLDER, Project
-from workbench.source.tree import SOURCE_SUFFIXES, is_compat, is_inside, join
+from workbench.source.tree import SOURCE_SUFFIXES, is_compat, join
 from workbench.toolchain.hipcc import Toolchain
 
 _API = f"{BUILD_FOLDER}/.cmake/api/v1"
@@ -34,8 +34,8 @@ class CMakeProject(Project):
 
     @cached_property
     def _files(self) -> list[CMakeFile]:
-        paths = (path for path in self.tree.paths if self.is_build_file(path) and is_inside(path, self.folder))
-        return [CMakeFile(file) for path in sorted(paths) if not is_compat(path) and (file := self.tree.get(path))]
+        paths = filter(self.is_build_file, self.tree.under(self.folder))
+        return [CMakeFile(file) for path in paths if not is_compat(path) and (file := self.tree.get(path))]
 
     @cached_property
     def has_own_hip(self) -> bool:

@@ -1,6 +1,5 @@
 """A folder that `make` builds."""
 
-import posixpath
 import re
 import shlex
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from workbench.projects.project import Project
 from workbench.source.tree import SOURCE_SUFFIXES, join
 from workbench.toolchain.hipcc import Toolchain
 
+_QUOTE = re.compile(r"""(?<!\\)["']""")
 _MAKEFILE = re.compile(
     r"(GNUm|M|m)akefile([._-](?!am\Z|in\Z|md\Z|txt\Z)\w+)?|.*\.(mk|mak|make)|[Mm]ake\.(inc|config|defs)"
 )
@@ -19,11 +19,13 @@ _MAKEFILE = re.compile(
 class MakeProject(Project):
     kind = "make"
     main_files = ("GNUmakefile", "makefile", "Makefile")
-    is_for_gpus = re.compile(r"(?im)nvcc|hipcc|\.(?:cu|hip)\b|^-?include\b")
+    is_for_gpus = re.compile(
+        r"nvcc|NVCC|hipcc|HIPCC|\.(?:cu|hip)\b|include\b(?:(?<=^include)|(?<=^-include))", re.MULTILINE
+    )
 
     @staticmethod
     def is_build_file(path: str) -> bool:
-        return _MAKEFILE.fullmatch(posixpath.basename(path)) is not None
+        return _MAKEFILE.fullmatch(path.rpartition("/")[2]) is not None
 
     def prepare(self) -> None:
         """A Makefile has its own places for what it makes."""
@@ -40,12 +42,12 @@ class MakeProject(Project):
         for path in paths:
             if not (file := self.tree.get(path)):
                 continue
-            makefile = Makefile(file)
+            makefile = file.derive(Makefile)
             plain = (
                 word for statement in makefile.statements if not statement.conditionals for word in statement.words
             )
             always = {makefile.expand(word.text) for word in plain}
-            for statement in makefile.statements:
+            for statement in (each for each in makefile.statements if each.words):
                 expanded = [word.text for word in split_words(makefile.expand(statement.value))]
                 # Flags that only some builds have, such as -DDEBUG, are left out; folders do no harm.
                 words += (word for word in expanded if not word.startswith("-D") or word in always)
@@ -54,7 +56,7 @@ class MakeProject(Project):
         return words
 
     def compile_words(self) -> list[str]:
-        return [re.sub(r"""(?<!\\)["']""", "", word).replace("\\", "") for word in self._words if "$" not in word]
+        return [_QUOTE.sub("", word).replace("\\", "") for word in self._words if "$" not in word]
 
     def named_files(self) -> list[str]:
         named = {join(self.folder, word) for word in self._words} & self.tree.paths

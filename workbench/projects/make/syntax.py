@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from typing import NamedTuple
 
 from workbench.source.text import TextFile, Word
 
-_LOGICAL_LINE = re.compile(r"(?:\\\r?\n|[^\n])*+\n?")
+_LOGICAL_LINE = re.compile(r"(?:[^\n\\]++|\\\r?\n|\\)*+\n?")
 _ASSIGNMENT = re.compile(
     r"(?:[^:=#\n]+:(?![:=]))?[ \t]*(?:(?:export|override|private)[ \t]+)*(?P<name>[^\s:=#+?!]+)[ \t]*"
     r"(?P<operator>:{1,3}=|[?+!]?=)[ \t]*"
@@ -16,6 +16,8 @@ _ASSIGNMENT = re.compile(
 _KEYWORD = re.compile(r"[ \t]*(?:(?:export|override)[ \t]+)*(ifn?eq|ifn?def|else|endif|define|endef|[-s]?include)\b")
 _COMMENT = re.compile(r"(?<!\\)#")
 _SPACE = re.compile(r"(?:\\\r?\n|\s)*")
+_PLAIN_WORD = re.compile(r"\S+")
+_JOINS_WORDS = re.compile(r"""["'\\]|\$[({](?![\w.-]+[)}])""")
 REFERENCE = re.compile(r"\$[({]([\w.-]+)[)}]")
 _MAX_EXPANSION = 100_000
 
@@ -30,8 +32,7 @@ class Kind(Enum):
     BLANK = auto()  # or a comment
 
 
-@dataclass(frozen=True, slots=True)
-class Statement:
+class Statement(NamedTuple):
     kind: Kind
     start: int
     end: int  # after its line's end
@@ -48,6 +49,8 @@ class Statement:
 def split_words(text: str, start: int = 0, end: int | None = None) -> tuple[Word, ...]:
     """Space inside quotes, or inside `$(...)`, does not end a word."""
     end = len(text) if end is None else end
+    if not _JOINS_WORDS.search(text, start, end):
+        return tuple([Word(word[0], *word.span()) for word in _PLAIN_WORD.finditer(text, start, end)])
     words = []
     while (space := _SPACE.match(text, start, end)) and (start := space.end()) < end:
         at, depth, quote = start, 0, ""
@@ -84,6 +87,9 @@ class Makefile:
         in_rule, define = False, None
         for line in _LOGICAL_LINE.finditer(text, self.file.start):
             start, end = line.span()
+            if not define and (line[0] == "\n" or line[0].startswith("#")):
+                statements.append(Statement(Kind.BLANK, start, end, (), tuple(opened)))
+                continue
             keyword = found[1] if (found := _KEYWORD.match(text, start, end)) else ""
             if define:
                 if keyword == "endef":
@@ -167,7 +173,7 @@ class Makefile:
                 self._expanded[name] = self.expand(own, active | {name})[:_MAX_EXPANSION] if len(active) < 50 else ""
             return self._expanded[name]
 
-        return REFERENCE.sub(value, text)
+        return REFERENCE.sub(value, text) if "$" in text else text
 
     @cached_property
     def _expanded(self) -> dict[str, str]:

@@ -14,6 +14,7 @@ COMPILER = "$(HIPCC) $(HIPCC_FLAGS)"
 _NVCC = re.compile(r"""["']?(?:\S*/)?nvcc["']?|\$[({]shell +(?:which|command -v) +nvcc\b[^()]*[)}]""")
 _TOOLKIT = r"(?:\$[({]\w*(?:CUDA|cuda)\w*[)}]|/(?:usr/local|opt|usr/lib)/cuda[\d.-]*)"
 _TOOLKIT_FOLDER = re.compile(rf"""-([IL]|isystem)\s*["']?({_TOOLKIT}[\w/$(){{}}.-]*)["']?""")
+_NO_COMMAND = re.compile(r"echo|printf|\$[({](info|warning|error) .*|[-s]?include", re.DOTALL)
 _SEPARATORS = {"&&", "||", ";", "|", "then", "do", "else"}
 _WRAPPERS = re.compile(r"ccache|sccache|time|\$[({]\w+[)}]|\w+=.*")
 
@@ -38,9 +39,11 @@ class Translator:
         """`host_includes` is what another compiler than hipcc needs in place of the CUDA toolkit's headers."""
         self._makefile = makefile
         self._host_includes = host_includes
+        self._statements = [each for each in makefile.statements if each.words]
+        self._commands = {each.start: list(self._nvcc_commands(each)) for each in self._statements}
 
     def rewrites(self) -> list[Rewrite]:
-        statements = (each for each in self._makefile.statements if not self._makefile.is_for_hip_or_not(each))
+        statements = (each for each in self._statements if not self._makefile.is_for_hip_or_not(each))
         return [rewrite for statement in statements if (rewrite := self._rewrite(statement)).found]
 
     def _is_nvcc(self, word: Word) -> bool:
@@ -66,7 +69,7 @@ class Translator:
     @cached_property
     def _passed_to_nvcc(self) -> set[str]:
         """The variables whose values end up on an nvcc command line."""
-        commands = (words for each in self._makefile.statements for words in self._nvcc_commands(each))
+        commands = (words for each in self._commands.values() for words in each)
         pending = [name for words in commands for word in words for name in REFERENCE.findall(word.text)]
         reached: set[str] = set()
         while pending:
@@ -78,12 +81,12 @@ class Translator:
 
     def _rewrite(self, statement: Statement) -> Rewrite:
         rewrite = Rewrite(statement)
-        if statement.kind not in (Kind.ASSIGNMENT, Kind.RECIPE, Kind.DEFINE, Kind.OTHER) or not statement.words:
+        if statement.kind not in (Kind.ASSIGNMENT, Kind.RECIPE, Kind.DEFINE, Kind.OTHER):
             return rewrite
-        if re.fullmatch(r"echo|printf|\$[({](info|warning|error) .*|[-s]?include", statement.words[0].text, re.DOTALL):
+        if _NO_COMMAND.fullmatch(statement.words[0].text):
             return rewrite
         words = statement.words
-        commands = list(self._nvcc_commands(statement))
+        commands = self._commands[statement.start]
         holds_flags = statement.kind is not Kind.RECIPE
         all_for_nvcc = holds_flags and (statement.name in self._passed_to_nvcc or "NVCC" in statement.name.upper())
         for_nvcc = set(words) if all_for_nvcc else {word for command in commands for word in command}
@@ -91,6 +94,9 @@ class Translator:
         index = 0
         while index < len(words):
             word, count = words[index], 1
+            if word not in compilers and not word.text.startswith("-") and "," not in word.text:
+                index += 1  # a file's name, or a plain variable
+                continue
             flag = nvcc_flags.translate([each.text for each in words[index : index + 2]])
             if word in compilers and _NVCC.fullmatch(word.text):
                 rewrite.replace([word], COMPILER)

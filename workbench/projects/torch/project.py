@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Sequence
 
 from workbench.projects.project import BUILD_FOLDER, Project
-from workbench.source.tree import folders_above, is_inside, join
+from workbench.source.tree import folders_above, join
 from workbench.toolchain.hipcc import Toolchain
 
 NO_ROCM_TORCH = "error: this Python has no PyTorch for ROCm"
@@ -31,6 +31,6 @@ class TorchProject(Project):
 
     def compile_words(self) -> list[str]:
         """Any string that names one of its folders may be an include folder."""
-        folders = {folder for path in self.tree.paths if is_inside(path, self.folder) for folder in folders_above(path)}
+        folders = {folder for path in self.tree.under(self.folder) for folder in folders_above(path)}
         strings = re.findall(r"""["'](?:-I)?([\w./-]+)["']""", self.text)
         return ["-DUSE_ROCM", *(f"-I{each}" for each in strings if join(self.folder, each) in folders)]

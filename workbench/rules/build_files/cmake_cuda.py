@@ -124,4 +124,4 @@ def _has_own_hip(path: str, context: Context) -> bool:
         project = project_at(context.tree, folder, CMakeProject.kind)
         return isinstance(project, CMakeProject) and project.has_own_hip
 
-    return any(context.once(("own hip", folder), partial(check, folder)) for folder in folders_above(path))
+    return any(context.shared(("own hip", folder), partial(check, folder)) for folder in folders_above(path))

@@ -92,7 +92,7 @@ class MakefileNvcc(Rule):
     def in_build_file(self, file: SourceFile, context: Context) -> Iterator[Finding]:
         if not MakeProject.is_build_file(file.path):
             return
-        ported = port_makefile(Makefile(file), context.style, context.targets, context.compat_folder(file.path))
+        ported = port_makefile(file.derive(Makefile), context.style, context.targets, context.compat_folder(file.path))
         look_at = " ".join(dict.fromkeys(note for rewrite in ported.rewrites for note in rewrite.look_at))
         # Half a Makefile builds for nobody, so all its findings share one fix.
         fix = Fix(self.commit_subject(context.style), Safety.of(look_at), ported.edits, look_at=look_at)

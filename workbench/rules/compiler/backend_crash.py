@@ -8,8 +8,9 @@ from workbench.model import Finding, Fix, Location, Related, Safety
 from workbench.rules.build_lines import build_word
 from workbench.rules.compiler._targets import retarget
 from workbench.rules.context import Context
-from workbench.rules.places import definitions_of, function_at, functions_of, sources_with
+from workbench.rules.places import definitions_of, function_at, sources_with
 from workbench.rules.rule import Failure, Rule
+from workbench.source.functions import functions_of
 
 _INTRINSIC = re.compile(r"Cannot select: intrinsic %(llvm\.[\w.]+)")
 _ON_REQUEST = (
@@ -100,7 +101,7 @@ def _users_of(intrinsic: str, error: BuildError, context: Context) -> list[Relat
     names = list(dict.fromkeys(match[1] or match[2] for _, match in mentions))
     for name in names:
         for source in sources_with(context, name, error):
-            for function in functions_of(context, source):
+            for function in functions_of(source):
                 if function.name not in names and re.search(
                     rf"\b{name}\b", source.code[function.body_at : function.end]
                 ):

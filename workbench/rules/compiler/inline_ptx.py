@@ -13,7 +13,7 @@ _REFUSED = re.compile(
     r"invalid (?:input|output) constraint|invalid instruction|couldn't allocate (?:input|output) reg|invalid % escape"
     r"|unknown register name|unknown directive|unexpected token at start of statement"
 )
-_STATEMENT = re.compile(r"\b(?:asm|__asm__|__asm)\b(?:\s*(?:volatile|__volatile__))?\s*\(")
+_STATEMENT = re.compile(r"[a_](?<!\w.)(?:(?<=a)sm|(?<=_)_asm(?:__)?)\b(?:\s*(?:volatile|__volatile__))?\s*\(")
 _IS_PTX = re.compile(
     r"\b[a-z]\w*(?:\.[\w:]+)*\.(?:[usbf](?:8|16|32|64)|sync|async|pred|gl|cta)\b|\A\s*(?:trap|exit|brkpt)\s*;"
 )
@@ -25,6 +25,7 @@ class InlinePtx(Rule):
     title = "Inline PTX"
     commit_title = _TITLE
     order = 4  # what takes its place may need the other rules
+    clues = ("asm",)
     explanation = (
         "PTX is NVIDIA's assembly language: its instructions and register constraints mean nothing to an AMD GPU.\n\n"
         "Common single instructions have a fix. Write any other in C++ or with HIP's intrinsics, under "
@@ -55,7 +56,7 @@ class InlinePtx(Rule):
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
-        for statement in _STATEMENT.finditer(source.code) if "asm" in source.text else ():
+        for statement in _STATEMENT.finditer(source.code):
             end = source.closing(statement.end() - 1)
             if end is None or context.is_dead_on_amd(source, statement.start()):
                 continue

@@ -84,7 +84,7 @@ def _what_is_large(context: Context, source: SourceFile, kernel: Function, *, is
     places = [Related(source.location(array.start(1)), f"the array {array[1]}") for array in arrays[:3]]
     for name in dict.fromkeys(re.findall(r"[A-Za-z_]\w*", arrays[0][2]) if arrays else []):
         definition = re.compile(rf"#\s*define\s+({name})\b|const(?:expr)?\b[^;(){{}}]*\b({name})\s*=")
-        for other in context.sources(context.graph.closure([source.path])):
+        for other in context.visible_from(source.path):
             if match := definition.search(other.code):
                 places.insert(
                     0 if is_shared and len(places) <= len(arrays[:3]) else len(places),

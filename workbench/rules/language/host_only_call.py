@@ -4,9 +4,9 @@ from workbench.logs.diagnostic import Step
 from workbench.logs.errors import BuildError
 from workbench.model import Finding, Fix, Location, Related, Safety
 from workbench.rules.context import Context
-from workbench.rules.places import definitions_of, function_at, functions_of
+from workbench.rules.places import definitions_of, function_at
 from workbench.rules.rule import Failure, Rule
-from workbench.source.functions import Function
+from workbench.source.functions import Function, functions_of
 from workbench.source.tokens import SourceFile
 
 _HOST_FUNCTION = re.compile(r"reference to __host__ function '(.+?)' in|calling a __host__ function\W+([\w:]+)")
@@ -99,8 +99,8 @@ def _add_attributes(context: Context, source: SourceFile, function: Function) ->
     declaration = re.compile(
         rf"(?<![^;{{}}])\s*((?!return\b)[\w:<>,\s*&]*[\w>][\s*&]+{re.escape(function.name)}\s*\([^{{}};]*\)[\w\s]*);"
     )
-    for other in context.sources(context.graph.closure([source.path])):
-        bodies = [(each.body_at, each.end) for each in functions_of(context, other)]
+    for other in context.visible_from(source.path):
+        bodies = [(each.body_at, each.end) for each in functions_of(other)]
         found = declaration.finditer(other.statements) if function.name in other.text else ()
         heads += (
             (other, match.start(1), match[1])

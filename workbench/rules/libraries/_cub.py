@@ -34,5 +34,5 @@ def is_mixed(source: SourceFile, context: Context) -> bool:
 
 def has_own_cub(source: SourceFile, context: Context) -> bool:
     """A vendored CUB, an alias of hipCUB, or something else of that name."""
-    visible = context.sources(context.graph.closure([source.path]))
+    visible = context.visible_from(source.path)
     return any(re.search(r"\bnamespace\s+cub\s*[{=]|#\s*define\s+cub\b", other.code) for other in visible)

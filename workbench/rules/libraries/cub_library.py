@@ -19,6 +19,7 @@ class CubLibrary(Rule):
     skips_torch = True
     order = 15
     symptom = r"'cub/.*file not found|undeclared identifier 'cub'"
+    clues = ("cub",)
     explanation = "hipCUB offers CUB's interface on ROCm, behind one header and in the namespace hipcub."
     examples = (
         Example(
@@ -40,7 +41,7 @@ class CubLibrary(Rule):
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
-        if "cub" not in source.text or is_mixed(source, context):
+        if is_mixed(source, context):
             return
         includes = [include for include in context.outside_includes(source) if is_cub_header(include.header)]
         uses = [use for use in CUB_NAMESPACE.finditer(source.code) if not context.is_nvidia_only(source, use.start())]

@@ -29,6 +29,7 @@ class MixedCubIncludes(Rule):
     name = "mixed-cub-includes"
     title = "CUB and hipCUB mixed"
     order = 12
+    clues = ("cub/",)
     explanation = (
         "hipcub/hipcub.hpp brings in all of hipCUB, on AMD and on NVIDIA, in the namespace hipcub. CUB's own headers "
         "beside it, or names that are half renamed, are not found or declare the same things twice."
@@ -50,7 +51,7 @@ class MixedCubIncludes(Rule):
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
-        if "cub/" in source.text and is_mixed(source, context):
+        if is_mixed(source, context):
             yield self._mixed(source, context)
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:

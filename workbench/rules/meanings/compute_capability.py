@@ -21,6 +21,7 @@ class ComputeCapability(Rule):
     name = "compute-capability"
     title = "Decisions by compute capability"
     impact = Impact.WRONG_RESULT
+    clues = ("DeviceProp", "Capability", "CAPABILITY")
     explanation = (
         "On AMD GPUs, `major` is the first part of the gfx number: 9 for every Instinct card from gfx900 to gfx950, "
         "and 10 to 12 for Radeon. It says nothing of the NVIDIA features that go with those numbers. Ask for the "
@@ -47,7 +48,7 @@ class ComputeCapability(Rule):
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
-        if not re.search(r"DeviceProp|Capability|CAPABILITY", source.text):
+        if not source.has_any("major", "Major", "MAJOR"):
             return
         variables = {name for pair in _QUERY.findall(source.code) for name in pair if name}
         lines = set()

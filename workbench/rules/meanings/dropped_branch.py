@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from workbench.model import Finding, Fix, Impact, Related, Safety
 from workbench.rules.context import Context
 from workbench.rules.divergences import NVCC_MACRO, Divergence, divergences
-from workbench.rules.places import function_around
 from workbench.rules.rule import Example, Rule
 from workbench.source.conditions import Branch, evaluate
+from workbench.source.functions import function_holding
 from workbench.source.tokens import SourceFile
 
 _TITLE = "Let hipcc take the same #if branches as nvcc"
@@ -123,7 +123,7 @@ def _verdict(divergence: Divergence, context: Context) -> tuple[Impact, str] | N
     """The impact, and the macro with which hipcc should follow nvcc: none where it should not, or cannot."""
     source, nvidia = divergence.source, divergence.nvidia
     wanted, taken = divergence.code_of(nvidia), divergence.code_of(divergence.amd)
-    function = function_around(context, source, divergence.chain[0].opening.start)
+    function = function_holding(source, divergence.chain[0].opening.start)
     function = function if function and function.body_at < divergence.chain[0].opening.start else None
     by_pass = "__CUDA_ARCH__" in divergence.conditions
     by_version = not by_pass and re.search(r"VER", divergence.conditions) is not None

@@ -6,7 +6,7 @@ from workbench.model import Finding, Fix, Impact, Related, Safety
 from workbench.rules.context import Context
 from workbench.rules.rule import Example, Rule
 from workbench.source.tokens import SourceFile
-from workbench.source.tree import GPU_SUFFIXES, is_inside
+from workbench.source.tree import GPU_SUFFIXES
 
 _KEEPS = "-fno-finite-math-only -fno-associative-math"
 _NEEDS_IEEE = re.compile(
@@ -69,6 +69,6 @@ def _reaches_hipcc(file: SourceFile, line: str) -> bool:
 
 
 def _first_use(folder: str, context: Context) -> Related | None:
-    units = sorted(path for path in context.tree.paths if path.endswith(GPU_SUFFIXES) and is_inside(path, folder))
+    units = context.tree.under(folder, GPU_SUFFIXES)
     uses = ((source, _NEEDS_IEEE.search(source.code)) for source in context.sources(context.graph.closure(units)))
     return next((Related(source.location(use.start()), f"uses {use[0]}") for source, use in uses if use), None)

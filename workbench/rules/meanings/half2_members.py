@@ -38,7 +38,7 @@ class Half2Members(Rule):
     )
 
     def in_unit(self, unit: ParsedUnit, context: Context) -> Iterator[Finding]:
-        sources = context.sources(context.graph.closure([unit.path]))
+        sources = context.visible_from(unit.path)
         if not any("half2" in source.text for source in sources):
             return
         members = {(source.path, each.start()) for source in sources for each in _MEMBER.finditer(source.code)}

@@ -15,6 +15,7 @@ class LaunchBounds(Rule):
     title = "The second launch bound"
     impact = Impact.PERFORMANCE
     order = 9
+    clues = ("__launch_bounds__",)
     explanation = (
         "CUDA reads __launch_bounds__'s second argument as blocks on a multiprocessor, and HIP as wavefronts on one "
         "execution unit. Results are the same, but the kernel gets more or fewer registers than it was tuned for. "

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from workbench.model import Finding, Fix, Impact, Safety
 from workbench.rules.context import Context
 from workbench.rules.editing import add_include_at_top, wrap
-from workbench.rules.places import constants_of, function_around
+from workbench.rules.places import constants_of
 from workbench.rules.rule import Example, Rule
+from workbench.source.functions import function_holding
 from workbench.source.tokens import SourceFile
 from workbench.toolchain.libclang import Cursor, ParsedUnit, integer_value, kind_of
 
@@ -59,7 +60,7 @@ class NarrowMinMax(Rule):
     def in_unit(self, unit: ParsedUnit, context: Context) -> Iterator[Finding]:
         calls = {
             (source.path, call.start()): (source, call)
-            for source in context.sources(context.graph.closure([unit.path]))
+            for source in context.visible_from(unit.path)
             for call in _CALL.finditer(source.code)
         }
         for place, cursor in unit.nodes_at(calls, "CALL_EXPR"):
@@ -99,7 +100,7 @@ class NarrowMinMax(Rule):
 
 def _attributes_around(source: SourceFile, offset: int, context: Context) -> str:
     """The head of the function there, with the macros in it."""
-    function = function_around(context, source, offset)
+    function = function_holding(source, offset)
     head = source.code[function.start : function.name_at] if function else ""
     macros = (each for word in re.findall(r"\w+", head) for each in constants_of(context, source).named(word, None))
     return " ".join([head, *(each.source.code[each.start : each.end] for each in macros)])

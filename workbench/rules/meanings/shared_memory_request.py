@@ -1,13 +1,16 @@
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from workbench.model import Finding, Impact
 from workbench.rules.context import Context
-from workbench.rules.places import constants_of, function_around
+from workbench.rules.places import constants_of
 from workbench.rules.rule import Example, Rule
+from workbench.source.functions import function_holding
 from workbench.source.tokens import SourceFile
 
 LIMIT = 64 * 1024
+_SETTING = re.compile(r"\b(\w++)\s*+([-+*/]?)=(?!=)(?=([^;,]*)[;,])")
 _REQUEST = re.compile(r"MaxDynamicSharedMemorySize\s*,(?P<attribute>[^;]*?)\)+\s*;|<<<(?P<launch>[^;]*?)>>>")
 
 
@@ -15,6 +18,7 @@ class SharedMemoryRequest(Rule):
     name = "shared-memory-request"
     title = "Over 64 KiB of shared memory at run time"
     impact = Impact.WRONG_RESULT
+    clues = ("<<<", "MaxDynamicShared")
     explanation = (
         "A block has at most 64 KiB of shared memory on AMD GPUs before gfx950, and no attribute raises that. The "
         "compiler cannot see a size that is asked for at launch. Use a smaller tile in the AMD build."
@@ -36,8 +40,6 @@ class SharedMemoryRequest(Rule):
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
-        if "<<<" not in source.text and "MaxDynamicShared" not in source.text:
-            return
         for request in _REQUEST.finditer(source.code):
             given = (
                 [request["attribute"]] if request["attribute"] else re.split(r",(?![^()]*\))", request["launch"])[2:3]
@@ -58,11 +60,17 @@ class SharedMemoryRequest(Rule):
 
 def _size(source: SourceFile, offset: int, expression: str, context: Context) -> int | None:
     """Through variables that the function sets once."""
-    function = function_around(context, source, offset)
+    if expression.strip().isdecimal():
+        return int(expression)
+    function = function_holding(source, offset)
     body = source.statements[function.body_at : function.end] if function else ""
 
+    settings = defaultdict(list)
+    for setting in _SETTING.finditer(body):
+        settings[setting[1]].append(setting.group(2, 3))
+
     def filled_in(name: re.Match[str]) -> str:
-        values = re.findall(rf"\b{name[0]}\s*([-+*/]?)=(?!=)([^;,]*)[;,]", body)
+        values = settings.get(name[0], [])
         return f"({values[0][1]})" if len(values) == 1 and not values[0][0] else name[0]
 
     expression += ")" * (expression.count("(") - expression.count(")"))

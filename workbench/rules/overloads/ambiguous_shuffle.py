@@ -140,11 +140,7 @@ def _from_tokens(context: Context, source: SourceFile, value: tuple[int, int], p
         return None
     name = declared[0]
     alias = re.compile(rf"(?:using\s+{name}\s*=|#\s*define\s+{name}\b)\s*([\w:]+)|typedef\s+([\w:]+)\s+{name}\s*;")
-    meanings = [
-        one or other
-        for each in context.sources(context.graph.closure([source.path]))
-        for one, other in alias.findall(each.code)
-    ]
+    meanings = [one or other for each in context.visible_from(source.path) for one, other in alias.findall(each.code)]
     torch = next(filter(_TORCH_HALVES.fullmatch, [name, *meanings]), None)
     return _Class(torch, ("float", "__half" if torch.endswith("Half") else "its bfloat16 type")) if torch else None
 
@@ -154,7 +150,7 @@ def _with_torch(context: Context, source: SourceFile, call: re.Match[str], shuff
         return None
     helper = "WARP" + shuffle[1:].upper()
     edits = [source.edit(call.start(), call.start() + len(shuffle), helper)]
-    visible = context.sources(context.graph.closure([source.path]))
+    visible = context.visible_from(source.path)
     if not any("DeviceUtils" in include.header for each in visible for include in each.includes):
         earlier = [
             each

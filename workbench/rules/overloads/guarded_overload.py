@@ -5,10 +5,10 @@ from workbench.logs.errors import BuildError
 from workbench.model import Edit, Finding, Fix, Related, Safety
 from workbench.rules.context import Context
 from workbench.rules.editing import guard_lines
-from workbench.rules.places import functions_of, sources_with
+from workbench.rules.places import sources_with
 from workbench.rules.rule import Example, Failure, Rule
 from workbench.source.conditions import ON_AMD, Branch, conjuncts, evaluate
-from workbench.source.functions import Function
+from workbench.source.functions import Function, functions_of
 from workbench.source.tokens import SourceFile
 
 _PASS_MACRO = re.compile(r"__CUDA_ARCH__|__HIP_DEVICE_COMPILE__|__HIP_ARCH_HAS_\w+|__AMDGCN__|__HCC_ACCELERATOR__")
@@ -141,10 +141,10 @@ def _is_device_only(branch: Branch) -> bool:
 
 
 def _hidden_functions(source: SourceFile, context: Context) -> Iterator[tuple[Branch, Function]]:
-    if not _PASS_MACRO.search(source.code):
+    if not _PASS_MACRO.search(source.text):
         return
     for branch in filter(_is_device_only, context.branches(source)):
-        functions = functions_of(context, source)
+        functions = functions_of(source)
         other_side = next(
             (
                 each
@@ -167,7 +167,7 @@ def _unguarded_use(source: SourceFile, function: Function, context: Context) -> 
     call = re.compile(rf"\b{re.escape(function.name)}\s*(?:<[^;(){{}}]*>\s*)?\(")
     for other in context.sources(context.graph.closure(context.graph.dependents([source.path]))):
         for use in call.finditer(other.statements):
-            is_in_a_body = any(each.body_at < use.start() < each.end for each in functions_of(context, other))
+            is_in_a_body = any(each.body_at < use.start() < each.end for each in functions_of(other))
             if is_in_a_body and not any(map(_is_device_only, context.branches_around(other, use.start()))):
                 return Related(other.location(use.start()), "called here, in both passes")
     return None
@@ -182,7 +182,7 @@ def _is_double_add(source: SourceFile, function: Function) -> bool:
 
 def _guard_bodies(source: SourceFile, branch: Branch, context: Context) -> tuple[Edit, ...]:
     """Empty unless the branch is a plain #if around device functions and nothing else."""
-    functions = [each for each in functions_of(context, source) if each.start in branch]
+    functions = [each for each in functions_of(source) if each.start in branch]
     ends = [branch.opening.end, *(at for each in functions for at in (each.start, each.end)), branch.closing.start]
     has_more = any(source.code[start:end].strip(" \t\r\n;") for start, end in zip(ends[::2], ends[1::2], strict=True))
     is_plain = branch.opening.keyword.startswith("if") and branch.closing.keyword == "endif"

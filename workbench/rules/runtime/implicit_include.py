@@ -13,7 +13,7 @@ from workbench.source.tokens import SourceFile
 from workbench.source.tree import GPU_SUFFIXES
 
 _FROM_THE_RUNTIME = re.compile(
-    r"\b(?:__(?:global|device|host|shared|constant|managed|forceinline|launch_bounds)__|__syncthreads"
+    r"\b(?=[_a-ilmstuw])(?:__(?:global|device|host|shared|constant|managed|forceinline|launch_bounds)__|__syncthreads"
     r"|threadIdx|blockIdx|blockDim|gridDim|warpSize|dim3|atomic[A-Z]\w+|hipLaunchKernelGGL|__hipPushCallConfiguration"
     r"|(?:make_)?(?:u?char|u?short|u?int|u?long|float|double)[234]|hip(?:Malloc|Mem|Free|Error|Device|Stream|Event)\w*)\b"
 )
@@ -106,8 +106,7 @@ class ImplicitInclude(Rule):
 def _needs_names(unit: SourceFile, context: Context) -> bool:
     """Whether HIP's own header is not enough, because only a stand-in brings the names that a dual port maps."""
     return any(
-        context.cuda_names(each) and not context.renames_in_place(each)
-        for each in context.sources(context.graph.closure([unit.path]))
+        context.cuda_names(each) and not context.renames_in_place(each) for each in context.visible_from(unit.path)
     )
 
 
@@ -119,14 +118,20 @@ def _first_of_note(source: SourceFile, context: Context, seen: set[str], needs_n
         for use in context.cuda_names(source)
         if use.name.library is RUNTIME and not source.directive_at(use.start)
     ][:1]
-    if builtin := _FROM_THE_RUNTIME.search(source.statements):
-        uses.append((builtin.start(), builtin[0]))
     if (launch := source.statements.find("<<<")) >= 0:
         uses.append((launch, "a kernel launch"))
-    offset, name = min(uses, default=(len(source.text), ""))
+    searched = 0
+
+    def use_before(end: int) -> Related | None:
+        """A stretch at a time, since the header mostly comes long before any use."""
+        nonlocal searched
+        builtin, searched = _FROM_THE_RUNTIME.search(source.statements, searched, end), end
+        offset, name = min([*uses, *([(builtin.start(), builtin[0])] if builtin else [])], default=(end, ""))
+        return Related(source.location(offset), f"{name} is used here") if offset < end else None
+
     for include in source.includes:
-        if include.start > offset:
-            break
+        if use := use_before(include.start):
+            return use
         is_sure = context.is_unconditional(source, include.start)
         path = context.graph.resolve(source, include)
         if path is None:
@@ -137,4 +142,4 @@ def _first_of_note(source: SourceFile, context: Context, seen: set[str], needs_n
             first = _first_of_note(header, context, seen, needs_names)
             if isinstance(first, Related) or (first and is_sure):
                 return first
-    return Related(source.location(offset), f"{name} is used here") if name else False
+    return use_before(len(source.text)) or False

@@ -76,7 +76,7 @@ class KernelPointer(Rule):
 
     def in_unit(self, unit: ParsedUnit, context: Context) -> Iterator[Finding]:
         wanted = {}
-        for source in context.sources(context.graph.closure([unit.path])):
+        for source in context.visible_from(unit.path):
             for call in _CALL.finditer(source.code):
                 for start, end in source.arguments(call.end() - 1)[_KERNEL_ARGUMENT[call[1]] :][:1]:
                     wanted[source.path, start] = source, end, source.code[call.start() : call.end(1)]

@@ -8,13 +8,14 @@ from workbench.rules.context import Context
 from workbench.rules.rule import Example, Rule
 from workbench.source.tokens import Directive, SourceFile
 
-_PASTE = re.compile(r"\b(?P<prefix>(?:cu|CU)\w*)\s*##\s*(?P<parameter>\w+)(?:\s*##\s*(?P<suffix>\w+))?")
+_PASTE = re.compile(r"(?P<prefix>(?:cu|CU)(?<!\w..)\w*)\s*##\s*(?P<parameter>\w+)(?:\s*##\s*(?P<suffix>\w+))?")
 
 
 class PastedName(Rule):
     name = "pasted-name"
     title = "Names made by token pasting"
     order = 33
+    clues = ("##",)
     explanation = (
         "A macro puts these CUDA names together with ##, so they stand nowhere in the text for a rename to find."
     )
@@ -32,7 +33,7 @@ class PastedName(Rule):
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
-        for paste in _PASTE.finditer(source.code) if "##" in source.text else ():
+        for paste in _PASTE.finditer(source.code):
             directive = source.directive_at(paste.start())
             if (
                 directive

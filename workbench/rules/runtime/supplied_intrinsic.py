@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from workbench.compat.contents import BFLOAT16, BLAS, SUPPLIED, SUPPLIED_NAME, supplier_of
+from workbench.compat.contents import BFLOAT16, BLAS, SUPPLIED, supplied_names, supplier_of
 from workbench.logs.errors import BuildError
 from workbench.model import Finding, Style
 from workbench.rules.context import Context
@@ -57,7 +57,7 @@ class SuppliedIntrinsic(Rule):
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
-        for use in SUPPLIED_NAME.finditer(source.code):
+        for use in source.derive(supplied_names):
             header = supplier_of(use[0])
             if header is None or is_member(source, use.start()) or context.is_nvidia_only(source, use.start()):
                 continue
@@ -88,8 +88,8 @@ def _defined_for(source: SourceFile, context: Context) -> set[str]:
         ("own intrinsics", source.path),
         lambda: {
             use[0]
-            for other in context.sources(context.graph.closure([source.path]))
-            for use in SUPPLIED_NAME.finditer(other.code)
+            for other in context.visible_from(source.path)
+            for use in other.derive(supplied_names)
             if is_declared_at(other, *use.span()) and not context.is_dead_on_amd(other, use.start())
         },
     )

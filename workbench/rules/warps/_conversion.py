@@ -1,7 +1,7 @@
 """The one fix for all hazards of warp width: every use of the hardware's width becomes 32, in the same commit."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from workbench.compat.contents import GROUPS, WARP, WARP_FUNCTION, Supplied
 from workbench.model import Edit, Fix, Safety
@@ -22,27 +22,30 @@ def conversion(kernel: Kernel) -> Fix | None:
     """None where some of the code is written for 64 lanes. CUDA is converted for the whole project at once."""
     survey = kernel.survey
     together = survey.sharing_code_with(kernel)
-    if any(each.is_written_for_amd for each in together):
+    if survey.context.once(("for AMD", together[0]), lambda: any(each.is_written_for_amd for each in together)):
         return None
     if kernel.is_cuda:
         return survey.context.once(("conversion", survey), lambda: _convert(survey, _cuda_pieces(survey, together)))
-    return _convert(survey, [piece for each in together for piece in (*each.pieces, *each.launchers)])
+    pieces = (piece for each in together for piece in (*each.pieces, *each.launchers))
+    return survey.context.once(("conversion", together[0]), lambda: _convert(survey, pieces))
 
 
 def _cuda_pieces(survey: Survey, at_least: list[Kernel]) -> list[Piece]:
-    spared = [each for each in survey.kernels if each.is_written_for_amd or not each.is_cuda]
-    spared = [each for one in spared for each in survey.sharing_code_with(one) if each not in at_least]
+    reasons = (each for each in survey.kernels if each.is_written_for_amd or not each.is_cuda)
+    spared = set().union(*map(survey.sharing_code_with, reasons)) - set(at_least)
     left = {piece for each in spared for piece in (*each.pieces, *each.launchers)}
     needed = {piece for each in survey.kernels if each not in spared for piece in each.pieces}
     return [piece for piece in survey.pieces if piece in needed or (piece not in left and survey.is_cuda(piece.source))]
 
 
-def _convert(survey: Survey, pieces: list[Piece]) -> Fix:
+def _convert(survey: Survey, pieces: Iterable[Piece]) -> Fix:
     context = survey.context
     edits: set[Edit] = set()
     headers: list[Fix] = []
     for piece in dict.fromkeys(pieces):
         marks = survey.marks[piece]
+        if not marks.is_telling:
+            continue
         if re.fullmatch(WARP_FUNCTION, piece.name):
             edits.update(_without_own_definition(survey, piece))
             continue

@@ -4,10 +4,14 @@ import re
 from collections.abc import Iterator
 
 from workbench.rules.warps._pieces import Mark, Piece
+from workbench.source.tokens import word
 
-_BRACKETS = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
+_BRACKETS = r"\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)"
 _OPERAND = rf"(?:[\w.:]+|{_BRACKETS})"
-_ASSIGNED = r"\b(\w+)\s*=(?!=)((?:[^;,()]|" + _BRACKETS + r")*)"
+_SPLIT = r"(%|/|&(?!&)|>>)"
+_ASSIGNED = r"\b(\w++)\s*+=(?!=)((?:[^;,()]++|" + _BRACKETS + r")*)"
+_SETTING = re.compile(rf"\b(\w++)\s*(?:=(?!=)[^;]*|{_BRACKETS}(?=\s*[;,]))")
+_DIM3 = re.compile(r"\bdim3\s+\Z")
 _ABOUT_LANES = re.compile(r"(?i)lane|warp|wave|\bwid\b")
 _THREAD = re.compile(r"threadIdx|ThreadIdx|thread_rank")
 
@@ -29,9 +33,11 @@ def derived(piece: Piece, origin: re.Pattern[str], unless: str = "[") -> set[str
 def lane_numbers(piece: Piece, width: int) -> Iterator[Mark]:
     """A thread's number, or a block's size, split by a fixed width."""
     meant = {"%": width, "/": width, "&": width - 1, ">>": width.bit_length() - 1}
+    if not any(piece.value(split[2]) == meant[split[1]] for split in piece.find(rf"{_SPLIT}(?=\s*({_OPERAND}))")):
+        return
     threads = derived(piece, _THREAD, unless="warpSize")  # a warp's number is no thread's
-    warps = derived(piece, re.compile(r"/\s*warpSize"))
-    for match in piece.find(rf"(?<![\w.])(?=({_OPERAND})\s*(%|/|&(?!&)|>>)\s*({_OPERAND}))"):
+    warps = derived(piece, re.compile(r"/\s*warpSize")) if "warpSize" in piece.words else set()
+    for match in piece.find(rf"(?<![\w.])(?=({_OPERAND})\s*{_SPLIT}\s*({_OPERAND}))"):
         if piece.value(match[3]) != meant[match[2]] or "warpSize" in match[1] or match[1] in warps:
             continue
         mark = Mark(piece, match.start(), match.end(3))
@@ -68,6 +74,8 @@ def trees(piece: Piece, width: int, shuffling: set[str]) -> Iterator[Mark]:
 
 
 def first_warp_tests(piece: Piece) -> Iterator[Mark]:
+    if "warpSize" not in piece.words:
+        return
     threads = derived(piece, re.compile(r"\A\s*threadIdx\.x\s*\Z")) | {"threadIdx.x"}
     for test in piece.find(rf"\bif\s*\(\s*([\w.]+)\s*<\s*({_OPERAND})\s*\)"):
         body = piece.source.code[test.end() : min(test.end() + 500, piece.end)].partition("}")[0]
@@ -76,9 +84,11 @@ def first_warp_tests(piece: Piece) -> Iterator[Mark]:
 
 
 def fixed_shapes(piece: Piece) -> Iterator[Mark]:
-    for tile in piece.find(r"\b(?:tiled_partition|thread_block_tile)\s*<\s*(\w+)\s*>"):
+    for tile in piece.find(r"t(?<!\wt)(?:iled_partition|hread_block_tile)\s*<\s*(\w+)\s*>"):
         if piece.value(tile[1]) == 32:
             yield Mark(piece, *tile.span(), "covers 32 lanes")
+    if not {"32", "16"} <= piece.words:
+        return
     steps = {step[3]: step for step in piece.find(r"\b(\w+)\[(\w+)\] *\+= *\1\[\2 *\+ *(\d+)\]")}
     if {"32", "16"} <= steps.keys() and "64" not in steps:
         yield Mark(piece, *steps["32"].span(), "covers 32 lanes")
@@ -86,6 +96,8 @@ def fixed_shapes(piece: Piece) -> Iterator[Mark]:
 
 def lane_sized(piece: Piece) -> Iterator[Mark]:
     """What has room for 32 lanes, and is given the hardware's lane number."""
+    if piece.words.isdisjoint(("warpSize", "__lane_id")):
+        return
     lanes = derived(piece, re.compile(r"%\s*warpSize|&\s*\(\s*warpSize\s*-|__lane_id"))
     lane = "(?:" + "|".join([*sorted(lanes), r"threadIdx.x\s*%\s*warpSize"]) + ")"
     for array in piece.find(r"\b__shared__[^;\[]*\b(\w+)\s*(?:\[[^\]]*\]\s*)*\[([^\]]+)\]\s*;"):
@@ -103,7 +115,8 @@ def lane_sized(piece: Piece) -> Iterator[Mark]:
 
 def warp_counts(piece: Piece) -> Iterator[Mark]:
     """Constants that stand for 32 lanes, or were computed from that."""
-    for use in piece.find(r"\b\w*(?i:warp)\w*\b"):
+    names = (name for name in piece.words if "warp" in name.lower() and piece.constants.named(name, piece.function))
+    for use in sorted((use for name in names for use in piece.find(rf"{word(name)}\b")), key=re.Match.start):
         mark = Mark(piece, *use.span())
         texts = [each.source.code[each.start : each.end] for each in piece.constants.named(use[0], piece.function)]
         is_width = re.search(r"(?i)size|width|lanes|threads", use[0]) and piece.value(use[0]) == 32
@@ -134,9 +147,16 @@ def launch_shapes(host: Piece, kernel: str) -> Iterator[Mark]:
                     yield Mark(host, start + len(text) - len(text.lstrip()), end, f"launches {kernel} for warps of 32")
             for name in sorted(set(re.findall(r"\b[A-Za-z_]\w*", text)) - seen):
                 seen.add(name)
-                settings = [
-                    each
-                    for each in host.find(rf"(?:\bdim3\s+)?\b{name}\s*(?:=(?!=)[^;]*|{_BRACKETS}(?=\s*[;,]))")
-                    if each.end() <= start
-                ]
-                spans += (each.span() for each in settings[-1:])
+                spans += [span for span in _settings(host, name) if span[1] <= start][-1:]
+
+
+def _settings(host: Piece, name: str) -> Iterator[tuple[int, int]]:
+    """Where a variable is given a value, with the `dim3` that declares it."""
+    code, end = host.source.code, host.start
+    while (start := code.find(name, end, host.end)) >= 0:
+        setting = _SETTING.match(code, start, host.end)
+        if not (setting and setting[1] == name):
+            end = start + len(name)
+            continue
+        end, declared = setting.end(), _DIM3.search(code, max(start - 20, host.start), start)
+        yield declared.start() if declared else start, end

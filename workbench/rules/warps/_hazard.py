@@ -8,8 +8,7 @@ from workbench.rules.context import Context
 from workbench.rules.rule import Rule
 from workbench.rules.warps._conversion import TITLE, conversion
 from workbench.rules.warps._pieces import Mark
-from workbench.rules.warps._survey import Kernel, Survey, survey_around
-from workbench.source.tokens import SourceFile
+from workbench.rules.warps._survey import Kernel, Survey, survey_of, unknown_constants
 from workbench.toolchain.libclang import ParsedUnit
 
 WIDE_GPUS = "On GPUs with 64-lane wavefronts (gfx9: Vega, and every Instinct card)"
@@ -27,6 +26,12 @@ class Hazard:
     impact: Impact | None = None
 
 
+def _constants_like_widths(unit: ParsedUnit, context: Context) -> dict[str, int]:
+    unknown = unknown_constants(unit.path, context)
+    values = unit.constants({(each.source.path, each.start) for each in unknown})
+    return {each.name: values[each.name] for each in unknown if values.get(each.name) in (5, 6, 16, 31, 32, 63, 64)}
+
+
 class WarpRule(Rule):
     impact = Impact.WRONG_RESULT
     commit_title = TITLE
@@ -38,41 +43,14 @@ class WarpRule(Rule):
     def fix(self, kernel: Kernel) -> Fix | None:
         return conversion(kernel)
 
-    def in_source(self, source: SourceFile, context: Context) -> Iterable[Finding]:
-        survey = survey_around(source, context)
-        return (
-            [each for each in self._findings(survey) if each.location and each.location.path == source.path]
-            if survey
-            else []
-        )
+    def in_project(self, folder: str, context: Context) -> Iterable[Finding]:
+        found = self._each_once(survey_of(folder, context))
+        return (each for each in found if each.location and context.home_of(each.location.path) == folder)
 
     def in_unit(self, unit: ParsedUnit, context: Context) -> Iterable[Finding]:
         """Once more, where libclang knows constants that tokens cannot work out."""
-        source = context.tree.get(unit.path)
-        plain = survey_around(source, context) if source else None
-        if source is None or plain is None:
-            return []
-        visible = set(context.graph.closure([unit.path]))
-        pieces = {
-            piece
-            for kernel in plain.kernels
-            for piece in (*kernel.pieces, *kernel.launchers)
-            if piece.source.path in visible
-        }
-        unknown = context.once(
-            ("unknown constants", unit.path), lambda: {each for piece in pieces for each in piece.unknown_constants()}
-        )
-        values = context.once(
-            ("known constants", unit.path), lambda: unit.constants({(each.source.path, each.start) for each in unknown})
-        )
-        known = {
-            each.name: values[each.name] for each in unknown if values.get(each.name) in (5, 6, 16, 31, 32, 63, 64)
-        }
-        survey = survey_around(source, context, known) if known else None
-        return self._findings(survey) if survey else []
-
-    def _findings(self, survey: Survey) -> list[Finding]:
-        return survey.context.once((self.name, survey), lambda: list(self._each_once(survey)))
+        known = context.once(("known constants", unit.path), lambda: _constants_like_widths(unit, context))
+        return self._each_once(survey_of(context.home_of(unit.path), context, known)) if known else ()
 
     def _each_once(self, survey: Survey) -> Iterator[Finding]:
         seen = set()

@@ -1,6 +1,7 @@
 """A project's functions, macros and constants, and which of them use which."""
 
 import re
+import string
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,10 +9,20 @@ from functools import cached_property
 
 from workbench.model import Location
 from workbench.rules.context import Context
-from workbench.rules.places import constants_of, functions_of
+from workbench.rules.places import constants_of
 from workbench.source.constants import Constant, Constants
-from workbench.source.functions import Function
-from workbench.source.tokens import SourceFile
+from workbench.source.functions import Function, function_holding, functions_of
+from workbench.source.tokens import SourceFile, word
+
+_ONLY_WORDS = str.maketrans(dict.fromkeys(string.punctuation.replace("_", ""), " "))
+_WIDTH = re.compile(rf"{word('warpSize')}\b|{word('Warp')}[A-Z]\w+\s*<")
+_OPENS_A_CALL = re.compile(r"\s*[(<]")
+_IN_A_WORD = re.compile(r"\w")
+_Span = tuple[str, int, int, Function | None]  # with its name
+
+
+def _words_by_span(_: SourceFile) -> dict[tuple[int, int], frozenset[str]]:
+    return {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,14 +40,22 @@ class Piece:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return frozenset(re.findall(r"[A-Za-z_]\w*", self.code))
+        """They are kept with the file, so that after a save only that file's are found again."""
+        known = self.source.derive(_words_by_span)
+        if (span := (self.start, self.end)) not in known:
+            known[span] = frozenset(self.code.translate(_ONLY_WORDS).split())
+        return known[span]
 
-    @cached_property
-    def calls(self) -> frozenset[str]:
-        """A member's name has a dot before it. A kernel may be named in a launch macro."""
-        found = re.findall(r"(\.|->)?\b(\w+)\s*[(<]", self.code)
+    def calls(self, name: str, *, as_member: bool = False) -> bool:
+        """A kernel may be named in a launch macro."""
+        code, at = self.code, 0
+        while (start := code.find(name, at)) >= 0:
+            at = start + len(name)
+            is_call = _OPENS_A_CALL.match(code, at) and not (start and _IN_A_WORD.match(code, start - 1))
+            if is_call and code.endswith((".", "->"), 0, start) == as_member:
+                return True
         launched = re.findall(r"GGL\s*\((?:HIP_KERNEL_NAME)?\W*(\w+)", self.code)
-        return frozenset(["." * bool(member) + name for member, name in found] + launched)
+        return name in launched and not as_member
 
     @cached_property
     def is_kernel(self) -> bool:
@@ -50,7 +69,7 @@ class Piece:
 
     def unknown_constants(self) -> Iterator[Constant]:
         """Those that it uses, and whose value a compiler may be able to work out where tokens cannot."""
-        for constant in (each for word in self.words for each in self.constants.named(word, self.function)):
+        for constant in (each for name in self.words for each in self.constants.named(name, self.function)):
             declared = constant.source.line(constant.source.location(constant.start).line)
             is_static = constant.function is None or "constexpr" in declared
             if is_static and "define" not in declared and self.value(constant.name) is None:
@@ -87,39 +106,75 @@ class Mark:
         return re.split(r"[;{}]", self.piece.source.code[self.end : min(self.piece.end, self.end + 300)])[0]
 
 
-def pieces_of(source: SourceFile, context: Context, known: Mapping[str, int]) -> list[Piece]:
-    constants = constants_of(context, source, known)
-    functions = functions_of(context, source)
-    pieces = [Piece(each.name, source, each.start, each.end, constants, each) for each in functions]
+def _spans(source: SourceFile) -> list[_Span]:
+    spans: list[_Span] = [(each.name, each.start, each.end, each) for each in functions_of(source)]
     for directive in source.directives:
         name = re.match(r"\s*(\w+)", directive.argument) if directive.keyword == "define" else None
-        if name and not any(each.start < directive.start < each.end for each in functions):
-            pieces.append(Piece(name[1], source, directive.start, directive.end, constants))
+        if name and not function_holding(source, directive.start):
+            spans.append((name[1], directive.start, directive.end, None))
     # Whatever else names the width: constants, aliases of types, members.
-    for rest in re.finditer(r"\bwarpSize\b|\bWarp[A-Z]\w+\s*<", source.statements):
-        if not any(each.start <= rest.start() < each.end for each in pieces):
-            start = max(source.statements.rfind(mark, 0, rest.start()) for mark in ";{}") + 1
-            end = max(source.statements.find(";", rest.end()), rest.end())
-            name = re.search(r"(\w+)\s*(?:=|\Z)", source.statements[start:end].rstrip())
-            pieces.append(Piece(name[1] if name else "", source, start, end, constants))
-    return [piece for piece in pieces if not context.is_nvidia_only(source, piece.start)]
+    code, done = source.statements, 0
+    for rest in _WIDTH.finditer(code):
+        if rest.start() >= done and not function_holding(source, rest.start()):
+            start = max(code.rfind(mark, 0, rest.start()) for mark in ";{}") + 1
+            done = max(code.find(";", rest.end()), rest.end())
+            name = re.search(r"(\w+)\s*(?:=|\Z)", code[start:done].rstrip())
+            spans.append((name[1] if name else "", start, done, None))
+    return spans
+
+
+def pieces_of(source: SourceFile, context: Context, known: Mapping[str, int]) -> list[Piece]:
+    constants = constants_of(context, source, known)
+    return [
+        Piece(name, source, start, end, constants, function)
+        for name, start, end, function in source.derive(_spans)
+        if not context.is_nvidia_only(source, start)
+    ]
 
 
 class Uses:
+    """Worked out on demand: little of a project has to do with warps."""
+
     def __init__(self, pieces: Sequence[Piece], context: Context) -> None:
         self._context = context
-        self._by_name: dict[str, list[Piece]] = defaultdict(list)
+        self._by_name: dict[str, dict[str, list[Piece]]] = defaultdict(dict)  # then by file
+        self._order: dict[str, int] = {}
         for piece in pieces:
-            self._by_name[piece.name].append(piece)
+            self._by_name[piece.name].setdefault(piece.source.path, []).append(piece)
+            self._order.setdefault(piece.source.path, len(self._order))
+        self._mentions: dict[str, list[Piece]] = defaultdict(list)
+        names = set(self._by_name)
+        for piece in pieces:
+            for name in piece.words & names:
+                self._mentions[name].append(piece)
+        self._users: dict[str, defaultdict[Piece, list[Piece]]] = {}  # by a name, then by each piece of that name
+        self._named: dict[tuple[str, Piece], list[Piece]] = {}
 
     def named(self, name: str, user: Piece) -> list[Piece]:
+        if (name, user) not in self._named:
+            self._named[name, user] = self._look_up(name, user)
+        return self._named[name, user]
+
+    def _look_up(self, name: str, user: Piece) -> list[Piece]:
         """Those that the user's file includes; else those of other files, which it may have declared."""
-        path, candidates = user.source.path, [each for each in self._by_name[name] if each is not user]
+        path, by_file = user.source.path, self._by_name[name]
         visible = self._context.once(("closure", path), lambda: set(self._context.graph.closure([path])))
-        near = [each for each in candidates if each.source.path in visible]
-        if name not in user.calls:  # a variable may have a function's name
-            return [each for each in near if each.function is None or f".{name}" in user.calls]
-        return near or (candidates if len({each.source.path for each in candidates}) == 1 and name != user.name else [])
+        files = sorted(visible & by_file.keys(), key=self._order.__getitem__)
+        near = [each for file in files for each in by_file[file] if each is not user]
+        if not user.calls(name):  # a variable may have a function's name
+            return near if user.calls(name, as_member=True) else [each for each in near if each.function is None]
+        return near or (next(iter(by_file.values())) if len(by_file) == 1 and name != user.name else [])
 
     def by(self, piece: Piece) -> list[Piece]:
-        return [each for name in sorted(piece.words & self._by_name.keys()) for each in self.named(name, piece)]
+        return [
+            each for name in sorted(filter(self._by_name.__contains__, piece.words)) for each in self.named(name, piece)
+        ]
+
+    def of(self, piece: Piece) -> list[Piece]:
+        """Those that use it."""
+        if piece.name not in self._users:
+            users = self._users[piece.name] = defaultdict(list)
+            for user in self._mentions.get(piece.name, []):
+                for used in self.named(piece.name, user):
+                    users[used].append(user)
+        return self._users[piece.name].get(piece, [])

@@ -1,20 +1,20 @@
 """A project's kernels, each with all that it calls, and what they say about the width of a warp."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property
 
 from workbench.model import Style
-from workbench.projects.kinds import project_above
+from workbench.projects.kinds import project_at
 from workbench.rules.context import Context
 from workbench.rules.warps import _evidence as evidence
-from workbench.rules.warps._marks import ABOUT_WARPS, Marks
+from workbench.rules.warps._marks import Marks, has_warps
 from workbench.rules.warps._pieces import Mark, Piece, Uses, pieces_of
+from workbench.source.constants import Constant
 from workbench.source.includes import reach
 from workbench.source.tokens import SourceFile
-from workbench.source.tree import SOURCE_SUFFIXES, is_compat, is_inside
+from workbench.source.tree import SOURCE_SUFFIXES, is_compat
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,33 +81,31 @@ class Survey:
         self.context = context
         self.pieces = [piece for source in sources for piece in pieces_of(source, context, known)]
         self.marks = {piece: Marks(piece, context) for piece in self.pieces}
-        uses = Uses(self.pieces, context)
-        used = {piece: uses.by(piece) for piece in self.pieces}
-        launchers = defaultdict(list)
-        for host, others in used.items():
-            for kernel in (each for each in others if each.is_kernel):
-                launchers[kernel].append(host)
-        self.used = {piece: [each for each in others if not each.is_kernel] for piece, others in used.items()}
-        called = {each for others in self.used.values() for each in others}
         self._telling = {piece for piece in self.pieces if self.marks[piece].is_telling}
-        self.kernels = []
+        self.kernels = list(self._kernels(Uses(self.pieces, context))) if self._telling else []
+
+    def _kernels(self, uses: Uses) -> Iterator[Kernel]:
+        @cache
+        def called_by(piece: Piece) -> list[Piece]:
+            return [each for each in uses.by(piece) if not each.is_kernel]
+
+        leading_there = set(reach(self._telling, lambda piece: [] if piece.is_kernel else uses.of(piece)))
+        launched = {each for host in self._telling for each in uses.by(host) if each.is_kernel}
         for entry in self.pieces:
-            is_host = entry.function is not None and (
-                entry.name == "main" or any(each.is_kernel for each in used[entry])
-            )
-            if entry.is_kernel or not (entry in called or is_host):
-                pieces = reach([entry], self.used.__getitem__)
-                if not self._telling.isdisjoint([*pieces, *launchers[entry]]):
-                    self.kernels.append(Kernel(self, entry, pieces, launchers[entry]))
+            if entry.is_kernel and (entry in leading_there or entry in launched):
+                yield Kernel(self, entry, reach([entry], called_by), uses.of(entry))
+            elif entry in leading_there and not uses.of(entry):
+                is_host = entry.function and (entry.name == "main" or any(each.is_kernel for each in uses.by(entry)))
+                if not is_host:
+                    yield Kernel(self, entry, reach([entry], called_by), [])
 
     def is_cuda(self, source: SourceFile) -> bool:
         """CUDA promises 32 lanes, so its code may count on them without showing it."""
         context = self.context
         if context.style is Style.CONVERT:
             return not source.path.endswith(".hip")
-        visible = partial(context.graph.closure, [source.path])
         return context.once(
-            ("is CUDA", source.path), lambda: not any(map(context.renames_in_place, context.sources(visible())))
+            ("is CUDA", source.path), lambda: not any(map(context.renames_in_place, context.visible_from(source.path)))
         )
 
     @cached_property
@@ -134,34 +132,45 @@ class Survey:
         return self._families[kernel]
 
 
-def survey_around(source: SourceFile, context: Context, known: Mapping[str, int] | None = None) -> Survey | None:
-    """Of the file's project. None where the file has nothing to do with warps."""
-
-    def is_about_warps(each: SourceFile) -> bool:
-        return context.once(("about warps", each.path), lambda: ABOUT_WARPS.search(each.text) is not None)
-
-    if not any(map(is_about_warps, context.sources(context.graph.closure([source.path])))):
-        return None
-    project = project_above(context.tree, source.path)
-    folder = project.folder if project and is_inside(project.folder, context.scope) else context.scope
+def survey_of(folder: str, context: Context, known: Mapping[str, int] | None = None) -> Survey:
+    """Of the project in that folder."""
 
     def make() -> Survey:
-        own = sorted(
-            path
-            for path in context.tree.paths
-            if is_inside(path, folder)
-            and path.endswith(SOURCE_SUFFIXES)
-            and not (is_compat(path) or context.policy.excludes(path))
-        )
-        sources = context.sources(context.graph.closure(own))
-        telling = [each.path for each in sources if is_about_warps(each)]
-        wanted = {
-            *context.graph.dependents(telling),
-            *(each.path for each in sources if re.search(r"<<<|GGL", each.text)),
-        }
-        paths = context.graph.closure(each.path for each in sources if each.path in wanted)
-        # A library that the project carries along keeps its own counsel.
-        mine = [path for path in paths if not context.policy.is_others(path)]
-        return Survey(context.sources(mine), context, known or {})
+        sources = context.sources(context.graph.closure(_files_of(folder, context)))
+        telling = [each.path for each in sources if each.derive(has_warps)]
+        includers = defaultdict(list)
+        for each in sources if telling else ():
+            for included in context.graph.included_by(each.path):
+                includers[included].append(each.path)
+        wanted = set(reach(telling, includers.__getitem__))
+        chosen = (each.path for each in sources if telling and (each.path in wanted or each.has_any("<<<", "GGL")))
+        return _survey(context.graph.closure(chosen), context, known or {})
 
     return context.once(("warps", folder, tuple(sorted((known or {}).items()))), make)
+
+
+def _files_of(folder: str, context: Context) -> list[str]:
+    """With those of the projects inside it. A folder that is no project takes only those that use its warp code."""
+    under = context.tree.under(folder, SOURCE_SUFFIXES)
+    homes = {path: context.home_of(path) for path in under if not (is_compat(path) or context.policy.excludes(path))}
+    own = [path for path, home in homes.items() if home == folder]
+    if len(own) == len(homes) or project_at(context.tree, folder):
+        return list(homes)
+    telling = (each.path for each in context.sources(context.graph.closure(own)) if each.derive(has_warps))
+    shared = (path for path in telling if context.home_of(path) == folder)
+    users = {folder, *map(homes.get, context.graph.dependents(shared))}
+    return [path for path, home in homes.items() if home in users]
+
+
+def unknown_constants(path: str, context: Context) -> set[Constant]:
+    """Those that the kernels in sight of a file use, and that tokens cannot work out."""
+    if not any(each.derive(has_warps) for each in context.visible_from(path)):
+        return set()
+    kernels = _survey(context.graph.closure([path]), context, {}).kernels
+    pieces = {piece for kernel in kernels for piece in (*kernel.pieces, *kernel.launchers)}
+    return {constant for piece in pieces for constant in piece.unknown_constants()}
+
+
+def _survey(paths: list[str], context: Context, known: Mapping[str, int]) -> Survey:
+    """A library that the project carries along keeps its own counsel."""
+    return Survey(context.sources(path for path in paths if not context.policy.is_others(path)), context, known)

@@ -3,13 +3,15 @@ from collections.abc import Iterator
 
 from workbench.model import Finding, Fix, Impact, Safety
 from workbench.rules.context import Context
-from workbench.rules.places import function_around
 from workbench.rules.rule import Example, Rule
+from workbench.source.functions import function_holding
 from workbench.source.tokens import SourceFile
 
 _TITLE = "Let the lanes of a wavefront take a lock in turns"
 _TAKES = r"atomic(?:CAS|Exch)\w*\s*\("
-_SPIN = re.compile(rf"\bwhile\s*\([^;{{}}]*?\b({_TAKES})[^;{{}}]*\)\s*(?:;|\{{[\s;]*(?:__\w+\s*\(\w*\);\s*)?\}})")
+_SPIN = re.compile(
+    rf"while(?<!\wwhile)\s*\([^;{{}}]*?\b({_TAKES})[^;{{}}]*\)\s*(?:;|\{{[\s;]*(?:__\w+\s*\(\w*\);\s*)?\}})"
+)
 _ONE_LANE = re.compile(
     r"(?i)\bif\s*\([^;{}]*(?:(?:thread|tid|lane|rank|turn)[^;{}]*==|== *turn|!\s*(?:thread|tid|lane)|leader)"
 )
@@ -28,6 +30,7 @@ class SpinLock(Rule):
     commit_title = _TITLE
     impact = Impact.WRONG_RESULT
     order = 7
+    clues = ("atomicCAS", "atomicExch")
     explanation = (
         "The lanes of an AMD wavefront run in lockstep: one that has left a loop waits for those that are still in "
         "it. NVIDIA GPUs since Volta let each lane go on by itself."
@@ -61,9 +64,9 @@ class SpinLock(Rule):
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
-        for spin in _SPIN.finditer(source.statements) if "atomic" in source.text else ():
+        for spin in _SPIN.finditer(source.statements):
             lock, *values = (source.code[slice(*span)] for span in source.arguments(spin.end(1) - 1))
-            function = function_around(context, source, spin.start())
+            function = function_holding(source, spin.start())
             is_lock = all(re.fullmatch(r"-?\d+[uU]?|true|false|[A-Z_]+", value) for value in values)
             if not (function and is_lock) or context.is_dead_on_amd(source, spin.start()):
                 continue

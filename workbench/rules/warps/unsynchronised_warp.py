@@ -9,6 +9,7 @@ from workbench.source.tokens import SourceFile
 
 _TITLE = "Synchronise the steps of a warp's reduction"
 _STEP = re.compile(r"\b(\w+)\s*\[\s*([\w.]+)\s*\]\s*[-+*|&^]?=(?!=)[^;{}]*?\b\1\s*\[\s*\2\s*[-+^]\s*(\w+)\s*\][^;{}]*;")
+_STORE = re.compile(r"\]\s*[-+*|&^]?=(?!=)[^;{}]*?[-+^]\s*\w+\s*\]")
 _GUARD = re.compile(r"\s*(?:\}\s*)?(?:if\s*\([^;{}]*\)\s*(?:\{\s*)?)?")
 _BARRIER = " __syncwarp(__activemask());"
 
@@ -19,6 +20,7 @@ class UnsynchronisedWarp(Rule):
     commit_title = _TITLE
     impact = Impact.WRONG_RESULT
     order = 7
+    clues = ("volatile", "__shared__")
     explanation = (
         "Each step reads what other lanes wrote in the step before, with no barrier between them. That is a race: it "
         "works only while those lanes are in one wavefront, and the compiler keeps every access in its place."
@@ -50,10 +52,8 @@ class UnsynchronisedWarp(Rule):
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
-        if not re.search(r"\b(?:volatile|__shared__)\b", source.text):
-            return
         runs: list[list[re.Match[str]]] = []
-        for step in _STEP.finditer(source.statements):
+        for step in _steps(source.statements):
             if runs and _continues(runs[-1][-1], step, source, context):
                 runs[-1].append(step)
             elif not context.is_dead_on_amd(source, step.start()):
@@ -68,6 +68,14 @@ class UnsynchronisedWarp(Rule):
             fix = Fix(_TITLE, Safety.REVIEW, edits, look_at="Check that only the 32 lanes of one warp take part.")
             message = f"{len(run)} steps of a reduction in {run[0][1]} have no barrier between them"
             yield self.finding(source.location(run[0].start()), message, fix, advice=advice)
+
+
+def _steps(code: str) -> Iterator[re.Match[str]]:
+    """The whole pattern is slow, so it is tried only in statements that assign to an element."""
+    end = 0
+    while store := _STORE.search(code, end):
+        start, end = max(code.rfind(";", end, store.start()) + 1, end), code.find(";", store.end()) + 1 or len(code)
+        yield from _STEP.finditer(code, start, end)
 
 
 def _continues(earlier: re.Match[str], step: re.Match[str], source: SourceFile, context: Context) -> bool:

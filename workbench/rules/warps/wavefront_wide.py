@@ -65,7 +65,8 @@ class WavefrontWide(WarpRule):
     )
 
     def hazards(self, kernel: Kernel) -> Iterator[Hazard]:
-        if kernel.widths or kernel.is_written_for_amd:
+        has_any = kernel.marks(lambda marks: marks.library_types + marks.shuffles + marks.votes)
+        if not has_any or kernel.widths or kernel.is_written_for_amd:
             return
         signs = kernel.signs_of_32
         for mark in kernel.marks(lambda marks: marks.library_types) if signs or kernel.is_cuda else ():

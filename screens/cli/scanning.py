@@ -1,0 +1,62 @@
+"""The commands that look and change nothing."""
+
+from typing import Annotated
+
+import typer
+
+from screens.cli.machine_output import print_json, print_sarif
+from screens.cli.opening import scanned
+from screens.cli.options import (
+    HERE,
+    Arch,
+    As,
+    BuildSystem,
+    Folder,
+    PortStyle,
+    ScanFormat,
+)
+from screens.cli.printing import show, show_caveats, show_findings
+from screens.report import report_lines
+from workbench.model import Impact
+from workbench.sharing import is_owned_by
+
+
+def scan(
+    path: Folder = HERE,
+    quick: Annotated[bool, typer.Option("--quick", help="The token pass alone, without libclang.")] = False,
+    output: Annotated[ScanFormat, typer.Option("--format")] = ScanFormat.TEXT,
+    arch: Arch = None,
+    style: PortStyle = None,
+    build_system: BuildSystem = None,
+    fail_on: Annotated[
+        Impact | None, typer.Option("--fail-on", help="Exit with 1 if a finding is this bad, or worse.")
+    ] = None,
+    owner: Annotated[
+        str | None, typer.Option("--owner", help="Only what this person has claimed; `me` is you.")
+    ] = None,
+    person: As = None,
+) -> int:
+    """List the findings. Changes nothing."""
+    with scanned(path, quick=quick, arch=arch, style=style, build_system=build_system) as port:
+        findings = [each for each in port.findings() if owner is None or is_owned_by(port, each, owner)]
+        if output is ScanFormat.JSON:
+            depth = port.scanner and port.scanner.depths(port.scanner.paths())
+            print_json(
+                port,
+                findings,
+                depth=depth,
+                disputes=[{"id": each.id, "message": each.message} for each in port.disputes()],
+            )
+        elif output is ScanFormat.SARIF:
+            print_sarif(findings)
+        else:
+            show_findings(findings)
+            show_caveats(port)
+        failing = list(Impact)[: list(Impact).index(fail_on) + 1] if fail_on else []
+        return int(any(finding.impact in failing for finding in findings))
+
+
+def report(path: Folder = HERE, style: PortStyle = None, arch: Arch = None, build_system: BuildSystem = None) -> None:
+    """Describe the port so far, in Markdown."""
+    with scanned(path, style=style, arch=arch, build_system=build_system) as port:
+        show("\n".join(report_lines(port)))

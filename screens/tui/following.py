@@ -1,0 +1,95 @@
+"""Starts the analysis, and keeps the screens in step with the port."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from screens.tui.desk import Desk
+from screens.tui.flows import building, deciding
+from screens.tui.flows.session import Session
+from screens.tui.workbench_screen import WorkbenchScreen
+from workbench.errors import WorkbenchError
+from workbench.sharing import look_at_others, notices
+from workbench.watching import watch
+
+# Seconds between two updates of the screen.
+_SHORTEST_PAUSE = 0.05
+_PAUSE_IN_A_BUILD = 0.25
+_LONGEST_PAUSE = 1
+
+
+class Follower:
+    def __init__(self, session: Session, main: WorkbenchScreen) -> None:
+        self.session = session
+        self.main = main
+        self._changed = asyncio.Event()
+        self._stop_watching = threading.Event()
+        self._watcher = threading.Thread(target=self._watch_files, name="watch files", daemon=True)
+
+    def start(self, log: Path | None) -> None:
+        loop = asyncio.get_running_loop()
+
+        def on_change() -> None:
+            if not self._changed.is_set():
+                with suppress(RuntimeError):  # the loop has closed
+                    loop.call_soon_threadsafe(self._changed.set)
+
+        self.session.port.on_change = on_change
+        if place := self.session.port.presence.arrive():
+            self.main.call_later(self.main.take_place, place)
+        self.session.app.run_worker(self._keep_in_step(), group="updates")
+        self.session.app.run_worker(self._begin(log), group="start")
+
+    async def _begin(self, log: Path | None) -> None:
+        session = self.session
+        try:
+            await building.confirm_settings(session)
+            self._watcher.start()
+            await asyncio.to_thread(session.port.analyse)
+            await asyncio.to_thread(session.port.builder.join, is_opening=True)
+        except WorkbenchError as error:
+            self.main.complain(str(error))
+        session.started.set()
+        session.port.on_change()
+        if told := notices(session.port):
+            self.main.message.show(" ".join(told), "yellow")
+        if await asyncio.to_thread(session.port.can_resume):
+            await self.main.start(deciding.offer_to_resume)
+        if log:
+            await self.main.start(partial(building.open_log, path=log))
+
+    async def _keep_in_step(self) -> None:
+        """However fast changes come, most of the time is left for keys. With none, nothing runs."""
+        while await self._changed.wait():
+            self._changed.clear()
+            began = time.monotonic()
+            for screen in self.session.app.screen_stack:
+                if isinstance(screen, Desk):
+                    await screen.update()
+            shortest = _PAUSE_IN_A_BUILD if self.session.port.builder.is_running else _SHORTEST_PAUSE
+            await asyncio.sleep(min(max(shortest, 5 * (time.monotonic() - began)), _LONGEST_PAUSE))
+
+    def _watch_files(self) -> None:
+        port = self.session.port
+
+        def minding_errors(look: Callable[[], None]) -> None:
+            try:
+                look()
+            except (WorkbenchError, OSError) as error:
+                self.main.call_later(self.main.complain, str(error))
+
+        def on_others() -> None:
+            if self.session.started.is_set():
+                minding_errors(partial(look_at_others, port))
+
+        folders = [port.repository.root, port.repository.common_folder]
+        watch(folders, lambda saved: minding_errors(partial(port.take_in, saved)), on_others, self._stop_watching)
+
+    def stop(self) -> None:
+        self._stop_watching.set()
+        if self._watcher.is_alive():
+            self._watcher.join(2)

@@ -1,0 +1,90 @@
+"""Runs libclang with the toolchain's own headers, which are precompiled once for all files and repositories."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from workbench.source.text import digest, encode
+from workbench.storage.cache import draft_of, key_of, user_cache
+from workbench.toolchain.hipcc import Toolchain
+
+OVERLAY = "/hipwb-overlay"  # a folder that exists only in libclang's memory
+_KEEP_GOING = 0x200  # CXTranslationUnit_KeepGoing: a missing header does not end the parse
+_FOR_PRECOMPILING = 0x02 | 0x10 | 0x40  # Incomplete, ForSerialization, SkipFunctionBodies
+_READ_BY_SYSTEM_HEADERS = re.compile(r"-std=|-[DU](?:_|HIP_)")
+_PRECOMPILED = f"{OVERLAY}/precompiled.h"
+_MAX_KEPT = 16  # of about 8 MB each
+
+
+@dataclass(frozen=True)
+class Parser:
+    toolchain: Toolchain
+    target: str
+    flags: Sequence[str]
+    overlay: Mapping[str, str]  # files that are in memory, by their paths
+    first: str | None  # a header that comes before the file
+    is_precompiled: bool
+
+    @property
+    def include_folders(self) -> list[str]:
+        return [flag[2:] for flag in self.flags if flag.startswith("-I")]
+
+    @property
+    def own_folders(self) -> tuple[str, ...]:
+        sysroot = self.toolchain.launcher.sysroot or ""
+        return OVERLAY, *(os.path.normpath(sysroot + folder) for folder in self.toolchain.include_folders)
+
+    def parse(self, file: Path, side: str) -> Any:
+        from clang import cindex
+
+        if self.is_precompiled:
+            header = self._precompiled_header(side)
+            with suppress(OSError, cindex.TranslationUnitLoadError, cindex.TranslationUnitSaveError):
+                self._make(header, side)
+                # Its name stands for all that went into it.
+                options = ("-Xclang", "-include-pch", "-Xclang", str(header), "-Xclang", "-fno-validate-pch")
+                return self._run(file, [side, *options, *self.flags], _KEEP_GOING)
+            with suppress(OSError):  # it may be damaged
+                header.unlink()
+        return self._run(file, [side, *(("-include", self.first) if self.first else ()), *self.flags], _KEEP_GOING)
+
+    @property
+    def _system_flags(self) -> list[str]:
+        return list(filter(_READ_BY_SYSTEM_HEADERS.match, self.flags))
+
+    def _precompiled_header(self, side: str) -> Path:
+        texts = digest("\0".join(self.overlay.values()))
+        key = key_of(self.toolchain.fingerprint, self.target, side, self.first, self._system_flags, texts)
+        return user_cache() / "headers" / f"{key}.pch"
+
+    def _make(self, header: Path, side: str) -> None:
+        if header.exists():
+            return
+        draft = draft_of(header)
+        self._run(Path(_PRECOMPILED), [side, *self._system_flags], _KEEP_GOING | _FOR_PRECOMPILING).save(str(draft))
+        draft.replace(header)
+        for old in sorted(header.parent.iterdir(), key=lambda each: each.stat().st_mtime)[:-_MAX_KEPT]:
+            old.unlink()
+
+    def _run(self, file: Path, flags: Sequence[str], options: int) -> Any:
+        from clang import cindex
+
+        toolchain, sysroot = self.toolchain, self.toolchain.launcher.sysroot or ""
+        arguments = [
+            *("-x", "hip", "-std=c++17", "-nogpulib", "-nostdinc", "-ferror-limit=0", "-w"),
+            *("-resource-dir", sysroot + toolchain.resource_folder, f"--rocm-path={sysroot}{toolchain.rocm_path}"),
+            "--hip-version=" + ".".join(map(str, toolchain.version)),
+            f"--offload-arch={self.target}",
+            "-D__HIP_PLATFORM_AMD__",
+            *flags,
+            f"-I{OVERLAY}",
+            *(f"-isystem{sysroot}{folder}" for folder in toolchain.include_folders),
+        ]
+        texts = {**self.overlay, _PRECOMPILED: f'#include "{self.first}"\n' if self.first else "\n"}
+        overlay = [(os.fsencode(name), encode(text)) for name, text in texts.items()]
+        index = cindex.Index.create(excludeDecls=True)
+        return index.parse(os.fsencode(file), list(map(os.fsencode, arguments)), overlay, options)
