@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: setup demo test lint docs clean
+.PHONY: setup demo test lint bench docs clean
 
 setup: .venv/installed
 	@tools/install-packages hipcc git make
@@ -28,6 +28,10 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# REPO=PATH measures on a repository of yours. See docs/figures.md for the other options.
+bench: setup
+	$(BIN)/python -m tools.bench $(if $(REPO),--repo "$(REPO)") $(OPTIONS)
 
 docs: setup
 	$(BIN)/python -m tools.write_rule_reference

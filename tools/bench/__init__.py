@@ -1,0 +1,1 @@
+"""`make bench`: the product's speed and size, each beside its yardstick in the same run."""

@@ -1,0 +1,48 @@
+"""The libclang pass, beside the compiler's own time."""
+
+import os
+import time
+from collections.abc import Iterator
+from statistics import median
+
+from tools.bench.corpus import copies, forget, sources_of
+from tools.bench.programs import HIPWB, Terminal, seconds_of
+from tools.bench.table import Bench, Row, duration, ratio_row
+from workbench.autoport import AutoPort
+from workbench.port import Port
+from workbench.projects.flags import FlagFinder
+
+_TARGET = "gfx90a"
+# Only libclang can tell that the kernel needs a cast.
+_SAVED = "\n__global__ void k{0}() {{}}\nvoid tune{0}() {{ cudaFuncSetCacheConfig(k{0}, cudaFuncCachePreferL1); }}\n"
+_SAVES = 7
+
+
+def types(bench: Bench) -> Iterator[Row]:
+    root = copies(bench.project, bench.scratch / "ported")
+    forget(bench.cache)
+    cold, warm = (seconds_of([HIPWB, "scan", "--arch", _TARGET], root, bench.memory) for _ in range(2))
+    with Port(root, {"arch": [_TARGET]}) as port:
+        AutoPort(port, review=True, allow_dirty=False, say=lambda _: None).accept_scanned()
+        plan, flags = port.builder.plan(), FlagFinder(port.tree, {})
+    environment = ["env", "HIP_PLATFORM=amd", f"MAKEFLAGS=-j{len(os.sched_getaffinity(0))}"]
+    build = seconds_of([*environment, "sh", "-c", plan.command], root / plan.folder)
+    units = sorted((path for path in sources_of(root) if path.suffix == ".cu"), key=lambda path: path.stat().st_size)
+    what = f"scan with libclang, {len(units)} GPU sources, cold"
+    yield ratio_row(what, cold, "its build on all cores", build, 1 / 3)
+    yield Row("the same, nothing changed", duration(warm))
+
+    unit = units[len(units) // 2]
+    words = ["-std=c++17", "-Ihip_compat", *flags.flags(str(unit.relative_to(root))).words, f"--offload-arch={_TARGET}"]
+    compiling = [*environment, "hipcc", *words, "-c", str(unit), "-o", str(bench.scratch / "saved.o")]
+    compiled, text, refreshes = median(seconds_of(compiling, root) for _ in range(3)), unit.read_bytes(), []
+    with Terminal([HIPWB, "--arch", _TARGET], root, bench.memory) as terminal:
+        terminal.until("analysed")
+        terminal.press("/kernel-pointer\r", "Nothing matches")
+        for number in range(_SAVES):
+            terminal.bytes_within(1.5)
+            began = time.perf_counter()
+            unit.write_bytes(text + _SAVED.format(number).encode())
+            terminal.until(f"k{number} needs")
+            refreshes.append(time.perf_counter() - began)
+    yield ratio_row("a save, to libclang's finding on the screen", median(refreshes), "hipcc -c", compiled, 1 / 5)

@@ -1,0 +1,108 @@
+"""Programs under measurement: their time, their memory, and what they send to a terminal."""
+
+import fcntl
+import os
+import re
+import select
+import signal
+import struct
+import subprocess
+import sys
+import termios
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+HIPWB = str(Path(sys.executable).with_name("hipwb"))
+PATIENCE = int(os.environ.get("PATIENCE", 300))  # seconds
+_STYLE = re.compile(rb"\x1b\[[\d;]*m")
+Words = Sequence[str | Path]
+
+
+class Memory:
+    """The peaks of all watched programs, in MB, by the kernel's own high-water marks."""
+
+    def __init__(self) -> None:
+        self.app = self.worker = 0.0
+        self.workers = 0
+
+    def watch(self, process: subprocess.Popen[bytes]) -> None:
+        def look() -> None:
+            while process.returncode is None:
+                with suppress(OSError):  # a process has just ended
+                    self._note(Path(f"/proc/{process.pid}"))
+                time.sleep(0.1)
+
+        threading.Thread(target=look, daemon=True).start()
+
+    def _note(self, folder: Path) -> None:
+        self.app = max(self.app, _peak(folder))
+        children = [Path("/proc", each) for file in folder.glob("task/*/children") for each in file.read_text().split()]
+        workers = [each for each in children if b"analysis.worker" in (each / "cmdline").read_bytes()]
+        self.workers, self.worker = max(self.workers, len(workers)), max([self.worker, *map(_peak, workers)])
+
+
+def _peak(folder: Path) -> float:
+    return sum(map(int, re.findall(r"VmHWM:\s*(\d+)", (folder / "status").read_text()))) * 1024 / 1e6
+
+
+def seconds_of(words: Words, folder: Path, memory: Memory | None = None) -> float:
+    began = time.perf_counter()
+    process = subprocess.Popen(words, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    if memory:
+        memory.watch(process)
+    complaint = process.communicate()[1]
+    if process.returncode:
+        raise SystemExit(f"{words[0]} failed in {folder}:\n{complaint.decode(errors='replace')[-2000:]}")
+    return time.perf_counter() - began
+
+
+class Terminal:
+    """A pseudo-terminal of 120 by 40."""
+
+    def __init__(self, words: Words, folder: Path, memory: Memory | None = None) -> None:
+        self._ours, theirs = os.openpty()
+        fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 40, 120, 0, 0))
+        self.began = time.perf_counter()
+        environment = {**os.environ, "TERM": "xterm-256color"}
+        self._process = subprocess.Popen(
+            words, cwd=folder, env=environment, stdin=theirs, stdout=theirs, stderr=theirs, start_new_session=True
+        )
+        os.close(theirs)
+        if memory:
+            memory.watch(self._process)
+
+    def __enter__(self) -> "Terminal":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
+        os.close(self._ours)
+
+    def _read(self, timeout: float) -> bytes:
+        return os.read(self._ours, 2**16) if select.select([self._ours], [], [], max(timeout, 0))[0] else b""
+
+    def until(self, pattern: str) -> re.Match[bytes]:
+        """Waits for text that is sent from now on."""
+        received, deadline = b"", time.monotonic() + PATIENCE
+        while not (found := re.search(pattern.encode(), _STYLE.sub(b"", received))):
+            if time.monotonic() > deadline:
+                raise SystemExit(f"waited in vain for {pattern!r}")
+            received = received[-300:] + self._read(1)
+        return found
+
+    def bytes_within(self, seconds: float) -> int:
+        total, deadline = 0, time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            total += len(self._read(deadline - time.monotonic()))
+        return total
+
+    def press(self, keys: str, then: str = "") -> float:
+        """The seconds until that text is sent."""
+        began = time.perf_counter()
+        os.write(self._ours, keys.encode())
+        self.until(then)
+        return time.perf_counter() - began
