@@ -28,6 +28,7 @@ __global__ void __launch_bounds__(256, 2) others(const __grid_constant__ float4 
   *count = __shfl_sync(-1, *count, 0) + __shfl_down_sync(0xffff, *count, 1) + __ballot_sync(__activemask(), 1);
 }
 bool reserve(float *&rows, size_t &pitch, hipEvent_t &event) {
+  if (hipMemcpyToSymbolAsync(rows, &pitch, 4) || hipMemcpyFromSymbolAsync(&pitch, rows, 4, 0)) return true;
   return hipMallocPitch(&rows, &pitch, 4, 4) || hipEventCreate(&event, 0) || hipStreamWaitEvent(0, event);
 }
 """

@@ -8,6 +8,11 @@ _TYPES |= {"u64": "unsigned long long", "b64": "unsigned long long", "u16": "uns
 _LANE = "(threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % 32"
 _SPACE = r"(?:\.(?:global|relaxed|gpu))*"
 _FAST = r"(?:\.(?:approx|ftz|rn))+"
+_ELEMENTS = r"\s*%\d+(?:\s*,\s*%\d+)+\s*"
+_VECTOR = re.compile(
+    r"\s*(?P<name>(?:ld|st)[\w.]*)\.v[24]\.(?P<kind>\w+)\s*"
+    rf"(?:\{{(?P<loaded>{_ELEMENTS})\}}\s*,\s*\[%(?P<from>\d+)\]|\[%(?P<to>\d+)\]\s*,\s*\{{(?P<stored>{_ELEMENTS})\}})\s*;?\s*"
+)
 _ATOMICS = {
     "add": "Add",
     "min": "Min",
@@ -88,6 +93,8 @@ def _bracketed(operand: str) -> str:
 
 def in_cpp(instruction: str, operands: Sequence[str]) -> str | None:
     """A statement without its semicolon; None where there is no sure one. `operands` are C++, for %0, %1 and so on."""
+    if vector := _VECTOR.fullmatch(instruction):
+        return _one_at_a_time(vector, operands)
     parts = re.fullmatch(r"\s*([\w.]+)\s*([^;{}]*);?\s*", instruction)
     if parts is None:
         return None
@@ -114,6 +121,22 @@ def in_cpp(instruction: str, operands: Sequence[str]) -> str | None:
         return template.format(*given, T=kind, U=unsigned, **named)
     except (IndexError, KeyError):
         return None
+
+
+def _one_at_a_time(vector: re.Match[str], operands: Sequence[str]) -> str | None:
+    """A load or a store of two or four elements."""
+    kind, address = _TYPES.get(vector["kind"]), int(vector["to"] or vector["from"])
+    if kind is None or address >= len(operands):
+        return None
+    written = (operands[int(each)] for each in re.findall(r"\d+", vector["loaded"] or "") if int(each) < len(operands))
+    if any(re.search(rf"(?<![\w.]){re.escape(each)}(?!\w)", operands[address]) for each in written):
+        return None  # the first load would move the address of the next
+    statements = []
+    for index, element in enumerate(re.findall(r"%\d+", vector["loaded"] or vector["stored"])):
+        moved = [*operands[:address], f"({kind} *){_bracketed(operands[address])} + {index}", *operands[address + 1 :]]
+        order = f"{element}, [%{address}]" if vector["loaded"] else f"[%{address}], {element}"
+        statements.append(in_cpp(f"{vector['name']}.{vector['kind']} {order};", moved))
+    return ", ".join(filter(None, statements)) if all(statements) else None
 
 
 def _special(name: str, given: list[str]) -> str:

@@ -101,7 +101,7 @@ SUPPLIED = (
         "runtime_overloads.h",
         "CUDA's C++ forms of runtime calls",
         error=r"matching function for call to 'hip(?:MallocPitch|HostGetDevicePointer|EventCreate|StreamWaitEvent"
-        r"|GraphInstantiate)'",
+        r"|GraphInstantiate|Memcpy(?:To|From)SymbolAsync)'",
     ),
 )
 # Of the names above. BLAS's are HIP's own, of a later release: a rename leads to them.

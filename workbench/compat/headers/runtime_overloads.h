@@ -31,4 +31,14 @@ inline hipError_t hipStreamWaitEvent(hipStream_t stream, hip_compat::Converted<h
 template <class = void> inline hipError_t hipGraphInstantiate(hipGraphExec_t *instance, hipGraph_t graph, unsigned long long flags = 0) {
   return hipGraphInstantiateWithFlags(instance, graph, flags);
 }
+template <class T>
+hipError_t hipMemcpyToSymbolAsync(const T &symbol, const void *from, size_t bytes,
+                                  hip_compat::Converted<size_t> offset = size_t(0)) {
+  return hipMemcpyToSymbolAsync(symbol, from, bytes, offset.value, hipMemcpyHostToDevice);
+}
+template <class T>
+hipError_t hipMemcpyFromSymbolAsync(void *to, const T &symbol, size_t bytes,
+                                    hip_compat::Converted<size_t> offset = size_t(0)) {
+  return hipMemcpyFromSymbolAsync(to, symbol, bytes, offset.value, hipMemcpyDeviceToHost);
+}
 #endif

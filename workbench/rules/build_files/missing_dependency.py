@@ -4,6 +4,7 @@ from workbench.catalog.by_hand import by_hand
 from workbench.logs.errors import BuildError
 from workbench.model import Finding
 from workbench.rules.context import Context
+from workbench.rules.libraries.missing_package import CMAKE_PACKAGE
 from workbench.rules.rule import Failure, Rule
 from workbench.source.tree import is_compat
 
@@ -14,12 +15,22 @@ _NVIDIAS = {"nvc++", "nvfortran", "pgc++", "pgcc", "nvc"}
 
 class MissingDependency(Rule):
     name = "missing-dependency"
-    title = "Headers and programs that are not found"
+    title = "Headers, packages and programs that are not found"
     order = 85
     explanation = (
         "The build needs something that is neither in the repository nor part of ROCm, or does not look where it is."
     )
-    examples = (Failure("Another library's header", "#include <spectral/mesh.h> // <- here\n"),)
+    examples = (
+        Failure("Another library's header", "#include <spectral/mesh.h> // <- here\n"),
+        Failure(
+            "A package that CMake asks for",
+            files={"CMakeLists.txt": "project(mesh CXX)\nfind_package(Spectral REQUIRED) # <- here\n"},
+            log=(
+                "CMake Error at CMakeLists.txt:2 (find_package):\n"
+                '  Could not find a package configuration file provided by "Spectral".\n'
+            ),
+        ),
+    )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
         if program := _PROGRAM.search(error.message):
@@ -32,6 +43,16 @@ class MissingDependency(Rule):
             return self.finding(
                 error.location or error.recipe, f"the program {program[1]} is not installed", advice=advice
             )
+        if package := CMAKE_PACKAGE.search(error.message):
+            name = package[1] or package[2]
+            advice = (
+                "The NVIDIA build needs it too. Install its development package, or add its folder to "
+                "CMAKE_PREFIX_PATH."
+            )
+            if "cuda" not in name.lower():
+                return self.finding(
+                    error.location, f"CMake does not find the package {name}", advice=advice, subject=name
+                )
         if not (missing := _HEADER.search(error.message)):
             return None
         header = missing[1] or missing[2]

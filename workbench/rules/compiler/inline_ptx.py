@@ -43,6 +43,17 @@ class InlinePtx(Rule):
             becomes="#ifdef __HIP_PLATFORM_AMD__\n  atomicAdd((unsigned *)(slots + 1), unsigned(by));\n#else\n  asm",
             converted="{\n  atomicAdd((unsigned *)(slots + 1), unsigned(by));\n}",
         ),
+        Example(
+            "A load and a store of two elements",
+            """
+            #include <cuda_runtime.h>
+            __global__ void swap(int2 *pair, int a, int b) {
+              asm("ld.cg.v2.u32 {%0, %1}, [%2];" : "=r"(a), "=r"(b) : "l"(pair)); // <- here
+              asm("st.global.v2.u32 [%0], {%1, %2};" ::"l"(pair), "r"(b), "r"(a)); // <- here
+            }
+            """,
+            becomes="*(unsigned *)((unsigned *)pair + 0) = b, *(unsigned *)((unsigned *)pair + 1) = a;",
+        ),
         Failure(
             "A carry, which lives between two statements",
             """

@@ -15,7 +15,7 @@ from workbench.rules.rule import Failure, Rule
 
 _HEADER = re.compile(r"'(.+)' file not found|(\S+): No such file or directory|cannot open source file \"(.+)\"")
 _LIBRARY = re.compile(r"(?:cannot find|unable to find library) -l(\w+)")
-_CMAKE_PACKAGE = re.compile(r"provided by\s+\"([\w-]+)\"|Could NOT find (\w+)")
+CMAKE_PACKAGE = re.compile(r"provided by\s+\"([\w-]+)\"|Could NOT find (\w+)")
 _OTHER_NAMES = {"amdhip64": "hip", "rocthrust": "thrust", "hip-lang": "hip", "hiprtc": "hip"}
 _FROM_CUDA = {
     name.lower(): library.package for library in LIBRARIES for name in library.links if library.package != "hip"
@@ -58,7 +58,7 @@ class MissingPackage(Rule):
         if re.search(r"cannot find (?:ROCm device library|HIP runtime)", error.message):
             advice = "Install rocm-device-libs and the HIP headers, or give their place with --rocm-path."
             return self.finding(error.recipe, error.message, advice=advice)
-        match = _LIBRARY.search(error.message) or _HEADER.search(error.message) or _CMAKE_PACKAGE.search(error.message)
+        match = _LIBRARY.search(error.message) or _HEADER.search(error.message) or CMAKE_PACKAGE.search(error.message)
         name = next(filter(None, match.groups())) if match else ""
         package, place = _package(name), error.location
         if match and match.re is _LIBRARY:

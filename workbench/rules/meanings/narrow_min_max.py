@@ -2,17 +2,20 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from workbench.logs.errors import BuildError
 from workbench.model import Finding, Fix, Impact, Safety
 from workbench.rules.context import Context
 from workbench.rules.editing import add_include_at_top, wrap
-from workbench.rules.places import constants_of
-from workbench.rules.rule import Example, Rule
+from workbench.rules.places import constants_of, match_in_frames
+from workbench.rules.rule import Example, Failure, Rule
 from workbench.source.functions import function_holding
 from workbench.source.tokens import SourceFile
 from workbench.toolchain.libclang import Cursor, ParsedUnit, integer_value, kind_of
 
 _TITLE = "Keep the types of min's and max's arguments"
 _CALL = re.compile(r"(?<![\w.>])(?<!\w::)(?:min|max)\s*\(")
+_NEEDS_AN_INTEGER = re.compile(r"array subscript is not an integer|invalid operands to binary expression .*'double'")
+_UNSIGNED_BUILT_IN = re.compile(r"\b(?:threadIdx|blockIdx|blockDim|gridDim)\b")
 # In the order of C's usual conversions, which CUDA's overloads follow.
 _WIDER = {
     "UINT": "unsigned",
@@ -44,6 +47,14 @@ class NarrowMinMax(Rule):
             """,
             becomes="return std::min<long long>(left, most); }\n__global__ void clamp(unsigned *cells, int shift) { "
             "*cells = min(*cells, static_cast<unsigned>(shift - 4));",
+        ),
+        Failure(
+            "Mixed signs in a subscript",
+            """
+            #include <hip/hip_runtime.h>
+            __global__ void last(int *cells, int count) { *cells = cells[min(count, blockIdx.x * 4)]; } // <- here
+            """,
+            becomes="cells[min(static_cast<unsigned>(count), blockIdx.x * 4)]",
         ),
         Example(
             "Types that are kept",
@@ -78,6 +89,24 @@ class NarrowMinMax(Rule):
                     elif "__host__" in sides:  # nvcc refuses std::min on the device
                         yield replace(finding, fix=None)
                     # What is left is a lambda in device code, which the host pass reads and never runs.
+
+    def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        """libclang drops an expression that it refuses, so the types are not known here."""
+        found = match_in_frames(context, error, _CALL.pattern) if _NEEDS_AN_INTEGER.search(error.message) else None
+        spans = found[0].arguments(found[1].end() - 1) if found else []
+        if found is None or len(spans) != 2:
+            return None
+        source, call = found
+        signed = [span for span in spans if not _UNSIGNED_BUILT_IN.search(source.code, *span)]
+        look_at = "CUDA compares mixed signs as unsigned too. Check that this argument has no more than 32 bits."
+        fix = (
+            Fix(_TITLE, Safety.REVIEW, wrap(source, signed[0], "static_cast<unsigned>"), look_at=look_at)
+            if len(signed) == 1
+            else None
+        )
+        advice = "For two integers of different types, this HIP gives a double. Cast one to the other's type."
+        message = f"{call[0][:3]} of mixed types is no integer in this HIP"
+        return self.finding(source.location(call.start()), message, fix, advice=advice, impact=Impact.BUILD)
 
     def _converted(
         self, source: SourceFile, start: int, arguments: list["_Argument"], result: str, *, is_host: bool

@@ -15,6 +15,8 @@ _SPIN = re.compile(
 _ONE_LANE = re.compile(
     r"(?i)\bif\s*\([^;{}]*(?:(?:thread|tid|lane|rank|turn)[^;{}]*==|== *turn|!\s*(?:thread|tid|lane)|leader)"
 )
+_SETTING = re.compile(r"\b(\w++)\s*=(?!=)([^;,\[%&/>]*)[;,]")  # by sums and products, which keep threads apart
+_EQUALS_A_NUMBER = re.compile(r"\bif\s*\(\s*(\w+)\s*==\s*\d+\s*(?:\)|&&)")
 _TURNS = (
     "// Lanes that run in lockstep cannot wait for each other, so they take turns.\n"
     "{indent}for (unsigned turn = 0; turn < 64; turn++)\n"
@@ -57,6 +59,8 @@ class SpinLock(Rule):
                 while (atomicCAS(lock, 0, 1) != 0) {}
                 atomicExch(lock, 0);
               }
+              const int column = threadIdx.x, cell = 16 * threadIdx.y + column;
+              if (cell == 0) while (atomicCAS(lock + 1, 0, 1) != 0);
               do seen = *count; while (atomicCAS(count, seen, 2 * seen) != seen);
             }
             """,
@@ -91,7 +95,12 @@ def _is_for_one_lane(source: SourceFile, start: int, offset: int) -> bool:
     for part in re.split(r"(?<=[{}])", source.statements[start:offset]):
         heads[-1] = part.rpartition(";")[2]
         heads = [*heads, ""] if part.endswith("{") else (heads[:-1] or [""]) if part.endswith("}") else heads
-    return any(_ONE_LANE.search(head) for head in heads)
+    threads = {"threadIdx"}
+    for name, value in _SETTING.findall(source.statements, start, offset):
+        if threads.intersection(re.findall(r"\w+", value)):
+            threads.add(name)
+    tested = (name for head in heads for name in _EQUALS_A_NUMBER.findall(head))
+    return any(_ONE_LANE.search(head) for head in heads) or not threads.isdisjoint(tested)
 
 
 def _in_turns(source: SourceFile, spin: re.Match[str], lock: str, end: int) -> Fix | None:
