@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from screens.tui.drawing.lines import BLANK, MARKS, Line, wrapped
+from screens.tui.drawing.lines import BLANK, IMPACT_MARKS, MARKS, Line, wrapped
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def bindings(*groups: tuple[Command, ...]) -> list[BindingType]:
 
 def help_lines(width: int) -> list[Line]:
     def entries(*commands: Command) -> list[tuple[str, str, str]]:
-        return [(command.key, "bold bright_blue", command.title) for command in commands]
+        return [(command.key.replace("escape", "Esc"), "bold bright_blue", command.title) for command in commands]
 
     sections = {
         "Move": [(keys, "bold bright_blue", title) for keys, title in _MOVING],
@@ -96,6 +96,7 @@ def help_lines(width: int) -> list[Line]:
         "Look": entries(*LOOKING, *ANYWHERE),
         "Marks": [
             *((*MARKS[kind], words) for kind, words in _MEANINGS.items()),
+            (*IMPACT_MARKS["wrong-result"], "Has hazards: code that compiles, and goes wrong"),
             ("✗", "red", "A build error with no fix"),
         ],
     }

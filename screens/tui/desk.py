@@ -91,6 +91,12 @@ class Desk(Screen[None]):
         self.app.run_worker(run(), group="flows")
         await asyncio.sleep(_TIME_TO_ASK)
 
+    def on_screen_suspend(self) -> None:
+        self.message.visible = False  # "Committing…" is not true while a dialog is still asking
+
+    def on_screen_resume(self) -> None:
+        self.message.visible = True
+
     def complain(self, message: str) -> None:
         self.message.show(f"✗ {message}", "bold red")
 

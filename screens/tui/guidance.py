@@ -1,7 +1,19 @@
 """What to do next, for a screen with nothing to list."""
 
-from workbench.build.run import Outcome
+from screens.words import sentence
+from workbench.build.run import Build, Outcome
 from workbench.port import Port
+from workbench.projects.kinds import is_build_file
+
+
+def after_a_build(port: Port, build: Build) -> str:
+    """For one that has ended with no problem to show."""
+    if build.outcome is Outcome.BUILT:
+        return sentence(port.with_hazards(build.summary))
+    is_unported = any(each.fix and each.location and is_build_file(each.location.path) for each in port.findings())
+    if build.outcome is Outcome.NO_GPU_CODE and is_unported:
+        return "Not built: the build files still call nvcc. Accept their fixes, as A does, and build again."
+    return sentence(build.summary)
 
 
 def next_step(port: Port) -> str:

@@ -18,14 +18,13 @@ from screens.tui.drawing.details import commit_lines, finding_lines, group_lines
 from screens.tui.drawing.lines import plain, prose
 from screens.tui.drawing.rows import Rows, View
 from screens.tui.flows.session import Session
-from screens.tui.guidance import next_step
+from screens.tui.guidance import after_a_build, next_step
 from screens.tui.panes.findings import FindingsPane
 from screens.tui.panes.history import HistoryPane
 from screens.tui.panes.log import LogPane
 from screens.tui.panes.pane import Pane
 from screens.tui.panes.status import PeopleLine, status_of
 from screens.tui.triage_screen import TriageScreen
-from screens.words import sentence
 from workbench.build.run import Build, Outcome
 from workbench.model import Finding
 from workbench.presence import Place
@@ -136,7 +135,7 @@ class WorkbenchScreen(Desk):
             self.message.show(f"{build.summary.capitalize()}. Press n for the first, or t to triage.", "bold red")
         else:
             self.message.show(
-                sentence(self.port.with_hazards(build.summary) if build.outcome is Outcome.BUILT else build.summary),
+                after_a_build(self.port, build),
                 "green" if build.outcome is Outcome.BUILT and not self.port.hazards() else "yellow",
             )
 
@@ -145,7 +144,7 @@ class WorkbenchScreen(Desk):
         self._keep_company()
         commit, was_detailed = self.selected_commit(), self._detailed
         # A commit's or a group's details can take long to make, and a log's new lines do not change them.
-        self._detailed = (commit or (row and row.title and row), self.detail.size)
+        self._detailed = (commit or (row and len(row.findings) > 1 and row), self.detail.size)
         if self._detailed[0] and self._detailed == was_detailed:
             pass
         elif commit:

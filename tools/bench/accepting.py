@@ -16,7 +16,7 @@ def _once(bench: Bench) -> tuple[float, float, int, int]:
     ours, plain = (copies(bench.repository, bench.scratch / name) for name in ("accepted", "committed"))
     # The convert style, since a dual port changes hardly any source.
     with Terminal([HIPWB, "--style", "convert", "--arch", "gfx90a"], ours, bench.memory) as terminal:
-        terminal.until(r"types \d+/|analysed")
+        terminal.until(r"parsing \d+/|analysed")
         terminal.bytes_within(2)
         terminal.press("A", "Enter commits")
         accepting = terminal.press("\r", r"Made \d+ commit")

@@ -79,7 +79,7 @@ def keys(bench: Bench) -> Iterator[Row]:
     build = shlex.join([sys.executable, "-u", "-c", _NOISY_BUILD])
     options = ["--style", "convert", "--arch", "gfx90a", "--yes", "--build-command", build]
     with Terminal([HIPWB, *options], root, bench.memory) as terminal:
-        found = terminal.until(r"types \d+/\d+\W+(1\d\d,\d\d\d) left")[1].decode()
+        found = terminal.until(r"parsing \d+/\d+\W+(1\d\d,\d\d\d) left")[1].decode()
         terminal.press("v", "by file")
         terminal.press("lb", "building")
         (root / "program0000/Makefile").touch()  # the token pass starts over, beside libclang's

@@ -17,6 +17,7 @@ from workbench.source.tree import is_compat
 from workbench.vcs.history import PortCommit, changes_of
 from workbench.vcs.repository import name_of
 
+_TALLIED = {"safe": "safe", "review": "to review", "manual": "with no fix"}
 _WORDS = {"safe": "Safe fix", "review": "Review"}
 _MAX_PREVIEWED_FILES = 20
 _ROOM_FOR_ALL = 22  # rows; in a lower pane the diff comes before the explanation
@@ -88,15 +89,19 @@ def finding_lines(port: Port, finding: Finding, width: int, height: int) -> list
 
 
 def group_lines(port: Port, title: str, findings: Sequence[Finding], width: int, height: int) -> list[Line]:
+    if len(findings) == 1:
+        return finding_lines(port, findings[0], width, height)
     kinds = Counter(map(fix_kind, findings))
     files = {finding.location.path for finding in findings if finding.location}
     tally = Text("  ").join(
-        Text(f"{MARKS[kind][0]} {kinds[kind]:,} {kind}", MARKS[kind][1]) for kind in MARKS if kinds[kind]
+        Text(f"{MARKS[kind][0]} {kinds[kind]:,} {_TALLIED[kind]}", MARKS[kind][1]) for kind in MARKS if kinds[kind]
     )
     head = prose(title, width, "bold") + wrapped(tally + f"  in {count(len(files), 'file')}", width)
     rules = {finding.rule for finding in findings}
     rule = all_rules().get(rules.pop() or "") if len(rules) == 1 else None
     why = prose(rule.explanation, width) if rule else []
+    if findings[0].log_lines:
+        why = prose("n goes to each of them, and t opens them one at a time.", width)
     fixable = [finding for finding in findings if finding.fix and finding.id not in port.decisions.rejected]
     cautions = dict.fromkeys(finding.fix.look_at for finding in fixable if finding.fix and finding.fix.look_at)
     fix = [line for caution in list(cautions)[:5] for line in prose(caution, width, "yellow")]

@@ -13,6 +13,7 @@ if TYPE_CHECKING:  # the first screen does not wait for the engine
     from workbench.model import Location
 
 MARKS = {"safe": ("●", "green"), "review": ("◐", "yellow"), "manual": ("○", "red")}
+IMPACT_MARKS = {"wrong-result": ("! ", "bold yellow"), "note": ("note: ", "dim")}
 _CONSOLE = Console()
 
 

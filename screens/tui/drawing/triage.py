@@ -6,7 +6,8 @@ from rich.text import Text
 
 from screens.tui.drawing.details import decision_lines, fix_heading, joined, place_lines, preview_lines
 from screens.tui.drawing.lines import Line, plain, prose, wrapped
-from screens.words import count, sentence
+from screens.tui.guidance import after_a_build
+from screens.words import count
 from workbench.build.run import Build, Outcome
 from workbench.logs.diagnostic import Step
 from workbench.model import Finding
@@ -51,12 +52,12 @@ def _choices(port: Port, build: Build, problem: Finding, chosen: int, width: int
 def _folded(build: Build, problem: Finding, width: int) -> list[Line]:
     error = build.problems.errors.get(problem.id)
     numbers = {
-        "report": len(problem.log_lines),
-        "candidate": len(error.steps(Step.CANDIDATE)) if error else 0,
+        "error": len(problem.log_lines),
+        "overload candidate": len(error.steps(Step.CANDIDATE)) if error else 0,
         "warning": build.reading.warnings,
     }
     parts = ", ".join(count(number, noun) for noun, number in numbers.items() if number)
-    return prose(f"{problem.rule or 'No rule'} · the log has {parts}", width, "dim")
+    return prose(" · ".join(filter(None, [problem.rule, f"in the log: {parts}"])), width, "dim")
 
 
 def cause_lines(port: Port, problem: Finding, chosen: int, width: int, height: int) -> list[Line]:
@@ -82,10 +83,10 @@ def outcome_lines(port: Port, width: int, _height: int) -> list[Line]:
     if build.outcome is Outcome.RUNNING:
         tail = [Line(plain(line[:width], "dim").copy) for line in build.log[-10:]]
         return joined(prose(f"Building: {build.title}", width, "bold yellow"), tail)
-    summary = "This log has no error that a reader knows" if build.outcome is Outcome.READ else build.summary
+    summary = "No error was found in this log." if build.outcome is Outcome.READ else after_a_build(port, build)
     style = "bold green" if build.outcome is Outcome.BUILT else "bold yellow"
     return joined(
         rebuild_lines(port, width),
-        prose(sentence(summary), width, style),
+        prose(summary, width, style),
         prose("Esc goes back to the findings and the log.", width),
     )

@@ -50,7 +50,8 @@ async def accept(session: Session, findings: Sequence[Finding]) -> str:
         raise WorkbenchError("there is no fix to accept here: e edits the line, and r rejects or reopens")
     to_review = {finding.fix for finding in fixable if not finding.is_safe}
     if len(to_review) > 1 or (to_review and any(finding.is_safe for finding in fixable)):
-        body = f"This group has {count(len(to_review), 'fix')} that a person should look at. Accept them with the rest?"
+        others = " with the safe ones" * any(finding.is_safe for finding in fixable)
+        body = f"This group has {count(len(to_review), 'fix')} that a person should look at. Accept all{others}?"
         if not await session.ask(Confirm("Accept the group", body, "accepts all")):
             return ""
     commit = await _minding_edits(session, partial(port.accept, fixable))
@@ -78,7 +79,8 @@ async def accept_safe(session: Session) -> str:
     if not await session.ask(Confirm("Accept all safe fixes", "\n".join(lines), "commits")):
         return ""
     commits = await _minding_edits(session, partial(port.accept_by_rule, safe))
-    return f"Made {count(len(commits), 'commit')} on {port.branch_name}. Press b to build." if commits else ""
+    step = "Look at what is left, or press" if len(left) > len(safe) else "Press"
+    return f"Made {count(len(commits), 'commit')} on {port.branch_name}. {step} b to build." if commits else ""
 
 
 def _name(findings: Sequence[Finding]) -> str:

@@ -29,7 +29,9 @@ class MessageLine(Widget):
 
     def show(self, message: str, style: str = "") -> None:
         if message or self.display:
-            self._text = Text(printable(message), style)
+            self._text = Text.assemble(
+                (printable(message), style)
+            )  # as a span, or Textual takes "green" for a web colour
             self.display = bool(message)
             self.refresh(layout=True)
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from rich.text import Text
 from textual.message import Message
 
-from screens.tui.drawing.lines import MARKS, plain
+from screens.tui.drawing.lines import IMPACT_MARKS, MARKS, plain
 from screens.tui.drawing.rows import Row, View
 from screens.tui.panes.pane import Pane, shortened
 from screens.words import fix_kind, printable
@@ -102,12 +102,14 @@ class FindingsPane(Pane):
         lead = Text(("›" if index == self.cursor else " ") + " " * row.depth, end="")
         if not row.title:
             text = lead + self._finding(row.findings[0])
-            text.truncate(self.columns + 1, overflow="ellipsis")
+            text.truncate(self.visible_columns, overflow="ellipsis")
             return text
         number = f" {len(row.findings):,}"
         room = self.columns - len(lead) - len(number) - 2
         style = "bold red" if row.key == "problems" else "dim" if row.key == "rejected" else "" if row.depth else "bold"
         title = Text(shortened(printable(row.title), room) if "/" in row.title else printable(row.title), style)
+        if not row.depth and row.key not in ("rejected", "disputed"):
+            title = Text.assemble(IMPACT_MARKS.get(row.findings[0].impact, ""), title)  # the first is the worst
         title.truncate(room, overflow="ellipsis", pad=True)
         return lead + Text.assemble("▾ " if row.is_open else "▸ ", title, (number, "cyan"))
 

@@ -33,5 +33,5 @@ class HistoryPane(Pane):
         text = Text.assemble(
             pointer, (f"{commit.id[:7]} ", "yellow"), "(undone) " * commit.is_reverted, subject, end=""
         )
-        text.truncate(self.columns + 1, overflow="ellipsis")
+        text.truncate(self.visible_columns, overflow="ellipsis")
         return text

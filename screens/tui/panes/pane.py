@@ -53,7 +53,7 @@ class Pane(ScrollView, can_focus=True, inherit_bindings=False):
         self.line_count = 0
         self.left = 0
         self.when_empty = ""
-        self._base_style, self._width = Style(), 0
+        self._base_style, self.visible_columns = Style(), 0
 
     def label(self, **texts: Text) -> None:
         """Its `title` or `subtitle`."""
@@ -61,7 +61,7 @@ class Pane(ScrollView, can_focus=True, inherit_bindings=False):
             if self._labels.get(place) != (label := (text.plain, text.style)):
                 self._labels[place] = label
                 self._labelled_row = Region(-1, -1 if place == "title" else self.size.height, self.outer_size.width, 1)
-                setattr(self, f"border_{place}", text or "")
+                setattr(self, f"border_{place}", Text.assemble((text.plain, text.style)) if text else "")
                 self._labelled_row = None
 
     def refresh(self, *regions: Region, repaint: bool = True, layout: bool = False, recompose: bool = False) -> Self:
@@ -92,11 +92,11 @@ class Pane(ScrollView, can_focus=True, inherit_bindings=False):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         """Textual works these out anew each time that they are asked for."""
-        self._base_style, self._width = self.rich_style, self.scrollable_content_region.width
+        self._base_style, self.visible_columns = self.rich_style, self.scrollable_content_region.width
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        index, width = y + self.scroll_offset.y, self._width
+        index, width = y + self.scroll_offset.y, self.visible_columns
         if index < self.line_count:
             text = self.draw(index)
         else:

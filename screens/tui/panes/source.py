@@ -9,6 +9,8 @@ from workbench.model import Location
 from workbench.source.tokens import SourceFile
 from workbench.source.tree import SOURCE_SUFFIXES
 
+_DEPTHS = {"tokens and types": "parsed", "tokens, and types in part": "partly parsed", "tokens only": "not parsed"}
+
 
 class SourcePane(Pane):
     keys = "e edit this line, h/l sideways, tab next pane, z zoom, esc back"
@@ -24,7 +26,8 @@ class SourcePane(Pane):
         return Location(self._source.path, self.cursor + 1) if self._source else None
 
     def show_depth(self, depth: str) -> None:
-        room = max(self.size.width - 6, 18)
+        kind, colon, reason = depth.partition(": ")
+        depth, room = _DEPTHS.get(kind, kind) + colon + reason, max(self.size.width - 6, 18)
         self.label(subtitle=plain(depth if len(depth) < room else depth[: room - 1] + "…", "not bold dim"))
 
     def show(self, source: SourceFile | None, location: Location | None) -> None:

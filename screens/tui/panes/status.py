@@ -19,9 +19,9 @@ def _analysis(port: Port) -> Text:
     if progress is None:
         return Text("starting", "yellow")
     if progress.files_left:
-        return Text(f"scan {progress.files - progress.files_left}/{progress.files}", "yellow")
+        return Text(f"reading {progress.files - progress.files_left}/{progress.files}", "yellow")
     if progress.units_left:
-        return Text(f"types {progress.units - progress.units_left}/{progress.units}", "yellow")
+        return Text(f"parsing {progress.units - progress.units_left}/{progress.units}", "yellow")
     return Text("analysed", "dim")
 
 
@@ -91,4 +91,4 @@ class PeopleLine(Widget):
             self.refresh()
 
     def render(self) -> Text:
-        return plain(f" {self._text}  (F {'stops' if self._presence.me.follows else 'follows'})", "cyan")
+        return Text.assemble(plain(f" {self._text}  (F {'stops' if self._presence.me.follows else 'follows'})", "cyan"))
