@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
@@ -24,9 +24,17 @@ _SARIF_LEVELS = {
 }
 
 
-def _print(document: dict[str, Any]) -> None:
-    """Indented only for a person: that is ten times as slow."""
-    sys.stdout.write(json.dumps(document, indent=1 if sys.stdout.isatty() else None) + "\n")
+_LISTED = "\0"  # stands for the long list in a document
+_KEPT_DESCRIPTIONS = 2000
+
+
+def _print(document: dict[str, Any], entries: Iterable[dict[str, Any]]) -> None:
+    """An entry a line, each written as it is made, so that 100,000 take no memory."""
+    head, tail = json.dumps(document).split(json.dumps(_LISTED), 1)
+    sys.stdout.write(f"{head}[")
+    for number, entry in enumerate(entries):
+        sys.stdout.write(f"{',' * bool(number)}\n{json.dumps(entry)}")
+    sys.stdout.write(f"\n]{tail}\n")
 
 
 def _place(location: Location | None) -> dict[str, Any]:
@@ -38,6 +46,8 @@ def print_json(port: Port, findings: Sequence[Finding], *, tries: bool = False, 
 
     def describe(finding: Finding, fix: Fix) -> dict[str, Any]:
         if fix not in described:
+            if len(described) > _KEPT_DESCRIPTIONS:
+                described.clear()
             chosen = [replace(finding, fix=fix)]
             try:
                 changes = port.preview(chosen)
@@ -52,7 +62,7 @@ def print_json(port: Port, findings: Sequence[Finding], *, tries: bool = False, 
             described[fix]["trial"] = trial_of(port, finding, fix, tries=tries)
         return described[fix]
 
-    listed = [
+    listed = (
         {
             "id": finding.id,
             "rule": finding.rule,
@@ -67,8 +77,8 @@ def print_json(port: Port, findings: Sequence[Finding], *, tries: bool = False, 
             "notes": [{"author": note.author, "text": note.text} for note in port.decisions.notes.get(finding.id, [])],
         }
         for finding in findings
-    ]
-    _print({"schema": SCHEMA, "findings": listed, **more})
+    )
+    _print({"schema": SCHEMA, "findings": _LISTED, **more}, listed)
 
 
 def _sarif_location(location: Location) -> dict[str, Any]:
@@ -83,7 +93,7 @@ def print_sarif(findings: Sequence[Finding]) -> None:
         {"id": rule.name, "shortDescription": {"text": rule.title}, "fullDescription": {"text": rule.explanation}}
         for rule in all_rules().values()
     ]
-    results = [
+    results = (
         {
             "ruleId": finding.rule,
             "level": _SARIF_LEVELS[finding.impact],
@@ -99,12 +109,13 @@ def print_sarif(findings: Sequence[Finding]) -> None:
             "partialFingerprints": {"hipwb/v1": finding.id},
         }
         for finding in findings
-    ]
+    )
     driver = {"name": "hipwb", "version": version("hip-workbench"), "rules": rules}
     _print(
         {
             "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
             "version": "2.1.0",
-            "runs": [{"tool": {"driver": driver}, "results": results}],
-        }
+            "runs": [{"tool": {"driver": driver}, "results": _LISTED}],
+        },
+        results,
     )

@@ -88,7 +88,11 @@ class Pool:
         self._closed = False
 
     def submit(
-        self, setup: Callable[[], Setup], task: Callable[Concatenate[Context, ...], T], *arguments: object
+        self,
+        setup: Callable[[], Setup],
+        task: Callable[Concatenate[Context, ...], T],
+        *arguments: object,
+        more_seconds: float = 0,
     ) -> Future[T]:
         """`setup` is asked when the task starts, so that a task that waited is current."""
         future: Future[T] = Future()
@@ -97,7 +101,7 @@ class Pool:
                 future.cancel()
                 return future
             self._tasks += 1
-            self._queue.put((future, setup, task, arguments))
+            self._queue.put((future, setup, task, arguments, self._timeout + more_seconds))
             if len(self._threads) < min(self.size, self._tasks):
                 self._threads.append(threading.Thread(target=self._serve, daemon=True))
                 self._threads[-1].start()
@@ -122,10 +126,10 @@ class Pool:
 
     def _serve(self) -> None:
         while job := self._queue.get():
-            future, setup, task, arguments = job
+            future, setup, task, arguments, timeout = job
             try:
                 with self._process() as process:
-                    result = process.run(setup(), task, arguments, self._timeout)
+                    result = process.run(setup(), task, arguments, timeout)
             except (WorkerError, OSError) as error:
                 future.set_exception(WorkerError(error))
             else:

@@ -131,11 +131,18 @@ class Scanner:
     def _weight(self, job: Job) -> float:
         """As a share of one batch."""
         stamp = self._results.stamps.get(job)
-        return ((stamp[2] if stamp else 0) + 2**11) / _BYTES_IN_A_BATCH
+        return ((stamp[2] if stamp else 0) + 2**11 * self._size_of(job)) / _BYTES_IN_A_BATCH
+
+    def _size_of(self, job: Job) -> int:
+        """In files."""
+        return len(self._context.tree.under(job[:-1], SOURCE_SUFFIXES)) if is_project(job) else 1
+
+    def _order(self, job: Job) -> tuple[bool, str]:
+        """A small project's own job follows its files, which the worker then has at hand. A large one starts early."""
+        return self._size_of(job) <= _FEW_JOBS, job.lstrip("/") + "\uffff" * is_project(job)
 
     def _read(self, jobs: Collection[Job]) -> None:
-        # A project's own job follows its files, so that mostly the same worker has them at hand.
-        self._reading.add(sorted(jobs, key=lambda job: job.lstrip("/") + "\uffff" * is_project(job)))
+        self._reading.add(sorted(jobs, key=self._order))
         self._is_stored = self._is_stored and not jobs
         self.version += 1
 
@@ -163,7 +170,7 @@ class Scanner:
         self._changed.notify_all()
 
     def _send_to_read(self, pool: Pool, jobs: list[Job]) -> Future[list[TokenReport]]:
-        return pool.submit(lambda: self.setup, token_pass, jobs)
+        return pool.submit(lambda: self.setup, token_pass, jobs, more_seconds=sum(map(self._size_of, jobs)) / 10)
 
     def _send_to_parse(self, pool: Pool, paths: list[str]) -> Future[list[TypeReport]]:
         return pool.submit(lambda: self.setup, type_pass, paths)
