@@ -20,6 +20,7 @@ from workbench.watching import watch
 _SHORTEST_PAUSE = 0.05
 _PAUSE_IN_A_BUILD = 0.25
 _LONGEST_PAUSE = 1
+_PAUSE_FOR_THE_CURSOR = 2  # at most, while it keeps running
 
 
 class Follower:
@@ -65,6 +66,9 @@ class Follower:
     async def _keep_in_step(self) -> None:
         """However fast changes come, most of the time is left for keys. With none, nothing runs."""
         while await self._changed.wait():
+            waiting_since = time.monotonic()
+            while self.main.is_cursor_running and time.monotonic() - waiting_since < _PAUSE_FOR_THE_CURSOR:
+                await asyncio.sleep(_SHORTEST_PAUSE)
             self._changed.clear()
             began = time.monotonic()
             for screen in self.session.app.screen_stack:

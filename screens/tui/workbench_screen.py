@@ -47,6 +47,7 @@ class WorkbenchScreen(Desk):
         self.findings = FindingsPane()
         self.people = PeopleLine(self.port)
         self._resting: asyncio.TimerHandle | None = None
+        self._is_preview_due = False
         self._rows = Rows(self.port)
         self._detailed: tuple[object, object] = (None, None)
         self._followed: Place | None = None
@@ -125,7 +126,10 @@ class WorkbenchScreen(Desk):
                 self._announce(build)
             elif self.visiting and self._log_line in build.problems.jumps:
                 self.visiting = build.problems.jumps[self._log_line or 0][0]
-        self.show_selection()
+        if self.is_cursor_running:
+            self._is_preview_due = True
+        else:
+            self.show_selection()
 
     def _announce(self, build: Build) -> None:
         self._announced, self._problem, self.visiting = build, None, None
@@ -172,18 +176,22 @@ class WorkbenchScreen(Desk):
             self.port.presence.follow(None)
             self._follow_cursor()
 
+    @property
+    def is_cursor_running(self) -> bool:
+        return self._resting is not None
+
     def _follow_cursor(self) -> None:
         """The cursor is drawn first. While it runs, the panes beside it wait for it to rest."""
-        is_running = self._resting is not None
         if self._resting:
             self._resting.cancel()
+            self._is_preview_due = True
         else:
             self.call_after_refresh(self.show_selection)
 
         def rest() -> None:
-            self._resting = None
-            if is_running:
+            if self._is_preview_due:
                 self.call_later(self.show_selection)
+            self._resting, self._is_preview_due = None, False
 
         self._resting = asyncio.get_running_loop().call_later(_SECONDS_TO_REST, rest)
 
