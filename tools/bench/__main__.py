@@ -41,7 +41,11 @@ def _find_hipify() -> str | None:
 
 def _memory_rows(memory: Memory) -> Iterator[Row]:
     yield Row(
-        "memory of the app, peak in all of these", f"{memory.app:.0f} MB", "", "under 300 MB", memory.app < _MAX_APP_MB
+        "memory of the app, peak in all but the ten copies",
+        f"{memory.app:.0f} MB",
+        "",
+        "under 300 MB",
+        memory.app < _MAX_APP_MB,
     )
     most = 2 * min(len(os.sched_getaffinity(0)), MAX_WORKERS) + 2  # the two passes, a log, and trials
     measured = f"{memory.workers}, the largest {memory.worker:.0f} MB"

@@ -4,11 +4,12 @@ import re
 import shlex
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
 from tools.bench.corpus import copies, forget, sources_of
-from tools.bench.programs import HIPWB, seconds_of
+from tools.bench.programs import HIPWB, Memory, seconds_of
 from tools.bench.table import Bench, Row, ratio_row
 from workbench.source.text import decode
 
@@ -53,5 +54,7 @@ def scan(bench: Bench) -> Iterator[Row]:
 
 def scale(bench: Bench) -> Iterator[Row]:
     tenfold = copies(bench.repository, bench.scratch / "tenfold", 10)
-    before, large, after = (_scan(bench, root, is_cold=True) for root in (bench.repository, tenfold, bench.repository))
+    apart = replace(bench, memory=Memory())  # the limit on memory is for the rows above
+    before, large, after = (_scan(apart, root, is_cold=True) for root in (bench.repository, tenfold, bench.repository))
     yield ratio_row("scan --quick of ten copies, cold", large, "one copy", (before + after) / 2, 12)
+    yield Row("its memory", f"{apart.memory.app:.0f} MB")

@@ -2,17 +2,29 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from workbench.analysis.passes import Job, Report, TokenReport, TypeReport
-from workbench.projects.kinds import is_build_file
-from workbench.rules.context import Setup
+from workbench.projects.kinds import is_build_file, projects_in
+from workbench.rules.context import Context, Setup
 from workbench.source.includes import reach
 from workbench.source.text import digest
-from workbench.source.tree import GPU_SUFFIXES, UNIT_SUFFIXES, Stamp, Tree, is_compat
+from workbench.source.tree import GPU_SUFFIXES, SOURCE_SUFFIXES, UNIT_SUFFIXES, Stamp, Tree, is_compat
 from workbench.storage import cache
 
 _JOBS_IN_A_PART = 64
+
+R = TypeVar("R", bound=Report)
+
+
+def files_to_analyse(context: Context) -> set[str]:
+    tree, scope = context.tree, context.scope
+    known = (path for path in tree.under(scope) if path.endswith(SOURCE_SUFFIXES) or is_build_file(path))
+    wanted = {path for path in known if not (is_compat(path) or context.policy.excludes(path))}
+    named = (path for project in projects_in(tree, scope) for path in project.named_files()) if scope else ()
+    return wanted.union(path for path in named if not is_compat(path))
 
 
 def surroundings_of(setup: Setup, tree: Tree) -> str:
@@ -67,6 +79,11 @@ class Results:
     def units_outdated_by(self, paths: Collection[str]) -> set[str]:
         return {*self.dependents(paths), *_leaning_on(self.types.items(), paths)}
 
+    def leave_out(self, ids: Collection[str], changed: Collection[str], unread: set[Job], unparsed: set[str]) -> None:
+        """Takes fixed findings out of the reports that are about to be replaced."""
+        _leave_out(ids, self.tokens, unread & self.jobs_outdated_by(changed))
+        _leave_out(ids, self.types, unparsed & self.units_outdated_by(changed))
+
     def is_gpu_unit(self, path: str) -> bool:
         if not path.endswith(UNIT_SUFFIXES) or path.endswith(".c") or path not in self.stamps:
             return False
@@ -112,3 +129,9 @@ def cache_file(setup: Setup) -> Path:
 def _leaning_on(reports: Iterable[tuple[str, Report]], paths: Collection[str]) -> Iterator[str]:
     wanted = set(paths)
     return (job for job, report in reports if not wanted.isdisjoint(report.leans_on))
+
+
+def _leave_out(ids: Collection[str], reports: dict[str, R], jobs: set[str]) -> None:
+    for job in jobs & reports.keys():
+        kept = tuple(finding for finding in reports[job].findings if finding.id not in ids)
+        reports[job] = replace(reports[job], findings=kept)

@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from workbench.analysis.agenda import Agenda
 from workbench.analysis.passes import (
@@ -19,10 +18,10 @@ from workbench.analysis.passes import (
     unreadable,
 )
 from workbench.analysis.pool import Pool
-from workbench.analysis.results import Results, cache_file, surroundings_of
-from workbench.projects.kinds import is_build_file, projects_in
+from workbench.analysis.results import Results, cache_file, files_to_analyse, surroundings_of
+from workbench.projects.kinds import is_build_file
 from workbench.rules.context import Context, Setup
-from workbench.source.tree import SOURCE_SUFFIXES, Tree, is_compat
+from workbench.source.tree import SOURCE_SUFFIXES, Tree
 from workbench.storage import cache
 from workbench.toolchain.libclang import why_no_parsing
 
@@ -30,8 +29,6 @@ TOKEN_SECONDS = 60
 PARSE_SECONDS = 90
 _BYTES_IN_A_BATCH = 2**18
 _FEW_JOBS = 200
-
-R = TypeVar("R", bound=Report)
 
 
 @dataclass(frozen=True)
@@ -75,7 +72,7 @@ class Scanner:
         """Analyses what is new or has changed on disk, and whatever depends on that."""
         context, surroundings = Context(setup, tree), surroundings_of(setup, tree)
         recalled = None if self._results.surroundings else Results.recalled(setup, surroundings)
-        wanted = _files_to_analyse(context)
+        wanted = files_to_analyse(context)
         with self._changed:
             results = self._results = recalled or self._results
             is_all_outdated = results.surroundings != surroundings
@@ -273,11 +270,7 @@ class Scanner:
         with self._changed:
             if len(self._reading.unfinished) <= _FEW_JOBS and not self._reading.is_paused:
                 self._wait_until(lambda: not self._reading.unfinished)
-            results = self._results
-            _leave_out(ids, results.tokens, self._reading.unfinished & results.jobs_outdated_by(paths))
-            _leave_out(
-                ids, results.types, (self._to_parse | self._parsing.unfinished) & results.units_outdated_by(paths)
-            )
+            self._results.leave_out(ids, paths, self._reading.unfinished, self._to_parse | self._parsing.unfinished)
             self.version += 1
         self._on_change()
 
@@ -312,17 +305,3 @@ class Scanner:
             self._reading.close()
             self._parsing.close()
             self._changed.notify_all()
-
-
-def _files_to_analyse(context: Context) -> set[str]:
-    tree, scope = context.tree, context.scope
-    known = (path for path in tree.under(scope) if path.endswith(SOURCE_SUFFIXES) or is_build_file(path))
-    wanted = {path for path in known if not (is_compat(path) or context.policy.excludes(path))}
-    named = (path for project in projects_in(tree, scope) for path in project.named_files()) if scope else ()
-    return wanted.union(path for path in named if not is_compat(path))
-
-
-def _leave_out(ids: Collection[str], reports: dict[str, R], jobs: set[str]) -> None:
-    for job in jobs & reports.keys():
-        kept = tuple(finding for finding in reports[job].findings if finding.id not in ids)
-        reports[job] = replace(reports[job], findings=kept)

@@ -1,6 +1,7 @@
 """What a rule is: its code, its explanation and its examples, in one class."""
 
 import re
+import sys
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -122,7 +123,7 @@ class Rule:
             rule=self.name,
             impact=impact or self.impact,
             location=location,
-            message=message,
+            message=sys.intern(message),  # thousands are alike, and stay shared when pickled
             explanation=explanation,
             fix=next(iter(fixes), None),
             related=tuple(related),

@@ -220,14 +220,12 @@ class Repository:
 def create_repository(folder: Path, message: str) -> None:
     """Makes a throw-away repository of a folder, with a stand-in identity if the user has none."""
     run_git(folder, "init", "--quiet", "--initial-branch=main")
-    import git
+    import git  # slow to import
 
     with git.Repo(folder) as made:
-        known = made.config_reader()
-        with made.config_writer() as own:
-            for key, value in (("name", "HIP Workbench demo"), ("email", "demo@example.com")):
-                if not known.has_option("user", key):
-                    own.set_value("user", key, value)
+        for key, value in (("user.name", "HIP Workbench demo"), ("user.email", "demo@example.com")):
+            if not made.git.config(key, with_exceptions=False):
+                made.git.config(key, value)
         made.git.add("--all")
         made.git.commit("--quiet", "--no-verify", "--no-gpg-sign", "--message", message)
 
