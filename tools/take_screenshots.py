@@ -3,8 +3,10 @@
 import asyncio
 import os
 import re
+import socket
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from textual.pilot import Pilot
@@ -12,6 +14,9 @@ from textual.pilot import Pilot
 from screens.tui.app import Opened, WorkbenchApp
 from workbench.demo import make_demo
 from workbench.port import Port
+from workbench.presence import Place
+from workbench.vcs.decisions import Kind
+from workbench.vcs.repository import act_as
 
 PICTURES = Path(__file__).parent.parent / "docs" / "pictures"
 SIZE = (120, 36)
@@ -30,8 +35,12 @@ def is_idle(port: Port) -> bool:
 
 async def build(pilot: Pilot[None], port: Port) -> None:
     await until(pilot, lambda: is_idle(port))
+    earlier = port.builder.latest
     await pilot.press("b")
-    await until(pilot, lambda: port.builder.latest and port.builder.latest.finished.is_set())
+    await until(
+        pilot,
+        lambda: port.builder.latest is not earlier and port.builder.latest and port.builder.latest.finished.is_set(),
+    )
 
 
 async def until_tried(pilot: Pilot[None], port: Port) -> None:
@@ -46,16 +55,47 @@ def save(app: WorkbenchApp, name: str) -> None:
     (PICTURES / name).write_text(picture.replace("Fira Code", "DejaVu Sans Mono, Menlo, Consolas"))
 
 
-async def workbench(port: Port) -> None:
+async def first_port(port: Port) -> None:
     app = WorkbenchApp("", lambda: Opened(port, yes=True))
     async with app.run_test(size=SIZE) as pilot:
         await until(pilot, lambda: is_idle(port))
-        mechanical = [each for each in port.findings() if each.rule not in ("kernel-pointer", "spaced-launch")]
-        await asyncio.to_thread(port.accept_by_rule, mechanical)
+        await pilot.press("j")
+        await until(pilot, lambda: True)
+        save(app, "1-findings.svg")
+        await pilot.press("A")
+        await until(pilot, lambda: True)
+        save(app, "2-accept.svg")
+        await pilot.press("escape")
+        await asyncio.to_thread(
+            port.accept_by_rule, [each for each in port.findings() if each.rule != "kernel-pointer"]
+        )
         await build(pilot, port)
         await pilot.press("n")
         await until_tried(pilot, port)
-        save(app, "workbench.svg")
+        save(app, "3-problem.svg")
+        await pilot.press("a")
+        await until(pilot, lambda: not port.findings())
+        await build(pilot, port)
+        save(app, "4-built.svg")
+
+
+async def together(port: Port) -> None:
+    """The partner is a second port on the same checkout, seated as this program's parent."""
+    app = WorkbenchApp("", lambda: Opened(port))
+    async with app.run_test(size=SIZE) as pilot:
+        await until(pilot, lambda: is_idle(port))
+        act_as("Partner <partner@example.com>")
+        with Port(port.repository.root) as partner:
+            finding = port.hazards()[0]
+            partner.decide(Kind.CLAIM, [finding])
+            partner.decide(Kind.NOTE, [finding], "The launch in the same file counts on 32 too.")
+            partner.presence.me = replace(partner.presence.me, seat=f"{socket.gethostname()}-{os.getppid()}")
+            partner.presence.arrive()
+            partner.presence.move_to(Place(finding.id, str(finding.location)), partner.scope)
+            await until(pilot, lambda: port.presence.others)
+            await pilot.press("F")
+            await until(pilot, lambda: port.presence.leader)
+            save(app, "together.svg")
 
 
 async def triage(port: Port) -> None:
@@ -69,8 +109,10 @@ async def triage(port: Port) -> None:
 
 if __name__ == "__main__":
     PICTURES.mkdir(exist_ok=True)
+    for inherited in ("MAKELEVEL", "MAKEFLAGS"):  # with these, make prints its folder
+        os.environ.pop(inherited, None)
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ.update(XDG_STATE_HOME=scratch, XDG_CACHE_HOME=scratch, XDG_CONFIG_HOME=scratch)
-        for sample, scene in (("heat-plate", workbench), ("ambiguous-shuffle", triage)):
+        os.environ.update(XDG_STATE_HOME=scratch, XDG_CACHE_HOME=scratch, XDG_CONFIG_HOME=scratch, HOME=scratch)
+        for sample, scene in (("heat-plate", first_port), ("ambiguous-shuffle", triage), ("row-statistics", together)):
             with Port(make_demo(sample, Path(scratch)), {"arch": ["gfx90a"]}) as opened:
                 asyncio.run(scene(opened))
