@@ -159,7 +159,10 @@ class Scanner:
         if not (self._reading.unfinished or self._is_holding):
             paths, self._to_parse = self._to_parse, set()
             if self.why_not_parsed() is None:
-                self._parsing.add(sorted(filter(self._results.is_gpu_unit, paths)))
+                units = set(filter(self._results.is_gpu_unit, paths))
+                for path in paths - units:
+                    self._results.types.pop(path, None)
+                self._parsing.add(sorted(units))
                 self._parsing.put_first(self._results.dependents([self._in_view])[:_FEW_JOBS] if self._in_view else ())
         if not self._closed:
             self._reading.start()
