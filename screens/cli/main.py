@@ -25,7 +25,7 @@ def _command(arguments: list[str]) -> Any:
 def _run(arguments: list[str]) -> int:
     if not arguments or arguments[0] not in (*COMMANDS, *_HELP, "--version"):
         arguments = ["open", *arguments]
-    path = next((word for word in arguments[1:2] if not word.startswith("-")), ".")
+    path = next((word for word in arguments[1:2] if word and not word.startswith("-")), ".")
     if arguments[0] != "open" or _HELP & set(arguments) or not (has_terminal() and os.path.exists(path)):
         return int(_command(arguments))
     # Reading the arguments takes a third as long as starting Textual, so the first screen comes before it.
