@@ -13,7 +13,7 @@ from workbench.messages import edit_message, fix_message, revert_message
 from workbench.model import Finding, Fix, Style
 from workbench.presence import Presence
 from workbench.rules.registry import all_rules
-from workbench.source.changes import Change, are_current, compatible, plan_changes
+from workbench.source.changes import Change, are_current, compatible, each_once, plan_changes
 from workbench.source.rebasing import Trail
 from workbench.source.tree import Tree
 from workbench.vcs import branch, commits, history, staging
@@ -50,7 +50,7 @@ def _chosen(findings: Iterable[Finding]) -> Chosen:
 
 
 def _fixes(findings: Iterable[Finding]) -> list[Fix]:
-    return list({id(finding.fix): finding.fix for finding in findings if finding.fix}.values())
+    return each_once(finding.fix for finding in findings if finding.fix)
 
 
 def _paths(fixes: Iterable[Fix]) -> set[str]:

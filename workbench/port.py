@@ -123,8 +123,7 @@ class Port:
         self.on_change()
 
     def take_in(self, saved: Collection[str]) -> None:
-        """As `refresh`, for a watcher that knows the files' absolute paths: "
-        "their analysis starts before git is asked."""
+        """As `refresh`, given the changed files' absolute paths: their analysis starts before git is asked."""
         paths = {path.removeprefix(f"{self.repository.root}/") for path in saved}
         with self._lock:
             is_started = self.scanner is not None and self.scanner.take_in(paths)

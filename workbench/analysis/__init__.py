@@ -1,2 +1,1 @@
-"""The scan: runs the rules over tokens and over libclang's types, in worker processes, and keeps the "
-"results current."""
+"""The scan: runs the rules over tokens and over libclang's types, in worker processes, and keeps results current."""

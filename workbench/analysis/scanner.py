@@ -149,11 +149,13 @@ class Scanner:
         if len(paths) < _FEW_JOBS and not (self._is_holding or self.why_not_parsed()):
             results = self._results
             units = (next(filter(results.is_gpu_unit, results.dependents([path])), None) for path in paths)
-            first = [unit for unit in units if unit]
-            self._parsing.add(self._to_parse.intersection(first))
-            self._to_parse.difference_update(first)
-            self._parsing.put_first(first)
+            self._parse_first([unit for unit in units if unit])
         self._go_on()
+
+    def _parse_first(self, units: Collection[str]) -> None:
+        self._parsing.add(self._to_parse.intersection(units))
+        self._to_parse.difference_update(units)
+        self._parsing.put_first(units)
 
     def _go_on(self) -> None:
         if not (self._reading.unfinished or self._is_holding):
@@ -262,9 +264,7 @@ class Scanner:
             self._wait_until(lambda: self._reading.unfinished.isdisjoint(jobs))
             if with_types and not self.why_not_parsed():
                 units = set(filter(self._results.is_gpu_unit, self._results.dependents(paths)))
-                self._parsing.add(units & self._to_parse)
-                self._to_parse -= units
-                self._parsing.put_first(units)
+                self._parse_first(units)
                 self._go_on()
                 self._wait_until(lambda: self._parsing.unfinished.isdisjoint(units))
 

@@ -11,8 +11,10 @@ _LEADING_COMMENT = re.compile(r"\s*(?://[^\n]*|/\*.*?\*/)[ \t\r]*(?P<ends_line>\
 
 
 def add_include_at_top(source: SourceFile, header: str, *, quoted: bool = False) -> Edit:
-    """Inside a header's guard. Elsewhere below the file's opening comment, but above one that describes the "
-    "first declaration."""
+    """Inside a header's guard.
+
+    Elsewhere below the file's opening comment, but above one that describes the first declaration.
+    """
     line = f'#include "{header}"\n' if quoted else f"#include <{header}>\n"
     if source.path.endswith(HEADER_SUFFIXES) and (guard := _OPENING_GUARD.match(source.code)):
         return source.insert_lines(guard.end(), line)

@@ -29,14 +29,14 @@ def _overlap(one: Edit, other: Edit) -> bool:
     return one.start < other.end and other.start < one.end and one != other
 
 
-def _each_once(fixes: Iterable[Fix]) -> list[Fix]:
+def each_once(fixes: Iterable[Fix]) -> list[Fix]:
     """By identity: a fix that thousands of findings share may take long to hash."""
     return list({id(fix): fix for fix in fixes}.values())
 
 
 def compatible(fixes: Iterable[Fix]) -> list[Fix]:
     """The fixes that can be applied together. Of two that edit the same characters, the first is kept."""
-    fixes = _each_once(fixes)
+    fixes = each_once(fixes)
     in_order = sorted((edit for fix in fixes for edit in fix.edits), key=_ORDER)
     if not any(one.path == other.path and _overlap(one, other) for one, other in pairwise(in_order)):
         return fixes
@@ -62,7 +62,7 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
 
 
 def are_current(fixes: Iterable[Fix], tree: Tree) -> bool:
-    bases = {(edit.path, edit.basis) for fix in _each_once(fixes) for edit in fix.edits}
+    bases = {(edit.path, edit.basis) for fix in each_once(fixes) for edit in fix.edits}
     return all((file := tree.get(path)) and file.digest == basis for path, basis in bases)
 
 

@@ -51,7 +51,7 @@ class TextFile:
         return cast(T, self._derived[work])
 
     def has_any(self, *clues: str) -> bool:
-        """A hundred times as fast as a pattern that starts with a word's boundary, so it goes before one."""
+        """Faster than a pattern that starts with a word's boundary, so it goes before one."""
         return any(map(self.text.__contains__, clues))
 
     @cached_property

@@ -47,7 +47,7 @@ def run_git(
     env: Mapping[str, str] | None = None,
     held: Sequence[int] = (),
 ) -> str:
-    """Straight to git: importing GitPython takes longer than all that the first screen asks."""
+    """Straight to git: importing GitPython would slow the start of every command."""
     environment = {**os.environ, "LANGUAGE": "C", "LC_ALL": "C", **_QUIET_ENVIRONMENT, **(env or {})}
     data, file = (encode(stdin), None) if isinstance(stdin, str) else (None, stdin)
     try:
