@@ -12,6 +12,7 @@ from workbench.demo import make_demo
 from workbench.model import Style
 from workbench.projects.cmake.porting import port_cmake_file
 from workbench.projects.cmake.syntax import CMakeFile
+from workbench.projects.make.project import MakeProject
 from workbench.projects.torch.porting import port_setup_script
 from workbench.source.changes import apply_edits
 from workbench.source.text import TextFile, encode
@@ -147,3 +148,8 @@ def test_a_ported_setup_script_is_python_and_settles(lines, newline, mark):
     ast.parse(encode(after))
     assert (after != before) == any("import" not in line for line in lines)
     assert port_setup_script(TextFile("setup.py", after)) == ([], ())
+
+
+def test_a_makefile_is_for_gpus_however_it_capitalises_the_compiler():
+    assert MakeProject.is_for_gpus.search("all:\n\t$(Nvcc) $(SOURCES)\n")
+    assert not MakeProject.is_for_gpus.search("all:\n\t$(CC) -Iinclude main.c\n")

@@ -19,9 +19,7 @@ _MAKEFILE = re.compile(
 class MakeProject(Project):
     kind = "make"
     main_files = ("GNUmakefile", "makefile", "Makefile")
-    is_for_gpus = re.compile(
-        r"nvcc|NVCC|hipcc|HIPCC|\.(?:cu|hip)\b|include\b(?:(?<=^include)|(?<=^-include))", re.MULTILINE
-    )
+    is_for_gpus = re.compile(r"(?im)nvcc|hipcc|\.(?:cu|hip)\b|^-?include\b")
 
     @staticmethod
     def is_build_file(path: str) -> bool:
