@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from screens.words import count, fix_kind, printable
+from workbench.analysis.registry import all_rules
 from workbench.model import Finding
-from workbench.overview import Overview, Package, overview_of
 from workbench.port import Port
-from workbench.rules.registry import all_rules
+from workbench.session.overview import Overview, Package, overview_of
 from workbench.vcs.repository import name_of
 
 _MAX_ROWS = 50

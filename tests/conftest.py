@@ -9,9 +9,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.repositories import Repo, require
-from workbench.demo import make_demo
 from workbench.port import Port
-from workbench.settings import Settings
+from workbench.session.demo import make_demo
+from workbench.storage.settings import Settings
 from workbench.toolchain.hipcc import find_toolchain
 
 HIP_57_ROOT = Path(os.environ.get("HIP_ROOT", "/var/tmp/hipwb-hip-5.7"))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from workbench.build.products import targets_in
+from workbench.building.products import targets_in
 
 HIPWB = str(Path(sys.executable).with_name("hipwb"))
 needs_nvcc = pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not installed")

@@ -2,7 +2,7 @@
 
     python -m tools.fuzz_logs SECONDS [LOG...]
 
-The logs in tests/logs/samples are always among the seeds. A failing input is saved as fuzz-failure.log.
+The logs in tests/triage/logs/samples are always among the seeds. A failing input is saved as fuzz-failure.log.
 """
 
 import random
@@ -11,13 +11,14 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from workbench.logs.errors import BuildError, place_errors
-from workbench.logs.lines import log_lines
-from workbench.logs.locating import Locator
-from workbench.logs.reading import read_log
-from workbench.source.tree import Tree
+from workbench.cxx.tree import Tree
+from workbench.rules.api.build_error import BuildError
+from workbench.triage.logs.lines import log_lines
+from workbench.triage.logs.locating import Locator
+from workbench.triage.logs.placing import place_errors
+from workbench.triage.logs.reading import read_log
 
-SEEDS = Path(__file__).parent.parent / "tests" / "logs" / "samples"
+SEEDS = Path(__file__).parent.parent / "tests" / "triage" / "logs" / "samples"
 # Processor time that counts as a stall: a fixed allowance, and more for each line.
 STALL_SECONDS, SECONDS_PER_LINE = 1.5, 50e-6
 MAX_INPUT = 300_000

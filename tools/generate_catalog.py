@@ -15,8 +15,8 @@ from pathlib import Path
 
 from workbench.catalog.libraries import BY_KEY, library_of
 from workbench.catalog.names import TABLE
-from workbench.source.text import decode
-from workbench.source.tokens import SourceFile
+from workbench.cxx.tokens import SourceFile
+from workbench.text.file import decode
 
 EXCEPTIONS = Path(__file__).with_name("catalog_exceptions.tsv")
 _CUDA_HEADERS = re.compile(

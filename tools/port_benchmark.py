@@ -21,18 +21,19 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from workbench.build.products import products_with_code
-from workbench.configuration import Configuration
+from workbench.building.products import products_with_code
+from workbench.buildsys.kinds import is_build_file, project_at, projects_in
+from workbench.buildsys.make.porting import port_makefile
+from workbench.buildsys.make.project import MakeProject
+from workbench.buildsys.make.syntax import Makefile
+from workbench.cxx.includes import reach
+from workbench.cxx.tree import Tree
 from workbench.errors import WorkbenchError
 from workbench.model import Style
-from workbench.projects.kinds import is_build_file, project_at, projects_in
-from workbench.projects.make.porting import port_makefile
-from workbench.projects.make.project import MakeProject
-from workbench.projects.make.syntax import Makefile
-from workbench.source.changes import apply_edits
-from workbench.source.includes import reach
-from workbench.source.text import decode, encode
-from workbench.source.tree import COMPAT_FOLDER, SOURCE_SUFFIXES, Tree, is_compat, is_inside
+from workbench.session.configuration import Configuration
+from workbench.text.changes import apply_edits
+from workbench.text.file import decode, encode
+from workbench.text.paths import COMPAT_FOLDER, SOURCE_SUFFIXES, is_compat, is_inside
 from workbench.toolchain.hipcc import Toolchain
 from workbench.toolchain.launcher import Launcher
 from workbench.vcs.repository import Repository, create_repository, nul_separated, run_git

@@ -12,10 +12,10 @@ from pathlib import Path
 from textual.pilot import Pilot
 
 from screens.tui.app import Opened, WorkbenchApp
-from workbench.demo import make_demo
+from workbench.collab.decisions import Kind
+from workbench.collab.presence import Place
 from workbench.port import Port
-from workbench.presence import Place
-from workbench.vcs.decisions import Kind
+from workbench.session.demo import make_demo
 from workbench.vcs.repository import act_as
 
 PICTURES = Path(__file__).parent.parent / "docs" / "pictures"

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from screens.reference import rule_page
-from workbench.rules.registry import all_rules
+from workbench.analysis.registry import all_rules
 
 PAGE = Path(__file__).parent.parent / "docs" / "rules.md"
 INTRODUCTION = """# Rules

@@ -7,26 +7,26 @@ from itertools import takewhile
 from pathlib import Path
 from types import TracebackType
 
+from workbench.analysis.registry import all_rules
 from workbench.analysis.scanner import Progress, Scanner
-from workbench.build.builder import Builder
-from workbench.committer import Committer
-from workbench.configuration import Configuration
+from workbench.building.builder import Builder
+from workbench.buildsys.flags import find_database, read_database
+from workbench.buildsys.kinds import projects_in, scope_of
+from workbench.buildsys.project import Project
+from workbench.collab.decisions import Decisions, Kind
+from workbench.collab.presence import Presence
+from workbench.cxx.tree import Tree
 from workbench.errors import WorkbenchError
-from workbench.listing import Listed, Listing, as_disputes
 from workbench.model import Finding, Fix, Impact, Style
-from workbench.presence import Presence
-from workbench.projects.flags import find_database, read_database
-from workbench.projects.kinds import projects_in, scope_of
-from workbench.projects.project import Project
-from workbench.rules.context import Setup
-from workbench.rules.policy import Policy
-from workbench.rules.registry import all_rules
-from workbench.source.changes import Change, compatible, plan_changes
-from workbench.source.tree import Tree
+from workbench.rules.api.context import Setup
+from workbench.rules.api.policy import Policy
+from workbench.session.committer import Committer
+from workbench.session.configuration import Configuration
+from workbench.session.listing import Listed, Listing, as_disputes
+from workbench.text.changes import Change, compatible, plan_changes
 from workbench.triage.investigation import Investigation
 from workbench.triage.trying import Verdict
 from workbench.vcs import branch, journal, staging
-from workbench.vcs.decisions import Decisions, Kind
 from workbench.vcs.history import History, PortCommit
 from workbench.vcs.repository import Repository
 

@@ -28,12 +28,12 @@ from screens.cli.options import (
 )
 from screens.cli.printing import say, show, show_findings, show_problems
 from screens.words import count, sentence
-from workbench.autoport import AutoPort
-from workbench.build.run import Build, Outcome
-from workbench.logs.lines import read_log_file
+from workbench.building.run import Build, Outcome
 from workbench.model import Finding, Safety
 from workbench.port import Port
 from workbench.rules.compiler.backend_crash import BackendCrash
+from workbench.session.autoport import AutoPort
+from workbench.triage.logs.lines import read_log_file
 
 
 def _conclude(

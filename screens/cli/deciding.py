@@ -18,8 +18,8 @@ from screens.cli.options import (
     Repo,
 )
 from screens.cli.printing import show, show_disputes
-from workbench.sharing import sync_port
-from workbench.vcs.decisions import Kind
+from workbench.collab.decisions import Kind
+from workbench.session.sharing import sync_port
 
 
 def accept(

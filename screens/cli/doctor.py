@@ -12,8 +12,8 @@ from screens.cli import questions
 from screens.cli.options import HERE, Arch, Folder, Yes
 from screens.cli.printing import show
 from workbench.catalog.headers import PACKAGES, install_advice
-from workbench.configuration import Configuration
-from workbench.toolchain.libclang import why_no_parsing
+from workbench.session.configuration import Configuration
+from workbench.toolchain.parser import why_no_parsing
 from workbench.vcs.repository import root_of
 
 OK, MISSING, OPTIONAL = "ok", "MISSING", "absent"

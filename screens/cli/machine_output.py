@@ -8,12 +8,12 @@ from typing import Any
 from urllib.parse import quote
 
 from screens.cli.printing import trial_of
+from workbench.analysis.registry import all_rules
 from workbench.errors import WorkbenchError
 from workbench.model import Finding, Fix, Impact, Location
 from workbench.port import Port
-from workbench.rules.registry import all_rules
-from workbench.source.diff import unified
-from workbench.source.text import encode
+from workbench.text.diff import unified
+from workbench.text.file import encode
 
 SCHEMA = 1
 _SARIF_LEVELS = {

@@ -5,7 +5,7 @@ from pathlib import Path
 from screens.cli import questions
 from screens.cli.printing import say
 from workbench.port import Port
-from workbench.sharing import notices
+from workbench.session.sharing import notices
 
 
 def opened(path: Path, **options: object) -> Port:

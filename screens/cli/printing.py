@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from screens.words import count, fix_kind, printable_lines
+from workbench.analysis.registry import all_rules
 from workbench.model import Finding, Fix
 from workbench.port import Port
-from workbench.rules.registry import all_rules
 
 WIDTH = 100
 _MAX_RELATED = 12

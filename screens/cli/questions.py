@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from screens.cli.printing import say
 from screens.words import printable
-from workbench.build.run import BuildPlan
-from workbench.configuration import Configuration
+from workbench.building.run import BuildPlan
 from workbench.errors import UncommittedEditsError, WorkbenchError
 from workbench.model import Finding
 from workbench.port import Port
-from workbench.rules.context import DEFAULT_TARGET
-from workbench.settings import FILE_NAME
+from workbench.rules.api.context import DEFAULT_TARGET
+from workbench.session.configuration import Configuration
+from workbench.storage.settings import FILE_NAME
 
 
 def _ask(question: str) -> str | None:

@@ -18,7 +18,7 @@ from screens.cli.options import (
 from screens.cli.printing import show, show_caveats, show_findings
 from screens.report import report_lines
 from workbench.model import Impact
-from workbench.sharing import is_owned_by
+from workbench.session.sharing import is_owned_by
 
 
 def scan(

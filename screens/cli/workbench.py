@@ -9,10 +9,10 @@ import typer
 from screens.cli.options import HERE, Arch, As, Branch, BuildCommand, BuildSystem, Folder, PortStyle, Yes
 from screens.tui.app import Opened, run_workbench
 from screens.words import has_terminal, printable
-from workbench.demo import DEFAULT_SAMPLE, make_demo
 from workbench.errors import WorkbenchError
-from workbench.logs.lines import read_log_file
 from workbench.port import Port
+from workbench.session.demo import DEFAULT_SAMPLE, make_demo
+from workbench.triage.logs.lines import read_log_file
 
 
 def open_workbench(

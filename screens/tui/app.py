@@ -17,7 +17,6 @@ from textual.screen import Screen
 from textual.worker import WorkerFailed
 
 from screens.tui.opening_screen import OpeningScreen
-from workbench.pacing import ScreenSelector
 
 if TYPE_CHECKING:
     from screens.tui.following import Follower
@@ -104,8 +103,7 @@ def run_workbench(name: str, open_port: Callable[[], Opened]) -> int:
     app = WorkbenchApp(name, open_port)
     try:
         # While the mouse is reported, GNU screen holds Esc back until the next key.
-        with asyncio.Runner(loop_factory=lambda: asyncio.SelectorEventLoop(ScreenSelector())) as runner:
-            runner.run(app.run_async(mouse="STY" not in os.environ))
+        app.run(mouse="STY" not in os.environ)
     finally:
         if app.port:
             app.port.close()

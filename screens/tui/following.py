@@ -13,8 +13,8 @@ from screens.tui.flows import building, deciding
 from screens.tui.flows.session import Session
 from screens.tui.workbench_screen import WorkbenchScreen
 from workbench.errors import WorkbenchError
-from workbench.sharing import look_at_others, notices
-from workbench.watching import watch
+from workbench.session.sharing import look_at_others, notices
+from workbench.session.watching import watch
 
 # Seconds between two updates of the screen.
 _SHORTEST_PAUSE = 0.05

@@ -1,9 +1,9 @@
 """What to do next, for a screen with nothing to list."""
 
 from screens.words import sentence
-from workbench.build.run import Build, Outcome
+from workbench.building.run import Build, Outcome
+from workbench.buildsys.kinds import is_build_file
 from workbench.port import Port
-from workbench.projects.kinds import is_build_file
 
 
 def after_a_build(port: Port, build: Build) -> str:

@@ -25,9 +25,9 @@ from screens.tui.panes.log import LogPane
 from screens.tui.panes.pane import Pane
 from screens.tui.panes.status import PeopleLine, status_of
 from screens.tui.triage_screen import TriageScreen
-from workbench.build.run import Build, Outcome
+from workbench.building.run import Build, Outcome
+from workbench.collab.presence import Place
 from workbench.model import Finding
-from workbench.presence import Place
 from workbench.vcs.history import PortCommit
 
 _SECONDS_TO_REST = 0.15

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.repositories import SMALL
-from workbench.demo import samples
+from workbench.session.demo import samples
 
 WAYS = {
     "crlf": lambda path, text: text.replace("\n", "\r\n").encode(),

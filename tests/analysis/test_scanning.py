@@ -8,8 +8,8 @@ import pytest
 from tests.repositories import PROGRAM, SMALL, of_rule
 from workbench.analysis import scanner
 from workbench.analysis.pool import Pool, WorkerError
+from workbench.collab.decisions import Kind
 from workbench.toolchain.hipcc import gpu_targets
-from workbench.vcs.decisions import Kind
 
 TUNED = PROGRAM + "void tune() { cudaFuncSetCacheConfig(fill, cudaFuncCachePreferL1); }\n"
 

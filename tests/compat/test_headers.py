@@ -9,10 +9,10 @@ import pytest
 
 from tests.lanes.model import HERE as LANES
 from tests.repositories import require
-from workbench.build.products import targets_in
+from workbench.building.products import targets_in
 from workbench.catalog.names import in_hip_spelling
 from workbench.compat.supplies import HEADERS
-from workbench.settings import Settings
+from workbench.storage.settings import Settings
 from workbench.toolchain.launcher import Launcher
 
 HIP_7 = Path(os.environ.get("HIP_7_HEADERS", "/var/tmp/hipwb-hip-7"))

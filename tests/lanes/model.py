@@ -4,7 +4,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from workbench.settings import Settings
+from workbench.storage.settings import Settings
 from workbench.toolchain.hipcc import find_toolchain
 
 HERE = Path(__file__).parent

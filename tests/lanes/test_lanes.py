@@ -3,9 +3,9 @@
 import pytest
 
 from tests.lanes.model import HERE, Model, recorded
-from workbench.autoport import AutoPort
 from workbench.catalog.names import in_hip_spelling
 from workbench.model import Impact, Style
+from workbench.session.autoport import AutoPort
 
 HAZARDS = sorted(f"hazards/{path.name}" for path in (HERE / "hazards").iterdir())
 PROGRAMS = sorted(f"programs/{path.name}" for path in (HERE / "programs").glob("*.cu"))

@@ -6,11 +6,11 @@ import pytest
 
 from tests.repositories import Repo, of_rule
 from tools.write_rule_reference import PAGE, reference
-from workbench.autoport import AutoPort
-from workbench.build.run import Outcome
+from workbench.analysis.registry import all_rules
+from workbench.building.run import Outcome
 from workbench.model import Style
-from workbench.rules.registry import all_rules
-from workbench.rules.rule import HERE, Failure, Rule
+from workbench.rules.api.rule import HERE, Failure, Rule
+from workbench.session.autoport import AutoPort
 
 PLAIN_MAKEFILE = "main.o: main.cu\n\tnvcc -std=c++17 -c -o $@ main.cu\n"
 HIP_MAKEFILE = "main.o: main.cu\n\thipcc -std=c++17 --offload-arch=gfx90a -c main.cu\n"

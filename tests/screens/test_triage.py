@@ -7,7 +7,7 @@ import pytest
 from tests.repositories import Repo
 from tests.terminal import Terminal
 from workbench.catalog.headers import HIPCUB
-from workbench.demo import make_demo
+from workbench.session.demo import make_demo
 
 # A sample: its line to change, its cause, and the program that it makes.
 SAMPLES = {

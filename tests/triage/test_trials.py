@@ -4,11 +4,11 @@ import shlex
 from pathlib import Path
 
 from tests.repositories import SMALL, Repo
-from workbench.autoport import AutoPort
-from workbench.demo import make_demo
-from workbench.logs.comparison import compare
-from workbench.logs.reading import read_log
-from workbench.rules.context import Context
+from workbench.rules.api.context import Context
+from workbench.session.autoport import AutoPort
+from workbench.session.demo import make_demo
+from workbench.triage.logs.comparison import compare
+from workbench.triage.logs.reading import read_log
 from workbench.triage.trying import try_with_libclang
 
 MAKEFILE = "main.o:\n\thipcc -std=c++17 --offload-arch=gfx90a -c main.cu\n"

@@ -3,9 +3,9 @@
 import pytest
 
 from tests.repositories import MAKEFILE, PROGRAM, SMALL, of_rule
+from workbench.collab.decisions import Kind
 from workbench.errors import StaleFixError, UncommittedEditsError, WorkbenchError
-from workbench.source.diff import unified
-from workbench.vcs.decisions import Kind
+from workbench.text.diff import unified
 
 FIXED = PROGRAM.replace(" << <1, 32 >> > (", "<<<1, 32>>>(")
 

@@ -15,7 +15,7 @@ from tools.bench.programs import Memory
 from tools.bench.table import Bench, Row, as_markdown
 from workbench.analysis.pool import MAX_WORKERS
 from workbench.errors import WorkbenchError
-from workbench.settings import Settings
+from workbench.storage.settings import Settings
 from workbench.toolchain.hipcc import find_toolchain
 
 MEASUREMENTS = {

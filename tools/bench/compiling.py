@@ -8,9 +8,9 @@ from statistics import median
 from tools.bench.corpus import copies, forget, sources_of
 from tools.bench.programs import HIPWB, Terminal, seconds_of
 from tools.bench.table import Bench, Row, duration, ratio_row
-from workbench.autoport import AutoPort
+from workbench.buildsys.flags import FlagFinder
 from workbench.port import Port
-from workbench.projects.flags import FlagFinder
+from workbench.session.autoport import AutoPort
 
 _TARGET = "gfx90a"
 # Only libclang can tell that the kernel needs a cast.

@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
-from workbench.source.tree import SOURCE_SUFFIXES
+from workbench.text.paths import SOURCE_SUFFIXES
 from workbench.vcs.repository import Repository, create_repository, run_git
 
 _MAKEFILE = """\

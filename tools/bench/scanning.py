@@ -11,7 +11,7 @@ from statistics import median
 from tools.bench.corpus import copies, forget, sources_of
 from tools.bench.programs import HIPWB, Memory, seconds_of
 from tools.bench.table import Bench, Row, ratio_row
-from workbench.source.text import decode
+from workbench.text.file import decode
 
 # A lexer's work: comments, literals and names.
 _TOKEN = re.compile(r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|[A-Za-z_]\w*""", re.DOTALL)

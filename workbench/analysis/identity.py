@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from workbench.catalog.names import in_hip_spelling
+from workbench.cxx.tree import Tree
 from workbench.model import Finding
-from workbench.source.text import TextFile, digest
-from workbench.source.tree import Tree
+from workbench.text.file import TextFile, digest
 
 ID_BYTES = 6
 _FUNCTION = re.compile(r"\b(\w++)\s*\(")

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 from itertools import filterfalse
 
 from workbench.analysis.identity import with_ids
+from workbench.analysis.registry import rules_with
+from workbench.buildsys.kinds import is_build_file
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding
-from workbench.projects.kinds import is_build_file
+from workbench.rules.api.context import Context
+from workbench.rules.api.parsing import parse
 from workbench.rules.build_files.unreadable_file import UnreadableFile
-from workbench.rules.context import Context
-from workbench.rules.parsing import parse
-from workbench.rules.registry import rules_with
-from workbench.source.text import digest
-from workbench.source.tokens import SourceFile
-from workbench.source.tree import UnreadableError, is_compat, stamp_of
 from workbench.storage import cache
+from workbench.text.file import digest
+from workbench.text.paths import is_compat
+from workbench.text.tree import UnreadableError, stamp_of
 
 Job = str  # of the token pass: a file's path, or a project's folder with a slash after it
 

@@ -4,9 +4,7 @@ They are plain subprocesses, not multiprocessing's: those need a real stderr, wh
 import from the current folder, which is somebody's repository.
 """
 
-import io
 import os
-import pickle
 import signal
 import subprocess
 import sys
@@ -18,8 +16,7 @@ from multiprocessing.connection import Connection, Pipe
 from queue import SimpleQueue
 from typing import Any, Concatenate, TypeVar
 
-from workbench.pacing import Paced
-from workbench.rules.context import Context, Setup
+from workbench.rules.api.context import Context, Setup
 
 T = TypeVar("T")
 MAX_WORKERS = 8
@@ -52,7 +49,7 @@ class _Process:
             if not self.connection.poll(timeout):
                 self.end()
                 raise WorkerError(f"no answer in {timeout:.0f} s")
-            result, error, is_too_large = pickle.load(Paced(io.BytesIO(self.connection.recv_bytes())))
+            result, error, is_too_large = self.connection.recv()
         except (EOFError, OSError):
             self.end()
             raise WorkerError("it crashed") from None

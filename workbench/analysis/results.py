@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from workbench.analysis.passes import Job, Report, TokenReport, TypeReport
-from workbench.projects.kinds import is_build_file, projects_in
-from workbench.rules.context import Context, Setup
-from workbench.source.includes import reach
-from workbench.source.text import digest
-from workbench.source.tree import GPU_SUFFIXES, SOURCE_SUFFIXES, UNIT_SUFFIXES, Stamp, Tree, is_compat
+from workbench.buildsys.kinds import is_build_file, projects_in
+from workbench.cxx.includes import reach
+from workbench.cxx.tree import Tree
+from workbench.rules.api.context import Context, Setup
 from workbench.storage import cache
+from workbench.text.file import digest
+from workbench.text.paths import GPU_SUFFIXES, SOURCE_SUFFIXES, UNIT_SUFFIXES, is_compat
+from workbench.text.tree import Stamp
 
 _JOBS_IN_A_PART = 64
 

@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from workbench.analysis.agenda import Agenda
+from workbench.analysis.job_queue import JobQueue
 from workbench.analysis.passes import (
     Job,
     Report,
@@ -19,11 +19,12 @@ from workbench.analysis.passes import (
 )
 from workbench.analysis.pool import Pool
 from workbench.analysis.results import Results, cache_file, files_to_analyse, surroundings_of
-from workbench.projects.kinds import is_build_file
-from workbench.rules.context import Context, Setup
-from workbench.source.tree import SOURCE_SUFFIXES, Tree
+from workbench.buildsys.kinds import is_build_file
+from workbench.cxx.tree import Tree
+from workbench.rules.api.context import Context, Setup
 from workbench.storage import cache
-from workbench.toolchain.libclang import why_no_parsing
+from workbench.text.paths import SOURCE_SUFFIXES
+from workbench.toolchain.parser import why_no_parsing
 
 TOKEN_SECONDS = 60
 PARSE_SECONDS = 90
@@ -62,8 +63,8 @@ class Scanner:
         self._is_fresh = True  # the first whole pass is stored at once, and later changes on closing
         self._closed = False
         # Apart, so that a rescan never waits behind a slow parse.
-        self._reading = Agenda(Pool(TOKEN_SECONDS), self._changed, self._send_to_read, self._were_read, self._weight)
-        self._parsing = Agenda(Pool(PARSE_SECONDS), self._changed, self._send_to_parse, self._was_parsed)
+        self._reading = JobQueue(Pool(TOKEN_SECONDS), self._changed, self._send_to_read, self._were_read, self._weight)
+        self._parsing = JobQueue(Pool(PARSE_SECONDS), self._changed, self._send_to_parse, self._was_parsed)
         self._to_parse: set[str] = set()  # until the token pass has told which of them are GPU code
         self._is_holding = False
         self._in_view: str | None = None

@@ -10,8 +10,8 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from workbench.rules.context import Context
-from workbench.source.tree import Tree
+from workbench.cxx.tree import Tree
+from workbench.rules.api.context import Context
 
 _NICENESS = 10  # keys come first
 MAX_KIB = 600 * 1024  # a worker that has grown past this is replaced after its task

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from workbench.source.tokens import SourceFile, word
+from workbench.cxx.tokens import SourceFile, word
 
 WARP_FUNCTION = (
     r"__(?:(?:shfl(?:_up|_down|_xor)?|ballot|any|all|uni|match_a(?:ny|ll)|reduce_(?:add|min|max|and|or|xor))_sync"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from workbench.catalog.headers import HIPCUB, PREAMBLES
 from workbench.model import Supply
-from workbench.source.tree import join
+from workbench.text.paths import join
 
 NAMES_HEADER = "cuda_to_hip.h"
 HEADERS = Path(__file__).with_name("headers")

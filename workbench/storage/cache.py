@@ -13,9 +13,8 @@ from typing import Any
 
 import platformdirs
 
-from workbench.pacing import Paced
-from workbench.source.text import digest
-from workbench.source.tree import stamp_of
+from workbench.text.file import digest
+from workbench.text.tree import stamp_of
 
 
 def user_cache() -> Path:
@@ -52,7 +51,7 @@ def store(file: Path, key: str, parts: Iterable[object]) -> None:
         try:
             with gzip.open(draft, "wb", compresslevel=1) as stream:
                 for part in (key, *parts):
-                    pickle.dump(part, Paced(stream))
+                    pickle.dump(part, stream)
             draft.replace(file)
         finally:
             draft.unlink(missing_ok=True)
@@ -65,7 +64,7 @@ def load(file: Path, key: str) -> list[Any]:
         with gzip.open(file) as stream:
             is_current = pickle.load(stream) == key
             while is_current and stream.peek(1):
-                parts.append(pickle.load(Paced(stream)))
+                parts.append(pickle.load(stream))
     except Exception:  # a damaged pickle may raise anything
         return []
     return parts

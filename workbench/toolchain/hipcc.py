@@ -14,10 +14,10 @@ from pathlib import Path
 from workbench.catalog.headers import HIP_RUNTIME, PACKAGES, probed_headers
 from workbench.catalog.libraries import LIBRARIES
 from workbench.errors import WorkbenchError
-from workbench.settings import Settings
-from workbench.source.text import digest
-from workbench.source.tree import Stamp, stamp_of
 from workbench.storage.cache import key_of, load, store, user_cache
+from workbench.storage.settings import Settings
+from workbench.text.file import digest
+from workbench.text.tree import Stamp, stamp_of
 from workbench.toolchain.launcher import Launcher
 
 HOW_TO_INSTALL = "install it (sudo apt-get install hipcc, or ROCm from AMD), or set ROCM_PATH or the hipcc setting"

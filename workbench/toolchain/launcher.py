@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from workbench.errors import WorkbenchError
-from workbench.settings import Settings
-from workbench.source.text import decode
+from workbench.storage.settings import Settings
+from workbench.text.file import decode
 
 
 def _rebase(path: str, pairs: list[tuple[str, str]]) -> str:

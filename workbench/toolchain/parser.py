@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from workbench.source.text import digest, encode
 from workbench.storage.cache import draft_of, key_of, user_cache
+from workbench.text.file import digest, encode
 from workbench.toolchain.hipcc import Toolchain
 
 OVERLAY = "/hipwb-overlay"  # a folder that exists only in libclang's memory
@@ -18,6 +18,14 @@ _FOR_PRECOMPILING = 0x02 | 0x10 | 0x40  # Incomplete, ForSerialization, SkipFunc
 _READ_BY_SYSTEM_HEADERS = re.compile(r"-std=|-[DU](?:_|HIP_)")
 _PRECOMPILED = f"{OVERLAY}/precompiled.h"
 _MAX_KEPT = 16  # of about 8 MB each
+
+
+def why_no_parsing(toolchain: Toolchain | None) -> str | None:
+    if toolchain is None:
+        return "there is no hipcc, whose headers libclang needs"
+    if toolchain.launcher.words and not toolchain.launcher.sysroot:
+        return "the toolchain's headers are behind the launcher: set sysroot"
+    return None
 
 
 @dataclass(frozen=True)

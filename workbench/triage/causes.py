@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from workbench.analysis.identity import with_ids
-from workbench.logs.errors import BuildError
+from workbench.analysis.registry import rules_for
 from workbench.model import Finding, Impact
-from workbench.rules.context import Context
-from workbench.rules.parsing import parse
-from workbench.rules.registry import rules_for
-from workbench.rules.rule import Rule
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Context
+from workbench.rules.api.parsing import parse
+from workbench.rules.api.rule import Rule
 
 
 def unexplained(error: BuildError) -> Finding:

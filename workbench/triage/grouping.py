@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from workbench.logs.diagnostic import Step, Tool
-from workbench.logs.errors import BuildError
+from workbench.analysis.registry import all_rules
 from workbench.model import Finding, Related
-from workbench.rules.registry import all_rules
+from workbench.rules.api.build_error import BuildError
+from workbench.toolchain.diagnostic import Step, Tool
 
 Group = list[tuple[BuildError, Finding]]  # errors with their causes; the first speaks for all
 _SHOWN_STEPS = (Step.HERE, Step.INSTANTIATION, Step.MACRO, Step.INCLUDE, Step.NOTE)

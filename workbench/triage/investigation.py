@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from workbench.catalog.targets import COMMON_TARGETS
-from workbench.logs.errors import BuildError
-from workbench.logs.symbols import demangle
-from workbench.rules.context import Context
-from workbench.source.text import encode
+from workbench.cxx.symbols import demangle
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Context
+from workbench.text.file import encode
 from workbench.triage import scratch
 from workbench.triage.scratch import Compilation, NotTriedError
 

@@ -8,15 +8,16 @@ from dataclasses import dataclass, replace
 
 from workbench.analysis.identity import make_id
 from workbench.analysis.pool import Pool, WorkerError
-from workbench.logs.diagnostic import Diagnostic
-from workbench.logs.errors import BuildError, place_errors
-from workbench.logs.locating import Locator
+from workbench.cxx.tree import Tree
 from workbench.model import Finding, Location
-from workbench.rules.context import Setup
-from workbench.source.changes import moved_line
-from workbench.source.tree import Tree
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Setup
+from workbench.text.changes import moved_line
+from workbench.toolchain.diagnostic import Diagnostic
 from workbench.triage.causes import explain_errors, unexplained
 from workbench.triage.grouping import Group, group_by_cause, related_places
+from workbench.triage.logs.locating import Locator
+from workbench.triage.logs.placing import place_errors
 
 _MAX_ASKED_ALONE = 20
 

@@ -11,17 +11,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from workbench.logs.diagnostic import Diagnostic
-from workbench.logs.errors import BuildError
-from workbench.logs.lines import log_lines
-from workbench.logs.reading import read_log
-from workbench.projects.flags import Flags, read_flags
-from workbench.projects.kinds import project_above
-from workbench.rules.context import Context
-from workbench.source.changes import Change
-from workbench.source.text import encode
-from workbench.source.tree import UNIT_SUFFIXES, join
+from workbench.buildsys.flags import Flags, read_flags
+from workbench.buildsys.kinds import project_above
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Context
+from workbench.text.changes import Change
+from workbench.text.file import encode
+from workbench.text.paths import UNIT_SUFFIXES, join
+from workbench.toolchain.diagnostic import Diagnostic
 from workbench.toolchain.hipcc import Toolchain
+from workbench.triage.logs.lines import log_lines
+from workbench.triage.logs.reading import read_log
 
 _CHANGES_THE_RESULT = re.compile(r"-O[0-3sz]?|-g|-w|-W(?![lpa],)[\w=+-]+|-f(?:gpu-rdc|openmp|fast-math|PIC)")
 # hipcc hands its arguments to a shell, and a log may come from anyone.

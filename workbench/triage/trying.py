@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from workbench.logs.comparison import Comparison, compare
-from workbench.logs.diagnostic import Diagnostic, Frame, Step, Tool
-from workbench.logs.errors import BuildError
-from workbench.rules.context import Context
-from workbench.rules.parsing import parse
-from workbench.source.changes import Change
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Context
+from workbench.rules.api.parsing import parse
+from workbench.text.changes import Change
+from workbench.toolchain.diagnostic import Diagnostic, Frame, Step, Tool
 from workbench.triage import scratch
+from workbench.triage.logs.comparison import Comparison, compare
 from workbench.triage.scratch import Compilation, NotTriedError
 
 MAX_COPY_BYTES = 200 * 2**20

@@ -16,7 +16,7 @@ from itertools import chain
 from typing import TypeVar
 
 from workbench.errors import StaleFixError, WorkbenchError
-from workbench.source.changes import Change
+from workbench.text.changes import Change
 from workbench.vcs.branch import check_can_enter, enter
 from workbench.vcs.journal import Journal, recover, write_file
 from workbench.vcs.repository import GitError, Repository

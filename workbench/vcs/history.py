@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from workbench.model import Style
-from workbench.source.changes import Change
+from workbench.text.changes import Change
 from workbench.vcs.repository import Repository, nul_separated
 
 FORMAT = "1"

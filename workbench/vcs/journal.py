@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.source.changes import Change, carry
-from workbench.source.text import encode
 from workbench.storage.shared_files import read_record, write_record
+from workbench.text.changes import Change, carry
+from workbench.text.file import encode
 from workbench.vcs.repository import Repository, nul_separated
 from workbench.vcs.staging import read_disk
 

@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import IO
 
 from workbench.errors import WorkbenchError
-from workbench.source.text import decode, encode
 from workbench.storage.shared_files import make_folder
+from workbench.text.file import decode, encode
 
 _UNFINISHED = {
     "MERGE_HEAD": "merge",

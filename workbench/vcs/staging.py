@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from workbench.errors import WorkbenchError
-from workbench.source.changes import Change, carry
-from workbench.source.text import decode, encode
+from workbench.text.changes import Change, carry
+from workbench.text.file import decode, encode
 from workbench.vcs.repository import Repository
 
 NEW_FILE_MODE = "100644"

@@ -9,7 +9,7 @@ from pygments.token import Comment, Keyword, Name, Number, String
 from rich.text import Text
 
 from screens.words import printable
-from workbench.projects.make.project import MakeProject
+from workbench.buildsys.make.project import MakeProject
 
 _STYLES = (
     (Comment.Preproc, "magenta"),

@@ -8,12 +8,12 @@ from rich.text import Text
 from screens.tui.drawing.diff import diff_lines
 from screens.tui.drawing.lines import BLANK, MARKS, Line, plain, prose, wrapped
 from screens.words import count, fix_kind
+from workbench.analysis.registry import all_rules
 from workbench.errors import StaleFixError, WorkbenchError
 from workbench.model import Finding, Fix
 from workbench.port import Port
-from workbench.rules.registry import all_rules
-from workbench.source.diff import CONTEXT_LINES
-from workbench.source.tree import is_compat
+from workbench.text.diff import CONTEXT_LINES
+from workbench.text.paths import is_compat
 from workbench.vcs.history import PortCommit, changes_of
 from workbench.vcs.repository import name_of
 

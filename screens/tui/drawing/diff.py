@@ -13,9 +13,8 @@ from screens.tui.drawing.code import coloured
 from screens.tui.drawing.lines import BLANK, Line, plain, wrapped
 from screens.words import printable
 from workbench.model import Location
-from workbench.pacing import give_way
-from workbench.source.changes import Change
-from workbench.source.diff import CONTEXT_LINES, Hunk, hunks
+from workbench.text.changes import Change
+from workbench.text.diff import CONTEXT_LINES, Hunk, hunks
 
 _WORD = re.compile(r"\w+|\s+|.")
 _GUTTERS = {"+": "bold green", "-": "bold red", " ": "dim"}
@@ -74,7 +73,6 @@ def _hunk_lines(path: str, hunk: Hunk, digits: int, width: int) -> Iterator[Line
 def diff_lines(changes: Sequence[Change], width: int, context: int = CONTEXT_LINES) -> list[Line]:
     lines: list[Line] = []
     for change in changes:
-        give_way()
         parts = hunks(change, context)
         signs = [sign for hunk in parts for sign, _ in hunk.lines]
         state = " (new)" if change.before is None else " (removed)" if change.after is None else ""
@@ -85,6 +83,5 @@ def diff_lines(changes: Sequence[Change], width: int, context: int = CONTEXT_LIN
         digits = len(str(max((max(hunk.old_start, hunk.new_start) + len(hunk.lines) for hunk in parts), default=0)))
         for number, hunk in enumerate(parts):
             lines += [Line(plain(f"{'⋮':>{digits}}", "dim").copy)] * bool(number)
-            give_way()
             lines += _hunk_lines(change.path, hunk, digits, width)
     return lines

@@ -7,11 +7,10 @@ from itertools import groupby
 from operator import attrgetter
 
 from screens.words import fix_kind
+from workbench.analysis.registry import all_rules
 from workbench.model import Finding
-from workbench.pacing import give_way
 from workbench.port import Port
-from workbench.rules.registry import all_rules
-from workbench.sharing import is_owned_by
+from workbench.session.sharing import is_owned_by
 
 _path = attrgetter("location.path")  # every finding of the scan has a place
 _OPEN_UP_TO = 8  # findings; a larger group starts folded
@@ -39,7 +38,6 @@ def matching(findings: list[Finding], text: str) -> list[Finding]:
     words = text.lower().split()
 
     def matches(finding: Finding) -> bool:
-        give_way()
         title = all_rules()[finding.rule].title if finding.rule else ""
         fields = (
             f"{finding.location} {finding.message} {finding.rule} {title} {finding.impact} {fix_kind(finding)}".lower()
@@ -52,7 +50,6 @@ def matching(findings: list[Finding], text: str) -> list[Finding]:
 def _split(findings: Iterable[Finding], key: Callable[[Finding], str]) -> dict[str, list[Finding]]:
     groups: dict[str, list[Finding]] = defaultdict(list)
     for name, run in groupby(findings, key):
-        give_way()
         groups[name] += run
     return groups
 
@@ -68,7 +65,6 @@ class _Builder:
     def group(
         self, key: str, depth: int, title: str, findings: list[Finding], inside: Iterable[Row], *, opens: bool
     ) -> Iterator[Row]:
-        give_way()
         is_open = self._view.toggled.get(key, opens or (bool(self._view.filter) and len(findings) <= _FLAT_UP_TO))
         yield Row(key, depth, title, findings, is_open)
         if is_open:

@@ -8,10 +8,10 @@ from screens.tui.drawing.details import decision_lines, fix_heading, joined, pla
 from screens.tui.drawing.lines import Line, plain, prose, wrapped
 from screens.tui.guidance import after_a_build
 from screens.words import count
-from workbench.build.run import Build, Outcome
-from workbench.logs.diagnostic import Step
+from workbench.building.run import Build, Outcome
 from workbench.model import Finding
 from workbench.port import Port
+from workbench.toolchain.diagnostic import Step
 
 _MAX_LISTED = 4
 

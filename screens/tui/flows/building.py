@@ -7,9 +7,9 @@ from screens.tui.dialogs import Ask, Confirm
 from screens.tui.flows.orienting import choose_project
 from screens.tui.flows.session import Session
 from workbench.errors import WorkbenchError
-from workbench.logs.lines import read_log_file
-from workbench.rules.context import DEFAULT_TARGET
-from workbench.settings import FILE_NAME
+from workbench.rules.api.context import DEFAULT_TARGET
+from workbench.storage.settings import FILE_NAME
+from workbench.triage.logs.lines import read_log_file
 
 _TARGETS = (
     "Which GPU should the code be built for? Name one or more.\n\n"

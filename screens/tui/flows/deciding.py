@@ -9,10 +9,10 @@ from typing import TypeVar
 from screens.tui.dialogs import Ask, Confirm
 from screens.tui.flows.session import Session
 from screens.words import count
+from workbench.analysis.registry import all_rules
+from workbench.collab.decisions import Kind
 from workbench.errors import UncommittedEditsError, WorkbenchError
 from workbench.model import Finding
-from workbench.rules.registry import all_rules
-from workbench.vcs.decisions import Kind
 from workbench.vcs.history import PortCommit
 
 T = TypeVar("T")

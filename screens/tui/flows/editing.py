@@ -13,7 +13,7 @@ from screens.tui.drawing.diff import diff_lines
 from screens.tui.flows.session import Session
 from workbench.errors import WorkbenchError
 from workbench.model import Finding, Location
-from workbench.source.changes import Change
+from workbench.text.changes import Change
 
 
 def editor_command(file: Path, line: int) -> list[str]:

@@ -5,8 +5,8 @@ import asyncio
 from screens.report import overview_text
 from screens.tui.dialogs import Ask, Choose, Notice
 from screens.tui.flows.session import Session
+from workbench.buildsys.kinds import all_projects
 from workbench.errors import WorkbenchError
-from workbench.projects.kinds import all_projects
 
 _FEW = 12
 

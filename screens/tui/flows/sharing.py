@@ -7,12 +7,12 @@ from functools import partial
 from screens.tui.dialogs import Choose
 from screens.tui.flows.session import Session
 from screens.words import count, printable_lines
+from workbench.collab.decisions import Kind
 from workbench.errors import WorkbenchError
 from workbench.model import Finding, Location
-from workbench.sharing import sync_port
-from workbench.source.diff import unified
-from workbench.source.text import encode
-from workbench.vcs.decisions import Kind
+from workbench.session.sharing import sync_port
+from workbench.text.diff import unified
+from workbench.text.file import encode
 from workbench.vcs.repository import name_of
 
 _MAX_ERROR_LINES = 40

@@ -10,7 +10,7 @@ from textual.message import Message
 from screens.tui.drawing.lines import plain
 from screens.tui.errand import Errand
 from screens.tui.panes.pane import Pane
-from workbench.build.run import Build, Outcome
+from workbench.building.run import Build, Outcome
 
 _STYLES = (
     (re.compile(r"^[^\s:]+:\d+(?::\d+)?(?=:)"), "bright_blue"),

@@ -5,9 +5,9 @@ from rich.text import Text
 from screens.tui.drawing.code import coloured
 from screens.tui.drawing.lines import plain
 from screens.tui.panes.pane import Pane, shortened
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Location
-from workbench.source.tokens import SourceFile
-from workbench.source.tree import SOURCE_SUFFIXES
+from workbench.text.paths import SOURCE_SUFFIXES
 
 _DEPTHS = {"tokens and types": "parsed", "tokens, and types in part": "partly parsed", "tokens only": "not parsed"}
 

@@ -9,7 +9,7 @@ from screens.tui.drawing.lines import plain
 from screens.tui.panes.log import outcome_style
 from screens.tui.panes.pane import shortened
 from screens.words import count
-from workbench.build.run import Outcome
+from workbench.building.run import Outcome
 from workbench.port import Port
 from workbench.vcs.repository import name_of
 

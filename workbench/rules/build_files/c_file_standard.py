@@ -1,12 +1,12 @@
 import re
 from collections.abc import Iterator
 
-from workbench.logs.errors import BuildError
+from workbench.buildsys.make.syntax import REFERENCE, Kind, Makefile
 from workbench.model import Edit, Finding, Fix, Safety
-from workbench.projects.make.syntax import REFERENCE, Kind, Makefile
-from workbench.rules.build_lines import build_word, failed_recipe
-from workbench.rules.context import Context
-from workbench.rules.rule import Failure, Rule
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.build_lines import build_word, failed_recipe
+from workbench.rules.api.context import Context
+from workbench.rules.api.rule import Failure, Rule
 
 _STANDARD = re.compile(r"-std=(c|gnu)\+\+\w+")
 

@@ -2,16 +2,16 @@ import posixpath
 from collections.abc import Iterator
 from functools import partial
 
-from workbench.logs.errors import BuildError
+from workbench.buildsys.cmake.porting import port_cmake_file
+from workbench.buildsys.cmake.project import CMakeProject
+from workbench.buildsys.cmake.syntax import CMakeFile
+from workbench.buildsys.kinds import project_at
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Location, Safety
-from workbench.projects.cmake.porting import port_cmake_file
-from workbench.projects.cmake.project import CMakeProject
-from workbench.projects.cmake.syntax import CMakeFile
-from workbench.projects.kinds import project_at
-from workbench.rules.context import Context
-from workbench.rules.rule import Example, Rule
-from workbench.source.tokens import SourceFile
-from workbench.source.tree import folders_above
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Context
+from workbench.rules.api.rule import Example, Rule
+from workbench.text.paths import folders_above
 
 _PROGRAM = """
     #include <cuda_runtime.h>

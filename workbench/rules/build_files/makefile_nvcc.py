@@ -1,15 +1,15 @@
 import posixpath
 from collections.abc import Iterator
 
-from workbench.logs.errors import BuildError
+from workbench.buildsys.make.porting import port_makefile
+from workbench.buildsys.make.project import MakeProject
+from workbench.buildsys.make.syntax import Makefile
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Safety
-from workbench.projects.make.porting import port_makefile
-from workbench.projects.make.project import MakeProject
-from workbench.projects.make.syntax import Makefile
-from workbench.rules.build_lines import build_files
-from workbench.rules.context import Context
-from workbench.rules.rule import Example, Failure, Rule
-from workbench.source.tokens import SourceFile
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.build_lines import build_files
+from workbench.rules.api.context import Context
+from workbench.rules.api.rule import Example, Failure, Rule
 
 _KERNEL = """
     #include <cuda_runtime.h>

@@ -1,12 +1,12 @@
 import re
 
 from workbench.catalog.by_hand import by_hand
-from workbench.logs.errors import BuildError
 from workbench.model import Finding
-from workbench.rules.context import Context
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Context
+from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.libraries.missing_package import CMAKE_PACKAGE
-from workbench.rules.rule import Failure, Rule
-from workbench.source.tree import is_compat
+from workbench.text.paths import is_compat
 
 _HEADER = re.compile(r"'(.+)' file not found|(\S+\.h\w*): No such file or directory")
 _PROGRAM = re.compile(r"([\w+.-]+): (?:command )?not found")

@@ -1,14 +1,14 @@
 import posixpath
 import re
 
-from workbench.logs.errors import BuildError
+from workbench.buildsys.make.project import MakeProject
+from workbench.buildsys.make.syntax import Kind, Makefile
 from workbench.model import Finding, Location
-from workbench.projects.make.project import MakeProject
-from workbench.projects.make.syntax import Kind, Makefile
-from workbench.rules.build_lines import build_files, build_word
-from workbench.rules.context import Context
-from workbench.rules.rule import Failure, Rule
-from workbench.source.tree import join
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.build_lines import build_files, build_word
+from workbench.rules.api.context import Context
+from workbench.rules.api.rule import Failure, Rule
+from workbench.text.paths import join
 
 _MISSING = re.compile(
     r"No rule to make target [`'‘](.+?)['’]|'(.+?)', needed by .* missing and no known rule"

@@ -1,13 +1,13 @@
 from itertools import pairwise
 
-from workbench.logs.errors import BuildError
+from workbench.buildsys.make.syntax import Makefile
 from workbench.model import Finding, Fix, Safety
-from workbench.projects.make.syntax import Makefile
-from workbench.rules.build_lines import failed_recipe
-from workbench.rules.context import Context
-from workbench.rules.rule import Failure, Rule
-from workbench.source.text import Word
-from workbench.source.tree import UNIT_SUFFIXES
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.build_lines import failed_recipe
+from workbench.rules.api.context import Context
+from workbench.rules.api.rule import Failure, Rule
+from workbench.text.file import Word
+from workbench.text.paths import UNIT_SUFFIXES
 
 _BINARIES = (".o", ".a", ".so", ".obj")
 

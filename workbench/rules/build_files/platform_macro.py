@@ -1,10 +1,10 @@
 import re
 
-from workbench.logs.errors import BuildError
 from workbench.model import Finding, Fix, Related, Safety
-from workbench.rules.build_lines import add_flags, build_word, failed_recipe
-from workbench.rules.context import Context
-from workbench.rules.rule import Failure, Rule
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.build_lines import add_flags, build_word, failed_recipe
+from workbench.rules.api.context import Context
+from workbench.rules.api.rule import Failure, Rule
 
 _MACRO = "-D__HIP_PLATFORM_AMD__"
 

@@ -1,12 +1,12 @@
 import re
 
-from workbench.logs.errors import BuildError
+from workbench.buildsys import nvcc_flags
 from workbench.model import Finding, Fix, Safety
-from workbench.projects import nvcc_flags
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.build_lines import BuildWord, build_word
+from workbench.rules.api.context import Context
+from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.build_files.makefile_nvcc import MakefileNvcc
-from workbench.rules.build_lines import BuildWord, build_word
-from workbench.rules.context import Context
-from workbench.rules.rule import Failure, Rule
 
 _ON_DEVICE = re.compile(
     r"option '(?:-?f?)([\w=,-]+)' (?:cannot be specified on this target|for target 'amdgcn)"

@@ -1,14 +1,20 @@
 import re
 
-from workbench.logs.diagnostic import Tool
-from workbench.logs.errors import BuildError
-from workbench.logs.symbols import bare_name
+from workbench.buildsys.make.syntax import Kind, Makefile, Statement
+from workbench.cxx.symbols import bare_name
 from workbench.model import Edit, Finding, Fix, Related, Safety
-from workbench.projects.make.syntax import Kind, Makefile, Statement
-from workbench.rules.build_lines import add_to_command, build_word, failed_recipe, is_run_for_nvidia_too, only_for_hip
-from workbench.rules.context import Context
-from workbench.rules.places import definitions_of
-from workbench.rules.rule import Failure, Rule
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.build_lines import (
+    add_to_command,
+    build_word,
+    failed_recipe,
+    is_run_for_nvidia_too,
+    only_for_hip,
+)
+from workbench.rules.api.context import Context
+from workbench.rules.api.places import definitions_of
+from workbench.rules.api.rule import Failure, Rule
+from workbench.toolchain.diagnostic import Tool
 
 _NO_DEVICE_LINK = re.compile(r"undefined (?:reference to|symbol:) \W?__hip_(?:fatbin|gpubin_handle)")
 _ACROSS_FILES = re.compile(

@@ -1,12 +1,12 @@
 from collections.abc import Iterator
 
-from workbench.logs.errors import BuildError
+from workbench.buildsys.torch.porting import port_setup_script
+from workbench.buildsys.torch.project import NO_ROCM_TORCH, TorchProject
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Location, Safety
-from workbench.projects.torch.porting import port_setup_script
-from workbench.projects.torch.project import NO_ROCM_TORCH, TorchProject
-from workbench.rules.context import Context
-from workbench.rules.rule import Example, Rule
-from workbench.source.tokens import SourceFile
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Context
+from workbench.rules.api.rule import Example, Rule
 
 
 class SetupPyFlags(Rule):

@@ -1,14 +1,14 @@
 import re
 
 from workbench.catalog.headers import PACKAGES
-from workbench.logs.diagnostic import Tool
-from workbench.logs.errors import BuildError
-from workbench.logs.symbols import bare_name, demangle
+from workbench.cxx.symbols import bare_name, demangle
 from workbench.model import Finding, Fix, Related, Safety
-from workbench.rules.build_lines import build_word, failed_recipe, is_run_for_nvidia_too, only_for_hip
-from workbench.rules.context import Context
-from workbench.rules.places import definitions_of
-from workbench.rules.rule import Failure, Rule
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.build_lines import build_word, failed_recipe, is_run_for_nvidia_too, only_for_hip
+from workbench.rules.api.context import Context
+from workbench.rules.api.places import definitions_of
+from workbench.rules.api.rule import Failure, Rule
+from workbench.toolchain.diagnostic import Tool
 
 
 def _library_of(name: str) -> str | None:

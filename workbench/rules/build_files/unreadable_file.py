@@ -1,7 +1,7 @@
+from workbench.buildsys.kinds import is_build_file
 from workbench.model import Finding, Impact, Location
-from workbench.projects.kinds import is_build_file
-from workbench.rules.rule import Rule
-from workbench.source.tree import GPU_SUFFIXES
+from workbench.rules.api.rule import Rule
+from workbench.text.paths import GPU_SUFFIXES
 
 
 class UnreadableFile(Rule):

@@ -1,12 +1,12 @@
 import posixpath
 import re
 
-from workbench.logs.errors import BuildError
 from workbench.model import Finding, Fix, Related, Safety
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.build_lines import build_word, failed_recipe
+from workbench.rules.api.context import Context
+from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.build_files.makefile_nvcc import MakefileNvcc
-from workbench.rules.build_lines import build_word, failed_recipe
-from workbench.rules.context import Context
-from workbench.rules.rule import Failure, Rule
 
 _CLANG_FLAG = re.compile(
     r"unrecognized command.line option ['‘](--offload-arch|--cuda-|--hip-|-fgpu-|-mllvm)|language hip not recognized"

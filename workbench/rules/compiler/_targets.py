@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from workbench.logs.errors import BuildError
 from workbench.model import Fix, Safety
-from workbench.rules.build_lines import build_word, build_words
-from workbench.rules.context import Context
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.build_lines import build_word, build_words
+from workbench.rules.api.context import Context
 
 
 def retarget(context: Context, error: BuildError, failing: str, working: Sequence[str]) -> Fix | None:

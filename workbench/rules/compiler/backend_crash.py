@@ -1,16 +1,16 @@
 import re
 
 from workbench.catalog.targets import feature_in
-from workbench.logs.diagnostic import Tool
-from workbench.logs.errors import BuildError
-from workbench.logs.symbols import bare_name, demangle
+from workbench.cxx.functions import functions_of
+from workbench.cxx.symbols import bare_name, demangle
 from workbench.model import Finding, Fix, Location, Related, Safety
-from workbench.rules.build_lines import build_word
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.build_lines import build_word
+from workbench.rules.api.context import Context
+from workbench.rules.api.places import definitions_of, function_at, sources_with
+from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.compiler._targets import retarget
-from workbench.rules.context import Context
-from workbench.rules.places import definitions_of, function_at, sources_with
-from workbench.rules.rule import Failure, Rule
-from workbench.source.functions import functions_of
+from workbench.toolchain.diagnostic import Tool
 
 _INTRINSIC = re.compile(r"Cannot select: intrinsic %(llvm\.[\w.]+)")
 _ON_REQUEST = (

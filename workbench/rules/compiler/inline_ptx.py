@@ -2,12 +2,12 @@ import re
 from collections.abc import Iterator
 
 from workbench.catalog.ptx import in_cpp
-from workbench.logs.errors import BuildError
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Safety, Style
-from workbench.rules.context import Context
-from workbench.rules.editing import guard_lines
-from workbench.rules.rule import Example, Failure, Rule
-from workbench.source.tokens import SourceFile
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Context
+from workbench.rules.api.editing import guard_lines
+from workbench.rules.api.rule import Example, Failure, Rule
 
 _REFUSED = re.compile(
     r"invalid (?:input|output) constraint|invalid instruction|couldn't allocate (?:input|output) reg|invalid % escape"

@@ -1,12 +1,12 @@
 import re
 
-from workbench.logs.errors import BuildError
+from workbench.cxx.functions import Function
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Location, Related
-from workbench.rules.context import Context
-from workbench.rules.places import definitions_of, function_at
-from workbench.rules.rule import Failure, Rule
-from workbench.source.functions import Function
-from workbench.source.tokens import SourceFile
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Context
+from workbench.rules.api.places import definitions_of, function_at
+from workbench.rules.api.rule import Failure, Rule
 
 _EXCEEDED = re.compile(
     r"(local memory|stack (?:frame )?size)(?: limit exceeded)? \((\d+)\)(?: exceeds limit \((\d+)\))?(?: in "

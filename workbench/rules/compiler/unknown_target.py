@@ -1,13 +1,13 @@
 import re
 
 from workbench.catalog.targets import COMMON_TARGETS, FIRST_RELEASE
-from workbench.logs.errors import BuildError
 from workbench.model import Finding
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.build_lines import build_word
+from workbench.rules.api.context import Context
+from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.build_files.makefile_nvcc import MakefileNvcc
-from workbench.rules.build_lines import build_word
 from workbench.rules.compiler._targets import retarget
-from workbench.rules.context import Context
-from workbench.rules.rule import Failure, Rule
 
 _UNKNOWN = re.compile(
     r"(?:invalid target ID|[Uu]nsupported (?:\w+ )?gpu architecture|cannot find ROCm device library for"

@@ -1,11 +1,11 @@
 import re
 
-from workbench.logs.errors import BuildError
+from workbench.cxx.functions import is_in_template
 from workbench.model import Finding, Fix, Safety
-from workbench.rules.context import Context
-from workbench.rules.places import match_in_frames, spot_at
-from workbench.rules.rule import Failure, Rule
-from workbench.source.functions import is_in_template
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Context
+from workbench.rules.api.places import match_in_frames, spot_at
+from workbench.rules.api.rule import Failure, Rule
 
 _TEMPLATE = re.compile(r"'template' keyword (?:to treat|prior to dependent template name) '(?:.*::)?(\w+)'")
 _TYPENAME = re.compile(

@@ -1,13 +1,13 @@
 import re
 
-from workbench.logs.diagnostic import Step
-from workbench.logs.errors import BuildError
+from workbench.cxx.functions import Function, functions_of
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Location, Related, Safety
-from workbench.rules.context import Context
-from workbench.rules.places import definitions_of, function_at
-from workbench.rules.rule import Failure, Rule
-from workbench.source.functions import Function, functions_of
-from workbench.source.tokens import SourceFile
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Context
+from workbench.rules.api.places import definitions_of, function_at
+from workbench.rules.api.rule import Failure, Rule
+from workbench.toolchain.diagnostic import Step
 
 _HOST_FUNCTION = re.compile(r"reference to __host__ function '(.+?)' in|calling a __host__ function\W+([\w:]+)")
 _NOT_VIABLE = re.compile(r"call to __host__ function from __(?:device|global)__")

@@ -1,10 +1,10 @@
 import re
 
-from workbench.logs.errors import BuildError
 from workbench.model import Finding, Fix, Safety
-from workbench.rules.context import Context
-from workbench.rules.places import match_in_frames
-from workbench.rules.rule import Failure, Rule
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Context
+from workbench.rules.api.places import match_in_frames
+from workbench.rules.api.rule import Failure, Rule
 
 
 class IgnoredResult(Rule):

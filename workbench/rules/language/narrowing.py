@@ -1,13 +1,13 @@
 import re
 
-from workbench.logs.errors import BuildError
+from workbench.cxx.functions import is_in_template
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Safety
-from workbench.rules.context import Context
-from workbench.rules.editing import wrap
-from workbench.rules.places import spot_at
-from workbench.rules.rule import Failure, Rule
-from workbench.source.functions import is_in_template
-from workbench.source.tokens import SourceFile
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Context
+from workbench.rules.api.editing import wrap
+from workbench.rules.api.places import spot_at
+from workbench.rules.api.rule import Failure, Rule
 
 _NARROWED = re.compile(r"cannot be narrowed (?:from type '.*'\)? )?to (?:type )?'([^']+)'")
 

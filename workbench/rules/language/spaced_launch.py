@@ -1,10 +1,10 @@
 import re
 from collections.abc import Iterator
 
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Edit, Finding, Fix, Safety
-from workbench.rules.context import Context
-from workbench.rules.rule import Example, Rule
-from workbench.source.tokens import SourceFile
+from workbench.rules.api.context import Context
+from workbench.rules.api.rule import Example, Rule
 
 _OPENING = re.compile(r"<[ \t]*<[ \t]*<")
 _CLOSING_OR_BRACKET = re.compile(r">[ \t]*>[ \t]*>(?=[\s\\]*\()|[();]")

@@ -3,8 +3,8 @@
 import re
 
 from workbench.catalog.headers import is_cub_header
-from workbench.rules.context import Context
-from workbench.source.tokens import Include, SourceFile
+from workbench.cxx.tokens import Include, SourceFile
+from workbench.rules.api.context import Context
 
 CUB_NAMESPACE = re.compile(r"cub(?<![\w$]cub)(?:(?=\s*::)|(?<=namespace cub)(?=\s*;))")
 

@@ -2,12 +2,12 @@ from collections.abc import Iterator
 
 from workbench.catalog.headers import HIPCUB, install_advice, is_cub_header
 from workbench.compat import supplies
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Safety, Style
-from workbench.rules.context import Context
-from workbench.rules.editing import replace_include
+from workbench.rules.api.context import Context
+from workbench.rules.api.editing import replace_include
+from workbench.rules.api.rule import Example, Rule
 from workbench.rules.libraries._cub import CUB_NAMESPACE, has_own_cub, is_mixed
-from workbench.rules.rule import Example, Rule
-from workbench.source.tokens import SourceFile
 
 
 class CubLibrary(Rule):

@@ -1,13 +1,13 @@
 import re
 
-from workbench.logs.diagnostic import Step
-from workbench.logs.errors import BuildError
-from workbench.logs.symbols import without_template_arguments
+from workbench.cxx.functions import is_in_template
+from workbench.cxx.symbols import without_template_arguments
 from workbench.model import Finding, Fix, Location, Related, Safety
-from workbench.rules.context import Context
-from workbench.rules.places import match_near
-from workbench.rules.rule import Failure, Rule
-from workbench.source.functions import is_in_template
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Context
+from workbench.rules.api.places import match_near
+from workbench.rules.api.rule import Failure, Rule
+from workbench.toolchain.diagnostic import Step
 
 _FAILED_CALL = re.compile(r"no matching (?:member )?function for call to '(\w+)|undeclared identifier '(\w+)'")
 _MISMATCH = re.compile(r"no known conversion from '(.+?)'.* to '(.+?)'.* for (\w+) argument")

@@ -1,5 +1,5 @@
 from workbench.catalog.libraries import library_with_header
-from workbench.rules.rule import Example
+from workbench.rules.api.rule import Example
 from workbench.rules.runtime.runtime_header import RuntimeHeader
 
 

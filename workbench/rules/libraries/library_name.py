@@ -1,5 +1,5 @@
 from workbench.catalog.libraries import RUNTIME, Library
-from workbench.rules.rule import Example
+from workbench.rules.api.rule import Example
 from workbench.rules.runtime.runtime_name import RuntimeName
 
 

@@ -1,17 +1,17 @@
 import posixpath
 import re
 
+from workbench.buildsys.make.project import MakeProject
 from workbench.catalog.by_hand import by_hand
 from workbench.catalog.headers import PACKAGES, install_advice
 from workbench.catalog.libraries import LIBRARIES
-from workbench.logs.errors import BuildError
 from workbench.model import Finding, Fix, Safety
-from workbench.projects.make.project import MakeProject
-from workbench.rules.build_lines import BuildWord, build_word
-from workbench.rules.context import Context
-from workbench.rules.editing import replace_include
-from workbench.rules.places import spot_at
-from workbench.rules.rule import Failure, Rule
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.build_lines import BuildWord, build_word
+from workbench.rules.api.context import Context
+from workbench.rules.api.editing import replace_include
+from workbench.rules.api.places import spot_at
+from workbench.rules.api.rule import Failure, Rule
 
 _HEADER = re.compile(r"'(.+)' file not found|(\S+): No such file or directory|cannot open source file \"(.+)\"")
 _LIBRARY = re.compile(r"(?:cannot find|unable to find library) -l(\w+)")

@@ -2,14 +2,14 @@ import re
 from collections.abc import Iterator
 
 from workbench.catalog.headers import HIPCUB, install_advice, is_cub_header
-from workbench.logs.errors import BuildError
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Related, Safety
-from workbench.rules.context import Context
-from workbench.rules.editing import replace_include
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Context
+from workbench.rules.api.editing import replace_include
+from workbench.rules.api.places import sources_with
+from workbench.rules.api.rule import Example, Failure, Rule
 from workbench.rules.libraries._cub import CUB_NAMESPACE, cub_includes, has_own_cub, is_half_renamed, is_mixed
-from workbench.rules.places import sources_with
-from workbench.rules.rule import Example, Failure, Rule
-from workbench.source.tokens import SourceFile
 
 _ABOUT_CUB = re.compile(r"'(?:hip)?cub(?:/[^']*' file not found|')|(?:hip)?cub/\S+(?:\"|: No such)")
 _INSIDE_CUB = re.compile(r"/(?:hip)?cub/")

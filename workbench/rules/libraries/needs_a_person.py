@@ -2,11 +2,11 @@ import re
 from collections.abc import Iterator
 
 from workbench.catalog.by_hand import by_hand
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Related
-from workbench.rules.context import Context
-from workbench.rules.rule import Example, Rule
+from workbench.rules.api.context import Context
+from workbench.rules.api.rule import Example, Rule
 from workbench.rules.runtime.runtime_header import RuntimeHeader
-from workbench.source.tokens import SourceFile
 
 _MAX_USES = 5
 

@@ -1,11 +1,11 @@
 import re
 from collections.abc import Iterator
 
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Impact
-from workbench.rules.context import Context
-from workbench.rules.divergences import KNOWS_OF_AMD
-from workbench.rules.rule import Example, Rule
-from workbench.source.tokens import SourceFile
+from workbench.rules.api.context import Context
+from workbench.rules.api.divergences import KNOWS_OF_AMD
+from workbench.rules.api.rule import Example, Rule
 
 _DECISION = re.compile(
     r"\b(?P<what>\w+(?:\[\w+\]|\(\))?(?:\.|->)major|{variables})\b(?P<scale>\s*\*\s*10+\s*\+\s*[\w.>-]+\s*\)?)?"

@@ -1,13 +1,13 @@
 import re
 from collections.abc import Iterator
 
+from workbench.cxx.conditions import Branch, evaluate
+from workbench.cxx.functions import function_holding
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Impact, Related, Safety
-from workbench.rules.context import Context
-from workbench.rules.divergences import NVCC_MACRO, Divergence, divergences
-from workbench.rules.rule import Example, Rule
-from workbench.source.conditions import Branch, evaluate
-from workbench.source.functions import function_holding
-from workbench.source.tokens import SourceFile
+from workbench.rules.api.context import Context
+from workbench.rules.api.divergences import NVCC_MACRO, Divergence, divergences
+from workbench.rules.api.rule import Example, Rule
 
 _TITLE = "Let hipcc take the same #if branches as nvcc"
 _ONLY_NVIDIA = re.compile(

@@ -2,11 +2,11 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Impact, Related, Safety
-from workbench.rules.context import Context
-from workbench.rules.rule import Example, Rule
-from workbench.source.tokens import SourceFile
-from workbench.source.tree import GPU_SUFFIXES
+from workbench.rules.api.context import Context
+from workbench.rules.api.rule import Example, Rule
+from workbench.text.paths import GPU_SUFFIXES
 
 _KEEPS = "-fno-finite-math-only -fno-associative-math"
 _NEEDS_IEEE = re.compile(

@@ -1,11 +1,11 @@
 import re
 from collections.abc import Iterator
 
+from workbench.cxx.tokens import SourceFile
+from workbench.cxx.unit import ParsedUnit, kind_of
 from workbench.model import Finding, Fix, Impact, Safety
-from workbench.rules.context import Context
-from workbench.rules.rule import Example, Rule
-from workbench.source.tokens import SourceFile
-from workbench.toolchain.libclang import ParsedUnit, kind_of
+from workbench.rules.api.context import Context
+from workbench.rules.api.rule import Example, Rule
 
 _MEMBER = re.compile(r"(?<!Idx)(?<!Dim)(?:\.|->)[xy]\b")
 _TITLE = "Reach the halves of a __half2 through its functions"

@@ -2,12 +2,12 @@ import re
 from collections.abc import Iterator
 
 from workbench.compat.contents import LAUNCH_BOUNDS
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Impact, Style
-from workbench.rules.context import Context
-from workbench.rules.places import constants_of
-from workbench.rules.rule import Example, Rule
-from workbench.rules.supplying import has_header, supply_header
-from workbench.source.tokens import SourceFile
+from workbench.rules.api.context import Context
+from workbench.rules.api.places import constants_of
+from workbench.rules.api.rule import Example, Rule
+from workbench.rules.api.supplying import has_header, supply_header
 
 
 class LaunchBounds(Rule):

@@ -2,15 +2,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from workbench.logs.errors import BuildError
+from workbench.cxx.functions import function_holding
+from workbench.cxx.tokens import SourceFile
+from workbench.cxx.unit import Cursor, ParsedUnit, integer_value, kind_of
 from workbench.model import Finding, Fix, Impact, Safety
-from workbench.rules.context import Context
-from workbench.rules.editing import add_include_at_top, wrap
-from workbench.rules.places import constants_of, match_in_frames
-from workbench.rules.rule import Example, Failure, Rule
-from workbench.source.functions import function_holding
-from workbench.source.tokens import SourceFile
-from workbench.toolchain.libclang import Cursor, ParsedUnit, integer_value, kind_of
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Context
+from workbench.rules.api.editing import add_include_at_top, wrap
+from workbench.rules.api.places import constants_of, match_in_frames
+from workbench.rules.api.rule import Example, Failure, Rule
 
 _TITLE = "Keep the types of min's and max's arguments"
 _CALL = re.compile(r"(?<![\w.>])(?<!\w::)(?:min|max)\s*\(")

@@ -2,12 +2,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from workbench.cxx.functions import function_holding
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Impact
-from workbench.rules.context import Context
-from workbench.rules.places import constants_of
-from workbench.rules.rule import Example, Rule
-from workbench.source.functions import function_holding
-from workbench.source.tokens import SourceFile
+from workbench.rules.api.context import Context
+from workbench.rules.api.places import constants_of
+from workbench.rules.api.rule import Example, Rule
 
 LIMIT = 64 * 1024
 _SETTING = re.compile(r"\b(\w++)\s*+([-+*/]?)=(?!=)(?=([^;,]*)[;,])")

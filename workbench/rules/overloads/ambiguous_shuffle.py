@@ -1,16 +1,16 @@
 import re
 from dataclasses import dataclass
 
-from workbench.logs.diagnostic import Step
-from workbench.logs.errors import BuildError
+from workbench.cxx.tokens import SourceFile
+from workbench.cxx.unit import Cursor, ParsedUnit, kind_of
 from workbench.model import Finding, Fix, Location, Related, Safety
-from workbench.rules.context import Context
-from workbench.rules.editing import wrap
-from workbench.rules.parsing import parse
-from workbench.rules.places import function_at, match_in_frames
-from workbench.rules.rule import Failure, Rule
-from workbench.source.tokens import SourceFile
-from workbench.toolchain.libclang import Cursor, ParsedUnit, kind_of
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Context
+from workbench.rules.api.editing import wrap
+from workbench.rules.api.parsing import parse
+from workbench.rules.api.places import function_at, match_in_frames
+from workbench.rules.api.rule import Failure, Rule
+from workbench.toolchain.diagnostic import Step
 
 _AMBIGUOUS = re.compile(r"call (?:to|of overloaded) '(__shfl\w*)\W.*is ambiguous")
 # Each holds every value of those after it, as far as one type can.

@@ -1,12 +1,12 @@
 import re
 
-from workbench.logs.diagnostic import Step
-from workbench.logs.errors import BuildError, PlacedFrame
 from workbench.model import Finding, Fix, Related, Safety
-from workbench.rules.context import Context
-from workbench.rules.editing import guard_lines
-from workbench.rules.places import function_at
-from workbench.rules.rule import Failure, Rule
+from workbench.rules.api.build_error import BuildError, PlacedFrame
+from workbench.rules.api.context import Context
+from workbench.rules.api.editing import guard_lines
+from workbench.rules.api.places import function_at
+from workbench.rules.api.rule import Failure, Rule
+from workbench.toolchain.diagnostic import Step
 
 _AMBIGUOUS = re.compile(r"(?:use of overloaded operator|call to) '.+' is ambiguous")
 _REDEFINED = re.compile(

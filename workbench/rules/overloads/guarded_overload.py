@@ -1,15 +1,15 @@
 import re
 from collections.abc import Iterator
 
-from workbench.logs.errors import BuildError
+from workbench.cxx.conditions import ON_AMD, Branch, conjuncts, evaluate
+from workbench.cxx.functions import Function, functions_of
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Edit, Finding, Fix, Related, Safety
-from workbench.rules.context import Context
-from workbench.rules.editing import guard_lines
-from workbench.rules.places import sources_with
-from workbench.rules.rule import Example, Failure, Rule
-from workbench.source.conditions import ON_AMD, Branch, conjuncts, evaluate
-from workbench.source.functions import Function, functions_of
-from workbench.source.tokens import SourceFile
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Context
+from workbench.rules.api.editing import guard_lines
+from workbench.rules.api.places import sources_with
+from workbench.rules.api.rule import Example, Failure, Rule
 
 _PASS_MACRO = re.compile(r"__CUDA_ARCH__|__HIP_DEVICE_COMPILE__|__HIP_ARCH_HAS_\w+|__AMDGCN__|__HCC_ACCELERATOR__")
 _MISSING = re.compile(

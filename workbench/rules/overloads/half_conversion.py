@@ -1,14 +1,14 @@
 import re
 
-from workbench.logs.errors import BuildError
+from workbench.cxx.functions import is_in_template, operand_before, operand_from
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Edit, Finding, Fix, Safety
-from workbench.rules.build_lines import build_word
-from workbench.rules.context import Context
-from workbench.rules.editing import wrap
-from workbench.rules.places import match_in_frames, spot_at
-from workbench.rules.rule import Failure, Rule
-from workbench.source.functions import is_in_template, operand_before, operand_from
-from workbench.source.tokens import SourceFile
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.build_lines import build_word
+from workbench.rules.api.context import Context
+from workbench.rules.api.editing import wrap
+from workbench.rules.api.places import match_in_frames, spot_at
+from workbench.rules.api.rule import Failure, Rule
 
 _TO_FLOAT = {"__half": "__half2float", "hip_bfloat16": "static_cast<float>", "__hip_bfloat16": "__bfloat162float"}
 _FROM_FLOAT = {"__half": "__float2half", "hip_bfloat16": "hip_bfloat16", "__hip_bfloat16": "__float2bfloat16"}

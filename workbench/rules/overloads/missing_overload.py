@@ -1,10 +1,10 @@
 import re
 
-from workbench.logs.diagnostic import Step
-from workbench.logs.errors import BuildError
 from workbench.model import Finding
-from workbench.rules.context import Context
-from workbench.rules.rule import Failure, Rule
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Context
+from workbench.rules.api.rule import Failure, Rule
+from workbench.toolchain.diagnostic import Step
 
 _CALL = re.compile(r"no matching function for call to '(\w+)'|call to '(\w+)' is ambiguous")
 _OPERATOR = re.compile(

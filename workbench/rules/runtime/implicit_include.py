@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from workbench.catalog.headers import HIP_RUNTIME, HIPCUB, RUNTIME_HEADERS, is_cub_header
 from workbench.catalog.libraries import RUNTIME
 from workbench.compat import supplies
-from workbench.logs.errors import BuildError
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Location, Related, Safety, Supply
-from workbench.rules.context import Context
-from workbench.rules.editing import add_include_at_top
-from workbench.rules.rule import Example, Rule
-from workbench.source.tokens import SourceFile
-from workbench.source.tree import GPU_SUFFIXES
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Context
+from workbench.rules.api.editing import add_include_at_top
+from workbench.rules.api.rule import Example, Rule
+from workbench.text.paths import GPU_SUFFIXES
 
 _FROM_THE_RUNTIME = re.compile(
     r"\b(?=[_a-ilmstuw])(?:__(?:global|device|host|shared|constant|managed|forceinline|launch_bounds)__|__syncthreads"

@@ -3,11 +3,11 @@ from collections.abc import Iterator
 
 from workbench.catalog.headers import INCLUDE_GUARDS
 from workbench.compat import supplies
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Safety
-from workbench.rules.context import Context
-from workbench.rules.rule import Example, Rule
-from workbench.source.changes import is_supplied
-from workbench.source.tokens import SourceFile
+from workbench.rules.api.context import Context
+from workbench.rules.api.rule import Example, Rule
+from workbench.text.changes import is_supplied
 
 _GUARD = re.compile(rf"\b(?:{'|'.join(INCLUDE_GUARDS)})\b")
 _TITLE = "Let tests of NVIDIA's include guards see HIP's headers"

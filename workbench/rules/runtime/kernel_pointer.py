@@ -1,14 +1,14 @@
 import re
 from collections.abc import Iterator
 
-from workbench.logs.errors import BuildError
+from workbench.cxx.tokens import SourceFile
+from workbench.cxx.unit import Cursor, ParsedUnit
 from workbench.model import Finding, Fix, Safety
-from workbench.rules.context import Context
-from workbench.rules.editing import wrap
-from workbench.rules.places import match_in_frames
-from workbench.rules.rule import Example, Rule
-from workbench.source.tokens import SourceFile
-from workbench.toolchain.libclang import Cursor, ParsedUnit
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Context
+from workbench.rules.api.editing import wrap
+from workbench.rules.api.places import match_in_frames
+from workbench.rules.api.rule import Example, Rule
 
 # CUDA has a template for each of these; HIP declares them only for `const void *`.
 _KERNEL_ARGUMENT = {

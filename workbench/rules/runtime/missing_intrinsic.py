@@ -1,9 +1,9 @@
 import re
 
-from workbench.logs.errors import BuildError
 from workbench.model import Finding
-from workbench.rules.context import Context
-from workbench.rules.rule import Failure, Rule
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Context
+from workbench.rules.api.rule import Failure, Rule
 
 _ADVICE = (
     (

@@ -3,12 +3,12 @@ from collections.abc import Iterator
 
 from workbench.catalog.by_hand import by_hand
 from workbench.compat.contents import supplier_of
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Safety
-from workbench.rules.context import Context, NameUse
-from workbench.rules.editing import guard_lines
-from workbench.rules.rule import Example, Rule
+from workbench.rules.api.context import Context, NameUse
+from workbench.rules.api.editing import guard_lines
+from workbench.rules.api.rule import Example, Rule
 from workbench.rules.runtime.runtime_name import RuntimeName
-from workbench.source.tokens import SourceFile
 
 _CASE_BODY = re.compile(
     r"\s*(?P<colon>:)(?P<body>\s*(?:return\b[^;{}]*;|(?:(?!case\b|default\b)[^;{}:]*;\s*){0,3}?break\s*;))?"

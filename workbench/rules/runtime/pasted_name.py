@@ -3,10 +3,10 @@ from collections.abc import Iterator
 
 from workbench.catalog.names import Name
 from workbench.compat import supplies
+from workbench.cxx.tokens import Directive, SourceFile
 from workbench.model import Finding, Fix, Safety
-from workbench.rules.context import Context
-from workbench.rules.rule import Example, Rule
-from workbench.source.tokens import Directive, SourceFile
+from workbench.rules.api.context import Context
+from workbench.rules.api.rule import Example, Rule
 
 _PASTE = re.compile(r"(?P<prefix>(?:cu|CU)(?<!\w..)\w*)\s*##\s*(?P<parameter>\w+)(?:\s*##\s*(?P<suffix>\w+))?")
 

@@ -4,11 +4,11 @@ from typing import ClassVar
 from workbench.catalog.headers import HIP_RUNTIME, PREAMBLES, RENAMED_BY_TORCH, RUNTIME_HEADERS, install_advice
 from workbench.catalog.libraries import RUNTIME, library_with_header
 from workbench.compat import supplies
+from workbench.cxx.tokens import Include, SourceFile
 from workbench.model import Finding, Fix, Safety
-from workbench.rules.context import Context
-from workbench.rules.editing import guard_lines, replace_include
-from workbench.rules.rule import Example, Rule
-from workbench.source.tokens import Include, SourceFile
+from workbench.rules.api.context import Context
+from workbench.rules.api.editing import guard_lines, replace_include
+from workbench.rules.api.rule import Example, Rule
 
 
 class RuntimeHeader(Rule):

@@ -6,11 +6,11 @@ from typing import ClassVar
 from workbench.catalog.libraries import RUNTIME, Library
 from workbench.compat import supplies
 from workbench.compat.contents import supplier_of
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Safety
-from workbench.rules.context import Context
-from workbench.rules.rule import Example, Rule
-from workbench.rules.supplying import supply_header
-from workbench.source.tokens import SourceFile
+from workbench.rules.api.context import Context
+from workbench.rules.api.rule import Example, Rule
+from workbench.rules.api.supplying import supply_header
 
 
 class RuntimeName(Rule):

@@ -4,13 +4,13 @@ from dataclasses import replace
 from workbench.catalog.headers import HIP_RUNTIME
 from workbench.compat import supplies
 from workbench.compat.contents import BFLOAT16, GROUPS, standing_for
+from workbench.cxx.tokens import Include, SourceFile
 from workbench.model import Finding, Fix, Safety
-from workbench.rules.context import Context
-from workbench.rules.editing import guard_lines, replace_include
-from workbench.rules.rule import Example, Rule
+from workbench.rules.api.context import Context
+from workbench.rules.api.editing import guard_lines, replace_include
+from workbench.rules.api.rule import Example, Rule
+from workbench.rules.api.supplying import path_to, supply_header
 from workbench.rules.runtime.runtime_header import RuntimeHeader
-from workbench.rules.supplying import path_to, supply_header
-from workbench.source.tokens import Include, SourceFile
 
 
 class SuppliedHeader(Rule):

@@ -2,13 +2,13 @@ import re
 from collections.abc import Iterator
 
 from workbench.compat.contents import BFLOAT16, BLAS, SUPPLIED, supplied_names, supplier_of
-from workbench.logs.errors import BuildError
+from workbench.cxx.definitions import is_declared_at, is_member
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Style
-from workbench.rules.context import Context
-from workbench.rules.rule import Example, Failure, Rule
-from workbench.rules.supplying import has_header, supply_header
-from workbench.source.definitions import is_declared_at, is_member
-from workbench.source.tokens import SourceFile
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Context
+from workbench.rules.api.rule import Example, Failure, Rule
+from workbench.rules.api.supplying import has_header, supply_header
 
 
 class SuppliedIntrinsic(Rule):

@@ -1,11 +1,11 @@
 import re
 
-from workbench.logs.errors import BuildError
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Edit, Finding, Fix, Related, Safety
-from workbench.rules.context import Context
-from workbench.rules.places import function_at, spot_at
-from workbench.rules.rule import Failure, Rule
-from workbench.source.tokens import SourceFile
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Context
+from workbench.rules.api.places import function_at, spot_at
+from workbench.rules.api.rule import Failure, Rule
 
 _WANTS_OWN = re.compile(r"from '(?:const )?hip(?:DataType|blasComputeType_t)'.* to 'hipblasDatatype_t'")
 _OWN_IS_GONE = re.compile(r"(?:unknown type name|undeclared identifier) '(?:hipblasDatatype_t|HIPBLAS_[RC]_\d+[FBIU])'")

@@ -1,12 +1,12 @@
 import re
 from dataclasses import dataclass
 
-from workbench.logs.errors import BuildError
 from workbench.model import Finding, Fix, Safety
-from workbench.rules.context import Context
-from workbench.rules.editing import guard_lines
-from workbench.rules.places import match_in_frames, spot_at
-from workbench.rules.rule import Failure, Rule
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Context
+from workbench.rules.api.editing import guard_lines
+from workbench.rules.api.places import match_in_frames, spot_at
+from workbench.rules.api.rule import Failure, Rule
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from workbench.compat.contents import GROUPS, WARP, WARP_FUNCTION, Supplied
 from workbench.model import Edit, Fix, Safety
-from workbench.rules.divergences import divergences
-from workbench.rules.supplying import has_header, supply_header
+from workbench.rules.api.divergences import divergences
+from workbench.rules.api.supplying import has_header, supply_header
 from workbench.rules.warps._marks import Marks
 from workbench.rules.warps._pieces import Mark, Piece
 from workbench.rules.warps._survey import Kernel, Survey

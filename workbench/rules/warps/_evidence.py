@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from workbench.cxx.tokens import word
 from workbench.rules.warps._pieces import Mark, Piece
-from workbench.source.tokens import word
 
 _BRACKETS = r"\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)"
 _OPERAND = rf"(?:[\w.:]+|{_BRACKETS})"

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from workbench.cxx.unit import ParsedUnit
 from workbench.model import Finding, Fix, Impact, Related
-from workbench.rules.context import Context
-from workbench.rules.rule import Rule
+from workbench.rules.api.context import Context
+from workbench.rules.api.rule import Rule
 from workbench.rules.warps._conversion import TITLE, conversion
 from workbench.rules.warps._pieces import Mark
 from workbench.rules.warps._survey import Kernel, Survey, survey_of, unknown_constants
-from workbench.toolchain.libclang import ParsedUnit
 
 WIDE_GPUS = "On GPUs with 64-lane wavefronts (gfx9: Vega, and every Instinct card)"
 _MAX_RELATED = 6

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 from workbench.compat.contents import WARP_FUNCTION, WARP_GROUP
-from workbench.rules.context import Context
-from workbench.rules.divergences import KNOWS_OF_AMD
+from workbench.cxx.definitions import is_declared_at, is_member
+from workbench.cxx.tokens import SourceFile, word
+from workbench.rules.api.context import Context
+from workbench.rules.api.divergences import KNOWS_OF_AMD
 from workbench.rules.warps._pieces import Mark, Piece
-from workbench.source.definitions import is_declared_at, is_member
-from workbench.source.tokens import SourceFile, word
 
 # Each starts with plain letters, so that the search can skip ahead.
 _ABOUT_WARPS = tuple(

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from workbench.cxx.constants import Constant, Constants
+from workbench.cxx.functions import Function, function_holding, functions_of
+from workbench.cxx.tokens import SourceFile, word
 from workbench.model import Location
-from workbench.rules.context import Context
-from workbench.rules.places import constants_of
-from workbench.source.constants import Constant, Constants
-from workbench.source.functions import Function, function_holding, functions_of
-from workbench.source.tokens import SourceFile, word
+from workbench.rules.api.context import Context
+from workbench.rules.api.places import constants_of
 
 _ONLY_WORDS = str.maketrans(dict.fromkeys(string.punctuation.replace("_", ""), " "))
 _WIDTH = re.compile(rf"{word('warpSize')}\b|{word('Warp')}[A-Z]\w+\s*<")

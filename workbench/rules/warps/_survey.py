@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 
+from workbench.buildsys.kinds import project_at
+from workbench.cxx.constants import Constant
+from workbench.cxx.includes import reach
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Style
-from workbench.projects.kinds import project_at
-from workbench.rules.context import Context
+from workbench.rules.api.context import Context
 from workbench.rules.warps import _evidence as evidence
 from workbench.rules.warps._marks import Marks, has_warps
 from workbench.rules.warps._pieces import Mark, Piece, Uses, pieces_of
-from workbench.source.constants import Constant
-from workbench.source.includes import reach
-from workbench.source.tokens import SourceFile
-from workbench.source.tree import SOURCE_SUFFIXES, is_compat
+from workbench.text.paths import SOURCE_SUFFIXES, is_compat
 
 
 @dataclass(frozen=True, eq=False)

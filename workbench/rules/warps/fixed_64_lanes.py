@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 from workbench.catalog.targets import lanes_of
 from workbench.model import Fix, Safety
-from workbench.rules.rule import Example
+from workbench.rules.api.rule import Example
 from workbench.rules.warps._hazard import Hazard, WarpRule
 from workbench.rules.warps._pieces import Mark
 from workbench.rules.warps._survey import Kernel

@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from workbench.rules.rule import Example
+from workbench.rules.api.rule import Example
 from workbench.rules.warps._hazard import WIDE_GPUS, Hazard, WarpRule
 from workbench.rules.warps._pieces import Mark
 from workbench.rules.warps._survey import Kernel

@@ -1,11 +1,11 @@
 import re
 from collections.abc import Iterator
 
+from workbench.cxx.functions import function_holding
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Impact, Safety
-from workbench.rules.context import Context
-from workbench.rules.rule import Example, Rule
-from workbench.source.functions import function_holding
-from workbench.source.tokens import SourceFile
+from workbench.rules.api.context import Context
+from workbench.rules.api.rule import Example, Rule
 
 _TITLE = "Let the lanes of a wavefront take a lock in turns"
 _TAKES = r"atomic(?:CAS|Exch)\w*\s*\("

@@ -1,11 +1,11 @@
 import re
 from collections.abc import Iterator
 
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Impact, Safety
-from workbench.rules.context import Context
-from workbench.rules.places import constants_of
-from workbench.rules.rule import Example, Rule
-from workbench.source.tokens import SourceFile
+from workbench.rules.api.context import Context
+from workbench.rules.api.places import constants_of
+from workbench.rules.api.rule import Example, Rule
 
 _TITLE = "Synchronise the steps of a warp's reduction"
 _STEP = re.compile(r"\b(\w+)\s*\[\s*([\w.]+)\s*\]\s*[-+*|&^]?=(?!=)[^;{}]*?\b\1\s*\[\s*\2\s*[-+^]\s*(\w+)\s*\][^;{}]*;")

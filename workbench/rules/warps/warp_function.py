@@ -2,8 +2,8 @@ from collections.abc import Iterator
 
 from workbench.compat.contents import GROUPS, WARP
 from workbench.model import Impact
-from workbench.rules.rule import Example
-from workbench.rules.supplying import has_header
+from workbench.rules.api.rule import Example
+from workbench.rules.api.supplying import has_header
 from workbench.rules.warps._conversion import headers_for, widened_mask
 from workbench.rules.warps._hazard import WIDE_GPUS, Hazard, WarpRule
 from workbench.rules.warps._pieces import Mark

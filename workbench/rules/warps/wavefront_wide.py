@@ -1,8 +1,8 @@
 import re
 from collections.abc import Iterator
 
-from workbench.rules.divergences import KNOWS_OF_AMD
-from workbench.rules.rule import Example
+from workbench.rules.api.divergences import KNOWS_OF_AMD
+from workbench.rules.api.rule import Example
 from workbench.rules.warps._hazard import WIDE_GPUS, Hazard, WarpRule
 from workbench.rules.warps._pieces import Mark
 from workbench.rules.warps._survey import Kernel

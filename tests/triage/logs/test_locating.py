@@ -1,0 +1,80 @@
+"""From a log's path to the line to change."""
+
+import pytest
+
+from workbench.triage.logs.torch_copies import copy_path
+
+KERNEL = "// kernel\n__global__ void add(int *cell) {\n  *cell += amount;\n}\n"
+FILES = {
+    "ops/cuda/add_cuda.cuh": KERNEL,
+    "ops/plain.cpp": "int a;\nint b = amount;\n",
+    "left/util.h": "int left = amount;\n",
+    "right/util.h": "int right = amount;\n",
+    "my src/a b.cu": KERNEL,
+    "include/vector": "int mine;\n",
+}
+
+
+@pytest.fixture
+def triage(make_repo, scanned):
+    port = scanned(make_repo(FILES))
+
+    def read(log):
+        port.builder.read_log("log", log.encode())
+        return port
+
+    return read
+
+
+ERROR = ": error: use of undeclared identifier 'amount'\n"
+
+
+@pytest.mark.parametrize(
+    ("log", "place"),
+    [
+        ("/var/lib/ci/work/left/util.h:1:12" + ERROR, "left/util.h:1"),
+        ("/usr/src/app/left/util.h:1:12" + ERROR, "left/util.h:1"),
+        ("C:\\work\\right\\util.h:1:12" + ERROR, "right/util.h:1"),
+        ("../../right/./util.h:1:12" + ERROR, "right/util.h:1"),
+        ("make[1]: Entering directory '/ci/right'\nutil.h:1:12" + ERROR, "right/util.h:1"),
+        ("util.h:1:13" + ERROR + "    1 | int right = amount;\n", "right/util.h:1"),
+        ("my src/a b.cu:3:12" + ERROR, "my src/a b.cu:3"),
+        ("/ci/ops/cuda/../hip/add_hip.cuh:5:12" + ERROR, "ops/cuda/add_cuda.cuh:3"),
+        ("/ci/ops/hip/add_hip.cuh:9:12" + ERROR + "  *cell += amount;\n           ^\n", "ops/cuda/add_cuda.cuh:3"),
+        ("/ci/ops/plain_hip.cpp:3:9" + ERROR, "ops/plain.cpp:2"),
+        ("In file included from ops/plain.cpp:1:\n/usr/include/c++/12/vector:1:1" + ERROR, "ops/plain.cpp:1"),
+        ("/elsewhere/other.cu:1:1" + ERROR, "None"),
+    ],
+)
+def test_places(log, place, triage):
+    assert [str(problem.location) for problem in triage(log).problems()] == [place]
+
+
+def test_files_that_fit_equally_are_offered_and_not_guessed(triage):
+    port = triage("In file included from ops/plain.cpp:1:\nutil.h:1:12" + ERROR)
+    (problem,) = port.problems()
+    assert problem.location is None
+    assert [str(each.location) for each in problem.related[:2]] == ["left/util.h:1", "right/util.h:1"]
+    port.builder.latest.problems.choose("util.h", "right/util.h")
+    assert str(port.problems()[0].location) == "right/util.h:1"
+
+
+def test_follow_on_errors_sit_under_their_cause(triage):
+    port = triage(
+        "ops/plain.cpp:1:1: error: unknown type name 'Sum'\n    1 | Sum amount;\n"
+        "ops/plain.cpp:2:9" + ERROR + "left/util.h:1:1: error: expected expression\n"
+    )
+    assert [(str(each.location), len(each.log_lines)) for each in port.problems()] == [
+        ("ops/plain.cpp:1", 2),
+        ("left/util.h:1", 1),
+    ]
+
+
+def test_torchs_names_for_its_copies():
+    paths = ["csrc/cuda/nms_cuda.cu", "THC/THCAtomics.cuh", "csrc/bind.cpp", "csrc/op.cu"]
+    assert list(map(copy_path, paths)) == [
+        "csrc/hip/nms_hip.hip",
+        "THH/THHAtomics.cuh",
+        "csrc/bind_hip.cpp",
+        "csrc/op.hip",
+    ]

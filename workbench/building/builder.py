@@ -1,0 +1,203 @@
+"""Plans a build, gets consent for it and starts it; or reads a log that was made elsewhere."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+
+from workbench.analysis.pool import Pool
+from workbench.building.process import BuildProcess
+from workbench.building.reading import LogReading
+from workbench.building.records import BuildRecord, latest_record, new_home
+from workbench.building.run import Build, BuildPlan, Outcome, ProductCheck, Sources, snapshot_of
+from workbench.building.trials import Trials
+from workbench.buildsys.kinds import project_at, projects_in
+from workbench.cxx.tree import Tree
+from workbench.errors import WorkbenchError
+from workbench.rules.api.context import Setup
+from workbench.session.configuration import Configuration
+from workbench.storage import consent
+from workbench.storage.cache import cache_of
+from workbench.storage.shared_files import read_record, write_record
+from workbench.text.paths import SOURCE_SUFFIXES
+from workbench.toolchain.launcher import Launcher
+from workbench.triage.problems import Problems
+from workbench.vcs.repository import Repository, name_of
+
+EXPLAIN_SECONDS = 180
+_MAX_NAMED = 3
+_LOG, _SOURCES = "build.log", "build-sources.json"
+
+
+class Builder:
+    def __init__(
+        self,
+        repository: Repository,
+        configuration: Configuration,
+        setup: Callable[[], Setup],
+        on_change: Callable[[], None],
+    ) -> None:
+        self.latest: Build | None = None
+        self.previous: Build | None = None
+        self._repository = repository
+        self._configuration = configuration
+        self._setup = setup
+        self._on_change = on_change
+        self._builds = repository.shared_folder / "builds"
+        self._watched: Path | None = None
+        self._pool = Pool(EXPLAIN_SECONDS, size=1)
+        self.trials = Trials(setup, self._scratch_home, on_change)
+
+    @property
+    def is_running(self) -> bool:
+        return self.latest is not None and self.latest.outcome is Outcome.RUNNING
+
+    @property
+    def cache_folder(self) -> Path:
+        """For what may be thrown away. It is outside the work tree."""
+        folder = cache_of(self._repository.root)
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
+
+    def _scratch_home(self) -> Path:
+        """Behind a launcher, only the repository is sure to be visible."""
+        return self._repository.git_folder if self._configuration.settings.launcher else self.cache_folder
+
+    def _tree(self) -> Tree:
+        return Tree(self._repository.root, self._setup().paths)
+
+    def plan(self) -> BuildPlan:
+        targets, scope = self._configuration.targets, self._setup().scope
+        if not targets:
+            raise WorkbenchError("no AMD GPU was found here: name the target to build for, such as --arch gfx90a")
+        if self._configuration.toolchain:
+            self._configuration.toolchain.check_targets(targets)
+        if command := self._configuration.settings.build_command:
+            return BuildPlan(command, scope, targets)
+        kind = self._configuration.settings.build_system
+        projects = projects_in(self._tree(), scope, kind)
+        if len(projects) > 1:
+            named = ", ".join(project.folder for project in projects[:_MAX_NAMED]) + ", …" * (
+                len(projects) > _MAX_NAMED
+            )
+            raise WorkbenchError(
+                f"{len(projects)} projects are here ({named}): choose one with `hipwb port FOLDER` or the key p, "
+                "or pass --build-command"
+            )
+        if not projects:
+            missing = f"no {kind} project" if kind else "no build file and no .cu file"
+            raise WorkbenchError(f"{missing} is tracked in {scope or 'this repository'}: pass --build-command")
+        command = projects[0].build_command(targets, self._configuration.toolchain)
+        return BuildPlan(command, projects[0].folder, targets, projects[0])
+
+    def is_confirmed(self, plan: BuildPlan) -> bool:
+        return consent.is_given(self._repository.root, f"building {plan.folder or '.'}", plan.command)
+
+    def confirm(self, plan: BuildPlan) -> None:
+        consent.give(self._repository.root, f"building {plan.folder or '.'}", plan.command)
+
+    def _new_build(self, title: str, sources: Sources) -> Build:
+        root, launcher = self._repository.root, Launcher.from_settings(self._configuration.settings)
+        snapshot = snapshot_of(sources, self._repository, self._tree(), (str(root), launcher.there(root)))
+        return Build(
+            title, Problems(snapshot, self._setup, self._pool), LogReading(self._setup, self._pool), self._on_change
+        )
+
+    def _sources_now(self, folder: str) -> Sources:
+        if self.is_running:
+            raise WorkbenchError("a build is running: wait for it, or cancel it")
+        return Sources.now(self._repository, self._tree(), folder)
+
+    def recall(self) -> None:
+        """Reads the last log again, so that its problems' ids also work in a later command."""
+        record, log = self.record, self.cache_folder / _LOG
+        with suppress(OSError, TypeError):  # the cache may be gone, or damaged
+            if record and not (log.exists() and log.stat().st_mtime_ns > record.started):
+                log, sources = record.home / "log", record.sources
+            else:
+                sources = Sources(**read_record(self.cache_folder / _SOURCES) or {})
+            build = self._new_build(_LOG, sources)
+            build.read(log.read_bytes())
+            self._adopt(build)
+
+    @property
+    def record(self) -> BuildRecord | None:
+        """Of the checkout's latest build, whoever started it."""
+        return latest_record(self._builds)
+
+    def _process(self, record: BuildRecord) -> BuildProcess:
+        return BuildProcess(record.home, Launcher.from_settings(self._configuration.settings))
+
+    def start(self, plan: BuildPlan) -> Build:
+        toolchain = self._configuration.require_toolchain()
+        if not self.is_confirmed(plan):
+            raise WorkbenchError(f"the build command `{plan.command}` is not confirmed: pass --yes to run it")
+        with self._repository.locked():
+            if (other := self.record) and self._process(other).is_running:
+                raise WorkbenchError(
+                    f"a build is running, started by {name_of(other.author)}: wait for it, or cancel it"
+                )
+            sources, kind = self._sources_now(plan.folder), plan.project.kind if plan.project else ""
+            if plan.project:
+                plan.project.prepare()
+            record = BuildRecord(
+                new_home(self._builds),
+                plan.command,
+                kind,
+                plan.targets,
+                toolchain.label,
+                self._repository.user(),
+                sources,
+            )
+            record.save()
+            environment = {**toolchain.environment, "HIP_ARCH": " ".join(plan.targets)}
+            self._process(record).start(plan.command, self._repository.root / plan.folder, environment)
+            return self._watch(record)
+
+    def join(self, *, is_opening: bool = False) -> None:
+        """Follows a build that another hipwb started. At the start, one that has ended must be of these sources."""
+        if (record := self.record) is None or record.home == self._watched:
+            return
+        with self._repository.locked():  # its starter has finished starting it
+            if record.home != self._watched and record.home.exists():
+                self._watched = record.home
+                if not is_opening or self._process(record).is_running or record.sources.head == self._repository.head():
+                    self._watch(record)
+
+    def _watch(self, record: BuildRecord) -> Build:
+        folder, tree = record.sources.folder, self._tree()
+        plan = BuildPlan(record.command, folder, record.targets, project_at(tree, folder, record.kind))
+        build = self._new_build(record.command, record.sources)
+        # A user's own command may name the real tree.
+        build.repeatable = (folder, plan.command) if record.kind and self.is_confirmed(plan) else None
+        build.on_end = lambda: record.conclude(build.summary)
+        self._watched = record.home
+        check = ProductCheck(self._repository, tree, plan, record.started, self._has_kernels)
+        build.watch(self._process(record), plan.targets, check)
+        self._adopt(build)
+        return build
+
+    def _adopt(self, build: Build) -> None:
+        if self.latest and self.latest.outcome is not Outcome.CANCELLED:
+            self.previous = self.latest
+        self.latest = build
+
+    def _has_kernels(self) -> bool:
+        tree, scope = self._tree(), self._setup().scope
+        sources = map(tree.get, tree.under(scope, SOURCE_SUFFIXES))
+        return any(source and "__global__" in source.text and "__global__" in source.code for source in sources)
+
+    def read_log(self, title: str, data: bytes) -> Build:
+        sources = self._sources_now(self._setup().scope)
+        build = self._new_build(title, sources)
+        write_record(self.cache_folder / _SOURCES, **asdict(sources))
+        (self.cache_folder / _LOG).write_bytes(data)
+        build.read(data)
+        self._adopt(build)
+        self._on_change()
+        return build
+
+    def close(self) -> None:
+        """A running build goes on."""
+        self._pool.close()
+        self.trials.close()

@@ -1,0 +1,109 @@
+"""A folder that CMake configures."""
+
+import json
+import posixpath
+import re
+import shlex
+from collections.abc import Sequence
+from functools import cached_property
+
+from workbench.buildsys.cmake.porting import MODULE
+from workbench.buildsys.cmake.syntax import CMakeFile
+from workbench.buildsys.project import BUILD_FOLDER, Project
+from workbench.compat.supplies import HEADERS
+from workbench.text.paths import SOURCE_SUFFIXES, is_compat, join
+from workbench.toolchain.hipcc import Toolchain
+
+_API = f"{BUILD_FOLDER}/.cmake/api/v1"
+_HAS_HIP = re.compile(
+    r"(?im)^[^#\n]*(?:(?:project|enable_language|find_package)\s*\((?:[^()#]*\s)?hip[\s)]|LANGUAGE\s+HIP\b)"
+)
+_OWN_FOLDER = re.compile(r"\$\{CMAKE_CURRENT_(?:SOURCE|LIST)_DIR\}")
+_TOP_FOLDER = re.compile(r"\$\{(?:CMAKE|PROJECT)_SOURCE_DIR\}")
+
+
+class CMakeProject(Project):
+    kind = "cmake"
+    main_files = ("CMakeLists.txt",)
+    is_one = re.compile(r"(?im)^\W?\s*project\s*\(")
+    is_for_gpus = re.compile(r"(?i)cuda|\bhip|\.cu\b|add_subdirectory")
+
+    @staticmethod
+    def is_build_file(path: str) -> bool:
+        return path.endswith((".cmake", "CMakeLists.txt"))
+
+    @cached_property
+    def _files(self) -> list[CMakeFile]:
+        paths = filter(self.is_build_file, self.tree.under(self.folder))
+        return [CMakeFile(file) for path in paths if not is_compat(path) and (file := self.tree.get(path))]
+
+    @cached_property
+    def has_own_hip(self) -> bool:
+        """Its subfolders may hold other projects, so only the top ones count."""
+        near = (each for each in self._files if each.file.path.count("/") <= self.main_file.count("/") + 1)
+        return any(_HAS_HIP.search(each.file.text) and MODULE not in each.file.text for each in near)
+
+    def build_command(self, targets: Sequence[str], toolchain: Toolchain | None = None) -> str:
+        options = ["-DUSE_HIP=ON", f"-DCMAKE_HIP_ARCHITECTURES={';'.join(targets)}"]
+        if self.has_own_hip:
+            switches = (each.words[0] for file in self._files for each in file.named("option") if each.words)
+            options += (
+                f"-D{name}=ON" for name in switches if re.fullmatch(r"(\w+_)?(?:(?:USE|WITH|ENABLE)_)?(HIP|ROCM)", name)
+            )
+            if toolchain and toolchain.launcher.words:
+                options.append(f"-DCMAKE_HIP_COMPILER={toolchain.clang.replace('/clang', '/clang++', 1)}")
+            elif toolchain:
+                options.append(f"-DCMAKE_PROJECT_INCLUDE_BEFORE={HEADERS / 'find_hip.cmake'}")
+        configure = shlex.join(["cmake", "-G", "Unix Makefiles", "-B", BUILD_FOLDER, *dict.fromkeys(options)])
+        # Errors that an earlier build left unmended come again; a clean start is for the check of its products.
+        return f"{configure} && cmake --build {BUILD_FOLDER} --clean-first --verbose -- -k"
+
+    def prepare(self) -> None:
+        super().prepare()
+        query = self.tree.root / self.folder / _API / "query"
+        query.mkdir(parents=True, exist_ok=True)
+        (query / "codemodel-v2").touch()
+
+    def left_out(self) -> list[str]:
+        """By CMake's own account of its targets."""
+        found = set()
+        for reply in (self.tree.root / self.folder / _API / "reply").glob("target-*.json"):
+            target = json.loads(reply.read_bytes())
+            sources = target["sources"] if target["type"] not in ("UTILITY", "INTERFACE_LIBRARY") else []
+            found |= {join(self.folder, each["path"]) for each in sources if "compileGroupIndex" not in each}
+        return sorted(path for path in found if path.endswith(".cu"))
+
+    def _paths(self, cmake: CMakeFile, word: str) -> list[str]:
+        """From the project's folder."""
+        own = posixpath.relpath(posixpath.dirname(cmake.file.path) or ".", self.folder or ".")
+        text = re.sub(r"\$<BUILD_INTERFACE:(.*)>", r"\1", cmake.expand(word))
+        parts = (_OWN_FOLDER.sub(".", part) for part in re.split(r"[;\s]+", text))
+        paths = (_TOP_FOLDER.sub(".", part) if _TOP_FOLDER.match(part) else posixpath.join(own, part) for part in parts)
+        return [path for path in paths if "$" not in path]
+
+    def compile_words(self) -> list[str]:
+        words: list[str] = []
+        for cmake in self._files:
+            for command in cmake.commands:
+                given = [
+                    word
+                    for word in command.words[command.name.startswith("target") :]
+                    if word not in ("PRIVATE", "PUBLIC", "INTERFACE", "SYSTEM")
+                ]
+                if command.name.endswith("include_directories"):
+                    words += (f"-I{path}" for word in given for path in self._paths(cmake, word))
+                elif command.name.endswith("_definitions") and not command.conditions:
+                    words += (f"-D{word.removeprefix('-D')}" for word in given if "$" not in word)
+                elif command.name == "set" and re.fullmatch(r"CMAKE_(CUDA|CXX)_STANDARD 2\d", " ".join(given)):
+                    words.append("-std=c++20")
+        return words
+
+    def named_files(self) -> list[str]:
+        words = ((cmake, word) for cmake in self._files for command in cmake.commands for word in command.words)
+        paths = {
+            join(self.folder, path)
+            for cmake, word in words
+            if word.endswith(SOURCE_SUFFIXES)
+            for path in self._paths(cmake, word)
+        }
+        return sorted(paths & self.tree.paths)

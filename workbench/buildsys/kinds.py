@@ -1,0 +1,72 @@
+"""Finds the project that a folder or a file belongs to."""
+
+import posixpath
+
+from workbench.buildsys.cmake.project import CMakeProject
+from workbench.buildsys.loose import LooseFiles
+from workbench.buildsys.make.project import MakeProject
+from workbench.buildsys.project import Project
+from workbench.buildsys.torch.project import TorchProject
+from workbench.cxx.tree import Tree
+from workbench.text.paths import GPU_SUFFIXES, SOURCE_SUFFIXES, folders_above, is_inside, join
+
+KINDS: tuple[type[Project], ...] = (MakeProject, CMakeProject, TorchProject)
+
+
+def is_build_file(path: str) -> bool:
+    return not path.endswith(SOURCE_SUFFIXES) and any(kind.is_build_file(path) for kind in KINDS)
+
+
+def projects_at(tree: Tree, folder: str) -> list[Project]:
+    """Those that build GPU code come first: a Makefile may only call CMake, or a linter."""
+    named = ((kind, join(folder, name)) for kind in KINDS for name in kind.main_files)
+    found = [
+        project
+        for kind, path in named
+        if path in tree.paths and kind.is_one.search((project := kind(tree, folder, path)).text)
+    ]
+    return sorted(found, key=lambda project: not project.is_for_gpus.search(project.text)) if found[1:] else found
+
+
+def project_at(tree: Tree, folder: str, kind: str | None = None) -> Project | None:
+    return next((project for project in projects_at(tree, folder) if kind in (None, project.kind)), None)
+
+
+def project_above(tree: Tree, path: str) -> Project | None:
+    return next(filter(None, (project_at(tree, folder) for folder in folders_above(path))), None)
+
+
+def home_of(tree: Tree, path: str, scope: str) -> str:
+    """The folder of the file's project, unless that lies outside the opened one."""
+    project = project_above(tree, path)
+    return project.folder if project and is_inside(project.folder, scope) else scope
+
+
+def all_projects(tree: Tree, scope: str) -> list[Project]:
+    """Inner ones too, for a person to choose from."""
+    names = {name for kind in KINDS for name in kind.main_files}
+    paths = (path for name in names for path in tree.by_name.get(name, []) if is_inside(path, scope))
+    found = [project for folder in sorted(set(map(posixpath.dirname, paths))) for project in projects_at(tree, folder)]
+    with_gpu_code = {folder for path in tree.under(scope, GPU_SUFFIXES) for folder in folders_above(path)}
+    for each in found:
+        if each.folder not in with_gpu_code and each.is_for_gpus.search(each.text):
+            with_gpu_code.update(folders_above(each.main_file))
+    return [each for each in found if each.folder in with_gpu_code] or found
+
+
+def projects_in(tree: Tree, scope: str, kind: str | None = None) -> list[Project]:
+    """The outermost ones, and one for each folder: a project's subfolders are its own business."""
+    by_folder = {each.folder: each for each in reversed(all_projects(tree, scope)) if kind in (None, each.kind)}
+    outermost = [
+        each
+        for folder, each in sorted(by_folder.items())
+        if not folder or by_folder.keys().isdisjoint(folders_above(folder))
+    ]
+    loose = LooseFiles(tree, scope, "")
+    return outermost or ([loose] if kind in (None, loose.kind) and loose.named_files() else [])
+
+
+def scope_of(tree: Tree, opened: str) -> str:
+    """The folder to work on. Opening `src/` means the project that `src/` is part of."""
+    enclosing = None if not opened or all_projects(tree, opened) else project_above(tree, opened)
+    return enclosing.folder if enclosing else opened

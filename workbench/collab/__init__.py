@@ -1,0 +1,1 @@
+"""Working with others: decisions, claims, presence, and syncing with a remote."""

@@ -1,0 +1,160 @@
+"""Accepts, rejections, claims and notes: append-only records under `refs/hipwb/`, out of the pull request's sight.
+
+Each record is one file, named after its content, so two histories merge by taking every file of both.
+"""
+
+import json
+import time
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from enum import StrEnum
+
+from workbench.text.file import digest
+from workbench.vcs.repository import Entry, Repository, nul_separated
+
+REFERENCE = "refs/hipwb/decisions"
+FORMAT = 1
+
+
+class Kind(StrEnum):
+    ACCEPT = "accept"
+    REJECT = "reject"
+    REOPEN = "reopen"
+    NOTE = "note"
+    CLAIM = "claim"
+    RELEASE = "release"
+
+
+_VERDICTS = (Kind.ACCEPT, Kind.REJECT, Kind.REOPEN)
+
+
+@dataclass(frozen=True)
+class Decision:
+    kind: str
+    findings: Sequence[str]
+    text: str
+    author: str
+    time: int  # seconds since 1970
+    sequence: int  # above that of every record known when it was made, since clocks differ
+    head: str  # the commit that was checked out
+    # The records on its findings that it overrules. Without the list, it overrules all with a lower sequence.
+    overrules: Sequence[str] | None = None
+    about: str = ""  # its first finding, for when that is no longer found
+
+
+def entries_at(repository: Repository, revision: str | None) -> dict[str, Entry]:
+    """Whatever is there, folders too: a later release may have put it there."""
+    rows = (row.split("\t", 1) for row in nul_separated(repository.git("ls-tree", "-z", revision))) if revision else ()
+    return {name: (" ".join(words.split()[:2]), words.split()[2]) for words, name in rows}
+
+
+def store(
+    repository: Repository, entries: Mapping[str, Entry], parents: Sequence[str], message: str, old: str | None
+) -> None:
+    listing = "".join(f"{kind} {entry}\t{name}\0" for name, (kind, entry) in entries.items())
+    tree = repository.git("mktree", "-z", stdin=listing).strip()
+    options = (word for parent in parents for word in ("-p", parent))
+    move_to(repository, repository.git("commit-tree", "--no-gpg-sign", *options, "-m", message, tree).strip(), old)
+
+
+def move_to(repository: Repository, tip: str, old: str | None) -> None:
+    """With the repository locked. Only hipwb moves this reference, so a lock on it is a killed one's."""
+    (repository.common_folder / f"{REFERENCE}.lock").unlink(missing_ok=True)
+    repository.git("update-ref", REFERENCE, tip, old or "")
+
+
+class Decisions:
+    """All records, as they stood when this was made."""
+
+    def __init__(self, repository: Repository, earlier: "Decisions | None" = None) -> None:
+        self._repository = repository
+        self.tip = repository.resolve(REFERENCE)
+        self._entries = entries_at(repository, self.tip)
+        self._named: dict[str, Decision] = {
+            name: record for name, record in (earlier._named if earlier else {}).items() if name in self._entries
+        }
+        new = [name for name in self._entries if name not in self._named]
+        for name, text in zip(new, repository.read_objects(self._entries[name][1] for name in new), strict=True):
+            if record := _parse(text or ""):
+                self._named[name] = record
+        self.unreadable = [name for name in self._entries if name not in self._named]
+        order = sorted(self._named, key=lambda name: (self._named[name].sequence, self._named[name].time, name))
+        self.records = [self._named[name] for name in order]
+        self.notes: dict[str, list[Decision]] = defaultdict(list)
+        # By finding, the records that nothing has overruled: several, where they were made apart.
+        self._verdicts: dict[str, list[str]] = {}
+        self._claims: dict[str, list[str]] = {}
+        for name, record in zip(order, self.records, strict=True):
+            self._take_in(name, record)
+        ever_rejected = (
+            finding for record in self.records if record.kind == Kind.REJECT for finding in record.findings
+        )
+        standing = {finding: [self._named[name] for name in self._verdicts[finding]] for finding in ever_rejected}
+        kinds = {finding: {record.kind for record in records} for finding, records in standing.items()}
+        self.rejected = {finding: standing[finding][-1] for finding in kinds if kinds[finding] == {Kind.REJECT}}
+        self.disputed = {each: standing[each] for each in kinds if Kind.REJECT in kinds[each] and len(kinds[each]) > 1}
+
+    def _take_in(self, name: str, record: Decision) -> None:
+        if record.kind == Kind.NOTE:
+            for finding in record.findings:
+                self.notes[finding].append(record)
+        elif (table := self._table(record.kind)) is not None:
+            overruled = record.overrules
+            for finding in record.findings:
+                earlier = table.get(finding) if overruled is not None else None
+                table[finding] = (
+                    [*(each for each in earlier if each not in (overruled or ())), name] if earlier else [name]
+                )
+
+    def _table(self, kind: str) -> dict[str, list[str]] | None:
+        return self._verdicts if kind in _VERDICTS else self._claims if kind in (Kind.CLAIM, Kind.RELEASE) else None
+
+    def current(self) -> "Decisions":
+        return self if self._repository.resolve(REFERENCE) == self.tip else Decisions(self._repository, self)
+
+    def owners(self, finding: str) -> list[str]:
+        records = (self._named[name] for name in self._claims.get(finding, ()))
+        return list(dict.fromkeys(record.author for record in records if record.kind == Kind.CLAIM))
+
+    def last_rejection(self) -> Decision | None:
+        return max(self.rejected.values(), key=lambda record: record.sequence, default=None)
+
+    def accepted_in(self, commit: str) -> list[str]:
+        accepts = (record for record in self.records if record.kind == Kind.ACCEPT and record.head == commit)
+        return [finding for record in accepts for finding in record.findings]
+
+    def with_record(self, kind: Kind, findings: Sequence[str], text: str = "", about: str = "") -> "Decisions":
+        """Stores one more record, and returns the decisions as they then stand."""
+        repository = self._repository
+        with repository.locked():
+            now = self.current()
+            sequence = max((record.sequence for record in now.records), default=0) + 1
+            table = now._table(kind) or {}
+            overruled = sorted({name for finding in findings for name in table.get(finding, ())})
+            made = (repository.author, int(time.time()), sequence, repository.head())
+            record = Decision(kind, list(findings), text, *made, overruled, about)
+            content = json.dumps({"format": FORMAT, **vars(record)}, indent=1) + "\n"
+            blob = repository.git("hash-object", "-w", "--stdin", stdin=content).strip()
+            entries = {**now._entries, f"{digest(content)}.json": ("100644 blob", blob)}
+            store(repository, entries, [now.tip] if now.tip else [], f"Record a decision: {kind}", now.tip)
+            return Decisions(repository, now)
+
+
+def _parse(text: str) -> Decision | None:
+    try:
+        stored = json.loads(text)
+        record = Decision(**{field.name: stored[field.name] for field in fields(Decision) if field.name in stored})
+        texts = (
+            record.kind,
+            record.text,
+            record.author,
+            record.head,
+            record.about,
+            *record.findings,
+            *(record.overrules or ()),
+        )
+        well_typed = all(isinstance(value, str) for value in texts) and isinstance(record.sequence + record.time, int)
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return None
+    return record if well_typed and stored.get("format") == FORMAT else None

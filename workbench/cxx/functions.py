@@ -1,0 +1,108 @@
+"""Function definitions and operands, from tokens alone: for edits in code that does not compile."""
+
+import re
+import string
+from bisect import bisect_right
+from dataclasses import dataclass
+from operator import attrgetter
+
+from workbench.cxx.tokens import SourceFile
+
+_PUNCTUATION = re.compile(r"[{};(]")
+_WORD_CHARACTERS = string.ascii_letters + string.digits + "_"
+_BRACE = re.compile(r"[{}]")
+_NAME = re.compile(
+    r"(operator\s*(?:\(\s*\)|[^\w\s(]+|\s[\w:\s*&]+)|[A-Za-z_]\w*)\s*(?:<(?:[^<>(){};]|<[^<>(){};]*>)*>\s*)?\Z"
+)
+_NOT_THE_NAME = re.compile(r"__\w+__|__declspec|alignas|decltype|noexcept|throw|requires|sizeof")
+_OPENS_A_SCOPE = re.compile(r'\b(?:namespace|struct|class|union)\b|extern\s*"')
+_LEADING_SPACE = re.compile(r"\s*(?:(?:public|private|protected)\s*:\s*)?")
+_POSTFIX = re.compile(r"\s*(?:(?:\.|->|::)\s*\w+|(?P<bracket>[(\[]))")
+
+
+@dataclass(frozen=True, slots=True)
+class Function:
+    name: str
+    start: int  # of the declaration, with its template head
+    name_at: int
+    parameters_at: int  # the opening bracket
+    body_at: int  # the opening brace
+    end: int  # after the closing brace
+
+    def head(self, source: SourceFile) -> str:
+        return source.statements[self.start : self.body_at]
+
+
+def functions_of(source: SourceFile) -> list[Function]:
+    return source.derive(find_functions)
+
+
+def function_holding(source: SourceFile, offset: int) -> Function | None:
+    functions = functions_of(source)
+    index = bisect_right(functions, offset, key=attrgetter("start")) - 1
+    return functions[index] if index >= 0 and offset < functions[index].end else None
+
+
+def find_functions(source: SourceFile) -> list[Function]:
+    """Those in namespaces and classes too, but no lambdas."""
+    code, found = source.statements, []
+    start = at = 0
+    named: tuple[str, int, int] | None = None
+    while mark := _PUNCTUATION.search(code, at):
+        at = mark.end()
+        if mark[0] == "(":
+            name = _name_before(code, max(start, mark.start() - 200), mark.start())
+            is_macro = named is not None and named[0].isupper()
+            if name and not _NOT_THE_NAME.fullmatch(name[1]) and (named is None or is_macro or named[0] == "operator"):
+                named = name[1].strip(), name.start(), mark.start()
+            at = (source.closing(mark.start()) or mark.start()) + 1
+            continue
+        if mark[0] == "{" and (named or not _OPENS_A_SCOPE.search(code, start, mark.start())):
+            at = _closing_brace(code, mark.start())
+            if named and (space := _LEADING_SPACE.match(code, start)):
+                found.append(Function(named[0], space.end(), named[1], named[2], mark.start(), at))
+        start, named = at, None
+    return found
+
+
+def _name_before(code: str, start: int, end: int) -> re.Match[str] | None:
+    """A search from the far end is slow, and only an operator or template arguments need one."""
+    head = code[start:end].rstrip()
+    is_plain = "operator" not in head and not head.endswith(">")
+    return _NAME.search(code, start + len(head.rstrip(_WORD_CHARACTERS)) * is_plain, end)
+
+
+def _closing_brace(code: str, opening: int) -> int:
+    depth = 0
+    for brace in _BRACE.finditer(code, opening):
+        depth += 1 if brace[0] == "{" else -1
+        if depth == 0:
+            return brace.end()
+    return len(code)
+
+
+def operand_from(source: SourceFile, start: int) -> tuple[int, int] | None:
+    """The span of a name with its calls, subscripts and members, or of a bracketed expression."""
+    first = re.compile(r"\s*(?P<operand>[*&-]?(?:[\w.]+|(?=\()))").match(source.code, start)
+    if first is None:
+        return None
+    end = first.end()
+    while postfix := _POSTFIX.match(source.code, end):
+        closing = source.closing(postfix.start("bracket")) if postfix["bracket"] else postfix.end() - 1
+        if closing is None:
+            return None
+        end = closing + 1
+    return first.start("operand"), end
+
+
+def operand_before(source: SourceFile, end: int) -> tuple[int, int] | None:
+    end = len(source.code[:end].rstrip())
+    line_start = source.code.rfind("\n", 0, end) + 1
+    starts = (line_start + match.start() for match in re.finditer(r"(?<![\w.)\]])[\w(]", source.code[line_start:end]))
+    return next((span for start in starts if (span := operand_from(source, start)) == (start, end)), None)
+
+
+def is_in_template(source: SourceFile, offset: int) -> bool:
+    """There, one piece of text serves many types."""
+    heads = re.compile(r"\btemplate\s*<[^{};]*\{").finditer(source.statements, 0, offset)
+    return any(_closing_brace(source.statements, head.end() - 1) > offset for head in heads)

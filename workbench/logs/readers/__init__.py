@@ -1,1 +1,0 @@
-"""One small reader for each tool's output. A new one is a file here and a line in `workbench.logs.reading`."""

@@ -1,0 +1,108 @@
+"""`hipwb port`: accept fixes, build, fix what the build reveals, and repeat."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from workbench.building.run import Build, BuildPlan, Outcome
+from workbench.collab.decisions import Kind
+from workbench.errors import WorkbenchError
+from workbench.model import Finding, Impact
+from workbench.port import Port
+from workbench.rules.build_files.unreadable_file import UnreadableFile
+from workbench.text.changes import are_current
+from workbench.text.paths import SOURCE_SUFFIXES
+from workbench.triage.logs.comparison import Comparison, compare
+from workbench.vcs.history import PortCommit
+
+MAX_ROUNDS = 12
+_SECONDS_BETWEEN_REPORTS = 5
+
+
+@dataclass
+class AutoPort:
+    port: Port
+    review: bool  # accept fixes that ask for review too
+    allow_dirty: bool
+    say: Callable[[str], None]
+
+    def is_wanted(self, finding: Finding) -> bool:
+        is_open = finding.id not in self.port.decisions.rejected
+        return is_open and (finding.is_safe or (self.review and finding.fix is not None))
+
+    def scan(self) -> list[Finding]:
+        """The fixes to accept."""
+        scanner = self.port.analyse()
+        while not scanner.wait(timeout=_SECONDS_BETWEEN_REPORTS):
+            self.say(str(scanner.progress()))
+        findings = self.port.findings()
+        for finding in findings:
+            if finding.rule == UnreadableFile.name and finding.impact is Impact.BUILD:
+                raise WorkbenchError(finding.message)
+        # While parsing is held, libclang's findings may be of a file's earlier text.
+        return [
+            each for each in filter(self.is_wanted, findings) if each.fix and are_current([each.fix], self.port.tree)
+        ]
+
+    def accept(self, findings: Sequence[Finding]) -> list[PortCommit]:
+        commits = self.port.accept_by_rule(findings, allow_dirty=self.allow_dirty) if findings else []
+        for commit in commits:
+            self.say(f"{commit.id[:7]} {commit.subject}")
+        return commits
+
+    def accept_scanned(self) -> bool:
+        """Whether there was any. One fix can uncover another, or overlap it."""
+        rounds = 0
+        # The token pass's fixes come first, or libclang would parse every file again after each round.
+        scanner = self.port.analyse()
+        for is_held in (True, False):
+            with scanner.parsing(is_held=is_held):
+                while rounds < MAX_ROUNDS and self.accept(self.scan()):
+                    rounds += 1
+        return rounds > 0
+
+    def build(self, plan: BuildPlan) -> Build:
+        self.say(f"Building: {plan.command}")
+        build = self.port.builder.start(plan)
+        with build.cancelled_on_interrupt():
+            build.finished.wait()
+        return build
+
+    def build_and_fix(self, plan: BuildPlan) -> Build:
+        build, together = self.build(plan), True
+        for _ in range(MAX_ROUNDS):
+            if build.outcome is not Outcome.FAILED:
+                break
+            wanted = [
+                tried for problem in self.port.problems() if self.is_wanted(problem) and (tried := self._tried(problem))
+            ]
+            wanted = wanted if together else wanted[:1]
+            if not (commits := self.accept(wanted)):
+                break
+            before, build = build, self.build(plan)
+            comparison = compare(before.reading.diagnostics, build.reading.diagnostics, before.reading.commands)
+            if build.outcome is Outcome.FAILED and comparison.is_worse:
+                for commit in reversed(commits):
+                    self.say(f"{self.port.undo(commit)}: it {comparison}")
+                if len(wanted) == 1:
+                    self._reject(wanted[0], comparison)
+                # Of several, it is not known which did the harm.
+                build, together = self.build(plan), len(wanted) == 1 and together
+            elif self.accept_scanned():
+                build = self.build(plan)
+        return build
+
+    def _tried(self, problem: Finding) -> Finding | None:
+        """The problem with its first fix that does no harm. A build file's fix has the next build for its trial."""
+        fix = problem.fix
+        if fix is None or problem.is_safe or not all(path.endswith(SOURCE_SUFFIXES) for path in fix.paths):
+            return problem
+        for choice in problem.choices:
+            verdict = self.port.verdict(problem, choice, wait=True)
+            if not (verdict and verdict.is_worse):
+                return replace(problem, fix=choice)
+            self.say(f"Left out: {choice.title}. {verdict}")
+        return None
+
+    def _reject(self, problem: Finding, comparison: Comparison) -> None:
+        """So that another run does not commit and revert it again."""
+        self.port.decide(Kind.REJECT, [problem], f"hipwb port took its fix back: it {comparison}")

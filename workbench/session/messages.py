@@ -1,0 +1,46 @@
+"""Commit messages that an upstream maintainer can read."""
+
+import posixpath
+from collections.abc import Sequence
+
+from workbench.analysis.registry import all_rules
+from workbench.model import Finding, Style
+from workbench.text.changes import Change
+from workbench.vcs.history import PortCommit, compose_message
+
+_MAX_LISTED_FIXES = 8
+_MAX_SUBJECT = 72
+
+
+def fix_message(findings: Sequence[Finding], changes: Sequence[Change], style: Style) -> str:
+    fixes = [finding.fix for finding in findings if finding.fix]
+    titles = list(dict.fromkeys(fix.title for fix in fixes))
+    rules = [all_rules()[name] for name in dict.fromkeys(finding.rule for finding in findings) if name]
+    subject = titles[0] if len(titles) == 1 else rules[0].commit_subject(style)
+    if len(rules) > 1:
+        subject = (
+            f"Port {posixpath.basename(changes[0].path)} to HIP"
+            if len(changes) == 1
+            else "Port more of the project to HIP"
+        )
+    is_varied = len(titles) > 1 and not all(rule.mechanical for rule in rules)
+    listed = [f"- {title}" for title in titles[:_MAX_LISTED_FIXES]] if is_varied else []
+    if is_varied and len(titles) > _MAX_LISTED_FIXES:
+        listed.append(f"- and {len(titles) - _MAX_LISTED_FIXES} more")
+    reasons = [rule.reason for rule in rules]
+    return compose_message(
+        subject if len(subject) <= _MAX_SUBJECT else rules[0].commit_subject(style),
+        [*reasons, *dict.fromkeys(fix.look_at for fix in fixes), "\n".join(listed)],
+        style=style,
+        rules=[rule.name for rule in rules],
+        findings=[finding.id for finding in findings],
+    )
+
+
+def edit_message(subject: str, finding: Finding | None) -> str:
+    rules = [finding.rule] if finding and finding.rule else []
+    return compose_message(subject, [], rules=rules, findings=[finding.id] if finding else [])
+
+
+def revert_message(commit: PortCommit) -> str:
+    return compose_message(f'Revert "{commit.subject}"', [f"This reverts commit {commit.id}."], reverts=commit.id)

@@ -1,0 +1,152 @@
+"""Settings, from the user's own file, the repository's `.hipwb.toml` and the command line, in rising order."""
+
+import difflib
+import re
+import shlex
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from workbench.errors import WorkbenchError
+from workbench.model import Style
+from workbench.text.file import BYTE_ORDER_MARK, decode
+
+FILE_NAME = ".hipwb.toml"
+FORMAT = 1
+# These name programs that the workbench starts by itself, so a repository may set them only with the user's consent.
+RUNS_CODE = ("hipcc", "launcher", "path_map", "sysroot")
+
+
+@dataclass(frozen=True)
+class Settings:
+    style: Style | None = None
+    arch: tuple[str, ...] = ()
+    branch: str = "hip-port"
+    build_command: str | None = None
+    build_system: str | None = None
+    hipcc: str | None = None
+    compile_commands: str | None = None
+    launcher: str | None = None
+    path_map: tuple[tuple[str, str], ...] = ()
+    sysroot: str | None = None
+    exclude: tuple[str, ...] = ()
+    vendored: tuple[str, ...] = ("third_party", "third-party", "thirdparty", "3rdparty", "vendor", "external", "extern")
+    ignore: tuple[str, ...] = ()
+    names: tuple[tuple[str, str], ...] = ()
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str) or not value.strip() or "\0" in value:
+        raise ValueError("must be text in quotes, and not empty")
+    return value
+
+
+def _command(value: object) -> str:
+    try:
+        shlex.split(_text(value))
+    except ValueError as error:
+        raise ValueError(f"must be a command ({error})") from None
+    return str(value)
+
+
+def _path_map(value: object) -> tuple[tuple[str, str], ...]:
+    if not isinstance(value, dict) or not all(str(path).startswith("/") for pair in value.items() for path in pair):
+        raise ValueError('must be a table of absolute paths, such as { "/home/me" = "/workspace" }')
+    return tuple(value.items())
+
+
+def _texts(value: object) -> tuple[str, ...]:
+    if not isinstance(value, list) or not all(isinstance(item, str) and item for item in value):
+        raise ValueError('must be a list of texts, such as ["one", "two"]')
+    return tuple(value)
+
+
+def _names(value: object) -> tuple[tuple[str, str], ...]:
+    if not isinstance(value, dict) or not all(
+        old.isidentifier() and isinstance(new, str) and re.fullmatch(r"[\w:]*", new) for old, new in value.items()
+    ):
+        raise ValueError('must be a table of names, such as { cudaFoo = "hipFoo", cudaBar = "" }')
+    return tuple(value.items())
+
+
+def _style(value: object) -> Style:
+    if value not in list(Style):
+        raise ValueError(f'must be "dual" or "convert", not {value!r}')
+    return Style(str(value))
+
+
+def _build_system(value: object) -> str:
+    if value not in ("make", "cmake", "torch", "loose"):
+        raise ValueError(f'must be "make", "cmake", "torch" or "loose", not {value!r}')
+    return str(value)
+
+
+def parse_targets(value: object) -> tuple[str, ...]:
+    listed = value if isinstance(value, list | tuple) else [value]
+    targets = [target for item in listed for target in re.split(r"[,;\s]+", str(item).strip())]
+    for target in targets:
+        if not re.fullmatch(r"gfx[0-9a-f]{3,4}(:(xnack|sramecc)[+-])*|gfx[\d-]+-generic", target):
+            raise ValueError(f"must name AMD GPU targets such as gfx90a or gfx1100, not {target!r}")
+    return tuple(dict.fromkeys(targets))
+
+
+_PARSERS: Mapping[str, Callable[[object], object]] = {
+    "style": _style,
+    "arch": parse_targets,
+    "branch": _text,
+    "build_command": _text,
+    "build_system": _build_system,
+    "hipcc": _text,
+    "compile_commands": _text,
+    "launcher": _command,
+    "path_map": _path_map,
+    "sysroot": _text,
+    "exclude": _texts,
+    "vendored": _texts,
+    "ignore": _texts,
+    "names": _names,
+}
+
+
+def validated(values: Mapping[str, object], origin: str) -> dict[str, Any]:
+    """Typed settings from raw ones. `origin` goes before a key's name in errors."""
+    parsed = {}
+    for written, value in values.items():
+        key = written.replace("-", "_")
+        if key not in _PARSERS:
+            likely = difflib.get_close_matches(key, _PARSERS, n=1)
+            way_out = f"did you mean {likely[0]}?" if likely else f"use one of {', '.join(_PARSERS)}"
+            raise WorkbenchError(f"{origin}{written} is no setting: {way_out}")
+        try:
+            parsed[key] = _PARSERS[key](value)
+        except ValueError as error:
+            raise WorkbenchError(f"{origin}{written} {error}") from None
+    return parsed
+
+
+def read_settings_file(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        return {}
+    try:
+        values = tomllib.loads(decode(path.read_bytes()).removeprefix(BYTE_ORDER_MARK))
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise WorkbenchError(f"{path} cannot be read as UTF-8 TOML ({error}): mend or remove it") from None
+    if (version := values.pop("format", FORMAT)) != FORMAT:
+        raise WorkbenchError(f"{path} has format {version!r} and this release reads {FORMAT}: upgrade hipwb")
+    return validated(values, f"{path}: ")
+
+
+def user_settings_path() -> Path:
+    return platformdirs.user_config_path("hipwb") / "config.toml"
+
+
+def load_settings(root: Path | None, options: Mapping[str, object]) -> tuple[Settings, dict[str, Any]]:
+    """The settings in force, and those of the repository's that wait for the user's consent."""
+    given = validated({key.replace("_", "-"): value for key, value in options.items() if value}, "--")
+    repository = read_settings_file(root / FILE_NAME) if root else {}
+    held_back = {key: repository.pop(key) for key in RUNS_CODE if key in repository}
+    return replace(Settings(), **(read_settings_file(user_settings_path()) | repository | given)), held_back

@@ -1,0 +1,1 @@
+"""Files, edits and diffs, with every byte kept."""

@@ -1,0 +1,35 @@
+"""Paths from the repository's root, and what their names tell."""
+
+import posixpath
+
+GPU_SUFFIXES = (".cu", ".hip")
+UNIT_SUFFIXES = (*GPU_SUFFIXES, ".c", ".cc", ".cpp", ".cxx", ".C", ".c++")
+HEADER_SUFFIXES = (".cuh", ".h", ".hh", ".hpp", ".hxx", ".inl", ".inc", ".ipp", ".tpp", ".tcc", ".cuinc")
+SOURCE_SUFFIXES = UNIT_SUFFIXES + HEADER_SUFFIXES
+COMPAT_FOLDER = "hip_compat"
+
+
+def is_inside(path: str, folder: str) -> bool:
+    """Both are paths from the repository's root; the root itself is the empty string."""
+    return not folder or path == folder or path.startswith(folder + "/")
+
+
+def is_compat(path: str) -> bool:
+    """Whether a file is one that a port added."""
+    return f"/{COMPAT_FOLDER}/" in f"/{path}"
+
+
+def compat_parent(path: str) -> str:
+    """The folder that has this file's hip_compat/."""
+    return f"/{path}".partition(f"/{COMPAT_FOLDER}/")[0][1:]
+
+
+def join(folder: str, name: str) -> str:
+    path = posixpath.normpath(posixpath.join(folder, name))
+    return "" if path == "." else path
+
+
+def folders_above(path: str) -> list[str]:
+    """Nearest first, ending with the root."""
+    parts = path.split("/")
+    return ["/".join(parts[:count]) for count in reversed(range(len(parts)))]

@@ -1,0 +1,38 @@
+"""Reads a log's lines into diagnostics, one reader for each tool."""
+
+from collections.abc import Iterable
+
+from workbench.toolchain.diagnostic import Diagnostic
+from workbench.triage.logs.lines import unwrapped
+from workbench.triage.logs.readers.backend import BackendReader
+from workbench.triage.logs.readers.cmake import CMakeReader
+from workbench.triage.logs.readers.compiler import CompilerReader
+from workbench.triage.logs.readers.driver import DriverReader
+from workbench.triage.logs.readers.linker import LinkerReader
+from workbench.triage.logs.readers.make import MakeReader
+from workbench.triage.logs.readers.nvcc import NvccReader
+from workbench.triage.logs.readers.python import PythonReader
+from workbench.triage.logs.readers.reader import Reading
+
+# A line goes to the first that takes it.
+READERS = (CompilerReader, CMakeReader, NvccReader, BackendReader, LinkerReader, MakeReader, DriverReader, PythonReader)
+
+
+class LogReader:
+    def __init__(self) -> None:
+        self.reading = Reading()
+        self._readers = [reader(self.reading) for reader in READERS]
+
+    def feed(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            text = unwrapped(line)
+            for reader in self._readers:
+                if reader.read(text):
+                    break
+            self.reading.line += 1
+
+
+def read_log(lines: Iterable[str]) -> list[Diagnostic]:
+    reader = LogReader()
+    reader.feed(lines)
+    return reader.reading.diagnostics
