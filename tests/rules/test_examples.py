@@ -34,7 +34,7 @@ def places(findings):
     return {(finding.location.path, finding.location.line) for finding in findings}
 
 
-@examples(lambda example: not example.places)
+@examples(lambda example: not example.places and not isinstance(example, Failure))
 def test_stays_quiet(rule, example, make_repo, scanned):
     port = scanned(make_repo(files_of(example)), types=uses_types(rule), style="convert")
     assert of_rule(port.findings(), rule.name) == []
@@ -78,8 +78,7 @@ def test_fires_and_its_fix_builds(rule, example, style, place_for, scanned):
         repo.clone("nvidia").build_for_nvidia()  # nvcc may be here without its libraries
 
 
-@examples(lambda example: isinstance(example, Failure))
-def test_explains_the_failure_and_its_fix_builds(rule, example, place_for, scanned):
+def failed(example, place_for, scanned):
     place = place_for(hip=example.hip, needs=example.needs)
     files = files_of(example)
     if "Makefile" not in example.files:
@@ -90,13 +89,25 @@ def test_explains_the_failure_and_its_fix_builds(rule, example, place_for, scann
     port.builder.confirm(plan := port.builder.plan())
     build = port.builder.read_log("log", example.log.encode()) if example.log else auto.build(plan)
     assert port.problems(), "\n".join(build.log)
+    return repo, port, auto, plan, build
+
+
+@examples(lambda example: isinstance(example, Failure) and not example.places)
+def test_leaves_the_failure_to_others(rule, example, place_for, scanned):
+    _, port, *_ = failed(example, place_for, scanned)
+    assert of_rule(port.problems(), rule.name) == []
+
+
+@examples(lambda example: isinstance(example, Failure) and example.places)
+def test_explains_the_failure_and_its_fix_builds(rule, example, place_for, scanned):
+    repo, port, auto, plan, build = failed(example, place_for, scanned)
     first = port.problems()[0]
     assert (first.rule, places([first])) == (rule.name, example.places), "\n".join(build.log)
     assert bool(first.fix) == bool(example.becomes)
     if example.becomes:
         auto.accept([problem for problem in port.problems() if problem.fix])
         auto.accept(of_rule(port.findings(), "runtime-header"))
-        if "main.cu" in files or "Makefile" in example.files:
+        if "main.cu" in example.marked_files or "Makefile" in example.files:
             build = auto.build_and_fix(plan)
             assert build.outcome is Outcome.BUILT, "\n".join(build.log)
         assert any(example.becomes in repo.read(path) for path in port.tree.paths), repo.git("diff", "main")
