@@ -26,6 +26,15 @@ class CFileStandard(Rule):
             },
             becomes="hipcc $(filter-out -std=c++%,$(FLAGS)) -c $<",
         ),
+        Failure(
+            "The reverse: a C standard for a kernel",
+            """
+            #include <hip/hip_runtime.h>
+            __global__ void nothing() {}
+            """,
+            files={"Makefile": "main.o:\n\thipcc --offload-arch=gfx90a -std=c11 -c main.cu\n"},
+            log="error: invalid argument '-std=c11' not allowed with 'HIP'\n",
+        ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:

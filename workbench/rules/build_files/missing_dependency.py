@@ -30,6 +30,12 @@ class MissingDependency(Rule):
                 '  Could not find a package configuration file provided by "Spectral".\n'
             ),
         ),
+        Failure(
+            "A header that is found, and stops the build itself",
+            '#include "mesh.h"\n',
+            files={"mesh.h": '#error "no mesh size was found"\n'},
+            log=('In file included from main.cu:1:\n./mesh.h:1:2: error: "no mesh size was found"\n'),
+        ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:

@@ -29,6 +29,11 @@ class MissingPrerequisite(Rule):
             "A source that was renamed",
             files={"fill.hip": "", "Makefile": "SOURCES = fill.cu # <- here\n\napp: $(SOURCES)\n\thipcc -o $@ $^\n"},
         ),
+        Failure(
+            "A header that the source names, and the Makefile does not",
+            files={"mesh.cpp": '#include "mesh.h"\n', "Makefile": "mesh.o:\n\tg++ -c mesh.cpp\n"},
+            log="mesh.cpp:1:10: fatal error: mesh.h: No such file or directory\n",
+        ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:

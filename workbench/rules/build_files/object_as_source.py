@@ -32,6 +32,14 @@ class ObjectAsSource(Rule):
             },
             becomes="-o app helper.o main.cu",
         ),
+        Failure(
+            "An object that the linker reads, and finds wanting",
+            files={"Makefile": "app:\n\thipcc --offload-arch=gfx90a -o app helper.o main.cu\n"},
+            log=(
+                "/usr/bin/ld: helper.o: in function `helper()':\n"
+                "helper.cpp:(.text+0x5): undefined reference to `offset()'\n"
+            ),
+        ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:

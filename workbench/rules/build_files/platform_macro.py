@@ -31,6 +31,14 @@ class PlatformMacro(Rule):
             },
             becomes=f"CXXFLAGS = -O2 {_MACRO}",
         ),
+        Failure(
+            "A project's own choice of macros",
+            files={
+                "real.cpp": '#error "Must define exactly one of USE_FLOAT or USE_DOUBLE"\n',
+                "Makefile": "real.o:\n\tg++ -c real.cpp\n",
+            },
+            log=('g++ -c real.cpp\nreal.cpp:1:2: error: #error "Must define exactly one of USE_FLOAT or USE_DOUBLE"\n'),
+        ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:

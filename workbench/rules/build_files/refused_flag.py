@@ -57,6 +57,12 @@ class RefusedFlag(Rule):
             },
             becomes="FLAGS = -O2\n",
         ),
+        Failure(
+            "The reverse: hipcc's flag, given to nvcc",
+            "__global__ void nothing() {}\n",
+            files={"Makefile": "main.o:\n\tnvcc --offload-arch=gfx90a -c main.cu\n"},
+            log="nvcc fatal   : Unknown option '--offload-arch=gfx90a'\n",
+        ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:

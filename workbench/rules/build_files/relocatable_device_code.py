@@ -51,6 +51,15 @@ class RelocatableDeviceCode(Rule):
             files={**_SOURCES, "Makefile": _MAKEFILE.format(" # <- here", "-fgpu-rdc -c $<")},
             becomes="hipcc -fgpu-rdc --hip-link --offload-arch",
         ),
+        Failure(
+            "A host function that no file defines",
+            """
+            int one();
+            int main() { return one(); }
+            """,
+            files={"Makefile": "app:\n\thipcc --offload-arch=gfx90a -o app main.cu\n"},
+            log=("/usr/bin/ld: main.o: in function `main':\nmain.cu:(.text+0x1): undefined reference to `one()'\n"),
+        ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:

@@ -31,6 +31,20 @@ class SetupPyFlags(Rule):
             becomes='(["-O3", "-Wall"] if torch.version.hip else ["-O3", "--expt-relaxed-constexpr", "-Xcompiler", '
             '"-Wall"])\nif not torch.version.hip:\n    flags.append("-gencode")\n    flags.append("arch',
         ),
+        Example(
+            "A script that keeps them from ROCm already",
+            files={
+                "setup.py": """
+                    import torch
+                    from torch.utils.cpp_extension import CUDAExtension
+
+                    flags = ["-O3", "-std=c++17"]
+                    if not torch.version.hip:
+                        flags += ["--expt-relaxed-constexpr"]
+                    ops = CUDAExtension("ops", ["ops.cu"], extra_compile_args={"nvcc": flags})
+                """
+            },
+        ),
     )
 
     def in_build_file(self, file: SourceFile, context: Context) -> Iterator[Finding]:

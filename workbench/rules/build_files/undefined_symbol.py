@@ -10,11 +10,13 @@ from workbench.rules.api.places import definitions_of
 from workbench.rules.api.rule import Failure, Rule
 from workbench.toolchain.diagnostic import Tool
 
+_HAVE_NO_LIBRARY = ("hip", "hipcub", "rocprim", "thrust")  # of their own name
+
 
 def _library_of(name: str) -> str | None:
     """Longest first: hipblasLtCreate is not hipBLAS's."""
     for package in sorted(PACKAGES, key=len, reverse=True):
-        if name.lower().startswith(package) and package != "hip":
+        if re.match(rf"(?i:{package})[A-Z_]", name) and package not in _HAVE_NO_LIBRARY:
             return "MIOpen" if package == "miopen" else package
     return "rccl" if name.startswith("nccl") else "amdhip64" if re.match(r"(?:__)?hip[A-Z]", name) else None
 
@@ -34,6 +36,18 @@ class UndefinedSymbol(Rule):
             "#include <hip/hip_runtime.h>\n__global__ void k() {}\nint main() { k<<<1, 1>>>(); }\n",
             files={"Makefile": "app:\n\thipcc --offload-arch=gfx90a -c main.cu\n\tg++ -o app main.o # <- here\n"},
             becomes="g++ -o app main.o -lamdhip64",
+        ),
+        Failure(
+            "A name that only begins like a library's",
+            """
+            void thruster_fire();
+            int main() { thruster_fire(); }
+            """,
+            files={"Makefile": "app:\n\thipcc --offload-arch=gfx90a -o app main.cu\n"},
+            log=(
+                "/usr/bin/ld: main.o: in function `main':\n"
+                "main.cu:(.text+0x2): undefined reference to `thruster_fire()'\n"
+            ),
         ),
     )
 

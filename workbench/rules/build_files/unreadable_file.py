@@ -1,6 +1,6 @@
 from workbench.buildsys.kinds import is_build_file
 from workbench.model import Finding, Impact, Location
-from workbench.rules.api.rule import Rule
+from workbench.rules.api.rule import Example, Rule
 from workbench.text.paths import GPU_SUFFIXES
 
 
@@ -8,7 +8,8 @@ class UnreadableFile(Rule):
     name = "unreadable-file"
     title = "Files that cannot be read"
     explanation = "The file was not analysed, so whatever it needs is missing from this list."
-    examples = ()  # an example is text, and these files are not
+    # An example is text, so none can show a file that this rule finds.
+    examples = (Example("Text beyond ASCII", '// Größe in µm\nconst char *unit = "µm";\n'),)
 
     def for_file(self, path: str, reason: str) -> Finding:
         """Projects from Windows often carry a UTF-16 resource header that no GPU code includes."""

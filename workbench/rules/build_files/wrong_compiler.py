@@ -50,6 +50,14 @@ class WrongCompiler(Rule):
             log="c++: error: unrecognized command-line option '--offload-arch=gfx90a'\n",
             becomes="(info hip::host)",
         ),
+        Failure(
+            "The right compiler, without the runtime's header",
+            "__attribute__((global)) void fill(int *cells) { cells[threadIdx.x] = 1; }\n",
+            log=(
+                "hipcc -std=c++17 --offload-arch=gfx90a -c main.cu\n"
+                "main.cu:1:55: error: use of undeclared identifier 'threadIdx'\n"
+            ),
+        ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:

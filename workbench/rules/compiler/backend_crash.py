@@ -44,6 +44,17 @@ class BackendCrash(Rule):
             "template <class T> __global__ void largest(T *cells) {} // <- here\n",
             log="LLVM ERROR: Cannot select: 0x2f0: v2i16 = SMAX3 0x2f1, 0x2f2, 0x2f3\nIn function: _Z7largestIsEvPT_\n",
         ),
+        Failure(
+            "NVIDIA's assembler",
+            """
+            __global__ void fill(int *out) {
+              __shared__ volatile int tile[20000];
+              *out = tile[*out];
+            }
+            """,
+            files={"Makefile": "main.o:\n\tnvcc -c main.cu\n"},
+            log="ptxas error   : Entry function '_Z4fillPi' uses too much shared data (0x13880 bytes, 0xc000 max)\n",
+        ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:

@@ -57,6 +57,14 @@ class MemoryLimit(Rule):
             }
             """,
         ),
+        Failure(
+            "An array that is too large for any compiler",
+            """
+            #include <hip/hip_runtime.h>
+            __global__ void fill() { __shared__ char tile[1ull << 62][8]; }
+            """,
+            log="main.cu:2:47: error: array is too large (4611686018427387904 elements)\n",
+        ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:

@@ -11,6 +11,7 @@ _LACKING = re.compile(
     r"'(\w+)' needs target feature|instruction not supported on this GPU|not supported on subtarget"
     r"|requires target feature"
 )
+_HOST_INTRINSIC = re.compile(r"'(?:_mm\d*_|__builtin_(?:ia32|neon)_)")
 
 
 class TargetFeature(Rule):
@@ -34,10 +35,21 @@ class TargetFeature(Rule):
             files={"Makefile": "main.o:\n\thipcc --offload-arch=gfx90a --offload-arch=gfx1030 -c main.cu\n"},
             becomes="hipcc --offload-arch=gfx90a -c",
         ),
+        Failure(
+            "An instruction that the host's processor is not built for",
+            """
+            #include <immintrin.h>
+            void clear() { _mm256_zeroall(); }
+            """,
+            log=(
+                "main.cu:2:16: error: always_inline function '_mm256_zeroall' requires target feature 'avx', but "
+                "would be inlined into function 'clear' that is compiled without support for 'avx'\n"
+            ),
+        ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
-        if not (lacking := _LACKING.search(error.message)):
+        if not (lacking := _LACKING.search(error.message)) or _HOST_INTRINSIC.search(error.message):
             return None
         feature = feature_in(error.message + " ".join(frame.excerpt for frame in error.diagnostic.frames))
         failing = [target for target in error.targets if not feature or target not in feature[1]]

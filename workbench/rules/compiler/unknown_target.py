@@ -37,6 +37,12 @@ class UnknownTarget(Rule):
             },
             becomes="GPUS = gfx90a\n",
         ),
+        Failure(
+            "A GPU that is too old for nvcc",
+            "__global__ void nothing() {}\n",
+            files={"Makefile": "main.o:\n\tnvcc -arch=sm_30 -c main.cu\n"},
+            log="nvcc fatal   : Unsupported gpu architecture 'sm_30'\n",
+        ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:

@@ -51,6 +51,14 @@ class DependentName(Rule):
             """,
             becomes="typename Units<T>::Count some = this->one();\n    return units.template scaled<12>(some);",
         ),
+        Failure(
+            "A name that the base class lacks too",
+            """
+            template <class T> struct Units { T one(); };
+            template <class T> struct Dozens : Units<T> { T of() { return twelve; } };
+            """,
+            log="main.cu:2:63: error: use of undeclared identifier 'twelve'\n",
+        ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:

@@ -47,6 +47,19 @@ class HostOnlyCall(Rule):
             """,
             becomes=_FOR_GPU_COMPILERS + "#define BOTH __host__",
         ),
+        Failure(
+            "The reverse: a device function called on the host",
+            """
+            #include <hip/hip_runtime.h>
+            __device__ int square(int side) { return side * side; }
+            int area() { return square(3); }
+            """,
+            log=(
+                "main.cu:3:21: error: no matching function for call to 'square'\n"
+                "main.cu:2:16: note: candidate function not viable: call to __device__ function from __host__ "
+                "function\n"
+            ),
+        ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:

@@ -24,6 +24,18 @@ class IgnoredResult(Rule):
             """,
             becomes="if (cells) (void)hipFree(cells);",
         ),
+        Failure(
+            "A result of the project's own, which nvcc wants used too",
+            """
+            #pragma clang diagnostic error "-Wunused-result"
+            [[nodiscard]] int release(float *cells);
+            void finish(float *cells) { release(cells); }
+            """,
+            log=(
+                "main.cu:3:29: error: ignoring return value of function declared with 'nodiscard' attribute "
+                "[-Werror,-Wunused-result]\n"
+            ),
+        ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:

@@ -29,6 +29,17 @@ class Narrowing(Rule):
             """,
             becomes="{static_cast<int>(rows / 2), 4}",
         ),
+        Failure(
+            "A conversion outside braces, under -Werror",
+            """
+            #pragma clang diagnostic error "-Wshorten-64-to-32"
+            int halved(long rows) { return rows / 2; }
+            """,
+            log=(
+                "main.cu:2:37: error: implicit conversion loses integer precision: 'long' to 'int' "
+                "[-Werror,-Wshorten-64-to-32]\n"
+            ),
+        ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:

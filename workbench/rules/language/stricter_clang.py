@@ -93,6 +93,17 @@ class StricterClang(Rule):
             }
             """,
         ),
+        Failure(
+            "A redeclaration that nvcc refuses too",
+            """
+            extern int count;
+            extern float count;
+            """,
+            log=(
+                "main.cu:2:14: error: redeclaration of 'count' with a different type: 'float' vs 'int'\n"
+                "main.cu:1:12: note: previous declaration is here\n"
+            ),
+        ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:

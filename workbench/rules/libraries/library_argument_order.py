@@ -55,6 +55,19 @@ class LibraryArgumentOrder(Rule):
             becomes=".ExclusiveScan(counts[threadIdx.x], counts[threadIdx.x], static_cast<long>(0), hipcub::Sum());",
             needs="hipcub/hipcub.hpp",
         ),
+        Failure(
+            "The caller's own arguments out of order",
+            """
+            #include <hip/hip_runtime.h>
+            hipError_t clear(int *cells) { return hipMemset(0, 64, cells); }
+            """,
+            log=(
+                "main.cu:2:39: error: no matching function for call to 'hipMemset'\n"
+                "/usr/include/hip/hip_runtime_api.h:3527:12: note: candidate function not viable: no known "
+                "conversion from 'int *' to 'size_t' (aka 'unsigned long') for 3rd argument; dereference the "
+                "argument with *\n"
+            ),
+        ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:

@@ -24,6 +24,16 @@ class LibraryHeader(RuntimeHeader):
             becomes="#include <hip/hip_complex.h>",
         ),
         Example("A library that is not installed", "#include <cublasLt.h> // <- here\n"),
+        Example(
+            "A header of the project's own, and a branch for NVIDIA alone",
+            """
+            #include "curand.h"
+            #ifndef __HIP_PLATFORM_AMD__
+            #include <cublas_v2.h>
+            #endif
+            """,
+            files={"curand.h": "unsigned next_random();\n"},
+        ),
     )
 
     def counterpart(self, header: str) -> str | None:

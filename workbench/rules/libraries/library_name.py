@@ -39,6 +39,14 @@ class LibraryName(RuntimeName):
             becomes="-o $@ main.cu -lhipblas",
             needs="hipblas/hipblas.h",
         ),
+        Example(
+            "The project's own names, a member and a string",
+            """
+            inline int cuInit(int flags) { return flags; }
+            struct Handles { int cublasCreate; };
+            int start(Handles all) { return cuInit(all.cublasCreate) + sizeof("cublasSscal"); }
+            """,
+        ),
     )
 
     def covers(self, library: Library) -> bool:

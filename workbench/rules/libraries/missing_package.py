@@ -52,6 +52,12 @@ class MissingPackage(Rule):
             "int main() {}\n",
             files={"Makefile": "LIBS = -lm -lrccl # <- here\n\napp:\n\thipcc --offload-arch=gfx90a main.cu $(LIBS)\n"},
         ),
+        Failure(
+            "A library that is not ROCm's",
+            "int main() {}\n",
+            files={"Makefile": "app:\n\thipcc --offload-arch=gfx90a main.cu -lhippo\n"},
+            log="/usr/bin/ld: cannot find -lhippo: No such file or directory\n",
+        ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:

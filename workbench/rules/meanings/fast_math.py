@@ -31,6 +31,23 @@ class FastMath(Rule):
             becomes=f"-ffast-math {_KEEPS} -c",
             only_hip=True,
         ),
+        Example(
+            "The same kernel, with the flag only for a file that g++ compiles",
+            """
+            #include <hip/hip_runtime.h>
+            __global__ void clean(float *x) { if (isnan(*x)) *x = 0; }
+            """,
+            files={
+                "Makefile": """
+                    GPUCC = hipcc
+                    HOSTFLAGS = -ffast-math
+
+                    all:
+                    \t$(GPUCC) --offload-arch=gfx90a -c main.cu
+                    \tg++ $(HOSTFLAGS) -c plot.cpp
+                """
+            },
+        ),
     )
 
     def in_build_file(self, file: SourceFile, context: Context) -> Iterator[Finding]:

@@ -32,6 +32,14 @@ class LaunchBounds(Rule):
             becomes='#include "launch_bounds.h"',
             converted='#include "hip_compat/launch_bounds.h"',
         ),
+        Example(
+            "Two blocks of 256 threads, which are two wavefronts a unit",
+            """
+            #include <cuda_runtime.h>
+            constexpr int kThreads = 256;
+            __global__ void __launch_bounds__(kThreads, 2) grow(int *cells) { *cells *= 2; }
+            """,
+        ),
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:

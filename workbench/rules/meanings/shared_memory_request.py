@@ -37,6 +37,17 @@ class SharedMemoryRequest(Rule):
             }
             """,
         ),
+        Example(
+            "Exactly 64 KiB, and a large grid",
+            """
+            #include <cuda_runtime.h>
+            __global__ void transpose() {}
+            void start() {
+              transpose<<<1, 256, 128 * 128 * sizeof(float)>>>();
+              transpose<<<100000, 256>>>();
+            }
+            """,
+        ),
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:

@@ -71,6 +71,19 @@ class AmbiguousShuffle(Rule):
             """,
             becomes="return Money(__shfl_xor(static_cast<double>(value), rest...));",
         ),
+        Failure(
+            "A class that converts to no number at all",
+            """
+            #include <hip/hip_runtime.h>
+            struct Pair { int a, b; };
+            __global__ void pass(Pair *pair) { *pair = __shfl_down(*pair, 1); }
+            """,
+            log=(
+                "main.cu:3:44: error: no matching function for call to '__shfl_down'\n"
+                "/usr/include/hip/amd_detail/amd_warp_functions.h:240:5: note: candidate function not viable: no "
+                "known conversion from 'Pair' to 'int' for 1st argument\n"
+            ),
+        ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:

@@ -54,6 +54,15 @@ class DuplicateDefinition(Rule):
             becomes="#ifndef __HIP_PLATFORM_AMD__\ninline __host__ __device__ float2 operator/",
             hip="5.7",
         ),
+        Failure(
+            "Both definitions are the project's",
+            """
+            #include <hip/hip_runtime.h>
+            __device__ float2 halved(float2 a) { return a; }
+            __device__ float2 halved(float2 b) { return b; }
+            """,
+            log=("main.cu:3:19: error: redefinition of 'halved'\nmain.cu:2:19: note: previous definition is here\n"),
+        ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:

@@ -79,6 +79,17 @@ class HalfConversion(Rule):
             """,
             becomes="rounded = hip_bfloat16(value);",
         ),
+        Failure(
+            "A class of the project's own",
+            """
+            struct Half { short bits; };
+            float widened(Half value) { return value; }
+            """,
+            log=(
+                "main.cu:2:36: error: no viable conversion from returned value of type 'Half' to function return "
+                "type 'float'\n"
+            ),
+        ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:

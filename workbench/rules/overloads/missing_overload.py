@@ -57,6 +57,19 @@ class MissingOverload(Rule):
             __global__ void scale(float3 *points, int2 *by) { *points = *by; } // <- here
             """,
         ),
+        Failure(
+            "A function of the project's own",
+            """
+            #include <hip/hip_runtime.h>
+            __device__ float length(float3 of);
+            __global__ void measure(float *out) { *out = length(out); }
+            """,
+            log=(
+                "main.cu:3:46: error: no matching function for call to 'length'\n"
+                "main.cu:2:18: note: candidate function not viable: no known conversion from 'float *' to 'float3' "
+                "(aka 'HIP_vector_type<float, 3>') for 1st argument\n"
+            ),
+        ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:

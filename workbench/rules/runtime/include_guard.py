@@ -35,6 +35,20 @@ class IncludeGuard(Rule):
             becomes="#define __DRIVER_TYPES_H__\n",
             converted="#ifdef HIP_INCLUDE_HIP_HIP_RUNTIME_API_H\n",
         ),
+        Example(
+            "A test that only NVIDIA's build reads, and the project's own guard",
+            """
+            #include <cuda_runtime.h>
+            #ifndef __HIP_PLATFORM_AMD__
+            #ifdef __DRIVER_TYPES_H__
+            inline bool went_well(cudaError_t status) { return status == cudaSuccess; }
+            #endif
+            #endif
+            #ifdef MY__DRIVER_TYPES_H__
+            int driver_count;
+            #endif
+            """,
+        ),
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:

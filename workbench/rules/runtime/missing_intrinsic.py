@@ -31,6 +31,14 @@ class MissingIntrinsic(Rule):
             __global__ void bound(double *x) { *x = __fma_ru(*x, 2, 1); } // <- here
             """,
         ),
+        Failure(
+            "A name that CUDA lacks too",
+            """
+            #include <hip/hip_runtime.h>
+            __global__ void bound(double *x) { *x = __fma_up(*x, 2, 1); }
+            """,
+            log="main.cu:2:41: error: use of undeclared identifier '__fma_up'; did you mean '__fma_rn'?\n",
+        ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:

@@ -30,6 +30,13 @@ class PastedName(Rule):
             becomes="#define cudaDeviceSynchronize hipDeviceSynchronize\n#define cudaMemset hipMemset\n",
             converted="(hip##call == 0)",
         ),
+        Example(
+            "A macro that makes other words",
+            """
+            #define SOLID(rest) cu##rest
+            int SOLID(be) = 27, SOLID(boid) = 24;
+            """,
+        ),
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:

@@ -35,6 +35,16 @@ class SuppliedHeader(Rule):
             becomes='#include "bfloat16.h"\n#include "constants.h"',
             converted='#include "hip_compat/bfloat16.h"\n',
         ),
+        Example(
+            "A header of the project's own, and a branch for NVIDIA alone",
+            """
+            #include "math_constants.h"
+            #ifndef __HIP_PLATFORM_AMD__
+            #include <cuda_bf16.h>
+            #endif
+            """,
+            files={"math_constants.h": "constexpr float kTurn = 6.2831853f;\n"},
+        ),
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:

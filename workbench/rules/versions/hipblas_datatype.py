@@ -41,6 +41,17 @@ class HipblasDatatype(Rule):
             "#include <hip/library_types.h>\nconst hipblasDatatype_t kind = HIPBLAS_R_16F; // <- here\n",
             becomes="const hipDataType kind = HIP_R_16F;",
         ),
+        Failure(
+            "The runtime's type, misspelt",
+            """
+            #include <hip/library_types.h>
+            const hipDatatype kind = HIP_R_16F;
+            """,
+            log=(
+                "main.cu:2:7: error: unknown type name 'hipDatatype'; did you mean 'hipDataType'?\n"
+                "/usr/include/hip/library_types.h:37:3: note: 'hipDataType' declared here\n"
+            ),
+        ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:

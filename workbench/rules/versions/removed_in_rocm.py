@@ -25,7 +25,7 @@ _CHANGES = (
         'Use gcnArchName, which is text such as "gfx90a:xnack-": a number cannot name gfx90a.',
     ),
     _Change(
-        r"no member named 'memoryType'",
+        r"no member named 'memoryType' in '[^']*(?:hip|cuda)PointerAttribute",
         "ROCm 6 renamed memoryType to type",
         "ROCm 5.5 and later know both.",
         r"\bmemoryType\b",
@@ -103,6 +103,14 @@ class RemovedInRocm(Rule):
                 "main.cu:1:43: note: in instantiation of function template specialization "
                 "'__shfl_sync<unsigned int, int>' requested here\n"
             ),
+        ),
+        Failure(
+            "A member of the project's own class",
+            """
+            struct Buffer { int kind; };
+            int kind_of(Buffer of) { return of.memoryType; }
+            """,
+            log="main.cu:2:36: error: no member named 'memoryType' in 'Buffer'\n",
         ),
     )
 

@@ -42,6 +42,21 @@ class Fixed64Lanes(WarpRule):
             only_hip=True,
             target="gfx1030",
         ),
+        Example(
+            "A sum by warpSize, beside a tile of 64",
+            files={
+                "total.hip": """
+                    #include <hip/hip_runtime.h>
+                    __global__ void total(int *cells) {
+                      int sum = 0;
+                      for (int k = 0; k < 64; k++) sum += cells[64 * threadIdx.x + k];
+                      for (int step = warpSize / 2; step > 0; step /= 2) sum += __shfl_down(sum, step);
+                      if (threadIdx.x % warpSize == 0) atomicAdd(cells, sum);
+                    }
+                """
+            },
+            target="gfx1030",
+        ),
     )
 
     def hazards(self, kernel: Kernel) -> Iterator[Hazard]:

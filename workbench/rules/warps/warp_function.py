@@ -44,6 +44,15 @@ class WarpFunction(WarpRule):
             becomes="#define ALL_LANES 0xffffffffu\n",
             only_hip=True,
         ),
+        Example(
+            "HIP code that names all 64 lanes",
+            files={
+                "agree.hip": """
+                    #include <hip/hip_runtime.h>
+                    __global__ void agree(int *cells) { *cells = __all_sync(0xffffffffffffffffULL, *cells); }
+                """
+            },
+        ),
     )
 
     def hazards(self, kernel: Kernel) -> Iterator[Hazard]:
