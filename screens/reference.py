@@ -8,7 +8,8 @@ from workbench.catalog.by_hand import by_hand
 from workbench.catalog.headers import RUNTIME_HEADERS, install_advice
 from workbench.catalog.libraries import library_with_header
 from workbench.catalog.names import SAME_IN_HIP, catalog_names
-from workbench.compat.contents import WARP, WARP_FUNCTION, standing_for, supplier_of
+from workbench.catalog.warps import WARP_FUNCTION
+from workbench.compat.contents import WARP, standing_for, supplier_of
 from workbench.errors import WorkbenchError
 from workbench.rules.api.rule import Example, Rule
 from workbench.toolchain.hipcc import Toolchain

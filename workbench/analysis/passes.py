@@ -23,7 +23,7 @@ Job = str  # of the token pass: a file's path, or a project's folder with a slas
 @dataclass(frozen=True)
 class Report:
     findings: tuple[Finding, ...] = ()
-    leans_on: frozenset[str] = frozenset()  # the files that it rests on, beyond what the includes tell
+    dependencies: frozenset[str] = frozenset()  # the files that it was made from, beyond what the includes tell
 
 
 @dataclass(frozen=True)
@@ -48,16 +48,16 @@ def unreadable(path: str, reason: str, context: Context) -> TokenReport:
 
 def _reported(findings: Iterable[Finding], context: Context) -> tuple[Finding, ...]:
     wanted = (each for each in with_ids(findings, context.tree) if not context.policy.silences(each, context.tree))
-    return tuple(context.policy.sparing_others_code(wanted))
+    return tuple(context.policy.without_vendored_edits(wanted))
 
 
 def token_pass(context: Context, jobs: Sequence[Job]) -> list[TokenReport]:
     """Neighbouring files come together, and share what is worked out about their headers."""
-    for_sources = context.afresh()
+    for_sources = context.for_new_job()
     return [
-        _in_project(job[:-1], context.afresh())
+        _in_project(job[:-1], context.for_new_job())
         if is_project(job)
-        else _in_file(job, context.afresh() if is_build_file(job) else for_sources)
+        else _in_file(job, context.for_new_job() if is_build_file(job) else for_sources)
         for job in jobs
     ]
 
@@ -84,26 +84,26 @@ def _in_file(path: str, context: Context) -> TokenReport:
     findings = _reported(_in_source(source, context), context)
     has_kernels = source.has_any("__global__") and "__global__" in source.statements
     is_gpu_code = bool(findings) or has_kernels or any(each.header.startswith("hip/") for each in source.includes)
-    leans_on = frozenset(filter(is_compat, context.tree.touched))
-    return TokenReport(findings, leans_on, tuple(context.graph.included_by(path)), is_gpu_code)
+    dependencies = frozenset(filter(is_compat, context.tree.touched))
+    return TokenReport(findings, dependencies, tuple(context.graph.included_by(path)), is_gpu_code)
 
 
 def _in_source(source: SourceFile, context: Context) -> Iterator[Finding]:
     for rule in rules_with("in_source", context):
-        if not rule.clues or source.has_any(*rule.clues):
+        if not rule.keywords or source.has_any(*rule.keywords):
             yield from rule.in_source(source, context)
 
 
 def type_pass(context: Context, paths: Sequence[str]) -> list[TypeReport]:
-    return [_in_unit(path, context.afresh()) for path in paths]
+    return [_in_unit(path, context.for_new_job()) for path in paths]
 
 
 def _in_unit(path: str, context: Context) -> TypeReport:
     """From the cache, while the flags and the content of every file that was read stay the same."""
     file = cache.cache_of(context.tree.root) / "types" / digest(path)
     key = cache.key_of(
-        *(context.options, context.on_amd, context.flags.flags(path)),
-        *(context.compat_folder(path), context.home_of(path), context.graph.closure([path])),
+        *(context.options, context.preprocessor.amd_macros, context.flags.flags(path)),
+        *(context.compat.folder(path), context.build_files.project_folder(path), context.graph.closure([path])),
     )
     for report, versions in cache.load(file, key):
         if all(_version(name, context) == version for name, version in versions.items()):

@@ -130,7 +130,7 @@ def cache_file(setup: Setup) -> Path:
 
 def _leaning_on(reports: Iterable[tuple[str, Report]], paths: Collection[str]) -> Iterator[str]:
     wanted = set(paths)
-    return (job for job, report in reports if not wanted.isdisjoint(report.leans_on))
+    return (job for job, report in reports if not wanted.isdisjoint(report.dependencies))
 
 
 def _leave_out(ids: Collection[str], reports: dict[str, R], jobs: set[str]) -> None:

@@ -124,7 +124,7 @@ class Scanner:
                 self._hurry([path])
 
     def _projects_of(self, paths: Iterable[str]) -> set[Job]:
-        return {f"{self._context.home_of(path)}/" for path in paths if not is_build_file(path)}
+        return {f"{self._context.build_files.project_folder(path)}/" for path in paths if not is_build_file(path)}
 
     def _weight(self, job: Job) -> float:
         """As a share of one batch."""

@@ -36,12 +36,6 @@ def project_above(tree: Tree, path: str) -> Project | None:
     return next(filter(None, (project_at(tree, folder) for folder in folders_above(path))), None)
 
 
-def home_of(tree: Tree, path: str, scope: str) -> str:
-    """The folder of the file's project, unless that lies outside the opened one."""
-    project = project_above(tree, path)
-    return project.folder if project and is_inside(project.folder, scope) else scope
-
-
 def all_projects(tree: Tree, scope: str) -> list[Project]:
     """Inner ones too, for a person to choose from."""
     names = {name for kind in KINDS for name in kind.main_files}

@@ -6,12 +6,6 @@ from functools import cache
 
 from workbench.cxx.tokens import SourceFile, word
 
-WARP_FUNCTION = (
-    r"__(?:(?:shfl(?:_up|_down|_xor)?|ballot|any|all|uni|match_a(?:ny|ll)|reduce_(?:add|min|max|and|or|xor))_sync"
-    r"|syncwarp|activemask)"
-)
-WARP_GROUP = r"tiled_partition|thread_block_tile|coalesced_(?:threads|group)"
-
 
 @dataclass(frozen=True)
 class Supplied:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from workbench.cxx.arithmetic import value_of
 from workbench.cxx.tokens import Directive, SourceFile
@@ -26,6 +27,7 @@ NVCC_MACROS: Mapping[str, int] = {
     "__CUDACC_VER_MAJOR__": 12,
     "__CUDACC_VER_MINOR__": 4,
 }
+MENTIONS_AMD = re.compile(r"(?<![A-Za-z])(?:HIP|ROCM|AMD(?!64))", re.IGNORECASE)
 _TOKEN = re.compile(r"defined\s*\(\s*\w+\s*\)|defined\s+\w+|\w+|&&|\|\||!=|[^\s\\]")
 
 
@@ -69,6 +71,20 @@ def find_branches(source: SourceFile) -> list[Branch]:
     if found and _guards_the_file(source, found[0]):
         found[0] = replace(found[0], is_include_guard=True)
     return found
+
+
+def branches_of(source: SourceFile) -> list[Branch]:
+    return source.derive(find_branches)
+
+
+def branches_around(source: SourceFile, offset: int) -> list[Branch]:
+    """Without the file's include guard."""
+    opened = takewhile(lambda branch: branch.opening.start < offset, branches_of(source))
+    return [branch for branch in opened if offset in branch and not branch.is_include_guard]
+
+
+def is_unconditional(source: SourceFile, offset: int) -> bool:
+    return not branches_around(source, offset)
 
 
 def _guards_the_file(source: SourceFile, branch: Branch) -> bool:

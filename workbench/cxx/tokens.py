@@ -139,6 +139,13 @@ class SourceFile(TextFile):
                 return
 
 
+class Position(NamedTuple):
+    """An offset into one version of a file. A `Location` is the same for people and logs, by line and column."""
+
+    source: SourceFile
+    offset: int
+
+
 def _join_template_arguments(code: str, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
     """`f<a, b>` is one argument. A `<` that no later argument closes is a comparison."""
     joined, index = [], 0

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import Any
 
-from workbench.cxx.tokens import SourceFile
+from workbench.cxx.tokens import Position, SourceFile
 from workbench.cxx.tree import Tree
 from workbench.text.file import decode, encode
 from workbench.toolchain.parser import Parser
@@ -14,7 +14,6 @@ from workbench.toolchain.parser import Parser
 _ERROR = 3
 _INTEGER = 1  # CXEval_Int
 
-Place = tuple[str, int]  # a path and an offset
 Cursor = Any  # clang.cindex has no type annotations
 
 
@@ -94,8 +93,8 @@ class ParsedUnit:
             self._sources[name] = self._tree.get(path) if path in self._tree.paths else None
         return self._sources[name]
 
-    def cursors(self, unit: Any, near: Collection[Place] | None = None) -> Iterator[Cursor]:
-        """Every node of the repository's own declarations; or only of those that hold one of the places."""
+    def cursors(self, unit: Any, near: Collection[tuple[str, int]] | None = None) -> Iterator[Cursor]:
+        """Every node of the repository's own declarations; or only of those that hold a (path, offset) in `near`."""
         lines = defaultdict(list)
         for path, offset in near or ():
             if source := self._tree.get(path):
@@ -119,7 +118,7 @@ class ParsedUnit:
                     yield cursor
                     pending.extend(reversed(list(cursor.get_children())))
 
-    def constants(self, near: Collection[Place]) -> dict[str, int]:
+    def constants(self, near: Collection[tuple[str, int]]) -> dict[str, int]:
         """The integer constants there that have one value, and take it from no property of the hardware."""
         values = defaultdict(set)
         for cursor in self.cursors(self.host, near) if near else ():
@@ -127,32 +126,32 @@ class ParsedUnit:
                 values[cursor.spelling].add(None if _mentions_the_hardware(cursor) else integer_value(cursor))
         return {name: value for name, found in values.items() if len(found) == 1 and (value := found.pop()) is not None}
 
-    def expressions_at(self, places: Collection[Place]) -> Iterator[tuple[Place, Cursor]]:
+    def expressions_at(self, starts: Collection[tuple[str, int]]) -> Iterator[tuple[tuple[str, int], Cursor]]:
         """The outermost expression that begins at each (path, offset), in whichever pass compiles it."""
-        missing = set(places)
+        missing = set(starts)
         for side in ("host", "device"):
             if not missing:
                 return
             for cursor in self.cursors(getattr(self, side), None if self._is_in_macro(missing) else missing):
                 written = self.written_at(cursor) if _is_expression(cursor) else None
-                if written and (place := (written[0].path, written[1])) in missing:
-                    missing.remove(place)
-                    yield place, cursor
+                if written and (start := (written.source.path, written.offset)) in missing:
+                    missing.remove(start)
+                    yield start, cursor
 
-    def nodes_at(self, places: Collection[Place], kind: str) -> Iterator[tuple[Place, Cursor]]:
+    def nodes_at(self, starts: Collection[tuple[str, int]], kind: str) -> Iterator[tuple[tuple[str, int], Cursor]]:
         """The innermost node of a kind that begins at each (path, offset), in the host pass, which sees kernels too."""
         found = {}
-        for cursor in self.cursors(self.host, None if self._is_in_macro(places) else places) if places else ():
+        for cursor in self.cursors(self.host, None if self._is_in_macro(starts) else starts) if starts else ():
             written = self.written_at(cursor) if kind_of(cursor) == kind else None
-            if written and (place := (written[0].path, written[1])) in places:
-                found[place] = cursor
+            if written and (start := (written.source.path, written.offset)) in starts:
+                found[start] = cursor
         return iter(found.items())
 
-    def _is_in_macro(self, places: Collection[Place]) -> bool:
+    def _is_in_macro(self, starts: Collection[tuple[str, int]]) -> bool:
         """Then it may be used anywhere."""
-        return any((source := self._tree.get(path)) and source.directive_at(offset) for path, offset in places)
+        return any((source := self._tree.get(path)) and source.directive_at(offset) for path, offset in starts)
 
-    def written_at(self, cursor: Cursor, *, end: bool = False) -> tuple[SourceFile, int] | None:
+    def written_at(self, cursor: Cursor, *, end: bool = False) -> Position | None:
         """Where a node begins in the text; for a macro's argument, where the argument was written."""
         import ctypes
 
@@ -166,4 +165,6 @@ class ParsedUnit:
         # libclang counts bytes, and the rest of the workbench counts characters.
         if source is None:
             return None
-        return source, offset.value if source.text.isascii() else len(decode(encode(source.text)[: offset.value]))
+        return Position(
+            source, offset.value if source.text.isascii() else len(decode(encode(source.text)[: offset.value]))
+        )

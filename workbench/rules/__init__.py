@@ -1,1 +1,1 @@
-"""One rule a file, in a folder for its family. `registry` finds them; `rule` says what one looks like."""
+"""One rule a file, in a folder for its family. `api` has all that they may use; `rule` is its public face."""

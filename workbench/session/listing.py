@@ -21,7 +21,7 @@ _place_key = attrgetter("location.line", "location.column")
 
 def _rank(impact: Impact, name: str) -> tuple[int, bool, int, str]:
     rule = all_rules()[name]
-    return list(Impact).index(impact), rule.mechanical, rule.order, name
+    return list(Impact).index(impact), rule.mechanical, list(all_rules()).index(name), name
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ def unexplained(error: BuildError) -> Finding:
 
 def explain_errors(context: Context, errors: Sequence[BuildError]) -> list[Finding]:
     causes = (next(_causes(error, context), None) or unexplained(error) for error in errors)
-    return list(context.policy.sparing_others_code(causes))
+    return list(context.policy.without_vendored_edits(causes))
 
 
 def _causes(error: BuildError, context: Context) -> Iterator[Finding]:
@@ -41,9 +41,11 @@ def _scan_finding(rule: Rule, error: BuildError, context: Context) -> Finding | 
     if symptom is None:
         return None
     subject = next(filter(None, symptom.groups()), None)
-    for place in dict.fromkeys(each.location for each in error.frames[:4] if each.location):
-        for finding in context.once((rule.name, place.path), partial(_scan, rule, place.path, error.unit, context)):
-            if finding.location and finding.location.line == place.line and subject in (None, finding.subject):
+    for location in dict.fromkeys(each.location for each in error.frames[:4] if each.location):
+        for finding in context.once(
+            (rule.name, location.path), partial(_scan, rule, location.path, error.unit, context)
+        ):
+            if finding.location and finding.location.line == location.line and subject in (None, finding.subject):
                 return finding
     return None
 

@@ -35,10 +35,10 @@ def _follows_from(error: BuildError, earlier: BuildError, *, is_explained: bool)
     )
 
 
-def _spoils(earlier: BuildError, cause: Finding, error: BuildError) -> bool:
+def _cascades_into(earlier: BuildError, cause: Finding, error: BuildError) -> bool:
     is_same_file = earlier.unit is not None and earlier.unit == error.unit and error.diagnostic.tool is Tool.COMPILER
     is_later = error.log_lines[0] > earlier.log_lines[0]
-    return is_same_file and is_later and cause.rule is not None and all_rules()[cause.rule].spoils_the_file
+    return is_same_file and is_later and cause.rule is not None and all_rules()[cause.rule].cascades
 
 
 def group_by_cause(errors: Sequence[BuildError], causes: Sequence[Finding]) -> list[Group]:
@@ -46,13 +46,13 @@ def group_by_cause(errors: Sequence[BuildError], causes: Sequence[Finding]) -> l
     groups: dict[tuple[object, ...], Group] = {}
     # Those that a rule knows go first, so that they speak for the others on their line.
     for error, cause in sorted(zip(errors, causes, strict=True), key=lambda pair: pair[1].rule is None):
-        place = cause.location and (cause.location.path, cause.location.line)
-        key: tuple[object, ...] = (cause.rule, cause.fix) if cause.fix else (cause.rule, place, cause.subject)
+        location = cause.location and (cause.location.path, cause.location.line)
+        key: tuple[object, ...] = (cause.rule, cause.fix) if cause.fix else (cause.rule, location, cause.subject)
         if key not in groups:
             for other_key, group in list(groups.items())[-50:]:
                 earlier_ones = (earlier for earlier, _ in group[-20:])
                 follows = any(_follows_from(error, each, is_explained=cause.rule is not None) for each in earlier_ones)
-                if follows or _spoils(*group[0], error):
+                if follows or _cascades_into(*group[0], error):
                     key = other_key
                     break
         groups.setdefault(key, []).append((error, cause))
@@ -77,9 +77,9 @@ def related_places(group: Group) -> tuple[Related, ...]:
         if each.frame.step in _SHOWN_STEPS
     )
     doubts = (
-        Related(place, "fits the log's path equally") for place in (first.ambiguous[1] if first.ambiguous else ())
+        Related(location, "fits the log's path equally") for location in (first.ambiguous[1] if first.ambiguous else ())
     )
-    following = (Related(place, f"also: {error.message}") for error, _ in others if (place := error.location))
+    following = (Related(location, f"also: {error.message}") for error, _ in others if (location := error.location))
     # One entry for each line, and none for the problem's own.
     places: dict[str, Related] = {}
     for each in (*cause.related, *doubts, *trail):

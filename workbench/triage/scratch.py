@@ -94,7 +94,7 @@ def hipcc_command(context: Context, compilation: Compilation, copy: Path, *more:
     ]
     beside = str(root / posixpath.dirname(compilation.unit))
     outside = [toolchain.launcher.there(folder) for folder in (beside, *compilation.flags.include_folders)]
-    compat = [folder] if (copy / (folder := context.compat_folder(compilation.unit))).is_dir() else []
+    compat = [folder] if (copy / (folder := context.compat.folder(compilation.unit))).is_dir() else []
     words = [
         *(f"-I{folder}" for folder in dict.fromkeys([*inside, *compat, *outside])),
         *compilation.flags.others,

@@ -12,6 +12,8 @@ from workbench.cxx.unit import ParsedUnit
 from workbench.model import Finding, Fix, Impact, Location, Related, Style
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
+from workbench.rules.api.released import ReleasedRule
+from workbench.rules.api.stage import Stage
 
 HERE = re.compile(r"[ \t]*(?://|#) <- here")
 
@@ -49,13 +51,14 @@ class Example:
 class Failure(Example):
     """An example that fails to build. The rule must explain its first problem, and its fix must make it build.
 
-    Without a Makefile, main.cu is compiled for gfx90a.
+    With no mark, it is a similar failure that the rule must not claim. Without a Makefile, main.cu is
+    compiled for gfx90a.
     """
 
     log: str = ""  # where no toolchain at hand fails this way: a log that stands in for the build
 
 
-class Rule:
+class Rule(ReleasedRule):
     """Override the hooks that apply. They run in worker processes and return plain data."""
 
     name: ClassVar[str]
@@ -65,11 +68,12 @@ class Rule:
     impact: ClassVar[Impact] = Impact.BUILD
     mechanical: ClassVar[bool] = False  # its findings are many and alike: they are listed last, and folded
     skips_torch: ClassVar[bool] = False  # torch does this to the copies that it compiles, or needs none of it
-    order: ClassVar[int] = 50  # lower ones are committed first, and asked first about an error
-    spoils_the_file: ClassVar[bool] = False  # the file's later errors all follow from this one
+    stage: ClassVar[Stage] = Stage.GENERAL
+    after: ClassVar[tuple[str, ...]] = ()  # the names of rules in its stage that must go first
+    cascades: ClassVar[bool] = False  # the file's later errors all follow from this one
     commit_title: ClassVar[str] = ""  # for a commit of several fixes with different titles
     converted_commit_title: ClassVar[str] = ""  # the same in the convert style, where it differs
-    clues: ClassVar[tuple[str, ...]] = ()  # `in_source` is spared the files whose text has none of these
+    keywords: ClassVar[tuple[str, ...]] = ()  # `in_source` is spared the files whose text has none of these
     # A pattern for the errors that this rule's scan findings cause on their own line. A group is their subject.
     symptom: ClassVar[str] = ""
 

@@ -4,6 +4,7 @@ import posixpath
 
 from workbench.compat import supplies
 from workbench.compat.contents import Supplied
+from workbench.cxx.conditions import is_unconditional
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Edit, Fix, Safety
 from workbench.rules.api.context import Context
@@ -12,15 +13,15 @@ from workbench.text.changes import is_supplied
 
 
 def path_to(source: SourceFile, header: Supplied, context: Context) -> str:
-    path = posixpath.join(context.compat_folder(source.path), header.file)
+    path = posixpath.join(context.compat.folder(source.path), header.file)
     return posixpath.relpath(path, posixpath.dirname(source.path) or ".")
 
 
 def supply_header(source: SourceFile, header: Supplied, context: Context, *edits: Edit) -> Fix:
     """A dual port includes it from the names' header, and edits no source. `edits` include it some other way."""
-    folder = context.compat_folder(source.path)
+    folder = context.compat.folder(source.path)
     files = supplies.with_its_includes(folder, header.file)
-    if context.has_stand_ins(source):
+    if context.compat.has_stand_ins(source):
         files += (supplies.included(folder, header.file),)
     elif not edits and not has_header(source, header, context):
         edits = (add_include_at_top(source, path_to(source, header, context), quoted=True),)
@@ -29,11 +30,11 @@ def supply_header(source: SourceFile, header: Supplied, context: Context, *edits
 
 
 def has_header(source: SourceFile, header: Supplied, context: Context) -> bool:
-    if context.has_stand_ins(source):
-        line = supplies.included(context.compat_folder(source.path), header.file)
+    if context.compat.has_stand_ins(source):
+        line = supplies.included(context.compat.folder(source.path), header.file)
         return is_supplied(line, context.tree.get(line.path))
     return any(
-        include.header == path_to(other, header, context) and context.is_unconditional(other, include.start)
+        include.header == path_to(other, header, context) and is_unconditional(other, include.start)
         for other in context.visible_from(source.path)
         for include in other.includes
     )

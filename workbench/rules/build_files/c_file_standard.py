@@ -7,6 +7,7 @@ from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.build_lines import build_word, failed_recipe
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Failure, Rule
+from workbench.rules.api.stage import Stage
 
 _STANDARD = re.compile(r"-std=(c|gnu)\+\+\w+")
 
@@ -15,7 +16,7 @@ class CFileStandard(Rule):
     name = "c-file-standard"
     title = "A C++ standard for a C file"
     commit_title = "Keep the C++ standard from C files"
-    order = 40
+    stage = Stage.SPECIFIC_ERRORS
     explanation = "nvcc ignores -std=c++… when it compiles a C file, and hipcc refuses it. Neither needs it there."
     examples = (
         Failure(

@@ -11,6 +11,7 @@ from workbench.model import Finding, Fix, Location, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Example, Rule
+from workbench.rules.api.stage import Stage
 from workbench.text.paths import folders_above
 
 _PROGRAM = """
@@ -27,7 +28,7 @@ class CMakeCuda(Rule):
     title = "CUDA in CMake files"
     commit_title = "Build with HIP when USE_HIP is on"
     converted_commit_title = "Build with HIP in place of CUDA"
-    order = 90
+    stage = Stage.BUILD_FILES
     skips_torch = True
     explanation = (
         "CMake builds HIP as a language of its own. Under it, CUDA's flags and properties are silently ignored, and "
@@ -92,7 +93,7 @@ class CMakeCuda(Rule):
     def in_build_file(self, file: SourceFile, context: Context) -> Iterator[Finding]:
         if not CMakeProject.is_build_file(file.path) or _has_own_hip(file.path, context):
             return
-        ported = port_cmake_file(CMakeFile(file), context.style, context.compat_folder(file.path))
+        ported = port_cmake_file(CMakeFile(file), context.style, context.compat.folder(file.path))
         look_at = " ".join(dict.fromkeys(note for rewrite in ported.rewrites for note in rewrite.look_at))
         fix = Fix(self.commit_subject(context.style), Safety.of(look_at), ported.edits, ported.supplies, look_at)
         for rewrite in ported.rewrites:
@@ -112,8 +113,8 @@ class CMakeCuda(Rule):
         frames = (each.location for each in error.frames if each.location and is_about_cuda)
         found = (
             each
-            for place in frames
-            if (file := context.tree.get(place.path))
+            for location in frames
+            if (file := context.tree.get(location.path))
             for each in self.in_build_file(file, context)
         )
         return next(found, None)

@@ -10,6 +10,7 @@ from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.build_lines import build_files
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Example, Failure, Rule
+from workbench.rules.api.stage import Stage
 
 _KERNEL = """
     #include <cuda_runtime.h>
@@ -26,7 +27,7 @@ class MakefileNvcc(Rule):
     title = "nvcc in Makefiles"
     commit_title = "Build with hipcc when USE_HIP=1"
     converted_commit_title = "Build with hipcc in place of nvcc"
-    order = 90
+    stage = Stage.BUILD_FILES
     skips_torch = True
     explanation = (
         "hipcc is clang, and refuses nvcc's own flags: targets are named by --offload-arch, host flags need no "
@@ -92,7 +93,7 @@ class MakefileNvcc(Rule):
     def in_build_file(self, file: SourceFile, context: Context) -> Iterator[Finding]:
         if not MakeProject.is_build_file(file.path):
             return
-        ported = port_makefile(file.derive(Makefile), context.style, context.targets, context.compat_folder(file.path))
+        ported = port_makefile(file.derive(Makefile), context.style, context.targets, context.compat.folder(file.path))
         look_at = " ".join(dict.fromkeys(note for rewrite in ported.rewrites for note in rewrite.look_at))
         # Half a Makefile builds for nobody, so all its findings share one fix.
         fix = Fix(self.commit_subject(context.style), Safety.of(look_at), ported.edits, look_at=look_at)

@@ -5,7 +5,8 @@ from workbench.model import Finding
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Failure, Rule
-from workbench.rules.libraries.missing_package import CMAKE_PACKAGE
+from workbench.rules.api.stage import Stage
+from workbench.rules.api.symptoms import MISSING_CMAKE_PACKAGE
 from workbench.text.paths import is_compat
 
 _HEADER = re.compile(r"'(.+)' file not found|(\S+\.h\w*): No such file or directory")
@@ -16,7 +17,7 @@ _NVIDIAS = {"nvc++", "nvfortran", "pgc++", "pgcc", "nvc"}
 class MissingDependency(Rule):
     name = "missing-dependency"
     title = "Headers, packages and programs that are not found"
-    order = 85
+    stage = Stage.FALLBACK
     explanation = (
         "The build needs something that is neither in the repository nor part of ROCm, or does not look where it is."
     )
@@ -49,7 +50,7 @@ class MissingDependency(Rule):
             return self.finding(
                 error.location or error.recipe, f"the program {program[1]} is not installed", advice=advice
             )
-        if package := CMAKE_PACKAGE.search(error.message):
+        if package := MISSING_CMAKE_PACKAGE.search(error.message):
             name = package[1] or package[2]
             advice = (
                 "The NVIDIA build needs it too. Install its development package, or add its folder to "

@@ -41,8 +41,8 @@ class MissingPrerequisite(Rule):
             return None
         path = missing[1] or missing[2] or missing[3]
         if absent := _absent_from_pattern_rule(path, error, context):
-            place, path = absent
-            return self.finding(place, f"the build needs {path}, which is missing", subject=path)
+            location, path = absent
+            return self.finding(location, f"the build needs {path}, which is missing", subject=path)
         name = posixpath.basename(path)
         word = build_word(
             context, error, re.escape(path), re.escape(name), re.escape(posixpath.splitext(name)[0]) + r"\.\w+"

@@ -6,6 +6,7 @@ from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.build_lines import failed_recipe
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Failure, Rule
+from workbench.rules.api.stage import Stage
 from workbench.text.file import Word
 from workbench.text.paths import UNIT_SUFFIXES
 
@@ -15,7 +16,7 @@ _BINARIES = (".o", ".a", ".so", ".obj")
 class ObjectAsSource(Rule):
     name = "object-as-source"
     title = "Object files read as source"
-    order = 11
+    stage = Stage.COMPILE_COMMAND
     explanation = (
         "hipcc puts `-x hip` before a source file, and that applies to every file after it, objects and libraries too. "
         "Name those before the sources, or compile and link in separate steps."
@@ -43,8 +44,8 @@ class ObjectAsSource(Rule):
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
-        place = error.diagnostic.place
-        if place is None or not place.path.endswith(_BINARIES) or not place.column:
+        frame = error.diagnostic.place
+        if frame is None or not frame.path.endswith(_BINARIES) or not frame.column:
             return None
         recipe, fix = failed_recipe(context, error), None
         if recipe:
@@ -64,7 +65,7 @@ class ObjectAsSource(Rule):
                 )
                 removals = (makefile.file.edit(word.start - 1, word.end, "") for word in late)
                 fix = Fix("Name the objects before the sources", Safety.SAFE, (moved, *removals))
-        return self.finding(error.recipe, f"{place.path} is compiled as if it were source", fix, subject=place.path)
+        return self.finding(error.recipe, f"{frame.path} is compiled as if it were source", fix, subject=frame.path)
 
 
 def _ends(makefile: Makefile, word: Word, suffixes: tuple[str, ...]) -> bool:

@@ -5,6 +5,7 @@ from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.build_lines import add_flags, build_word, failed_recipe
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Failure, Rule
+from workbench.rules.api.stage import Stage
 
 _MACRO = "-D__HIP_PLATFORM_AMD__"
 
@@ -12,8 +13,8 @@ _MACRO = "-D__HIP_PLATFORM_AMD__"
 class PlatformMacro(Rule):
     name = "platform-macro"
     title = "HIP's platform macro"
-    order = 14
-    spoils_the_file = True
+    stage = Stage.COMPILE_COMMAND
+    cascades = True
     explanation = (
         "HIP's headers serve AMD and NVIDIA, and a macro tells them which. hipcc defines it; "
         "any other compiler must be "
@@ -55,9 +56,9 @@ class PlatformMacro(Rule):
             return self.finding(wrong.location, "the platform macro is not AMD's", fix, related=included)
         message = "HIP's header is compiled without the platform macro"
         if recipe := failed_recipe(context, error):
-            place, edit = add_flags(*recipe, _MACRO)
+            location, edit = add_flags(*recipe, _MACRO)
             return self.finding(
-                place, message, Fix("Tell the host compiler HIP's platform", Safety.SAFE, (edit,)), related=included
+                location, message, Fix("Tell the host compiler HIP's platform", Safety.SAFE, (edit,)), related=included
             )
         target = build_word(
             context, error, "target_link_libraries", "add_executable", "add_library", "extra_compile_args"

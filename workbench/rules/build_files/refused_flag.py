@@ -6,6 +6,7 @@ from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.build_lines import BuildWord, build_word
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Failure, Rule
+from workbench.rules.api.stage import Stage
 from workbench.rules.build_files.makefile_nvcc import MakefileNvcc
 
 _ON_DEVICE = re.compile(
@@ -22,7 +23,7 @@ _UNKNOWN = re.compile(
 class RefusedFlag(Rule):
     name = "refused-flag"
     title = "Flags that hipcc refuses"
-    order = 52
+    stage = Stage.UNSUPPORTED
     explanation = (
         "hipcc is clang, which does not know nvcc's flags or all of gcc's. It also hands every flag to the device "
         "pass, where those for the host's processor make no sense; -Xarch_host keeps a flag from there."

@@ -12,8 +12,9 @@ from workbench.rules.api.build_lines import (
     only_for_hip,
 )
 from workbench.rules.api.context import Context
-from workbench.rules.api.places import definitions_of
+from workbench.rules.api.locating import definitions_of
 from workbench.rules.api.rule import Failure, Rule
+from workbench.rules.api.stage import Stage
 from workbench.toolchain.diagnostic import Tool
 
 _NO_DEVICE_LINK = re.compile(r"undefined (?:reference to|symbol:) \W?__hip_(?:fatbin|gpubin_handle)")
@@ -35,7 +36,7 @@ _MAKEFILE = (
 class RelocatableDeviceCode(Rule):
     name = "relocatable-device-code"
     title = "Device code across files"
-    order = 40
+    stage = Stage.SPECIFIC_ERRORS
     explanation = (
         "By default each file's device code is linked by itself. To call a device function in another file, compile "
         "every file with -fgpu-rdc, and link with -fgpu-rdc --hip-link. nvcc's -dc does not turn that on."

@@ -7,12 +7,13 @@ from workbench.model import Finding, Fix, Location, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Example, Rule
+from workbench.rules.api.stage import Stage
 
 
 class SetupPyFlags(Rule):
     name = "setup-py-flags"
     title = "nvcc's flags in setup.py"
-    order = 90
+    stage = Stage.BUILD_FILES
     explanation = "On ROCm, torch hands an extension's nvcc flags to hipcc as they are, and hipcc refuses nvcc's own."
     examples = (
         Example(

@@ -6,8 +6,9 @@ from workbench.model import Finding, Fix, Related, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.build_lines import build_word, failed_recipe, is_run_for_nvidia_too, only_for_hip
 from workbench.rules.api.context import Context
-from workbench.rules.api.places import definitions_of
+from workbench.rules.api.locating import definitions_of
 from workbench.rules.api.rule import Failure, Rule
+from workbench.rules.api.stage import Stage
 from workbench.toolchain.diagnostic import Tool
 
 _HAVE_NO_LIBRARY = ("hip", "hipcub", "rocprim", "thrust")  # of their own name
@@ -24,7 +25,7 @@ def _library_of(name: str) -> str | None:
 class UndefinedSymbol(Rule):
     name = "undefined-symbol"
     title = "Symbols that the linker lacks"
-    order = 60
+    stage = Stage.UNSUPPORTED
     explanation = (
         "The link step is not given the library or object that defines this symbol. "
         "hipcc adds HIP's runtime by itself, "
@@ -56,7 +57,7 @@ class UndefinedSymbol(Rule):
             return None
         symbol = error.diagnostic.symbol
         recipe, word = failed_recipe(context, error), build_word(context, error, "target_link_libraries", "libraries")
-        place = error.recipe or (word.location if word else error.location)
+        location = error.recipe or (word.location if word else error.location)
         if library := _library_of(bare_name(symbol)):
             fix = None
             if recipe:
@@ -69,14 +70,18 @@ class UndefinedSymbol(Rule):
                     (edit,),
                     look_at="The linker may also need -L with ROCm's lib folder.",
                 )
-            return self.finding(place, f"the link lacks -l{library}", fix, subject=library)
+            return self.finding(location, f"the link lacks -l{library}", fix, subject=library)
         defined = [
             Related(source.location(each.name_at), "defined here") for source, each in definitions_of(context, symbol)
         ]
         advice = "Link the file that defines it, and check that both agree on its signature." if defined else ""
         return (
             self.finding(
-                place, f"nothing in the link defines {demangle(symbol)}", related=defined, advice=advice, subject=symbol
+                location,
+                f"nothing in the link defines {demangle(symbol)}",
+                related=defined,
+                advice=advice,
+                subject=symbol,
             )
             if defined
             else None

@@ -6,6 +6,7 @@ from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.build_lines import build_word, failed_recipe
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Failure, Rule
+from workbench.rules.api.stage import Stage
 from workbench.rules.build_files.makefile_nvcc import MakefileNvcc
 
 _CLANG_FLAG = re.compile(
@@ -22,8 +23,8 @@ _NOT_FOUND = re.compile(r"(\S*(?:nvcc|hipcc)): command not found")
 class WrongCompiler(Rule):
     name = "wrong-compiler"
     title = "The wrong compiler for a file"
-    order = 15
-    spoils_the_file = True
+    stage = Stage.COMPILE_COMMAND
+    cascades = True
     explanation = (
         "Kernels, and the flags for GPU targets, need hipcc or clang in HIP mode. g++ can compile only host code that "
         "calls the runtime; in CMake such code links hip::host, because hip::device adds clang's flags."

@@ -7,9 +7,10 @@ from workbench.model import Finding, Fix, Location, Related, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.build_lines import build_word
 from workbench.rules.api.context import Context
-from workbench.rules.api.places import definitions_of, function_at, sources_with
+from workbench.rules.api.locating import definitions_of, function_at, sources_with
+from workbench.rules.api.retargeting import retarget
 from workbench.rules.api.rule import Failure, Rule
-from workbench.rules.compiler._targets import retarget
+from workbench.rules.api.stage import Stage
 from workbench.toolchain.diagnostic import Tool
 
 _INTRINSIC = re.compile(r"Cannot select: intrinsic %(llvm\.[\w.]+)")
@@ -21,7 +22,7 @@ _ON_REQUEST = (
 class BackendCrash(Rule):
     name = "backend-crash"
     title = "Code generator crashes"
-    order = 40
+    stage = Stage.SPECIFIC_ERRORS
     explanation = (
         "The source passed the compiler's checks, and its code generator then gave up. That is either a fault in the "
         "compiler, or an instruction that the target lacks. With -fgpu-rdc it happens while linking."
@@ -61,13 +62,13 @@ class BackendCrash(Rule):
         if error.diagnostic.tool is not Tool.BACKEND or error.message.startswith("ptxas"):
             return None
         symbol, intrinsic = error.diagnostic.symbol, _INTRINSIC.search(error.message)
-        places = [
+        related = [
             Related(source.location(each.name_at), f"{each.name} is defined here")
             for source, each in definitions_of(context, symbol, error)
         ]
-        places += _users_of(intrinsic[1], error, context) if intrinsic else []
-        place = places[0].location if places else Location(error.unit) if error.unit else error.recipe
-        function = function_at(context, place)
+        related += _users_of(intrinsic[1], error, context) if intrinsic else []
+        location = related[0].location if related else Location(error.unit) if error.unit else error.recipe
+        function = function_at(context, location)
         kernel = demangle(symbol) if bare_name(symbol) else function[1].name if function else "this file"
         target, feature = "".join(error.targets[:1]), feature_in(intrinsic[1]) if intrinsic else None
         if intrinsic:
@@ -91,7 +92,7 @@ class BackendCrash(Rule):
             retarget(context, error, target, working) if target and working else None,
         ]
         return self.finding(
-            place, message, advice=advice + _ON_REQUEST, related=places[1:], alternatives=filter(None, fixes)
+            location, message, advice=advice + _ON_REQUEST, related=related[1:], alternatives=filter(None, fixes)
         )
 
 

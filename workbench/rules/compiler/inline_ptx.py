@@ -8,6 +8,7 @@ from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import guard_lines
 from workbench.rules.api.rule import Example, Failure, Rule
+from workbench.rules.api.stage import Stage
 
 _REFUSED = re.compile(
     r"invalid (?:input|output) constraint|invalid instruction|couldn't allocate (?:input|output) reg|invalid % escape"
@@ -24,8 +25,8 @@ class InlinePtx(Rule):
     name = "inline-ptx"
     title = "Inline PTX"
     commit_title = _TITLE
-    order = 4  # what takes its place may need the other rules
-    clues = ("asm",)
+    stage = Stage.ASSEMBLY
+    keywords = ("asm",)
     explanation = (
         "PTX is NVIDIA's assembly language: its instructions and register constraints mean nothing to an AMD GPU.\n\n"
         "Common single instructions have a fix. Write any other in C++ or with HIP's intrinsics, under "
@@ -69,7 +70,7 @@ class InlinePtx(Rule):
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
         for statement in _STATEMENT.finditer(source.code):
             end = source.closing(statement.end() - 1)
-            if end is None or context.is_dead_on_amd(source, statement.start()):
+            if end is None or context.preprocessor.is_dead_on_amd(source, statement.start()):
                 continue
             instruction, operands = _parts(source, statement.end(), end)
             if _IS_PTX.search(instruction):
@@ -81,19 +82,19 @@ class InlinePtx(Rule):
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
         if not _REFUSED.search(error.message):
             return None
-        place = error.location
-        source = context.tree.get(place.path) if place else None
+        location = error.location
+        source = context.tree.get(location.path) if location else None
         above = (
             (
                 each
                 for each in self.in_source(source, context)
-                if place and each.location and 0 <= place.line - each.location.line < 4
+                if location and each.location and 0 <= location.line - each.location.line < 4
             )
             if source
             else ()
         )
         message = f"inline assembly that AMD GPUs do not have ({error.message})"
-        return [self.finding(place, message), *above][-1]
+        return [self.finding(location, message), *above][-1]
 
 
 def _parts(source: SourceFile, start: int, end: int) -> tuple[str, list[str]]:

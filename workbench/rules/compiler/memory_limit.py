@@ -5,7 +5,7 @@ from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Location, Related
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
-from workbench.rules.api.places import definitions_of, function_at
+from workbench.rules.api.locating import definitions_of, function_at
 from workbench.rules.api.rule import Failure, Rule
 
 _EXCEEDED = re.compile(
@@ -72,14 +72,14 @@ class MemoryLimit(Rule):
             return None
         is_shared = exceeded[1] == "local memory"
         found = function_at(context, error.location) or next(definitions_of(context, exceeded[4] or "", error), None)
-        places = _what_is_large(context, *found, is_shared=is_shared) if found else []
+        related = _what_is_large(context, *found, is_shared=is_shared) if found else []
         limit = f", and {int(exceeded[3]):,} are allowed" if exceeded[3] else ""
         message = (
             f"{found[1].name if found else 'a kernel'} needs {int(exceeded[2]):,} bytes of "
             f"{'shared memory' if is_shared else 'stack'}{limit}"
         )
-        place: Location | None = places[0].location if places else error.location
-        return self.finding(place, message, advice=_SHARED if is_shared else _STACK, related=places[1:])
+        location: Location | None = related[0].location if related else error.location
+        return self.finding(location, message, advice=_SHARED if is_shared else _STACK, related=related[1:])
 
 
 def _what_is_large(context: Context, source: SourceFile, kernel: Function, *, is_shared: bool) -> list[Related]:
@@ -89,13 +89,13 @@ def _what_is_large(context: Context, source: SourceFile, kernel: Function, *, is
     )
     # Without values, the array with the most dimensions, and then with no small literal size, is the best guess.
     arrays.sort(key=lambda array: (-array[2].count("["), re.fullmatch(r"\[\d{1,3}\]\s*", array[2]) is not None))
-    places = [Related(source.location(array.start(1)), f"the array {array[1]}") for array in arrays[:3]]
+    related = [Related(source.location(array.start(1)), f"the array {array[1]}") for array in arrays[:3]]
     for name in dict.fromkeys(re.findall(r"[A-Za-z_]\w*", arrays[0][2]) if arrays else []):
         definition = re.compile(rf"#\s*define\s+({name})\b|const(?:expr)?\b[^;(){{}}]*\b({name})\s*=")
         for other in context.visible_from(source.path):
             if match := definition.search(other.code):
-                places.insert(
-                    0 if is_shared and len(places) <= len(arrays[:3]) else len(places),
+                related.insert(
+                    0 if is_shared and len(related) <= len(arrays[:3]) else len(related),
                     Related(other.location(match.start()), f"{name} sizes it"),
                 )
-    return [*places, Related(source.location(kernel.name_at), "the kernel")]
+    return [*related, Related(source.location(kernel.name_at), "the kernel")]

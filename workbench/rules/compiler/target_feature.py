@@ -4,8 +4,8 @@ from workbench.catalog.targets import feature_in
 from workbench.model import Finding
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
+from workbench.rules.api.retargeting import retarget
 from workbench.rules.api.rule import Failure, Rule
-from workbench.rules.compiler._targets import retarget
 
 _LACKING = re.compile(
     r"'(\w+)' needs target feature|instruction not supported on this GPU|not supported on subtarget"

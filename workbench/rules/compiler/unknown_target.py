@@ -5,9 +5,10 @@ from workbench.model import Finding
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.build_lines import build_word
 from workbench.rules.api.context import Context
+from workbench.rules.api.retargeting import retarget
 from workbench.rules.api.rule import Failure, Rule
+from workbench.rules.api.stage import Stage
 from workbench.rules.build_files.makefile_nvcc import MakefileNvcc
-from workbench.rules.compiler._targets import retarget
 
 _UNKNOWN = re.compile(
     r"(?:invalid target ID|[Uu]nsupported (?:\w+ )?gpu architecture|cannot find ROCm device library for"
@@ -19,7 +20,7 @@ _UNKNOWN = re.compile(
 class UnknownTarget(Rule):
     name = "unknown-target"
     title = "Targets that the compiler lacks"
-    order = 40
+    stage = Stage.SPECIFIC_ERRORS
     explanation = (
         "Each ROCm knows the GPUs of its time. For a newer GPU, use a newer ROCm: "
         "code for another target does not run on it.\n\n"

@@ -4,7 +4,7 @@ from workbench.cxx.functions import is_in_template
 from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
-from workbench.rules.api.places import match_in_frames, spot_at
+from workbench.rules.api.locating import match_in_frames, position_of
 from workbench.rules.api.rule import Failure, Rule
 
 _TEMPLATE = re.compile(r"'template' keyword (?:to treat|prior to dependent template name) '(?:.*::)?(\w+)'")
@@ -26,7 +26,6 @@ _MISREAD = re.compile(
 class DependentName(Rule):
     name = "dependent-name"
     title = "Dependent names in templates"
-    order = 45
     explanation = (
         "In a template, the standard wants `typename` before a dependent type, `template` before a dependent member "
         "template, and `this->` before a member of a dependent base. nvcc often does without; both accept them."
@@ -92,12 +91,12 @@ class DependentName(Rule):
 
 def _undeclared_member(error: BuildError, context: Context) -> re.Match[str] | None:
     """An undeclared name that a template's base class declares. clang says so only for some."""
-    undeclared, spot = _UNDECLARED.search(error.message), spot_at(context, error.location)
-    if undeclared is None or spot is None:
+    undeclared, position = _UNDECLARED.search(error.message), position_of(context, error.location)
+    if undeclared is None or position is None:
         return None
     if "dependent base" in error.diagnostic.full_text:
         return undeclared
-    source, offset = spot
+    source, offset = position
     heads = (
         head
         for head in _DERIVED.finditer(source.statements, 0, offset)

@@ -1,12 +1,14 @@
 import re
 
+from workbench.cxx.conditions import branches_around
 from workbench.cxx.functions import Function, functions_of
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Location, Related, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
-from workbench.rules.api.places import definitions_of, function_at
+from workbench.rules.api.locating import definitions_of, function_at
 from workbench.rules.api.rule import Failure, Rule
+from workbench.rules.api.stage import Stage
 from workbench.toolchain.diagnostic import Step
 
 _HOST_FUNCTION = re.compile(r"reference to __host__ function '(.+?)' in|calling a __host__ function\W+([\w:]+)")
@@ -17,7 +19,7 @@ _FOR_GPU_COMPILERS = "#if defined(__CUDACC__) || defined(__HIPCC__)\n"
 class HostOnlyCall(Rule):
     name = "host-only-call"
     title = "Host functions called from kernels"
-    order = 42
+    stage = Stage.SPECIFIC_ERRORS
     explanation = (
         "A function without __device__ exists only on the host. nvcc lets some such calls pass with a warning, and "
         "hipcc defines neither __CUDACC__ nor __CUDA_ARCH__, on which macros for the attribute often depend."
@@ -75,13 +77,13 @@ class HostOnlyCall(Rule):
                 "It is a library's, so call its device counterpart (fminf for std::min), or pass in what it computes."
             )
             return self.finding(error.location, message, advice=advice, subject=name)
-        place = next((each.location for each in declared if each.location), None)
-        found = function_at(context, place) or next(definitions_of(context, name, error), None)
+        location = next((each.location for each in declared if each.location), None)
+        found = function_at(context, location) or next(definitions_of(context, name, error), None)
         call = [Related(error.location, "called here")] if error.location else []
         if found is None:
-            return self.finding(place or error.location, message, related=call, subject=name)
-        place, fix = _attribute_macro(context, *found) or _add_attributes(context, *found)
-        return self.finding(place, message, fix, related=call, subject=name)
+            return self.finding(location or error.location, message, related=call, subject=name)
+        location, fix = _attribute_macro(context, *found) or _add_attributes(context, *found)
+        return self.finding(location, message, fix, related=call, subject=name)
 
 
 def _attribute_macro(context: Context, source: SourceFile, function: Function) -> tuple[Location, Fix] | None:
@@ -94,7 +96,7 @@ def _attribute_macro(context: Context, source: SourceFile, function: Function) -
                 or directive.argument.split()[0] not in words
             ):
                 continue
-            for branch in context.branches_around(other, directive.start):
+            for branch in branches_around(other, directive.start):
                 tested = set(re.findall(r"\w+", branch.condition)) - {"defined"}
                 if tested <= {"__CUDA_ARCH__", "__CUDACC__", "__NVCC__"} and "!" not in branch.condition:
                     edit = other.edit(branch.opening.start, branch.opening.end, _FOR_GPU_COMPILERS)

@@ -3,7 +3,7 @@ import re
 from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
-from workbench.rules.api.places import match_in_frames
+from workbench.rules.api.locating import match_in_frames
 from workbench.rules.api.rule import Failure, Rule
 
 

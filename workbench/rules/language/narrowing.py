@@ -6,7 +6,7 @@ from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import wrap
-from workbench.rules.api.places import spot_at
+from workbench.rules.api.locating import position_of
 from workbench.rules.api.rule import Failure, Rule
 
 _NARROWED = re.compile(r"cannot be narrowed (?:from type '.*'\)? )?to (?:type )?'([^']+)'")
@@ -46,14 +46,14 @@ class Narrowing(Rule):
         narrowed = _NARROWED.search(error.message)
         if narrowed is None or error.is_in_library:
             return None
-        spot = spot_at(context, error.location)
-        element = _element_at(*spot) if spot else None
+        position = position_of(context, error.location)
+        element = _element_at(*position) if position else None
         fix = None
-        if spot and element and not is_in_template(*spot):  # another instance could need another type
+        if position and element and not is_in_template(*position):  # another instance could need another type
             fix = Fix(
                 "Cast values that braces would narrow",
                 Safety.SAFE,
-                wrap(spot[0], element, f"static_cast<{narrowed[1]}>"),
+                wrap(position.source, element, f"static_cast<{narrowed[1]}>"),
             )
         return self.finding(
             error.location, f"a value in braces is narrowed to {narrowed[1]}", fix, subject=repr(element)

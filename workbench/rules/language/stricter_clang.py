@@ -3,8 +3,9 @@ import re
 from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
-from workbench.rules.api.places import match_in_frames
+from workbench.rules.api.locating import match_in_frames
 from workbench.rules.api.rule import Failure, Rule
+from workbench.rules.api.stage import Stage
 
 # The error; what to do; and, where there is one sure way, the text to find, its replacement and the fix's title.
 _KINDS = (
@@ -71,7 +72,7 @@ _KINDS = (
 class StricterClang(Rule):
     name = "stricter-clang"
     title = "Where clang is stricter"
-    order = 70
+    stage = Stage.FALLBACK
     explanation = "hipcc is clang, which refuses some code that is not standard C++ and that nvcc lets pass."
     examples = (
         Failure(

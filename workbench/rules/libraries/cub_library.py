@@ -2,12 +2,14 @@ from collections.abc import Iterator
 
 from workbench.catalog.headers import HIPCUB, install_advice, is_cub_header
 from workbench.compat import supplies
+from workbench.cxx.conditions import is_unconditional
+from workbench.cxx.cub import CUB_NAMESPACE, has_own_cub, is_mixed
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Safety, Style
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import replace_include
 from workbench.rules.api.rule import Example, Rule
-from workbench.rules.libraries._cub import CUB_NAMESPACE, has_own_cub, is_mixed
+from workbench.rules.api.stage import Stage
 
 
 class CubLibrary(Rule):
@@ -17,9 +19,10 @@ class CubLibrary(Rule):
     converted_commit_title = "Use hipCUB in place of CUB"
     mechanical = True
     skips_torch = True
-    order = 15
+    stage = Stage.HEADERS
+    after = ("mixed-cub-includes", "supplied-header")
     symptom = r"'cub/.*file not found|undeclared identifier 'cub'"
-    clues = ("cub",)
+    keywords = ("cub",)
     explanation = "hipCUB offers CUB's interface on ROCm, behind one header and in the namespace hipcub."
     examples = (
         Example(
@@ -41,26 +44,32 @@ class CubLibrary(Rule):
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
-        if is_mixed(source, context):
+        if is_mixed(source, context.preprocessor):
             return
-        includes = [include for include in context.outside_includes(source) if is_cub_header(include.header)]
-        uses = [use for use in CUB_NAMESPACE.finditer(source.code) if not context.is_nvidia_only(source, use.start())]
-        if not context.renames_in_place(source) or (uses and has_own_cub(source, context)):
+        includes = [
+            include for include in context.preprocessor.outside_includes(source) if is_cub_header(include.header)
+        ]
+        uses = [
+            use
+            for use in CUB_NAMESPACE.finditer(source.code)
+            if not context.preprocessor.is_nvidia_only(source, use.start())
+        ]
+        if not context.compat.renames_in_place(source) or (uses and has_own_cub(source, context.preprocessor)):
             uses = []
         if not includes and not uses:
             return
-        place = source.location(includes[0].start if includes else uses[0].start())
-        if context.toolchain and not context.has_header(HIPCUB):
+        location = source.location(includes[0].start if includes else uses[0].start())
+        if context.toolchain and not context.installed.has_header(HIPCUB):
             message = f"CUB needs hipCUB, which is not installed with this {context.toolchain.label}"
-            yield self.finding(place, message, advice=install_advice("hipcub"))
+            yield self.finding(location, message, advice=install_advice("hipcub"))
             return
-        if context.renames_in_place(source):
-            sure = [include for include in includes if context.is_unconditional(source, include.start)]
+        if context.compat.renames_in_place(source):
+            sure = [include for include in includes if is_unconditional(source, include.start)]
             edits = [replace_include(source, each, HIPCUB, is_repeat=each in sure[1:]) for each in includes]
             edits += [source.edit(*use.span(), "hipcub") for use in uses]
             fix = Fix(self.commit_subject(Style.CONVERT), Safety.SAFE, tuple(edits))
         else:
-            folder = context.compat_folder(source.path)
+            folder = context.compat.folder(source.path)
             stand_ins = tuple(supply for each in includes for supply in supplies.stand_in(folder, each.header, HIPCUB))
             fix = Fix(self.commit_subject(Style.DUAL), Safety.SAFE, supplies=stand_ins)
-        yield self.finding(place, "CUB → hipCUB", fix)
+        yield self.finding(location, "CUB → hipCUB", fix)

@@ -5,8 +5,9 @@ from workbench.cxx.symbols import without_template_arguments
 from workbench.model import Finding, Fix, Location, Related, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
-from workbench.rules.api.places import match_near
+from workbench.rules.api.locating import match_near
 from workbench.rules.api.rule import Failure, Rule
+from workbench.rules.api.stage import Stage
 from workbench.toolchain.diagnostic import Step
 
 _FAILED_CALL = re.compile(r"no matching (?:member )?function for call to '(\w+)|undeclared identifier '(\w+)'")
@@ -29,7 +30,7 @@ _GENERAL_FORMS = {
 class LibraryArgumentOrder(Rule):
     name = "library-argument-order"
     title = "Faults inside a library"
-    order = 44
+    stage = Stage.SPECIFIC_ERRORS
     explanation = (
         "The call that fails is the library's own: one of its functions passes arguments to another in the wrong "
         "order or number. Upgrade the library, or avoid that function by calling the general form yourself. "
@@ -110,9 +111,9 @@ def _is_users_type(misfit: str, requested: str) -> bool:
     return not re.fullmatch(r"[a-z_ ]+", name) and name in requested.partition("<")[2]
 
 
-def _general_call(context: Context, place: Location, names: list[str], requested: str) -> Fix | None:
+def _general_call(context: Context, location: Location, names: list[str], requested: str) -> Fix | None:
     form = _GENERAL_FORMS.get((names[-2], names[-1])) if len(names) > 2 else None
-    found = match_near(context, place, rf"\b({names[-1]})\s*\(") if form else None
+    found = match_near(context, location, rf"\b({names[-1]})\s*\(") if form else None
     if form is None or found is None:
         return None
     (general, count, extra), (source, call) = form, found

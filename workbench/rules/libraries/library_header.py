@@ -1,14 +1,14 @@
 from workbench.catalog.libraries import library_with_header
+from workbench.rules.api.header_rule import HeaderRule
 from workbench.rules.api.rule import Example
-from workbench.rules.runtime.runtime_header import RuntimeHeader
 
 
-class LibraryHeader(RuntimeHeader):
+class LibraryHeader(HeaderRule):
     name = "library-header"
     title = "CUDA library headers"
     commit_title = "Add stand-ins for CUDA's library headers to the AMD build"
     converted_commit_title = "Include the headers of ROCm's libraries"
-    order = 11
+    after = ("runtime-header",)
     explanation = (
         "ROCm has a counterpart of this library with the same interface, in a package of its own.\n\n"
         "A dual port adds a header of CUDA's name that only the AMD build finds."

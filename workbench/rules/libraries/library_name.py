@@ -1,14 +1,14 @@
 from workbench.catalog.libraries import RUNTIME, Library
+from workbench.rules.api.name_rule import NameRule
 from workbench.rules.api.rule import Example
-from workbench.rules.runtime.runtime_name import RuntimeName
 
 
-class LibraryName(RuntimeName):
+class LibraryName(NameRule):
     name = "library-name"
     title = "CUDA library and driver names"
     commit_title = "Map CUDA library names to ROCm in the AMD build"
     converted_commit_title = "Use ROCm's names for CUDA's libraries"
-    order = 31
+    after = ("runtime-name",)
     explanation = (
         "ROCm's libraries, and HIP for the driver API, have CUDA's calls, types and constants under names of their own."
         "\n\nWhere the counterpart does not quite do the same, the fix asks for review."

@@ -10,12 +10,13 @@ from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.build_lines import BuildWord, build_word
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import replace_include
-from workbench.rules.api.places import spot_at
+from workbench.rules.api.locating import position_of
 from workbench.rules.api.rule import Failure, Rule
+from workbench.rules.api.stage import Stage
+from workbench.rules.api.symptoms import MISSING_CMAKE_PACKAGE
 
 _HEADER = re.compile(r"'(.+)' file not found|(\S+): No such file or directory|cannot open source file \"(.+)\"")
 _LIBRARY = re.compile(r"(?:cannot find|unable to find library) -l(\w+)")
-CMAKE_PACKAGE = re.compile(r"provided by\s+\"([\w-]+)\"|Could NOT find (\w+)")
 _OTHER_NAMES = {"amdhip64": "hip", "rocthrust": "thrust", "hip-lang": "hip", "hiprtc": "hip"}
 _FROM_CUDA = {
     name.lower(): library.package for library in LIBRARIES for name in library.links if library.package != "hip"
@@ -31,7 +32,7 @@ def _package(name: str) -> str:
 class MissingPackage(Rule):
     name = "missing-package"
     title = "Missing ROCm packages"
-    order = 55
+    stage = Stage.UNSUPPORTED
     explanation = (
         "Each ROCm library is a package of its own, with its headers in a folder of its name. "
         "ROCm 6 removed the older flat names, such as hipblas.h."
@@ -64,15 +65,19 @@ class MissingPackage(Rule):
         if re.search(r"cannot find (?:ROCm device library|HIP runtime)", error.message):
             advice = "Install rocm-device-libs and the HIP headers, or give their place with --rocm-path."
             return self.finding(error.recipe, error.message, advice=advice)
-        match = _LIBRARY.search(error.message) or _HEADER.search(error.message) or CMAKE_PACKAGE.search(error.message)
+        match = (
+            _LIBRARY.search(error.message)
+            or _HEADER.search(error.message)
+            or MISSING_CMAKE_PACKAGE.search(error.message)
+        )
         name = next(filter(None, match.groups())) if match else ""
-        package, place = _package(name), error.location
+        package, location = _package(name), error.location
         if match and match.re is _LIBRARY:
             word = build_word(context, error, f"-l{name}", rf"(?:\w+::)?{name}")
-            place = word.location if word else error.recipe
+            location = word.location if word else error.recipe
             if word and (fix := _only_where_installed(word, name, package, context)):
                 return self.finding(
-                    place,
+                    location,
                     f"-l{name} is not installed, and nothing that was compiled uses it",
                     fix,
                     advice=install_advice(package),
@@ -80,7 +85,7 @@ class MissingPackage(Rule):
         if package in _FROM_CUDA:
             library = PACKAGES[_FROM_CUDA[package]][0]
             advice = f"Port its calls to {library}. {install_advice(_FROM_CUDA[package])}"
-            return self.finding(place, f"{name} is NVIDIA's: ROCm has {library} for it", advice=advice)
+            return self.finding(location, f"{name} is NVIDIA's: ROCm has {library} for it", advice=advice)
         if (
             match
             and match.re is _HEADER
@@ -88,7 +93,7 @@ class MissingPackage(Rule):
             and not (by_hand(name) or name in context.tree.by_name)
         ):
             advice = "Include HIP's counterpart in the AMD build, if it has one, and port what uses it."
-            return self.finding(place, f"{name} is NVIDIA's, and ROCm has no header of that name", advice=advice)
+            return self.finding(location, f"{name} is NVIDIA's, and ROCm has no header of that name", advice=advice)
         if match is None or package not in PACKAGES:
             return None
         if (
@@ -96,25 +101,25 @@ class MissingPackage(Rule):
             and posixpath.basename(name) == name
             and (fix := _in_its_folder(error, context, name, package))
         ):
-            return self.finding(place, f"{name} is in the folder {package}/", fix)
+            return self.finding(location, f"{name} is in the folder {package}/", fix)
         advice = (
             f"{install_advice(package)} If it is installed, add ROCm's folder to the search path (-I, -L or "
             "CMAKE_PREFIX_PATH)."
         )
         return self.finding(
-            place, f"{name} is missing: {PACKAGES[package][0]} is not installed", advice=advice, subject=package
+            location, f"{name} is missing: {PACKAGES[package][0]} is not installed", advice=advice, subject=package
         )
 
 
 def _in_its_folder(error: BuildError, context: Context, header: str, package: str) -> Fix | None:
-    spot = spot_at(context, error.location)
-    include = next((each for each in spot[0].includes if each.header == header), None) if spot else None
-    if spot is None or include is None:
+    position = position_of(context, error.location)
+    include = next((each for each in position.source.includes if each.header == header), None) if position else None
+    if position is None or include is None:
         return None
     is_installed = context.toolchain is not None and any(
         each.startswith(f"{package}/") for each in context.toolchain.headers
     )
-    edit = replace_include(spot[0], include, f"{package}/{header}", is_repeat=False)
+    edit = replace_include(position.source, include, f"{package}/{header}", is_repeat=False)
     safety, look_at = (
         (Safety.SAFE, "") if is_installed else (Safety.REVIEW, f"It is not installed here. {install_advice(package)}")
     )

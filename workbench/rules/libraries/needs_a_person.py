@@ -6,7 +6,8 @@ from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Related
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Example, Rule
-from workbench.rules.runtime.runtime_header import RuntimeHeader
+from workbench.rules.api.stage import Stage
+from workbench.rules.api.symptoms import MISSING_HEADER
 
 _MAX_USES = 5
 
@@ -14,8 +15,8 @@ _MAX_USES = 5
 class NeedsAPerson(Rule):
     name = "needs-a-person"
     title = "What must be rewritten"
-    order = 13
-    symptom = RuntimeHeader.symptom
+    stage = Stage.HEADERS
+    symptom = MISSING_HEADER
     explanation = (
         "ROCm does this another way, so no rename or header can port it, and the workbench never stubs it. Rewrite it "
         "under `#ifdef __HIP_PLATFORM_AMD__`, or keep it out of the AMD build."
@@ -33,8 +34,8 @@ class NeedsAPerson(Rule):
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
-        for include in context.outside_includes(source):
-            if (kind := by_hand(include.header)) and not context.is_dead_on_amd(source, include.start):
+        for include in context.preprocessor.outside_includes(source):
+            if (kind := by_hand(include.header)) and not context.preprocessor.is_dead_on_amd(source, include.start):
                 lines = {
                     source.location(use.start()).line: use
                     for use in re.finditer(rf"\b(?:{kind.names})", source.statements)
@@ -42,5 +43,5 @@ class NeedsAPerson(Rule):
                 related = [
                     Related(source.location(use.start()), "used here") for use in list(lines.values())[:_MAX_USES]
                 ]
-                place, message = source.location(include.start), f"{include.header}: {kind.what} must be rewritten"
-                yield self.finding(place, message, advice=kind.advice, related=related, subject=include.header)
+                location, message = source.location(include.start), f"{include.header}: {kind.what} must be rewritten"
+                yield self.finding(location, message, advice=kind.advice, related=related, subject=include.header)

@@ -1,15 +1,17 @@
 import re
 from dataclasses import dataclass
 
-from workbench.cxx.tokens import SourceFile
+from workbench.cxx.conditions import is_unconditional
+from workbench.cxx.tokens import Position, SourceFile
 from workbench.cxx.unit import Cursor, ParsedUnit, kind_of
 from workbench.model import Finding, Fix, Location, Related, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import wrap
+from workbench.rules.api.locating import function_at, match_in_frames
 from workbench.rules.api.parsing import parse
-from workbench.rules.api.places import function_at, match_in_frames
 from workbench.rules.api.rule import Failure, Rule
+from workbench.rules.api.stage import Stage
 from workbench.toolchain.diagnostic import Step
 
 _AMBIGUOUS = re.compile(r"call (?:to|of overloaded) '(__shfl\w*)\W.*is ambiguous")
@@ -23,14 +25,14 @@ _TORCH_HELPERS = "ATen/cuda/DeviceUtils.cuh"
 class _Class:
     name: str
     conversions: tuple[str, ...] = ()
-    definition: tuple[SourceFile, int] | None = None
+    definition: Position | None = None
     is_generic: bool = False  # the call is in a template, which other types use too
 
 
 class AmbiguousShuffle(Rule):
     name = "ambiguous-shuffle"
     title = "Shuffles of a class"
-    order = 40
+    stage = Stage.SPECIFIC_ERRORS
     explanation = (
         "HIP's shuffles are plain overloads for each number type, and from ROCm 5.6 for __half too. A class that "
         "converts to several of them fits them equally, so the call has to say which conversion is meant."
@@ -95,22 +97,22 @@ class AmbiguousShuffle(Rule):
         if call is None or len(arguments) <= shuffle.endswith("_sync"):
             return self.finding(error.location, f"{shuffle}'s argument converts to several of its overloads")
         source, value = call[0], arguments[shuffle.endswith("_sync")]
-        place = source.location(call[1].start())
-        found = _from_types(error, context, source, value[0]) or _from_tokens(context, source, value, place)
+        location = source.location(call[1].start())
+        found = _from_types(error, context, source, value[0]) or _from_tokens(context, source, value, location)
         if found is None:
             return self.finding(
-                place, f"{shuffle}'s argument converts to several of its overloads", advice="Cast the argument."
+                location, f"{shuffle}'s argument converts to several of its overloads", advice="Cast the argument."
             )
         choices = [_with_torch(context, source, call[1], shuffle)] if _TORCH_HALVES.fullmatch(found.name) else []
         choices += _conversions(found, source, value, shuffle)
         kinds = " and ".join(found.conversions) or "several types"
         related = (
-            [Related(found.definition[0].location(found.definition[1]), f"{found.name} is defined here")]
+            [Related(found.definition.source.location(found.definition.offset), f"{found.name} is defined here")]
             if found.definition
             else []
         )
         message = f"{shuffle} of {found.name}, which converts to {kinds}"
-        return self.finding(place, message, related=related, alternatives=filter(None, choices))
+        return self.finding(location, message, related=related, alternatives=filter(None, choices))
 
 
 def _from_types(error: BuildError, context: Context, source: SourceFile, offset: int) -> _Class | None:
@@ -143,9 +145,9 @@ def _describe(unit: ParsedUnit, declaration: Cursor, *, is_generic: bool) -> _Cl
     return _Class(name, tuple(dict.fromkeys(conversions)), unit.written_at(declaration), is_generic)
 
 
-def _from_tokens(context: Context, source: SourceFile, value: tuple[int, int], place: Location) -> _Class | None:
+def _from_tokens(context: Context, source: SourceFile, value: tuple[int, int], location: Location) -> _Class | None:
     """For code whose framework is not installed here: the variable's declared type, through any alias."""
-    variable, function = source.code[slice(*value)], function_at(context, place)
+    variable, function = source.code[slice(*value)], function_at(context, location)
     if not variable.isidentifier() or function is None:
         return None
     declared = re.findall(rf"([\w:]+)[\s&]+{variable}\s*[=;,)]", source.code[function[1].start : value[0]])
@@ -153,8 +155,8 @@ def _from_tokens(context: Context, source: SourceFile, value: tuple[int, int], p
         return None
     name = declared[0]
     alias = re.compile(rf"(?:using\s+{name}\s*=|#\s*define\s+{name}\b)\s*([\w:]+)|typedef\s+([\w:]+)\s+{name}\s*;")
-    meanings = [one or other for each in context.visible_from(source.path) for one, other in alias.findall(each.code)]
-    torch = next(filter(_TORCH_HALVES.fullmatch, [name, *meanings]), None)
+    aliased = [one or other for each in context.visible_from(source.path) for one, other in alias.findall(each.code)]
+    torch = next(filter(_TORCH_HALVES.fullmatch, [name, *aliased]), None)
     return _Class(torch, ("float", "__half" if torch.endswith("Half") else "its bfloat16 type")) if torch else None
 
 
@@ -170,7 +172,7 @@ def _with_torch(context: Context, source: SourceFile, call: re.Match[str], shuff
             for each in source.directives
             if each.end <= call.start() and each.keyword in ("include", "endif", "define")
         ]
-        top = next((each.end for each in earlier if context.is_unconditional(source, each.end)), source.start)
+        top = next((each.end for each in earlier if is_unconditional(source, each.end)), source.start)
         edits.append(source.insert_lines(top, f"#include <{_TORCH_HELPERS}>\n"))
     return Fix(
         f"Shuffle with torch's {helper}", Safety.REVIEW, tuple(edits), look_at="It moves the value's bits unchanged."
@@ -193,8 +195,8 @@ def _conversions(found: _Class, source: SourceFile, value: tuple[int, int], shuf
         ]
     if found.definition is None:
         return []
-    home, start = found.definition
-    end = home.closing(home.code.index("{", start))
+    header, start = found.definition
+    end = header.closing(header.code.index("{", start))
     mask, passed = ("unsigned long long mask, ", "mask, ") if shuffle.endswith("_sync") else ("", "")
     overload = (
         "#ifdef __HIPCC__\n"
@@ -202,5 +204,5 @@ def _conversions(found: _Class, source: SourceFile, value: tuple[int, int], shuf
         f"  using ::{shuffle};\n"
         f"  return {found.name}({shuffle}({passed}static_cast<{widest}>(value), rest...));\n}}\n#endif\n"
     )
-    edit = home.insert_lines(home.line_span(home.location(end or start).line)[1], overload)
+    edit = header.insert_lines(header.line_span(header.location(end or start).line)[1], overload)
     return [Fix(f"Add a {shuffle} for {found.name}", Safety.REVIEW, (edit,), look_at=look_at)]

@@ -4,7 +4,7 @@ from workbench.model import Finding, Fix, Related, Safety
 from workbench.rules.api.build_error import BuildError, PlacedFrame
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import guard_lines
-from workbench.rules.api.places import function_at
+from workbench.rules.api.locating import function_at
 from workbench.rules.api.rule import Failure, Rule
 from workbench.toolchain.diagnostic import Step
 
@@ -23,7 +23,6 @@ def _is_hips(frame: PlacedFrame) -> bool:
 class DuplicateDefinition(Rule):
     name = "duplicate-definition"
     title = "Functions that HIP has already"
-    order = 45
     explanation = (
         "HIP's headers define more than CUDA's: operators for vector and complex types, and atomics for double. "
         "A project's own definition of one then collides with HIP's, or makes each use ambiguous."

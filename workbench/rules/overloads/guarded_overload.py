@@ -1,15 +1,16 @@
 import re
 from collections.abc import Iterator
 
-from workbench.cxx.conditions import ON_AMD, Branch, conjuncts, evaluate
+from workbench.cxx.conditions import ON_AMD, Branch, branches_around, branches_of, conjuncts, evaluate
 from workbench.cxx.functions import Function, functions_of
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Edit, Finding, Fix, Related, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import guard_lines
-from workbench.rules.api.places import sources_with
+from workbench.rules.api.locating import sources_with
 from workbench.rules.api.rule import Example, Failure, Rule
+from workbench.rules.api.stage import Stage
 
 _PASS_MACRO = re.compile(r"__CUDA_ARCH__|__HIP_DEVICE_COMPILE__|__HIP_ARCH_HAS_\w+|__AMDGCN__|__HCC_ACCELERATOR__")
 _MISSING = re.compile(
@@ -37,7 +38,7 @@ _USE = """
 class GuardedOverload(Rule):
     name = "guarded-overload"
     title = "Overloads hidden from the host pass"
-    order = 40
+    stage = Stage.SPECIFIC_ERRORS
     explanation = (
         "clang compiles each file twice, and checks the kernels in the host pass too. A function that is declared "
         "only in the device pass is missing there. Its declaration must be visible always; "
@@ -143,14 +144,10 @@ def _is_device_only(branch: Branch) -> bool:
 def _hidden_functions(source: SourceFile, context: Context) -> Iterator[tuple[Branch, Function]]:
     if not _PASS_MACRO.search(source.text):
         return
-    for branch in filter(_is_device_only, context.branches(source)):
+    for branch in filter(_is_device_only, branches_of(source)):
         functions = functions_of(source)
         other_side = next(
-            (
-                each
-                for each in context.branches(source)
-                if branch.closing == each.opening or branch.opening == each.closing
-            ),
+            (each for each in branches_of(source) if branch.closing == each.opening or branch.opening == each.closing),
             None,
         )
         twins = {function.name for function in functions if other_side and function.start in other_side}
@@ -158,7 +155,7 @@ def _hidden_functions(source: SourceFile, context: Context) -> Iterator[tuple[Br
             if (
                 function.start in branch
                 and function.name not in twins
-                and not context.is_nvidia_only(source, function.start)
+                and not context.preprocessor.is_nvidia_only(source, function.start)
             ):
                 yield branch, function
 
@@ -168,7 +165,7 @@ def _unguarded_use(source: SourceFile, function: Function, context: Context) -> 
     for other in context.sources(context.graph.closure(context.graph.dependents([source.path]))):
         for use in call.finditer(other.statements):
             is_in_a_body = any(each.body_at < use.start() < each.end for each in functions_of(other))
-            if is_in_a_body and not any(map(_is_device_only, context.branches_around(other, use.start()))):
+            if is_in_a_body and not any(map(_is_device_only, branches_around(other, use.start()))):
                 return Related(other.location(use.start()), "called here, in both passes")
     return None
 

@@ -7,8 +7,9 @@ from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.build_lines import build_word
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import wrap
-from workbench.rules.api.places import match_in_frames, spot_at
+from workbench.rules.api.locating import match_in_frames, position_of
 from workbench.rules.api.rule import Failure, Rule
+from workbench.rules.api.stage import Stage
 
 _TO_FLOAT = {"__half": "__half2float", "hip_bfloat16": "static_cast<float>", "__hip_bfloat16": "__bfloat162float"}
 _FROM_FLOAT = {"__half": "__float2half", "hip_bfloat16": "hip_bfloat16", "__hip_bfloat16": "__float2bfloat16"}
@@ -31,7 +32,8 @@ _SWITCHES = r"-D__HIP_NO_HALF_(?:CONVERSIONS|OPERATORS)__(?:=1)?"
 class HalfConversion(Rule):
     name = "half-conversion"
     title = "half and bfloat16 conversions"
-    order = 43
+    stage = Stage.SPECIFIC_ERRORS
+    after = ("host-only-call",)  # a conversion that only the host has is reported as a missing one
     explanation = (
         "HIP's half and bfloat16 types convert less freely than CUDA's, and torch builds switch their conversions and "
         "operators off (__HIP_NO_HALF_CONVERSIONS__, __HIP_NO_HALF_OPERATORS__). The named functions always work."
@@ -124,8 +126,8 @@ class HalfConversion(Rule):
                 f"{first} does not convert to {second} here",
                 rewrite(error, context, function) if function else (),
             )
-        spot = spot_at(context, error.location)
-        is_generic = spot is None or is_in_template(*spot)
+        position = position_of(context, error.location)
+        is_generic = position is None or is_in_template(*position)
         look_at = "Check that the result is rounded where CUDA rounded it."
         fix = (
             Fix("Convert half-precision values by name", Safety.REVIEW, edits, look_at=look_at)

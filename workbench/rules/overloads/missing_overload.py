@@ -4,6 +4,7 @@ from workbench.model import Finding
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Failure, Rule
+from workbench.rules.api.stage import Stage
 from workbench.toolchain.diagnostic import Step
 
 _CALL = re.compile(r"no matching function for call to '(\w+)'|call to '(\w+)' is ambiguous")
@@ -38,7 +39,8 @@ _ADVICE = (
 class MissingOverload(Rule):
     name = "missing-overload"
     title = "Overloads that HIP lacks"
-    order = 80
+    stage = Stage.FALLBACK
+    after = ("stricter-clang",)
     explanation = (
         "HIP's headers have another set of overloads than CUDA's, and none of them is the one for these types."
     )

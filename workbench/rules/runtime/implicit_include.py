@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from workbench.catalog.headers import HIP_RUNTIME, HIPCUB, RUNTIME_HEADERS, is_cub_header
 from workbench.catalog.libraries import RUNTIME
 from workbench.compat import supplies
+from workbench.cxx.conditions import is_unconditional
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Location, Related, Safety, Supply
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import add_include_at_top
 from workbench.rules.api.rule import Example, Rule
+from workbench.rules.api.stage import Stage
 from workbench.text.paths import GPU_SUFFIXES
 
 _FROM_THE_RUNTIME = re.compile(
@@ -26,8 +28,9 @@ class ImplicitInclude(Rule):
     name = "implicit-include"
     title = "nvcc's implicit include"
     commit_title = "Include the runtime's header, which only nvcc adds by itself"
-    order = 20
-    spoils_the_file = True
+    stage = Stage.COMPILE_COMMAND
+    after = ("object-as-source", "platform-macro", "wrong-compiler")  # their files lack the same names
+    cascades = True
     skips_torch = True
     explanation = (
         "nvcc puts cuda_runtime.h in front of every .cu file. hipcc includes nothing by itself, so threadIdx, "
@@ -68,7 +71,7 @@ class ImplicitInclude(Rule):
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
         if source.path.endswith(GPU_SUFFIXES):
-            first = _first_of_note(source, context, set(), _needs_names(source, context))
+            first = _first_use_or_include(source, context, set(), _needs_names(source, context))
             if isinstance(first, Related) and not context.graph.including(source.path):
                 yield self._missing(source, context, first)
 
@@ -80,10 +83,12 @@ class ImplicitInclude(Rule):
         name = undeclared[1]
         is_gpu_file = source.path.endswith(GPU_SUFFIXES)
         if not (
-            _FROM_THE_RUNTIME.fullmatch(name) or name in context.names or (is_gpu_file and name in _FROM_THE_C_LIBRARY)
+            _FROM_THE_RUNTIME.fullmatch(name)
+            or name in context.cuda.catalog
+            or (is_gpu_file and name in _FROM_THE_C_LIBRARY)
         ):
             return None
-        first = _first_of_note(source, context, set(), _needs_names(source, context))
+        first = _first_use_or_include(source, context, set(), _needs_names(source, context))
         return (
             None
             if first is True
@@ -94,28 +99,31 @@ class ImplicitInclude(Rule):
         is_hip = not _needs_names(source, context) and re.search(r"\bhip[A-Z]|\bhip/", source.text)
         header = HIP_RUNTIME
         stand_in: tuple[Supply, ...] = ()
-        if not (context.renames_in_place(source) or is_hip):
+        if not (context.compat.renames_in_place(source) or is_hip):
             header = "cuda_runtime.h"
-            stand_in = supplies.stand_in(context.compat_folder(source.path), header, HIP_RUNTIME)
+            stand_in = supplies.stand_in(context.compat.folder(source.path), header, HIP_RUNTIME)
         edit = add_include_at_top(source, header)
         fix = Fix(f"Include {header}, which only nvcc adds by itself", Safety.SAFE, (edit,), stand_in)
-        place = Location(source.path, source.location(edit.start).line)
-        return self.finding(place, "the runtime's header is not included before it is needed", fix, related=[first_use])
+        location = Location(source.path, source.location(edit.start).line)
+        return self.finding(
+            location, "the runtime's header is not included before it is needed", fix, related=[first_use]
+        )
 
 
 def _needs_names(unit: SourceFile, context: Context) -> bool:
     """Whether HIP's own header is not enough, because only a stand-in brings the names that a dual port maps."""
     return any(
-        context.cuda_names(each) and not context.renames_in_place(each) for each in context.visible_from(unit.path)
+        context.cuda.uses(each) and not context.compat.renames_in_place(each)
+        for each in context.visible_from(unit.path)
     )
 
 
-def _first_of_note(source: SourceFile, context: Context, seen: set[str], needs_names: bool) -> Related | bool:
+def _first_use_or_include(source: SourceFile, context: Context, seen: set[str], needs_names: bool) -> Related | bool:
     """In the preprocessor's order: True for the runtime's header, the place of a use before it, or else False."""
     seen.add(source.path)
     uses = [
         (use.start, use.name.cuda)
-        for use in context.cuda_names(source)
+        for use in context.cuda.uses(source)
         if use.name.library is RUNTIME and not source.directive_at(use.start)
     ][:1]
     if (launch := source.statements.find("<<<")) >= 0:
@@ -132,14 +140,14 @@ def _first_of_note(source: SourceFile, context: Context, seen: set[str], needs_n
     for include in source.includes:
         if use := use_before(include.start):
             return use
-        is_sure = context.is_unconditional(source, include.start)
+        is_sure = is_unconditional(source, include.start)
         path = context.graph.resolve(source, include)
         if path is None:
             is_cuda_runtime = RUNTIME_HEADERS.get(include.header) == HIP_RUNTIME or is_cub_header(include.header)
             if (include.header in (HIP_RUNTIME, HIPCUB) and not needs_names) or (is_sure and is_cuda_runtime):
                 return True
         elif path not in seen and (header := context.tree.get(path)):
-            first = _first_of_note(header, context, seen, needs_names)
+            first = _first_use_or_include(header, context, seen, needs_names)
             if isinstance(first, Related) or (first and is_sure):
                 return first
     return use_before(len(source.text)) or False

@@ -7,7 +7,7 @@ from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import wrap
-from workbench.rules.api.places import match_in_frames
+from workbench.rules.api.locating import match_in_frames
 from workbench.rules.api.rule import Example, Rule
 
 # CUDA has a template for each of these; HIP declares them only for `const void *`.
@@ -80,8 +80,8 @@ class KernelPointer(Rule):
             for call in _CALL.finditer(source.code):
                 for start, end in source.arguments(call.end() - 1)[_KERNEL_ARGUMENT[call[1]] :][:1]:
                     wanted[source.path, start] = source, end, source.code[call.start() : call.end(1)]
-        for place, cursor in unit.expressions_at(wanted):
-            (source, end, function), start = wanted[place], place[1]
+        for (path, start), cursor in unit.expressions_at(wanted):
+            source, end, function = wanted[path, start]
             if _is_function(cursor) and not _IS_CAST.match(source.code, start):
                 yield self._uncast(source, start, end, function)
 

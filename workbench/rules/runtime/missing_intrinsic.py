@@ -4,6 +4,7 @@ from workbench.model import Finding
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Failure, Rule
+from workbench.rules.api.stage import Stage
 
 _ADVICE = (
     (
@@ -21,7 +22,7 @@ _ADVICE = (
 class MissingIntrinsic(Rule):
     name = "missing-intrinsic"
     title = "Intrinsics that HIP lacks"
-    order = 60
+    stage = Stage.UNSUPPORTED
     explanation = "This is built into CUDA, and the HIP that failed does not have it."
     examples = (
         Failure(

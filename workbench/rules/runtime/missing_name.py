@@ -3,12 +3,14 @@ from collections.abc import Iterator
 
 from workbench.catalog.by_hand import by_hand
 from workbench.compat.contents import supplier_of
+from workbench.cxx.cuda_names import NameUse
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Safety
-from workbench.rules.api.context import Context, NameUse
+from workbench.rules.api.context import Context
 from workbench.rules.api.editing import guard_lines
 from workbench.rules.api.rule import Example, Rule
-from workbench.rules.runtime.runtime_name import RuntimeName
+from workbench.rules.api.stage import Stage
+from workbench.rules.api.symptoms import UNDECLARED_NAME
 
 _CASE_BODY = re.compile(
     r"\s*(?P<colon>:)(?P<body>\s*(?:return\b[^;{}]*;|(?:(?!case\b|default\b)[^;{}:]*;\s*){0,3}?break\s*;))?"
@@ -19,8 +21,8 @@ class MissingName(Rule):
     name = "missing-name"
     title = "Names that HIP lacks"
     commit_title = "Leave the cases that HIP lacks out of the AMD build"
-    order = 31
-    symptom = RuntimeName.symptom
+    stage = Stage.NAMES
+    symptom = UNDECLARED_NAME
     explanation = "The installed HIP headers do not declare a counterpart of this name, so no rename can port it."
     examples = (
         Example(
@@ -63,11 +65,11 @@ class MissingName(Rule):
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
-        for use in context.cuda_names(source):
+        for use in context.cuda.uses(source):
             name, directive = use.name, source.directive_at(use.start)
             # One finding at its #include speaks for a missing library, and an #if may test any name.
             if (
-                not context.is_installed(name.library)
+                not context.installed.has_library(name.library)
                 or by_hand(name.cuda)
                 or supplier_of(name.cuda)
                 or (directive and directive.keyword != "define")
@@ -75,7 +77,7 @@ class MissingName(Rule):
                 continue
             if name.hip is None:
                 message, advice = f"{name.cuda} has no HIP counterpart", name.advice
-            elif context.toolchain and not context.can_use(name):
+            elif context.toolchain and not context.installed.can_use(name):
                 message = f"{name.cuda} needs {name.hip}, which {context.toolchain.label} lacks"
                 advice = f"A later ROCm has {name.hip} ({name.seen_in} does): port with that."
             else:

@@ -7,6 +7,7 @@ from workbench.cxx.tokens import Directive, SourceFile
 from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Example, Rule
+from workbench.rules.api.stage import Stage
 
 _PASTE = re.compile(r"(?P<prefix>(?:cu|CU)(?<!\w..)\w*)\s*##\s*(?P<parameter>\w+)(?:\s*##\s*(?P<suffix>\w+))?")
 
@@ -14,8 +15,8 @@ _PASTE = re.compile(r"(?P<prefix>(?:cu|CU)(?<!\w..)\w*)\s*##\s*(?P<parameter>\w+
 class PastedName(Rule):
     name = "pasted-name"
     title = "Names made by token pasting"
-    order = 33
-    clues = ("##",)
+    stage = Stage.HIDDEN_NAMES
+    keywords = ("##",)
     explanation = (
         "A macro puts these CUDA names together with ##, so they stand nowhere in the text for a rename to find."
     )
@@ -44,10 +45,10 @@ class PastedName(Rule):
             directive = source.directive_at(paste.start())
             if (
                 directive
-                and not context.is_nvidia_only(source, paste.start())
+                and not context.preprocessor.is_nvidia_only(source, paste.start())
                 and (names := _made(source, directive, paste, context))
             ):
-                usable = [name for name in names if context.can_use(name)]
+                usable = [name for name in names if context.installed.can_use(name)]
                 advice = (
                     "It makes " + ", ".join(f"{name.cuda} ({name.hip or 'not in HIP'})" for name in names[:8]) + "."
                 )
@@ -68,12 +69,12 @@ def _made(source: SourceFile, directive: Directive, paste: re.Match[str], contex
             given = dict(zip(parameters, words, strict=False))
             suffix = paste["suffix"] or ""
             made.add(paste["prefix"] + given.get(paste["parameter"], "") + given.get(suffix, suffix))
-    return [context.names[name] for name in sorted(made) if name in context.names]
+    return [context.cuda.catalog[name] for name in sorted(made) if name in context.cuda.catalog]
 
 
 def _fix(source: SourceFile, paste: re.Match[str], names: list[Name], context: Context) -> Fix | None:
-    if context.has_stand_ins(source):
-        aliases = tuple(supplies.alias(context.compat_folder(source.path), name.cuda, name.hip or "") for name in names)
+    if context.compat.has_stand_ins(source):
+        aliases = tuple(supplies.alias(context.compat.folder(source.path), name.cuda, name.hip or "") for name in names)
         return Fix("Map the names that a macro pastes together", Safety.SAFE, supplies=aliases)
     old = paste["prefix"]
     new = re.sub(r"\A(?:cuda|cu)", "hip", re.sub(r"\A(?:CUDA|CU)", "HIP", old))

@@ -9,16 +9,17 @@ from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import guard_lines, replace_include
 from workbench.rules.api.rule import Example, Rule
+from workbench.rules.api.stage import Stage
 from workbench.rules.api.supplying import path_to, supply_header
-from workbench.rules.runtime.runtime_header import RuntimeHeader
+from workbench.rules.api.symptoms import MISSING_HEADER
 
 
 class SuppliedHeader(Rule):
     name = "supplied-header"
     title = "Headers that the port supplies"
     commit_title = "Supply the headers that HIP lacks"
-    order = 12
-    symptom = RuntimeHeader.symptom
+    stage = Stage.HEADERS
+    symptom = MISSING_HEADER
     explanation = (
         "HIP has no counterpart of this header, or only in its latest releases. "
         "A header in hip_compat/ has the same names with the same meaning."
@@ -48,10 +49,10 @@ class SuppliedHeader(Rule):
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
-        for include in context.outside_includes(source):
+        for include in context.preprocessor.outside_includes(source):
             if fix := _fix(source, include, context):
-                place = source.location(include.start)
-                yield self.finding(place, f"HIP has no {include.header}", fix, subject=include.header)
+                location = source.location(include.start)
+                yield self.finding(location, f"HIP has no {include.header}", fix, subject=include.header)
 
 
 def _fix(source: SourceFile, include: Include, context: Context) -> Fix | None:
@@ -60,8 +61,8 @@ def _fix(source: SourceFile, include: Include, context: Context) -> Fix | None:
         return None
     # Groups come with the rest of the conversion to 32-lane warps, and never alone.
     title = f"Do without {include.header} in the AMD build"
-    if context.has_stand_ins(source):
-        stand_in = supplies.stand_in(context.compat_folder(source.path), include.header, HIP_RUNTIME)
+    if context.compat.has_stand_ins(source):
+        stand_in = supplies.stand_in(context.compat.folder(source.path), include.header, HIP_RUNTIME)
         fix = Fix(title, Safety.SAFE) if header is GROUPS else supply_header(source, header, context)
         return replace(fix, supplies=fix.supplies + stand_in)
     own = f'"{path_to(source, header, context)}"'

@@ -8,6 +8,7 @@ from workbench.model import Finding, Style
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Example, Failure, Rule
+from workbench.rules.api.stage import Stage
 from workbench.rules.api.supplying import has_header, supply_header
 
 
@@ -15,7 +16,7 @@ class SuppliedIntrinsic(Rule):
     name = "supplied-intrinsic"
     title = "Intrinsics that the port supplies"
     commit_title = "Supply the intrinsics that HIP lacks"
-    order = 32
+    stage = Stage.NAMES
     symptom = r"(?:undeclared identifier|unknown type name) '(\w+)'"
     explanation = "HIP lacks this built-in of CUDA's. A small header in hip_compat/ defines it with the same meaning."
     examples = (
@@ -59,7 +60,11 @@ class SuppliedIntrinsic(Rule):
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
         for use in source.derive(supplied_names):
             header = supplier_of(use[0])
-            if header is None or is_member(source, use.start()) or context.is_nvidia_only(source, use.start()):
+            if (
+                header is None
+                or is_member(source, use.start())
+                or context.preprocessor.is_nvidia_only(source, use.start())
+            ):
                 continue
             is_there = context.toolchain is not None and use[0] in context.toolchain.names
             if is_there or (context.is_torch and header is BFLOAT16) or use[0] in _defined_for(source, context):
@@ -90,6 +95,6 @@ def _defined_for(source: SourceFile, context: Context) -> set[str]:
             use[0]
             for other in context.visible_from(source.path)
             for use in other.derive(supplied_names)
-            if is_declared_at(other, *use.span()) and not context.is_dead_on_amd(other, use.start())
+            if is_declared_at(other, *use.span()) and not context.preprocessor.is_dead_on_amd(other, use.start())
         },
     )

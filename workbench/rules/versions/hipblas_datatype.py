@@ -4,8 +4,9 @@ from workbench.cxx.tokens import SourceFile
 from workbench.model import Edit, Finding, Fix, Related, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
-from workbench.rules.api.places import function_at, spot_at
+from workbench.rules.api.locating import function_at, position_of
 from workbench.rules.api.rule import Failure, Rule
+from workbench.rules.api.stage import Stage
 
 _WANTS_OWN = re.compile(r"from '(?:const )?hip(?:DataType|blasComputeType_t)'.* to 'hipblasDatatype_t'")
 _OWN_IS_GONE = re.compile(r"(?:unknown type name|undeclared identifier) '(?:hipblasDatatype_t|HIPBLAS_[RC]_\d+[FBIU])'")
@@ -17,7 +18,7 @@ _NO_CAST = "The two enums have different values, so a cast would compile and com
 class HipblasDatatype(Rule):
     name = "hipblas-datatype"
     title = "hipBLAS's data types"
-    order = 41
+    stage = Stage.ROCM_VERSION
     explanation = (
         "Up to ROCm 6, hipBLAS's Ex functions take its own hipblasDatatype_t (HIPBLAS_R_32F). ROCm 7 removed it, and "
         "takes the runtime's hipDataType (HIP_R_32F), with a hipblasComputeType_t for the arithmetic."
@@ -56,7 +57,7 @@ class HipblasDatatype(Rule):
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
         wants_own = _WANTS_OWN.search(error.diagnostic.full_text) is not None
-        spot = spot_at(context, error.location)
+        position = position_of(context, error.location)
         if not (wants_own or _OWN_IS_GONE.search(error.message)):
             return None
         message = (
@@ -64,10 +65,10 @@ class HipblasDatatype(Rule):
             if wants_own
             else "this ROCm has no hipblasDatatype_t"
         )
-        uses = list((_RUNTIMES if wants_own else _OWN).finditer(spot[0].code)) if spot else []
-        if spot is None or not uses:
+        uses = list((_RUNTIMES if wants_own else _OWN).finditer(position.source.code)) if position else []
+        if position is None or not uses:
             return self.finding(error.location, message, advice=_NO_CAST)
-        source, function = spot[0], function_at(context, error.location)
+        source, function = position.source, function_at(context, error.location)
         near = [use for use in uses if function and function[1].start <= use.start() < function[1].end] or uses
         edits = tuple(_other_spelling(source, use) for use in uses)
         look_at = "This suits the release that failed. " + (

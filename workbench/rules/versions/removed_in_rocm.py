@@ -5,8 +5,9 @@ from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import guard_lines
-from workbench.rules.api.places import match_in_frames, spot_at
+from workbench.rules.api.locating import match_in_frames, position_of
 from workbench.rules.api.rule import Failure, Rule
+from workbench.rules.api.stage import Stage
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ _OWN_SYNC_MACRO = re.compile(r"expanded from macro '(__\w+_sync|__syncwarp|__act
 class RemovedInRocm(Rule):
     name = "removed-in-rocm"
     title = "What ROCm 6 and 7 changed"
-    order = 35
+    stage = Stage.ROCM_VERSION
     explanation = "The code was written for an earlier ROCm. Each major release removes and changes parts of HIP."
     examples = (
         Failure(
@@ -130,10 +131,10 @@ class RemovedInRocm(Rule):
 
     def _own_macro(self, error: BuildError, context: Context) -> Finding | None:
         for each in error.frames:
-            macro, spot = _OWN_SYNC_MACRO.match(each.frame.message), spot_at(context, each.location)
-            if macro and spot and (directive := spot[0].directive_at(spot[1])):
+            macro, position = _OWN_SYNC_MACRO.match(each.frame.message), position_of(context, each.location)
+            if macro and position and (directive := position.source.directive_at(position.offset)):
                 opening = "#include <hip/hip_version.h>\n#if HIP_VERSION_MAJOR < 7"
-                edits = guard_lines(spot[0], directive.start, directive.end, opening)
+                edits = guard_lines(position.source, directive.start, directive.end, opening)
                 look_at = "HIP 7's own function demands a 64-bit mask that names every lane taking part."
                 fix = Fix(f"Leave {macro[1]} to HIP 7", Safety.REVIEW, edits, look_at=look_at) if edits else None
                 return self.finding(each.location, f"the macro {macro[1]} collides with HIP 7's function", fix)

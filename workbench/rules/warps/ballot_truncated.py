@@ -1,10 +1,11 @@
 import re
 from collections.abc import Iterator
 
+from workbench.cxx.call_graph import SourceRange
+from workbench.cxx.warps.kernels import Kernel
+from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Example
-from workbench.rules.warps._hazard import WIDE_GPUS, Hazard, WarpRule
-from workbench.rules.warps._pieces import Mark
-from workbench.rules.warps._survey import Kernel
+from workbench.rules.api.warp_rule import WIDE_GPUS, Hazard, WarpRule
 
 _NARROW = r"(?:unsigned(?:\s+int)?|(?<!long\s)int|u?int32_t|uint|u32)"
 _COUNTS_32 = r"\b__(?:popc|ffs|clz|brev)\s*\("
@@ -43,40 +44,42 @@ class BallotTruncated(WarpRule):
         ),
     )
 
-    def hazards(self, kernel: Kernel) -> Iterator[Hazard]:
-        calls = [call for call in kernel.marks(lambda marks: marks.votes) if call.text == "__ballot"]
+    def hazards(self, kernel: Kernel, context: Context) -> Iterator[Hazard]:
+        calls = [call for call in kernel.uses(lambda uses: uses.votes) if call.text == "__ballot"]
         passing_on: set[str] = set()
         for call in calls:
             if narrowing := _narrowing(call):
                 example = f"{WIDE_GPUS}, a yes from lanes 3 and 40 counts as one vote: that of lane 40 is lost."
                 yield Hazard(call, f"the 64-bit ballot is cut to 32 bits by {narrowing}", example, calls[:1])
-            elif call.piece.name not in passing_on and (call.piece.function is None or "return" in call.before):
-                passing_on.add(call.piece.name)
+            elif call.definition.name not in passing_on and (
+                call.definition.function is None or "return" in call.before
+            ):
+                passing_on.add(call.definition.name)
                 uses = (
-                    Mark(piece, *use.span())
-                    for piece in kernel.pieces
-                    if piece.name != call.piece.name
-                    for use in piece.find(rf"\b{call.piece.name}(?=\s*\()")
+                    SourceRange(definition, *use.span())
+                    for definition in kernel.definitions
+                    if definition.name != call.definition.name
+                    for use in definition.find(rf"\b{call.definition.name}(?=\s*\()")
                 )
                 calls += uses
 
 
-def _narrowing(call: Mark) -> str:
-    piece, before = call.piece, call.before
-    aliases = re.findall(rf"typedef\s+{_NARROW}\s+(\w+)\s*;|using\s+(\w+)\s*=\s*{_NARROW}\s*;", piece.source.code)
+def _narrowing(call: SourceRange) -> str:
+    definition, before = call.definition, call.before
+    aliases = re.findall(rf"typedef\s+{_NARROW}\s+(\w+)\s*;|using\s+(\w+)\s*=\s*{_NARROW}\s*;", definition.source.code)
     narrow = rf"\b(?:{'|'.join([_NARROW, *filter(None, (name for pair in aliases for name in pair))])})"
-    source = piece.source
+    source = definition.source
     end = (source.closing(source.code.index("(", call.end)) or call.end) + 1
     if re.match(r"\s*(?:>>|[!=]=\s*0\b)", source.code[end : end + 8]) or re.search(r"ll\s*\(\s*\Z|!\s*\Z", before):
         return ""
     if counted := re.search(rf"({_COUNTS_32})[^()]*\Z", before):
         return counted[1].rstrip("( ")
-    if "return" in before and piece.function:
-        returned = re.search(rf"{narrow}\s+\Z", source.code[piece.start : piece.function.name_at])
+    if "return" in before and definition.function:
+        returned = re.search(rf"{narrow}\s+\Z", source.code[definition.start : definition.function.name_at])
         return "the function's type" if returned else ""
     if not (variable := re.search(r"(\w+)\s*[|&]?=\s*(?:\([\w ]+\)\s*)?~?\s*\Z", before)):
         return ""
-    if re.search(rf"{narrow}\s+(?:\w+\s*(?:=[^,;]*)?,\s*)*{variable[1]}\b(?!\s*\()", piece.code):
+    if re.search(rf"{narrow}\s+(?:\w+\s*(?:=[^,;]*)?,\s*)*{variable[1]}\b(?!\s*\()", definition.code):
         return f"the type of {variable[1]}"
-    counted = re.search(rf"({_COUNTS_32})\s*{variable[1]}\b(?!\s*>>)", piece.code)
+    counted = re.search(rf"({_COUNTS_32})\s*{variable[1]}\b(?!\s*>>)", definition.code)
     return counted[1].rstrip("( ") if counted else ""

@@ -2,14 +2,15 @@ import re
 from collections.abc import Iterator
 
 from workbench.catalog.targets import lanes_of
+from workbench.cxx.warps.assumptions import Assumption, shuffle_widths
+from workbench.cxx.warps.kernels import Kernel
 from workbench.model import Fix, Safety
+from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Example
-from workbench.rules.warps._hazard import Hazard, WarpRule
-from workbench.rules.warps._pieces import Mark
-from workbench.rules.warps._survey import Kernel
+from workbench.rules.api.warp_rule import Hazard, WarpRule, describe
 
 _TITLE = "Take the wavefront's width from warpSize"
-# A sign of 64 lanes, and the same in terms of warpSize.
+# An assumption of 64 lanes, and the same in terms of warpSize.
 _PORTABLE = (
     (r"%\s*64\Z", "% warpSize"),
     (r"/\s*64\Z", "/ warpSize"),
@@ -59,35 +60,29 @@ class Fixed64Lanes(WarpRule):
         ),
     )
 
-    def hazards(self, kernel: Kernel) -> Iterator[Hazard]:
-        narrow = [target for target in kernel.survey.context.targets if lanes_of(target) == 32]
-        if narrow and not kernel.is_cuda and (signs := _signs(kernel)):
+    def hazards(self, kernel: Kernel, context: Context) -> Iterator[Hazard]:
+        narrow = [target for target in context.targets if lanes_of(target) == 32]
+        if narrow and not kernel.is_cuda and (assumed := _assumptions_of_64(kernel)):
             example = f"On {narrow[0]}, threads 32 to 63 are another wavefront: their values never reach thread 0."
-            yield Hazard(signs[0], f"{signs[0].text} {signs[0].remark}, but {narrow[0]} has 32", example, signs)
+            yield Hazard(assumed[0], f"{describe(assumed[0], kernel)}, but {narrow[0]} has 32", example, assumed)
 
-    def fix(self, kernel: Kernel) -> Fix | None:
+    def fix(self, kernel: Kernel, context: Context) -> Fix | None:
         """Only where nothing else can depend on the number of wavefronts."""
-        if any(re.search(r"__shared__|\[[^\]]*(/\s*64|>>\s*6)", piece.code) for piece in kernel.pieces):
+        if any(re.search(r"__shared__|\[[^\]]*(/\s*64|>>\s*6)", definition.code) for definition in kernel.definitions):
             return None
         edits = []
-        for sign in _signs(kernel):
-            source = sign.piece.source
-            found = ((re.search(old, source.code[sign.start : sign.end]), new) for old, new in _PORTABLE)
+        for assumption in _assumptions_of_64(kernel):
+            source = assumption.definition.source
+            found = ((re.search(old, source.code[assumption.start : assumption.end]), new) for old, new in _PORTABLE)
             match, new = next((pair for pair in found if pair[0]), (None, ""))
             if match is None:
                 return None
-            edits.append(source.edit(sign.start + match.start(), sign.start + match.end(), new))
+            edits.append(source.edit(assumption.start + match.start(), assumption.start + match.end(), new))
         look_at = "There are then twice as many wavefronts on 32-lane GPUs: check what each of them writes."
         return Fix(_TITLE, Safety.REVIEW, tuple(edits), look_at=look_at)
 
 
-def _signs(kernel: Kernel) -> list[Mark]:
-    sized = [
-        Mark(piece, start, end, "is a shuffle's width")
-        for piece in kernel.pieces
-        for call in piece.find(r"\b__shfl\w*\s*\(")
-        for start, end in piece.source.arguments(call.end() - 1)[2 + ("_sync" in call[0]) :]
-        if piece.value(piece.source.code[start:end]) == 64
-    ]
-    is_wide = sized or kernel.marks(lambda marks: marks.shuffles + marks.votes)
-    return kernel.counting_by(64) + sized if is_wide else []
+def _assumptions_of_64(kernel: Kernel) -> list[Assumption]:
+    sized = [each for definition in kernel.definitions for each in shuffle_widths(definition, 64)]
+    calls = kernel.uses(lambda uses: uses.shuffles + uses.votes)
+    return kernel.counting_by(64) + sized if sized or calls else []

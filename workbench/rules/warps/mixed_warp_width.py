@@ -1,19 +1,25 @@
 import re
 from collections.abc import Iterator
 
+from workbench.cxx.call_graph import SourceRange
+from workbench.cxx.warps.assumptions import Assumption, Kind
+from workbench.cxx.warps.kernels import Kernel
+from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Example
-from workbench.rules.warps._hazard import WIDE_GPUS, Hazard, WarpRule
-from workbench.rules.warps._pieces import Mark
-from workbench.rules.warps._survey import Kernel
+from workbench.rules.api.warp_rule import WIDE_GPUS, Hazard, WarpRule, describe
 
+_TWO_NUMBERINGS = "thread 40 is lane 40 of warp 0 by warpSize, and lane 8 of warp 1 by 32."
 _EXAMPLES = {
-    "covers": "only lanes 0 to 31 are combined, so the value of thread 40 never reaches lane 0.",
-    "counts": "thread 40 is lane 40 of warp 0 by warpSize, and lane 8 of warp 1 by 32.",
-    "has": "lane 40 reaches 8 elements past the end of its row.",
-    "is": "lane 40 shifts a 32-bit value by 40.",
-    "lets": "lanes 32 to 63 stay out, and a shuffle from them gives 0.",
-    "stands": "a block of 128 threads has 2 warps by warpSize, and 4 by the constant.",
-    "launches": "each block or warp takes 64 items where the launch counts on 32: half are done, or twice too many.",
+    Kind.LANES_COVERED: "only lanes 0 to 31 are combined, so the value of thread 40 never reaches lane 0.",
+    Kind.LANE_NUMBER: _TWO_NUMBERINGS,
+    Kind.WARP_NUMBER: _TWO_NUMBERINGS,
+    Kind.ARRAY_SIZE: "lane 40 reaches 8 elements past the end of its row.",
+    Kind.LANE_MASK: "lane 40 shifts a 32-bit value by 40.",
+    Kind.FIRST_WARP_TEST: "lanes 32 to 63 stay out, and a shuffle from them gives 0.",
+    Kind.NAMED_CONSTANT: "a block of 128 threads has 2 warps by warpSize, and 4 by the constant.",
+    Kind.LAUNCH_SHAPE: (
+        "each block or warp takes 64 items where the launch counts on 32: half are done, or twice too many."
+    ),
 }
 
 
@@ -54,23 +60,25 @@ class MixedWarpWidth(WarpRule):
         ),
     )
 
-    def hazards(self, kernel: Kernel) -> Iterator[Hazard]:
-        if kernel.widths and (signs := kernel.signs_of_32):
-            near = [mark for mark in kernel.widths if mark.piece is signs[0].piece] or kernel.widths
-            yield _hazard(near[0], signs, f"{signs[0].text} {signs[0].remark}, but {near[0].text} may be 64")
-        elif (scaling := [mark for mark in kernel.widths if _scales(mark)]) and (signs := kernel.launches_for_32):
-            first = next((mark for mark in scaling if "blockIdx" in mark.before + mark.after), scaling[0])
-            yield _hazard(first, signs, f"{kernel.entry.name} counts by {first.text}, but is launched for warps of 32")
-        elif not kernel.widths and kernel.host_widths and (signs := kernel.signs_of_32):
+    def hazards(self, kernel: Kernel, context: Context) -> Iterator[Hazard]:
+        if kernel.widths and (assumed := kernel.assumptions_of_32):
+            near = [use for use in kernel.widths if use.definition is assumed[0].definition] or kernel.widths
+            yield _hazard(near[0], assumed, f"{describe(assumed[0], kernel)}, but {near[0].text} may be 64")
+        elif (scaling := [use for use in kernel.widths if _scales(use)]) and (assumed := kernel.launches_for_32):
+            first = next((use for use in scaling if "blockIdx" in use.before + use.after), scaling[0])
+            yield _hazard(
+                first, assumed, f"{kernel.entry.name} counts by {first.text}, but is launched for warps of 32"
+            )
+        elif not kernel.widths and kernel.host_widths and (assumed := kernel.assumptions_of_32):
             host = kernel.host_widths[0]
-            yield _hazard(host, signs, f"the host asks for the warp's width, but {kernel.entry.name} counts on 32")
+            yield _hazard(host, assumed, f"the host asks for the warp's width, but {kernel.entry.name} counts on 32")
 
 
-def _scales(width: Mark) -> bool:
-    return width.piece.function is None or bool(
+def _scales(width: SourceRange) -> bool:
+    return width.definition.function is None or bool(
         re.search(r"[*/]\s*\Z", width.before) or re.match(r"\s*\*", width.after)
     )
 
 
-def _hazard(width: Mark, signs: list[Mark], message: str) -> Hazard:
-    return Hazard(width, message, f"{WIDE_GPUS}, {_EXAMPLES[signs[0].remark.split()[0]]}", signs)
+def _hazard(width: SourceRange, assumed: list[Assumption], message: str) -> Hazard:
+    return Hazard(width, message, f"{WIDE_GPUS}, {_EXAMPLES[assumed[0].kind]}", assumed)

@@ -6,6 +6,7 @@ from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Impact, Safety
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Example, Rule
+from workbench.rules.api.stage import Stage
 
 _TITLE = "Let the lanes of a wavefront take a lock in turns"
 _TAKES = r"atomic(?:CAS|Exch)\w*\s*\("
@@ -31,8 +32,8 @@ class SpinLock(Rule):
     title = "Spin locks within a wavefront"
     commit_title = _TITLE
     impact = Impact.WRONG_RESULT
-    order = 7
-    clues = ("atomicCAS", "atomicExch")
+    stage = Stage.LOCKSTEP
+    keywords = ("atomicCAS", "atomicExch")
     explanation = (
         "The lanes of an AMD wavefront run in lockstep: one that has left a loop waits for those that are still in "
         "it. NVIDIA GPUs since Volta let each lane go on by itself."
@@ -72,7 +73,7 @@ class SpinLock(Rule):
             lock, *values = (source.code[slice(*span)] for span in source.arguments(spin.end(1) - 1))
             function = function_holding(source, spin.start())
             is_lock = all(re.fullmatch(r"-?\d+[uU]?|true|false|[A-Z_]+", value) for value in values)
-            if not (function and is_lock) or context.is_dead_on_amd(source, spin.start()):
+            if not (function and is_lock) or context.preprocessor.is_dead_on_amd(source, spin.start()):
                 continue
             if _is_for_one_lane(source, function.body_at, spin.start()):
                 continue

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Impact, Safety
 from workbench.rules.api.context import Context
-from workbench.rules.api.places import constants_of
 from workbench.rules.api.rule import Example, Rule
+from workbench.rules.api.stage import Stage
 
 _TITLE = "Synchronise the steps of a warp's reduction"
 _STEP = re.compile(r"\b(\w+)\s*\[\s*([\w.]+)\s*\]\s*[-+*|&^]?=(?!=)[^;{}]*?\b\1\s*\[\s*\2\s*[-+^]\s*(\w+)\s*\][^;{}]*;")
@@ -19,8 +19,8 @@ class UnsynchronisedWarp(Rule):
     title = "Reductions with no barrier"
     commit_title = _TITLE
     impact = Impact.WRONG_RESULT
-    order = 7
-    clues = ("volatile", "__shared__")
+    stage = Stage.LOCKSTEP
+    keywords = ("volatile", "__shared__")
     explanation = (
         "Each step reads what other lanes wrote in the step before, with no barrier between them. That is a race: it "
         "works only while those lanes are in one wavefront, and the compiler keeps every access in its place."
@@ -56,7 +56,7 @@ class UnsynchronisedWarp(Rule):
         for step in _steps(source.statements):
             if runs and _continues(runs[-1][-1], step, source, context):
                 runs[-1].append(step)
-            elif not context.is_dead_on_amd(source, step.start()):
+            elif not context.preprocessor.is_dead_on_amd(source, step.start()):
                 runs.append([step])
         for run in (run for run in runs if len(run) > 1):
             is_volatile = re.search(rf"\bvolatile\b[^;(){{}}]*\b{run[0][1]}\b", source.statements)
@@ -81,5 +81,5 @@ def _steps(code: str) -> Iterator[re.Match[str]]:
 def _continues(earlier: re.Match[str], step: re.Match[str], source: SourceFile, context: Context) -> bool:
     if earlier.group(1, 2) != step.group(1, 2) or not _GUARD.fullmatch(source.statements, earlier.end(), step.start()):
         return False
-    one, other = (constants_of(context, source).value(each[3]) for each in (earlier, step))
+    one, other = (context.preprocessor.constants(source).value(each[3]) for each in (earlier, step))
     return bool(one and other and (one == 2 * other or other == 2 * one))

@@ -1,20 +1,21 @@
 from collections.abc import Iterator
 
 from workbench.compat.contents import GROUPS, WARP
+from workbench.cxx.call_graph import SourceRange
+from workbench.cxx.warps.kernels import Kernel
 from workbench.model import Impact
+from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Example
 from workbench.rules.api.supplying import has_header
-from workbench.rules.warps._conversion import headers_for, widened_mask
-from workbench.rules.warps._hazard import WIDE_GPUS, Hazard, WarpRule
-from workbench.rules.warps._pieces import Mark
-from workbench.rules.warps._survey import Kernel
+from workbench.rules.api.warp_conversion import headers_for, widened_mask
+from workbench.rules.api.warp_rule import WIDE_GPUS, Hazard, WarpRule
 
 
 class WarpFunction(WarpRule):
     name = "warp-function"
     title = "CUDA's warp functions and tiles"
     impact = Impact.BUILD
-    order = 6
+    after = ("wavefront-wide",)  # they share one fix, and a wrong result is the better reason for it
     explanation = (
         "HIP 5 lacks CUDA's *_sync functions, and its cooperative groups lack votes, reductions and scans. Later "
         "releases have *_sync for the whole wavefront, with a 64-bit mask. Headers in hip_compat/ give them CUDA's "
@@ -55,33 +56,36 @@ class WarpFunction(WarpRule):
         ),
     )
 
-    def hazards(self, kernel: Kernel) -> Iterator[Hazard]:
-        survey = kernel.survey
-        context = survey.context
-        own = {piece.name for piece in kernel.pieces if not context.is_dead_on_amd(piece.source, piece.start)}
-        for marks in (survey.marks[piece] for piece in kernel.pieces):
-            source = marks.piece.source
-            if marks.groups and GROUPS in headers_for(survey, marks) and not has_header(source, GROUPS, context):
-                yield Hazard(marks.groups[0], f"HIP's {marks.groups[0].text} is not CUDA's", "")
-            is_supplied = has_header(source, WARP, context) if marks.synced else True
-            for call in (call for call in marks.synced if call.text not in own):
+    def hazards(self, kernel: Kernel, context: Context) -> Iterator[Hazard]:
+        analysis = kernel.analysis
+        own = {
+            definition.name
+            for definition in kernel.definitions
+            if not context.preprocessor.is_dead_on_amd(definition.source, definition.start)
+        }
+        for uses in (analysis.uses[definition] for definition in kernel.definitions):
+            source = uses.definition.source
+            if uses.groups and GROUPS in headers_for(analysis, uses) and not has_header(source, GROUPS, context):
+                yield Hazard(uses.groups[0], f"HIP's {uses.groups[0].text} is not CUDA's", "")
+            is_supplied = has_header(source, WARP, context) if uses.synced else True
+            for call in (call for call in uses.synced if call.text not in own):
                 mask = source.arguments(source.code.index("(", call.end))[:1]
-                if mask and (widened := widened_mask(marks.piece, *mask[0])):
+                if mask and (widened := widened_mask(uses.definition, *mask[0])):
                     example = f"{WIDE_GPUS}, lanes 32 to 63 are not in the mask: they trap, or their values are lost."
                     message = f"{widened.text} names only half of a 64-lane wavefront"
                     yield Hazard(call, message, example, [widened], Impact.WRONG_RESULT)
-                elif is_supplied and kernel.widths and (kernel.is_cuda or _is_refused(kernel, call)):
+                elif is_supplied and kernel.widths and (kernel.is_cuda or _is_refused(kernel, call, context)):
                     example = f"{WIDE_GPUS}, the code takes thread 40 for lane 40, and {call.text} for lane 8."
                     message = f"warpSize may be 64, but the port's {call.text} works on 32 lanes"
                     yield Hazard(kernel.widths[0], message, example, [call], Impact.WRONG_RESULT)
-                elif not is_supplied and (kernel.is_cuda or _is_refused(kernel, call)):
+                elif not is_supplied and (kernel.is_cuda or _is_refused(kernel, call, context)):
                     yield Hazard(call, f"HIP has no {call.text} for 32 lanes", "")
 
 
-def _is_refused(kernel: Kernel, call: Mark) -> bool:
+def _is_refused(kernel: Kernel, call: SourceRange, context: Context) -> bool:
     """For code that is HIP already, which may be written for a later release."""
-    mask = "".join(kernel.survey.marks[call.piece].arguments(call)[:1])
-    toolchain = kernel.survey.context.toolchain
+    mask = "".join(kernel.analysis.uses[call.definition].arguments(call)[:1])
+    toolchain = context.toolchain
     if not mask:
         return toolchain is not None and call.text not in toolchain.names and not kernel.is_written_for_amd
-    return 0 < (call.piece.value(mask) or 0) < 2**32
+    return 0 < (call.definition.value(mask) or 0) < 2**32

@@ -1,11 +1,12 @@
 import re
 from collections.abc import Iterator
 
-from workbench.rules.api.divergences import KNOWS_OF_AMD
+from workbench.cxx.call_graph import SourceRange
+from workbench.cxx.conditions import MENTIONS_AMD, branches_around
+from workbench.cxx.warps.kernels import Kernel
+from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Example
-from workbench.rules.warps._hazard import WIDE_GPUS, Hazard, WarpRule
-from workbench.rules.warps._pieces import Mark
-from workbench.rules.warps._survey import Kernel
+from workbench.rules.api.warp_rule import WIDE_GPUS, Hazard, WarpRule
 
 _EXAMPLES = {
     "__shfl": "thread 40 asks for lane 0 and gets the value of thread 0, not that of thread 32.",
@@ -64,32 +65,34 @@ class WavefrontWide(WarpRule):
         ),
     )
 
-    def hazards(self, kernel: Kernel) -> Iterator[Hazard]:
-        has_any = kernel.marks(lambda marks: marks.library_types + marks.shuffles + marks.votes)
+    def hazards(self, kernel: Kernel, context: Context) -> Iterator[Hazard]:
+        has_any = kernel.uses(lambda uses: [*uses.library_types, *uses.shuffles, *uses.votes])
         if not has_any or kernel.widths or kernel.is_written_for_amd:
             return
-        signs = kernel.signs_of_32
-        for mark in kernel.marks(lambda marks: marks.library_types) if signs or kernel.is_cuda else ():
+        assumed = kernel.assumptions_of_32
+        for use in kernel.uses(lambda uses: uses.library_types) if assumed or kernel.is_cuda else ():
             example = f"{WIDE_GPUS}, thread 0 gets the result of 64 threads, and thread 32 none."
-            yield Hazard(mark, f"{mark.text}> spans the wavefront, not 32 lanes", example, signs)
-        for call in kernel.marks(lambda marks: marks.shuffles + marks.votes):
-            around = kernel.survey.context.branches_around(call.piece.source, call.start)
-            if not signs and any(KNOWS_OF_AMD.search(branch.condition) for branch in around):
+            yield Hazard(use, f"{use.text}> spans the wavefront, not 32 lanes", example, assumed)
+        for call in kernel.uses(lambda uses: uses.shuffles + uses.votes):
+            around = branches_around(call.definition.source, call.start)
+            if not assumed and any(MENTIONS_AMD.search(branch.condition) for branch in around):
                 continue
             if (
                 call.text in _EXAMPLES
-                and (signs or (kernel.is_cuda and kernel.entry.function and call.text == "__shfl"))
+                and (assumed or (kernel.is_cuda and kernel.entry.function and call.text == "__shfl"))
                 and _crosses(call)
             ):
                 message = f"{call.text} spans the wavefront, but the kernel counts on 32 lanes"
-                yield Hazard(call, message, f"{WIDE_GPUS}, {_EXAMPLES[call.text]}", signs)
+                yield Hazard(call, message, f"{WIDE_GPUS}, {_EXAMPLES[call.text]}", assumed)
 
 
-def _crosses(call: Mark) -> bool:
+def _crosses(call: SourceRange) -> bool:
     """A reduction or a scan never uses what it gets from beyond its 32 lanes."""
-    piece = call.piece
+    definition = call.definition
     if call.text == "__shfl_down":
-        return piece.function is not None and not re.search(r"\b(16|for)\b", piece.code)
+        return definition.function is not None and not re.search(r"\b(16|for)\b", definition.code)
     if call.text == "__shfl_up":
-        return piece.function is not None and not re.search(r"(?i)(lane\w*|% 32\)?|& 31\)?)\s*(>|[=!]= 0)", piece.code)
+        return definition.function is not None and not re.search(
+            r"(?i)(lane\w*|% 32\)?|& 31\)?)\s*(>|[=!]= 0)", definition.code
+        )
     return True

@@ -53,12 +53,12 @@ class Half2Members(Rule):
                 and "::__half2::" in f"::{cursor.referenced.semantic_parent.type.spelling}"
             ):
                 start, end = unit.written_at(cursor), unit.written_at(cursor, end=True)
-                if start and end and start[0] is end[0] and (start[0].path, start[1]) not in seen:
-                    seen.add((start[0].path, start[1]))
-                    source, advice = start[0], "With this HIP, whatever the GPU, a half of 1.5 reads as 15872."
+                if start and end and start.source is end.source and (start.source.path, start.offset) not in seen:
+                    seen.add((start.source.path, start.offset))
+                    source, advice = start.source, "With this HIP, whatever the GPU, a half of 1.5 reads as 15872."
                     message = f"the {cursor.spelling} of a __half2 is an integer in this HIP"
                     yield self.finding(
-                        source.location(start[1]), message, _fix(source, start[1], end[1]), advice=advice
+                        source.location(start.offset), message, _fix(source, start.offset, end.offset), advice=advice
                     )
 
 

@@ -3,11 +3,12 @@ from collections.abc import Iterator
 
 from workbench.cxx.conditions import Branch, evaluate
 from workbench.cxx.functions import function_holding
+from workbench.cxx.nvcc_conditionals import NVCC_MACRO, NvccConditional, nvcc_conditionals
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Impact, Related, Safety
 from workbench.rules.api.context import Context
-from workbench.rules.api.divergences import NVCC_MACRO, Divergence, divergences
 from workbench.rules.api.rule import Example, Rule
+from workbench.rules.api.stage import Stage
 
 _TITLE = "Let hipcc take the same #if branches as nvcc"
 _ONLY_NVIDIA = re.compile(
@@ -26,7 +27,7 @@ class DroppedBranch(Rule):
     title = "#if on nvcc's macros"
     commit_title = _TITLE
     impact = Impact.WRONG_RESULT
-    order = 8
+    stage = Stage.MACROS
     explanation = (
         "hipcc defines none of __CUDA_ARCH__, __CUDACC__, CUDART_VERSION and their kin, and #if reads an undefined "
         "name as 0. So the AMD build silently takes the branch for the host, or for the oldest CUDA.\n\n"
@@ -79,18 +80,18 @@ class DroppedBranch(Rule):
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
-        for divergence in divergences(source, context):
-            if context.policy.is_others(source.path) and context.is_dead_on_amd(
-                source, divergence.chain[0].opening.start
+        for conditional in nvcc_conditionals(source, context.preprocessor):
+            if context.policy.is_vendored(source.path) and context.preprocessor.is_dead_on_amd(
+                source, conditional.chain[0].opening.start
             ):
                 continue  # in a part that the library keeps for nvcc
-            if (verdict := _verdict(divergence, context)) is not None:
-                yield self._finding(divergence, *verdict)
+            if (verdict := _verdict(conditional, context)) is not None:
+                yield self._finding(conditional, *verdict)
 
-    def _finding(self, divergence: Divergence, impact: Impact, macro: str) -> Finding:
-        source, nvidia, amd = divergence.source, divergence.nvidia, divergence.amd
-        tested = "".join(NVCC_MACRO.findall(divergence.conditions)[:1])
-        first = next(each for each in divergence.chain if each in (nvidia, amd))
+    def _finding(self, conditional: NvccConditional, impact: Impact, macro: str) -> Finding:
+        source, nvidia, amd = conditional.source, conditional.nvidia, conditional.amd
+        tested = "".join(NVCC_MACRO.findall(conditional.conditions)[:1])
+        first = next(each for each in conditional.chain if each in (nvidia, amd))
         advice = (
             f"For every AMD GPU, hipcc compiles {_lines(source, amd)}, where nvcc compiles {_lines(source, nvidia)}."
         )
@@ -98,7 +99,7 @@ class DroppedBranch(Rule):
             advice += " That looks like a fallback with the same result, so it is left as it is."
         elif not macro:
             advice += " Those lines are for NVIDIA alone, so the AMD build needs a branch of its own."
-        edits = divergence.following_nvidia(macro) if macro else ()
+        edits = conditional.following_nvidia(macro) if macro else ()
         look_at = "The AMD build then compiles what a current NVIDIA GPU gets: check that HIP has all of it."
         fix = Fix(_TITLE, Safety.REVIEW, edits, look_at=look_at) if edits else None
         related = [
@@ -119,32 +120,32 @@ def _lines(source: SourceFile, branch: Branch | None) -> str:
     return f"lines {first} to {last}" if first < last else f"line {first}" if first == last else "nothing"
 
 
-def _verdict(divergence: Divergence, context: Context) -> tuple[Impact, str] | None:
+def _verdict(conditional: NvccConditional, context: Context) -> tuple[Impact, str] | None:
     """The impact, and the macro with which hipcc should follow nvcc: none where it should not, or cannot."""
-    source, nvidia = divergence.source, divergence.nvidia
-    wanted, taken = divergence.code_of(nvidia), divergence.code_of(divergence.amd)
-    function = function_holding(source, divergence.chain[0].opening.start)
-    function = function if function and function.body_at < divergence.chain[0].opening.start else None
-    by_pass = "__CUDA_ARCH__" in divergence.conditions
-    by_version = not by_pass and re.search(r"VER", divergence.conditions) is not None
+    source, nvidia = conditional.source, conditional.nvidia
+    wanted, taken = conditional.code_of(nvidia), conditional.code_of(conditional.amd)
+    function = function_holding(source, conditional.chain[0].opening.start)
+    function = function if function and function.body_at < conditional.chain[0].opening.start else None
+    by_pass = "__CUDA_ARCH__" in conditional.conditions
+    by_version = not by_pass and re.search(r"VER", conditional.conditions) is not None
     macro = (
-        divergence.version_macro if by_version else "__HIP_DEVICE_COMPILE__" if by_pass and function else "__HIPCC__"
+        conditional.version_macro if by_version else "__HIP_DEVICE_COMPILE__" if by_pass and function else "__HIPCC__"
     )
-    names = (use.name for use in context.cuda_names(source) if nvidia and use.start in nvidia)
-    if _ONLY_NVIDIA.search(wanted) or not all(map(context.can_use, names)):
+    names = (use.name for use in context.cuda.uses(source) if nvidia and use.start in nvidia)
+    if _ONLY_NVIDIA.search(wanted) or not all(map(context.installed.can_use, names)):
         is_lost = function and "__global__" in function.head(source) and not _CHANGES_NO_RESULT.sub("", taken)
-        is_lost = is_lost or (function and by_pass and not taken.strip() and not _goes_on(divergence, function.end))
+        is_lost = is_lost or (function and by_pass and not taken.strip() and not _goes_on(conditional, function.end))
         return (Impact.WRONG_RESULT, "") if is_lost else None
     # Whether it tells the device from the host, or nvcc from other compilers, and not new from old.
     by_kind = all(
         evaluate(each.condition, {"__CUDA_ARCH__": 350}, 0) == evaluate(each.condition, {"__CUDA_ARCH__": 900}, 0)
-        for each in divergence.chain
+        for each in conditional.chain
     )
-    by_kind = by_kind and not by_version and not re.search(r"[<>]=?\s*[1-9]", divergence.conditions)
+    by_kind = by_kind and not by_version and not re.search(r"[<>]=?\s*[1-9]", conditional.conditions)
     if re.search(r"#\s*error\b", taken):
         return Impact.BUILD, macro
     if function:
-        return _in_a_body(wanted, taken, macro, by_kind=by_kind, goes_on=_goes_on(divergence, function.end))
+        return _in_a_body(wanted, taken, macro, by_kind=by_kind, goes_on=_goes_on(conditional, function.end))
     written = source.text[nvidia.opening.end : nvidia.closing.start] if nvidia else ""
     if "__align__" in wanted and "align" not in taken:
         return Impact.WRONG_RESULT, macro
@@ -159,10 +160,10 @@ def _verdict(divergence: Divergence, context: Context) -> tuple[Impact, str] | N
     return Impact.NOTE, ""
 
 
-def _goes_on(divergence: Divergence, end: int) -> bool:
+def _goes_on(conditional: NvccConditional, end: int) -> bool:
     """Whether the branch returns early, and the rest of the function is its fallback."""
-    rest = divergence.source.statements[divergence.chain[-1].closing.end : end]
-    return "return" in divergence.code_of(divergence.nvidia) and re.search(r"\w", rest) is not None
+    rest = conditional.source.statements[conditional.chain[-1].closing.end : end]
+    return "return" in conditional.code_of(conditional.nvidia) and re.search(r"\w", rest) is not None
 
 
 def _in_a_body(wanted: str, taken: str, macro: str, *, by_kind: bool, goes_on: bool) -> tuple[Impact, str]:

@@ -6,7 +6,6 @@ from workbench.cxx.functions import function_holding
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Impact
 from workbench.rules.api.context import Context
-from workbench.rules.api.places import constants_of
 from workbench.rules.api.rule import Example, Rule
 
 LIMIT = 64 * 1024
@@ -18,7 +17,7 @@ class SharedMemoryRequest(Rule):
     name = "shared-memory-request"
     title = "Over 64 KiB of shared memory at run time"
     impact = Impact.WRONG_RESULT
-    clues = ("<<<", "MaxDynamicShared")
+    keywords = ("<<<", "MaxDynamicShared")
     explanation = (
         "A block has at most 64 KiB of shared memory on AMD GPUs before gfx950, and no attribute raises that. The "
         "compiler cannot see a size that is asked for at launch. Use a smaller tile in the AMD build."
@@ -59,7 +58,7 @@ class SharedMemoryRequest(Rule):
             if (
                 size
                 and size > LIMIT
-                and not context.is_dead_on_amd(source, request.start())
+                and not context.preprocessor.is_dead_on_amd(source, request.start())
                 and context.targets != ("gfx950",)
             ):
                 advice = (
@@ -87,4 +86,4 @@ def _size(source: SourceFile, offset: int, expression: str, context: Context) ->
     expression += ")" * (expression.count("(") - expression.count(")"))
     for _ in range(3):
         expression = re.sub(r"\b[A-Za-z_]\w*", filled_in, expression[:2000])
-    return constants_of(context, source).value(expression, function)
+    return context.preprocessor.constants(source).value(expression, function)

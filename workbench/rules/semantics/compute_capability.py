@@ -1,10 +1,10 @@
 import re
 from collections.abc import Iterator
 
+from workbench.cxx.conditions import MENTIONS_AMD, branches_around
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Impact
 from workbench.rules.api.context import Context
-from workbench.rules.api.divergences import KNOWS_OF_AMD
 from workbench.rules.api.rule import Example, Rule
 
 _DECISION = re.compile(
@@ -21,7 +21,7 @@ class ComputeCapability(Rule):
     name = "compute-capability"
     title = "Decisions by compute capability"
     impact = Impact.WRONG_RESULT
-    clues = ("DeviceProp", "Capability", "CAPABILITY")
+    keywords = ("DeviceProp", "Capability", "CAPABILITY")
     explanation = (
         "On AMD GPUs, `major` is the first part of the gfx number: 9 for every Instinct card from gfx900 to gfx950, "
         "and 10 to 12 for Radeon. It says nothing of the NVIDIA features that go with those numbers. Ask for the "
@@ -55,14 +55,14 @@ class ComputeCapability(Rule):
         for decision in re.finditer(
             _DECISION.pattern.format(variables="|".join(variables) or "(?!)"), source.statements
         ):
-            place = source.location(decision.start())
-            around = context.branches_around(source, decision.start())
-            if place.line in lines or any(KNOWS_OF_AMD.search(branch.condition) for branch in around):
+            location = source.location(decision.start())
+            around = branches_around(source, decision.start())
+            if location.line in lines or any(MENTIONS_AMD.search(branch.condition) for branch in around):
                 continue
-            lines.add(place.line)
+            lines.add(location.line)
             if advice := _consequence(decision):
                 message = f"{decision['what']} is the gfx generation on AMD, not a compute capability"
-                yield self.finding(place, message, advice=advice)
+                yield self.finding(location, message, advice=advice)
 
 
 def _consequence(decision: re.Match[str]) -> str:

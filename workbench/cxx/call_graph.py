@@ -9,10 +9,9 @@ from functools import cached_property
 
 from workbench.cxx.constants import Constant, Constants
 from workbench.cxx.functions import Function, function_holding, functions_of
+from workbench.cxx.preprocessor import Preprocessor
 from workbench.cxx.tokens import SourceFile, word
 from workbench.model import Location
-from workbench.rules.api.context import Context
-from workbench.rules.api.places import constants_of
 
 _ONLY_WORDS = str.maketrans(dict.fromkeys(string.punctuation.replace("_", ""), " "))
 _WIDTH = re.compile(rf"{word('warpSize')}\b|{word('Warp')}[A-Z]\w+\s*<")
@@ -26,7 +25,9 @@ def _words_by_span(_: SourceFile) -> dict[tuple[int, int], frozenset[str]]:
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class Definition:
+    """A function, a macro, or another declaration that names the width of a warp."""
+
     name: str
     source: SourceFile
     start: int
@@ -80,30 +81,31 @@ class Piece:
 
 
 @dataclass(frozen=True)
-class Mark:
-    """A place that bears on the width of a warp."""
+class SourceRange:
+    """Some of the characters of a definition."""
 
-    piece: Piece
+    definition: Definition
     start: int
     end: int
-    remark: str = ""
 
     @property
     def text(self) -> str:
-        return " ".join(self.piece.source.text[self.start : self.end].split())
+        return " ".join(self.definition.source.text[self.start : self.end].split())
 
     @property
     def location(self) -> Location:
-        return self.piece.source.location(self.start)
+        return self.definition.source.location(self.start)
 
     @property
     def before(self) -> str:
         """Its statement, up to it."""
-        return re.split(r"[;{}]", self.piece.source.code[max(self.piece.start, self.start - 300) : self.start])[-1]
+        return re.split(
+            r"[;{}]", self.definition.source.code[max(self.definition.start, self.start - 300) : self.start]
+        )[-1]
 
     @property
     def after(self) -> str:
-        return re.split(r"[;{}]", self.piece.source.code[self.end : min(self.piece.end, self.end + 300)])[0]
+        return re.split(r"[;{}]", self.definition.source.code[self.end : min(self.definition.end, self.end + 300)])[0]
 
 
 def _spans(source: SourceFile) -> list[_Span]:
@@ -116,65 +118,67 @@ def _spans(source: SourceFile) -> list[_Span]:
     code, done = source.statements, 0
     for rest in _WIDTH.finditer(code):
         if rest.start() >= done and not function_holding(source, rest.start()):
-            start = max(code.rfind(mark, 0, rest.start()) for mark in ";{}") + 1
+            start = max(code.rfind(end, 0, rest.start()) for end in ";{}") + 1
             done = max(code.find(";", rest.end()), rest.end())
             name = re.search(r"(\w+)\s*(?:=|\Z)", code[start:done].rstrip())
             spans.append((name[1] if name else "", start, done, None))
     return spans
 
 
-def pieces_of(source: SourceFile, context: Context, known: Mapping[str, int]) -> list[Piece]:
-    constants = constants_of(context, source, known)
+def definitions_of(source: SourceFile, preprocessor: Preprocessor, known: Mapping[str, int]) -> list[Definition]:
+    constants = preprocessor.constants(source, known)
     return [
-        Piece(name, source, start, end, constants, function)
+        Definition(name, source, start, end, constants, function)
         for name, start, end, function in source.derive(_spans)
-        if not context.is_nvidia_only(source, start)
+        if not preprocessor.is_nvidia_only(source, start)
     ]
 
 
-class Uses:
+class CallGraph:
     """Worked out on demand: little of a project has to do with warps."""
 
-    def __init__(self, pieces: Sequence[Piece], context: Context) -> None:
-        self._context = context
-        self._by_name: dict[str, dict[str, list[Piece]]] = defaultdict(dict)  # then by file
+    def __init__(self, definitions: Sequence[Definition], preprocessor: Preprocessor) -> None:
+        self._preprocessor = preprocessor
+        self._by_name: dict[str, dict[str, list[Definition]]] = defaultdict(dict)  # then by file
         self._order: dict[str, int] = {}
-        for piece in pieces:
-            self._by_name[piece.name].setdefault(piece.source.path, []).append(piece)
-            self._order.setdefault(piece.source.path, len(self._order))
-        self._mentions: dict[str, list[Piece]] = defaultdict(list)
+        for definition in definitions:
+            self._by_name[definition.name].setdefault(definition.source.path, []).append(definition)
+            self._order.setdefault(definition.source.path, len(self._order))
+        self._mentions: dict[str, list[Definition]] = defaultdict(list)
         names = set(self._by_name)
-        for piece in pieces:
-            for name in piece.words & names:
-                self._mentions[name].append(piece)
-        self._users: dict[str, defaultdict[Piece, list[Piece]]] = {}  # by a name, then by each piece of that name
-        self._named: dict[tuple[str, Piece], list[Piece]] = {}
+        for definition in definitions:
+            for name in definition.words & names:
+                self._mentions[name].append(definition)
+        # By a name, then by each definition of that name.
+        self._users: dict[str, defaultdict[Definition, list[Definition]]] = {}
+        self._named: dict[tuple[str, Definition], list[Definition]] = {}
 
-    def named(self, name: str, user: Piece) -> list[Piece]:
+    def named(self, name: str, user: Definition) -> list[Definition]:
         if (name, user) not in self._named:
             self._named[name, user] = self._look_up(name, user)
         return self._named[name, user]
 
-    def _look_up(self, name: str, user: Piece) -> list[Piece]:
+    def _look_up(self, name: str, user: Definition) -> list[Definition]:
         """Those that the user's file includes; else those of other files, which it may have declared."""
         path, by_file = user.source.path, self._by_name[name]
-        visible = self._context.once(("closure", path), lambda: set(self._context.graph.closure([path])))
+        visible = self._preprocessor.once(("closure", path), lambda: set(self._preprocessor.graph.closure([path])))
         files = sorted(visible & by_file.keys(), key=self._order.__getitem__)
         near = [each for file in files for each in by_file[file] if each is not user]
         if not user.calls(name):  # a variable may have a function's name
             return near if user.calls(name, as_member=True) else [each for each in near if each.function is None]
         return near or (next(iter(by_file.values())) if len(by_file) == 1 and name != user.name else [])
 
-    def by(self, piece: Piece) -> list[Piece]:
+    def used_by(self, definition: Definition) -> list[Definition]:
         return [
-            each for name in sorted(filter(self._by_name.__contains__, piece.words)) for each in self.named(name, piece)
+            each
+            for name in sorted(filter(self._by_name.__contains__, definition.words))
+            for each in self.named(name, definition)
         ]
 
-    def of(self, piece: Piece) -> list[Piece]:
-        """Those that use it."""
-        if piece.name not in self._users:
-            users = self._users[piece.name] = defaultdict(list)
-            for user in self._mentions.get(piece.name, []):
-                for used in self.named(piece.name, user):
+    def users_of(self, definition: Definition) -> list[Definition]:
+        if definition.name not in self._users:
+            users = self._users[definition.name] = defaultdict(list)
+            for user in self._mentions.get(definition.name, []):
+                for used in self.named(definition.name, user):
                     users[used].append(user)
-        return self._users[piece.name].get(piece, [])
+        return self._users[definition.name].get(definition, [])

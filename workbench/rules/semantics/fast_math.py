@@ -6,6 +6,7 @@ from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Impact, Related, Safety
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Example, Rule
+from workbench.rules.api.stage import Stage
 from workbench.text.paths import GPU_SUFFIXES
 
 _KEEPS = "-fno-finite-math-only -fno-associative-math"
@@ -18,7 +19,8 @@ class FastMath(Rule):
     name = "fast-math"
     title = "-ffast-math for GPU code"
     impact = Impact.WRONG_RESULT
-    order = 95
+    stage = Stage.BUILD_FILES
+    after = ("cmake-cuda", "makefile-nvcc", "setup-py-flags")  # they decide which flags reach hipcc
     explanation = (
         "nvcc's --use_fast_math only picks faster functions. hipcc's -ffast-math also assumes that no value is NaN or "
         "infinite, and reorders sums, in device and host code alike."

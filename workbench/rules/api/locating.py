@@ -1,12 +1,11 @@
-"""From what an error says to a place in the source."""
+"""From what an error says to the code that it is about."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-from workbench.cxx.constants import Constants
 from workbench.cxx.functions import Function, functions_of
 from workbench.cxx.symbols import bare_name
-from workbench.cxx.tokens import SourceFile
+from workbench.cxx.tokens import Position, SourceFile
 from workbench.model import Location
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
@@ -14,24 +13,22 @@ from workbench.text.file import decode, encode
 from workbench.text.paths import SOURCE_SUFFIXES
 from workbench.toolchain.diagnostic import Step
 
-Spot = tuple[SourceFile, int]
 
-
-def spot_at(context: Context, location: Location | None) -> Spot | None:
+def position_of(context: Context, location: Location | None) -> Position | None:
     """Compilers count columns in bytes."""
     source = context.tree.get(location.path) if location else None
     if location is None or source is None or not 0 < location.line <= len(source.line_starts):
         return None
     start, end = source.line_span(location.line)
     column = location.column - 1 - 3 * (location.line == 1) * source.start
-    return source, start + len(decode(encode(source.text[start:end])[: max(column, 0)]))
+    return Position(source, start + len(decode(encode(source.text[start:end])[: max(column, 0)])))
 
 
 def match_near(context: Context, location: Location | None, pattern: str) -> tuple[SourceFile, re.Match[str]] | None:
     """The match that starts on the line, nearest to the column. A log's columns are not always this file's."""
-    if location is None or (spot := spot_at(context, location)) is None:
+    if location is None or (position := position_of(context, location)) is None:
         return None
-    (source, offset), (start, end) = spot, spot[0].line_span(location.line)
+    (source, offset), (start, end) = position, position.source.line_span(location.line)
     on_line = (match for match in re.compile(pattern).finditer(source.code, start, end + 2000) if match.start() < end)
     nearest = min(on_line, key=lambda match: max(match.start() - offset, offset - match.end() + 1, 0), default=None)
     return (source, nearest) if nearest else None
@@ -43,21 +40,12 @@ def match_in_frames(context: Context, error: BuildError, pattern: str) -> tuple[
     return next(filter(None, (match_near(context, location, pattern) for location in written)), None)
 
 
-def constants_of(context: Context, source: SourceFile, known: Mapping[str, int] | None = None) -> Constants:
-    """Those of the file and of what it includes. `known` fills in what tokens cannot work out."""
-
-    def make() -> Constants:
-        return Constants(context.visible_from(source.path), context.is_dead_on_amd, known or {})
-
-    return make() if known else context.once(("constants", source.path), make)
-
-
 def function_at(context: Context, location: Location | None) -> tuple[SourceFile, Function] | None:
-    if location is None or (spot := spot_at(context, location)) is None:
+    if location is None or (position := position_of(context, location)) is None:
         return None
-    start, end = spot[0].line_span(location.line)
-    around = (each for each in functions_of(spot[0]) if each.start < end and start < each.end)
-    return next(((spot[0], function) for function in around), None)
+    start, end = position.source.line_span(location.line)
+    around = (each for each in functions_of(position.source) if each.start < end and start < each.end)
+    return next(((position.source, function) for function in around), None)
 
 
 def sources_with(context: Context, word: str, error: BuildError | None = None) -> Iterator[SourceFile]:

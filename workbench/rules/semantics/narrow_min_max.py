@@ -9,7 +9,7 @@ from workbench.model import Finding, Fix, Impact, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import add_include_at_top, wrap
-from workbench.rules.api.places import constants_of, match_in_frames
+from workbench.rules.api.locating import match_in_frames
 from workbench.rules.api.rule import Example, Failure, Rule
 
 _TITLE = "Keep the types of min's and max's arguments"
@@ -74,8 +74,8 @@ class NarrowMinMax(Rule):
             for source in context.visible_from(unit.path)
             for call in _CALL.finditer(source.code)
         }
-        for place, cursor in unit.nodes_at(calls, "CALL_EXPR"):
-            callee, (source, call) = cursor.referenced, calls[place]
+        for start, cursor in unit.nodes_at(calls, "CALL_EXPR"):
+            callee, (source, call) = cursor.referenced, calls[start]
             if callee is None or unit.source_at(callee.location) or "hip" not in callee.location.file.name:
                 continue
             spans, given = source.arguments(call.end() - 1), list(cursor.get_arguments())
@@ -131,7 +131,9 @@ def _attributes_around(source: SourceFile, offset: int, context: Context) -> str
     """The head of the function there, with the macros in it."""
     function = function_holding(source, offset)
     head = source.code[function.start : function.name_at] if function else ""
-    macros = (each for word in re.findall(r"\w+", head) for each in constants_of(context, source).named(word, None))
+    macros = (
+        each for word in re.findall(r"\w+", head) for each in context.preprocessor.constants(source).named(word, None)
+    )
     return " ".join([head, *(each.source.code[each.start : each.end] for each in macros)])
 
 

@@ -5,8 +5,8 @@ from workbench.compat.contents import LAUNCH_BOUNDS
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Impact, Style
 from workbench.rules.api.context import Context
-from workbench.rules.api.places import constants_of
 from workbench.rules.api.rule import Example, Rule
+from workbench.rules.api.stage import Stage
 from workbench.rules.api.supplying import has_header, supply_header
 
 
@@ -14,8 +14,8 @@ class LaunchBounds(Rule):
     name = "launch-bounds"
     title = "The second launch bound"
     impact = Impact.PERFORMANCE
-    order = 9
-    clues = ("__launch_bounds__",)
+    stage = Stage.MACROS
+    keywords = ("__launch_bounds__",)
     explanation = (
         "CUDA reads __launch_bounds__'s second argument as blocks on a multiprocessor, and HIP as wavefronts on one "
         "execution unit. Results are the same, but the kernel gets more or fewer registers than it was tuned for. "
@@ -47,12 +47,12 @@ class LaunchBounds(Rule):
             given = [source.code[slice(*span)] for span in source.arguments(bounds.end() - 1)]
             if (
                 len(given) < 2
-                or context.is_nvidia_only(source, bounds.start())
+                or context.preprocessor.is_nvidia_only(source, bounds.start())
                 or has_header(source, LAUNCH_BOUNDS, context)
             ):
                 continue
-            is_hip = context.renames_in_place(source) and context.style is Style.DUAL
-            threads, blocks = (constants_of(context, source).value(each) for each in given[:2])
+            is_hip = context.compat.renames_in_place(source) and context.style is Style.DUAL
+            threads, blocks = (context.preprocessor.constants(source).value(each) for each in given[:2])
             wanted = -(-threads * blocks // 256) if threads and blocks else None
             if (is_hip and not re.search(r"(?i)block|cta", given[1])) or (wanted is not None and wanted == blocks):
                 continue

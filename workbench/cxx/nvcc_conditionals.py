@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from workbench.cxx.conditions import NVCC_MACROS, Branch, evaluate, own_condition
+from workbench.cxx.conditions import MENTIONS_AMD, NVCC_MACROS, Branch, branches_of, evaluate, own_condition
+from workbench.cxx.preprocessor import Preprocessor
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Edit
-from workbench.rules.api.context import Context
 
 NVCC_MACRO = re.compile(rf"\b(?:{'|'.join(NVCC_MACROS)})\b")
-KNOWS_OF_AMD = re.compile(r"(?<![A-Za-z])(?:HIP|ROCM|AMD(?!64))", re.IGNORECASE)
 _TEST = re.compile(
     rf"(?:!\s*)?defined\s*(?:\(\s*{NVCC_MACRO.pattern}\s*\)|{NVCC_MACRO.pattern})"
     rf"|{NVCC_MACRO.pattern}(?:\s*(?:[<>]=?|[=!]=)\s*\w+)?"
@@ -19,7 +18,7 @@ _RENAMED_BY_TORCH = ("__CUDACC__", "CUDA_VERSION")
 
 
 @dataclass(frozen=True)
-class Divergence:
+class NvccConditional:
     source: SourceFile
     chain: tuple[Branch, ...]  # from #if to #endif
     nvidia: Branch | None  # the one that is taken
@@ -43,14 +42,16 @@ class Divergence:
         edits = []
         for opening in (branch.opening for branch in self.chain[: last + 1]):
             condition = " ".join(own_condition(opening).replace("\\", " ").split())
-            if (mended := _mended(condition, macro)) != condition:
+            if (extended := _extended(condition, macro)) != condition:
                 start = self.source.code.index(opening.keyword, opening.start)
                 end = opening.argument_start + len(opening.argument.rstrip())
-                edits.append(self.source.edit(start, end, f"{'if' if opening.keyword[0] == 'i' else 'elif'} {mended}"))
+                edits.append(
+                    self.source.edit(start, end, f"{'if' if opening.keyword[0] == 'i' else 'elif'} {extended}")
+                )
         return tuple(edits)
 
 
-def _mended(condition: str, macro: str) -> str:
+def _extended(condition: str, macro: str) -> str:
     def differs(test: str) -> bool:
         return evaluate(test, NVCC_MACROS) != evaluate(test, {}, 0)
 
@@ -76,29 +77,29 @@ def _taken(chain: list[Branch], known: Mapping[str, int], others: int) -> Branch
     return next((branch for branch in chain if evaluate(own_condition(branch.opening), known, others)), None)
 
 
-def _find(source: SourceFile, context: Context) -> Iterator[Divergence]:
+def _find(source: SourceFile, preprocessor: Preprocessor) -> Iterator[NvccConditional]:
     chains: dict[int, list[Branch]] = {}
-    for branch in context.branches(source):
+    for branch in branches_of(source):
         chains[branch.closing.start] = [*chains.pop(branch.opening.start, []), branch]
     own = {name for name in NVCC_MACROS if re.search(rf"#\s*define\s+{name}\b", source.code)}
     on_amd = {
-        name: value if name in own or (context.is_torch and name in _RENAMED_BY_TORCH) else 0
+        name: value if name in own or (preprocessor.is_torch and name in _RENAMED_BY_TORCH) else 0
         for name, value in NVCC_MACROS.items()
     }
     for chain in chains.values():
         conditions = " ".join(branch.opening.argument for branch in chain)
-        if not NVCC_MACRO.search(conditions) or KNOWS_OF_AMD.search(conditions):
+        if not NVCC_MACRO.search(conditions) or MENTIONS_AMD.search(conditions):
             continue
         # The project's other macros are taken to be all undefined, or else all defined.
         outcomes = ((_taken(chain, NVCC_MACROS, others), _taken(chain, on_amd, others)) for others in (0, 1))
         differing = next((pair for pair in outcomes if pair[0] != pair[1]), None)
-        if differing and not context.is_nvidia_only(source, chain[0].opening.start):
-            yield Divergence(source, tuple(chain), *differing)
+        if differing and not preprocessor.is_nvidia_only(source, chain[0].opening.start):
+            yield NvccConditional(source, tuple(chain), *differing)
 
 
-def divergences(source: SourceFile, context: Context) -> list[Divergence]:
+def nvcc_conditionals(source: SourceFile, preprocessor: Preprocessor) -> list[NvccConditional]:
     if not source.has_any("CUDA", "__NVCC__") or not any(
         NVCC_MACRO.search(each.argument) for each in source.directives
     ):
         return []
-    return context.once(("divergences", source.path), lambda: list(_find(source, context)))
+    return preprocessor.once(("nvcc_conditionals", source.path), lambda: list(_find(source, preprocessor)))

@@ -1,0 +1,27 @@
+"""Lets libclang read CUDA as it stands: the whole port's headers are laid over the toolchain's, in memory."""
+
+from collections.abc import Iterable
+
+from workbench.catalog.headers import HIP_RUNTIME, HIPCUB, RUNTIME_HEADERS
+from workbench.catalog.libraries import LIBRARIES
+from workbench.compat import supplies
+from workbench.compat.contents import SUPPLIED, WARP
+from workbench.toolchain.parser import OVERLAY
+
+IMPLICIT_HEADER = f"{OVERLAY}/implicit.h"  # what nvcc includes by itself
+
+
+def overlay_headers(names: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Their texts by their paths. `names` are CUDA's, each with its counterpart."""
+    aliases = "".join(supplies.alias_line(cuda, hip) + "\n" for cuda, hip in names)
+    headers = {**RUNTIME_HEADERS, "cub/cub.cuh": HIPCUB}
+    headers |= (pair for library in LIBRARIES for pair in library.headers.items())
+    texts = {header: supplies.stand_in_text(header, hip) for header, hip in headers.items()}
+    texts[supplies.NAMES_HEADER] = supplies.header_text(supplies.NAMES_HEADER) + aliases
+    texts["implicit.h"] = supplies.stand_in_text("cuda_runtime.h", HIP_RUNTIME)
+    for own in SUPPLIED:
+        texts[own.file] = supplies.header_text(own.file)
+        texts |= dict.fromkeys(own.stands_for, f'#include "{OVERLAY}/{own.file}"\n')
+    texts["implicit.h"] += f'#include "{WARP.file}"\n'
+    # libclang finds a file in memory only where the path, as it is written, needs no folder on disk.
+    return {f"{OVERLAY}/{name}": text.replace('"../', f'"{OVERLAY}/') for name, text in texts.items()}

@@ -1,0 +1,16 @@
+"""Results that are computed once."""
+
+from collections.abc import Callable, Hashable
+from typing import TypeVar, cast
+
+T = TypeVar("T")
+
+
+class Memo:
+    def __init__(self) -> None:
+        self._results: dict[Hashable, object] = {}
+
+    def __call__(self, key: Hashable, compute: Callable[[], T]) -> T:
+        if key not in self._results:
+            self._results[key] = compute()
+        return cast(T, self._results[key])

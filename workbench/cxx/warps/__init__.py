@@ -1,0 +1,1 @@
+"""What a project's kernels take the width of a warp to be, from tokens alone."""

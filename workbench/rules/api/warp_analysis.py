@@ -1,0 +1,74 @@
+"""Chooses the files whose kernels are analysed together."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import partial
+
+from workbench.cxx.constants import Constant
+from workbench.cxx.includes import reach
+from workbench.cxx.tokens import SourceFile
+from workbench.cxx.unit import ParsedUnit
+from workbench.cxx.warps.kernels import WarpAnalysis
+from workbench.cxx.warps.uses import has_warps
+from workbench.model import Style
+from workbench.rules.api.context import Context
+from workbench.text.paths import SOURCE_SUFFIXES, is_compat
+
+
+def analyse_project(folder: str, context: Context, known: Mapping[str, int] | None = None) -> WarpAnalysis:
+    def make() -> WarpAnalysis:
+        sources = context.sources(context.graph.closure(_files_of(folder, context)))
+        using_warps = [each.path for each in sources if each.derive(has_warps)]
+        includers = defaultdict(list)
+        for each in sources if using_warps else ():
+            for included in context.graph.included_by(each.path):
+                includers[included].append(each.path)
+        wanted = set(reach(using_warps, includers.__getitem__))
+        chosen = (each.path for each in sources if using_warps and (each.path in wanted or each.has_any("<<<", "GGL")))
+        return _analyse(context.graph.closure(chosen), context, known or {})
+
+    return context.once(("warps", folder, tuple(sorted((known or {}).items()))), make)
+
+
+def constants_like_widths(unit: ParsedUnit, context: Context) -> dict[str, int]:
+    """Those that the unit's kernels use, and that only libclang can work out."""
+    unknown = _unknown_constants(unit.path, context)
+    values = unit.constants({(each.source.path, each.start) for each in unknown})
+    return {each.name: values[each.name] for each in unknown if values.get(each.name) in (5, 6, 16, 31, 32, 63, 64)}
+
+
+def _files_of(folder: str, context: Context) -> list[str]:
+    """With those of the projects inside it. A folder that is no project takes only those that use its warp code."""
+    project_folder = context.build_files.project_folder
+    under = context.tree.under(folder, SOURCE_SUFFIXES)
+    projects = {path: project_folder(path) for path in under if not (is_compat(path) or context.policy.excludes(path))}
+    own = [path for path, project in projects.items() if project == folder]
+    if len(own) == len(projects) or context.build_files.is_project(folder):
+        return list(projects)
+    using_warps = (each.path for each in context.sources(context.graph.closure(own)) if each.derive(has_warps))
+    shared = (path for path in using_warps if project_folder(path) == folder)
+    users = {folder, *map(projects.get, context.graph.dependents(shared))}
+    return [path for path, project in projects.items() if project in users]
+
+
+def _unknown_constants(path: str, context: Context) -> set[Constant]:
+    if not any(each.derive(has_warps) for each in context.visible_from(path)):
+        return set()
+    kernels = _analyse(context.graph.closure([path]), context, {}).kernels
+    definitions = {each for kernel in kernels for each in (*kernel.definitions, *kernel.launchers)}
+    return {constant for each in definitions for constant in each.unknown_constants()}
+
+
+def _analyse(paths: list[str], context: Context, known: Mapping[str, int]) -> WarpAnalysis:
+    """Vendored code is left out, since no fix may edit it."""
+    sources = context.sources(path for path in paths if not context.policy.is_vendored(path))
+    return WarpAnalysis(sources, context.preprocessor, known, partial(_is_cuda, context))
+
+
+def _is_cuda(context: Context, source: SourceFile) -> bool:
+    if context.style is Style.CONVERT:
+        return not source.path.endswith(".hip")
+    return context.once(
+        ("is CUDA", source.path),
+        lambda: not any(map(context.compat.renames_in_place, context.visible_from(source.path))),
+    )
