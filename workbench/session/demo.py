@@ -11,7 +11,7 @@ DEFAULT_SAMPLE = "heat-plate"
 
 
 def samples() -> dict[str, Path]:
-    folders = sorted(Path(__file__).parents[1].joinpath("sample_projects").iterdir())
+    folders = sorted(Path(__file__).parents[2].joinpath("sample_projects").iterdir())
     return {folder.name: folder for folder in folders if folder.is_dir() and not folder.name.startswith("_")}
 
 
