@@ -32,7 +32,8 @@ def serve(connection: Connection) -> None:
         except (EOFError, ConnectionError):
             return
         if setup is not None:
-            tree = context.tree.with_paths(setup.paths) if context else Tree(setup.root, setup.paths)
+            known = context.tree if context and context.tree.root == setup.root else None
+            tree = known.with_paths(setup.paths) if known else Tree(setup.root, setup.paths)
             context = Context(setup, tree)
         try:
             reply = (task(context, *arguments), "")
