@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN = .venv/bin
+PYTEST = $(BIN)/pytest --numprocesses auto --dist worksteal
 
-.PHONY: setup demo test lint bench docs clean
+.PHONY: setup demo test test-all test-others test-tools toolchains lint bench docs clean
 
 setup: .venv/installed
 	@tools/install-packages hipcc git make
@@ -19,9 +20,23 @@ setup: .venv/installed
 demo: setup
 	$(BIN)/hipwb demo
 
-test: setup
-	@tools/install-packages tmux g++ cmake pgrep:procps ssh-keygen:openssh-client
-	$(BIN)/pytest --numprocesses auto --dist worksteal
+test: test-tools
+	$(PYTEST) -m 'not other_toolchain'
+
+test-all: test
+	@$(MAKE) --no-print-directory test-others
+
+# What test-all adds to test. An nvcc from tools/install-nvcc comes last on the PATH.
+test-others: toolchains
+	PATH="$$PATH:$(CURDIR)/.venv/nvcc/bin" $(PYTEST) -m other_toolchain
+
+test-tools: setup
+	@tools/install-packages tmux screen g++ cmake pgrep:procps ssh-keygen:openssh-client
+
+toolchains: test-tools
+	tools/make-hip-root
+	$(BIN)/python -m tools.hip_toolchain
+	tools/install-nvcc
 
 lint: setup
 	$(BIN)/ruff check .

@@ -1,5 +1,4 @@
 import os
-import shutil
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,14 +7,13 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.repositories import Repo, require
+from tests.harness.shared_cache import precompiling_folder, shared_folder
+from tests.harness.workers import WorkerStock
+from tests.repositories import Repo
+from tests.toolchains import CHROOT, HIP_57_ROOT, marks_for, require_hip_57_root
+from workbench.analysis import pool
 from workbench.port import Port
 from workbench.session.demo import make_demo
-from workbench.storage.settings import Settings
-from workbench.toolchain.hipcc import find_toolchain
-
-HIP_57_ROOT = Path(os.environ.get("HIP_ROOT", "/var/tmp/hipwb-hip-5.7"))
-CHROOT = shutil.which("chroot") or "/usr/sbin/chroot"
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=150, suppress_health_check=list(HealthCheck)
@@ -24,7 +22,7 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def own_home(tmp_path, tmp_path_factory, monkeypatch):
+def own_home(tmp_path, monkeypatch):
     """Neither git nor hipwb may see the settings of whoever runs the tests."""
     home = tmp_path / "home"
     home.mkdir()
@@ -33,11 +31,32 @@ def own_home(tmp_path, tmp_path_factory, monkeypatch):
         if name.startswith(("GIT_", "XDG_", "MAKE", "MFLAGS", "TMUX")) or name in ("EMAIL", "VISUAL", "NO_COLOR"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))
-    # Shared, so that hipcc is not asked, and its headers are not precompiled, for each test.
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
+    # Shared, so that hipcc is not asked, and libclang's headers are not precompiled, for each test.
+    monkeypatch.setenv("XDG_CACHE_HOME", str(shared_folder() / "cache"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
     return home
+
+
+@pytest.fixture(autouse=True)
+def precompiled_headers(request, monkeypatch):
+    if not request.node.get_closest_marker("plain_hipcc"):
+        monkeypatch.setenv("PATH", str(precompiling_folder()), prepend=os.pathsep)
+
+
+@pytest.fixture(scope="session")
+def worker_stock():
+    stock = WorkerStock(pool._Process)
+    yield stock
+    stock.restock(keep=0)
+
+
+@pytest.fixture(autouse=True)
+def warm_workers(request, worker_stock, monkeypatch):
+    if not request.node.get_closest_marker("new_workers"):
+        monkeypatch.setattr(pool, "_Process", worker_stock.lend)
+    yield
+    worker_stock.restock()
 
 
 @pytest.fixture
@@ -64,18 +83,15 @@ def scanned():
 
 
 @pytest.fixture
-def place_for(tmp_path):
+def place_for(tmp_path, request):
     """Where a project can be built: here if the hipcc at hand will do, else in the HIP 5.7 root, by a launcher."""
     with ExitStack() as folders:
 
         def place(*, hip="", needs="", launcher=False):
-            here = find_toolchain(Settings())
-            if not launcher and here.label == f"HIP {hip or here.label[4:]}" and (not needs or needs in here.headers):
+            if not (launcher or marks_for(hip, needs)):
                 return SimpleNamespace(folder=tmp_path / "project", options={})
-            require(
-                (HIP_57_ROOT / ".complete").exists() and os.geteuid() == 0,
-                "HIP 5.7 with its libraries: as root, run tools/make-hip-root",
-            )
+            assert request.node.get_closest_marker("other_toolchain"), "mark this test with other_toolchain"
+            require_hip_57_root()
             folder = Path(folders.enter_context(TemporaryDirectory(dir=HIP_57_ROOT / "tmp")))
             return SimpleNamespace(folder=folder / "project", options={"launcher": f"{CHROOT} {HIP_57_ROOT}"})
 

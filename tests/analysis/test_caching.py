@@ -52,6 +52,7 @@ def test_after_any_edits_it_is_what_a_fresh_scan_finds(seed, make_repo, scanned,
     assert len(seen) > 3
 
 
+@pytest.mark.new_workers
 def test_an_unchanged_repository_starts_no_worker_and_a_damaged_cache_is_passed_over(make_repo, scanned, monkeypatch):
     repo = make_repo(SMALL)
     expected = repo.findings("scan", "--quick", "--arch", "gfx90a")

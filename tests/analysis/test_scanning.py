@@ -7,6 +7,7 @@ import pytest
 
 from tests.repositories import PROGRAM, SMALL, of_rule
 from workbench.analysis import scanner
+from workbench.analysis.passes import type_pass
 from workbench.analysis.pool import Pool, WorkerError
 from workbench.collab.decisions import Kind
 from workbench.toolchain.hipcc import gpu_targets
@@ -61,9 +62,22 @@ def test_flags_come_from_the_compilation_database_and_load_nothing(make_repo, sc
     assert port.setup.database["main.cu"].words == ["-DTUNE"]
 
 
+def give_up_on(path, monkeypatch):
+    """After a second, while other files keep their time."""
+    submit = Pool.submit
+
+    def impatient(pool, setup, task, *arguments, **options):
+        if task is type_pass and arguments == ([path],):
+            options["more_seconds"] = 1 - scanner.PARSE_SECONDS
+        return submit(pool, setup, task, *arguments, **options)
+
+    monkeypatch.setattr(Pool, "submit", impatient)
+
+
 @pytest.mark.parametrize(("pragma", "remark"), [("crash", "libclang failed"), ("overflow_stack", "libclang failed")])
 def test_a_crash_or_hang_in_libclang_costs_one_files_depth(pragma, remark, make_repo, scanned, monkeypatch):
-    monkeypatch.setattr(scanner, "PARSE_SECONDS", 15)
+    if pragma == "overflow_stack":  # which the optimiser has turned into an endless loop
+        give_up_on("bad.cu", monkeypatch)
     port = scanned(make_repo({"bad.cu": f"#pragma clang __debug {pragma}\n{TUNED}", "good.cu": TUNED}), types=True)
     depths = port.scanner.depths(["bad.cu", "good.cu"])
     assert depths["bad.cu"].startswith(f"tokens only: {remark}")
@@ -72,6 +86,7 @@ def test_a_crash_or_hang_in_libclang_costs_one_files_depth(pragma, remark, make_
     assert len(of_rule(port.findings(), "spaced-launch")) == 2
 
 
+@pytest.mark.new_workers
 def test_a_worker_that_dies_is_replaced(make_repo, scanned):
     port, pool = scanned(make_repo(SMALL)), Pool(timeout=60, size=1)
     pool.submit(lambda: port.setup, bool).result()

@@ -1,23 +1,18 @@
 """The supplied headers compile, with every function in use, against each HIP release at hand."""
 
-import os
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
 from tests.lanes.model import HERE as LANES
-from tests.repositories import require
+from tests.toolchains import other_toolchain, switch_to
 from workbench.building.products import targets_in
 from workbench.catalog.names import in_hip_spelling
 from workbench.compat.supplies import HEADERS
 from workbench.storage.settings import Settings
 from workbench.toolchain.launcher import Launcher
 
-HIP_7 = Path(os.environ.get("HIP_7_HEADERS", "/var/tmp/hipwb-hip-7"))
-# The wheel that has HIP 7's headers lacks hip_fp16.h and the libraries.
-NEED_MORE_THAN_THE_RUNTIME = {"half_atomics.h", "half_math.h", "host_half.h", "blas.h"}
 USES = """
 __global__ void __launch_bounds__(256, 2) others(const __grid_constant__ float4 v, float4 *cells, int *count) {
   static __nv_fp8_e4m3 small[2];
@@ -64,31 +59,26 @@ def write_program(folder, without, more=""):
     return ["-std=c++17", "-O0", "-Wall", "-Werror", "-Wno-unused-value", "all.hip"]
 
 
-@pytest.mark.parametrize("target", ["gfx942", "gfx1100"])
-def test_against_hip_7(target, tmp_path):
-    require(HIP_7.exists() and shutil.which("clang-19"), "HIP 7's headers and clang-19: run tools/fetch-hip-7")
-    words = write_program(tmp_path / "compat", NEED_MORE_THAN_THE_RUNTIME)
-    (tmp_path / "include").symlink_to(HIP_7)
-    # The wheel lacks this header too, and an installed HIP 5's must not stand in for it.
-    (tmp_path / "compat/hip").mkdir()
-    (tmp_path / "compat/hip/hip_cooperative_groups.h").touch()
-    options = [
-        "-I.",
-        f"--rocm-path={tmp_path}",
-        "--hip-version=7.1.0",
-        f"-isystem{tmp_path}/include",
-        "-nogpulib",
-        f"--offload-arch={target}",
-    ]
-    command = ["clang-19", "-x", "hip", *options, "--cuda-device-only", "-S", "-o", "-", *words]
-    done = subprocess.run(command, cwd=tmp_path / "compat", capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    assert f".wavefront_size: {64 if target == 'gfx942' else 32}" in done.stdout
-    assert "ds_bpermute_b32" in done.stdout
-    assert "__hip_readfirstlane" not in done.stdout  # which HIP's own *_sync functions call
+@other_toolchain
+@pytest.mark.parametrize("release", ["6.2", "7.1"])
+def test_against_later_releases_with_clang_20(release, tmp_path, monkeypatch):
+    switch_to(release, monkeypatch)
+    folder = tmp_path / "compat"
+    words = write_program(folder, {"blas.h"}, HALF_USES)  # these toolchains have no libraries
+    for step in (["-c"], ["--cuda-device-only", "-c", "-S", "-Wno-unused-command-line-argument"]):
+        command = ["hipcc", "--offload-arch=gfx942,gfx1100", *step, *words]
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+    assert targets_in(folder / "all.o") == {"gfx942", "gfx1100"}
+    for target, lanes in (("gfx942", 64), ("gfx1100", 32)):
+        assembly = next(folder.glob(f"*{target}.s")).read_text()
+        assert f".wavefront_size: {lanes}" in assembly
+        assert "ds_bpermute_b32" in assembly
+        assert "__hip_readfirstlane" not in assembly  # which HIP's own *_sync functions call
 
 
-@pytest.mark.parametrize("with_libraries", [False, True])
+@pytest.mark.parametrize("with_libraries", [False, pytest.param(True, marks=other_toolchain)])
+@pytest.mark.plain_hipcc
 def test_against_hip_5(with_libraries, place_for):
     place = place_for(launcher=with_libraries)
     words = write_program(place.folder, set() if with_libraries else {"blas.h"}, HALF_USES + BLAS_USES * with_libraries)

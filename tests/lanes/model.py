@@ -34,6 +34,10 @@ def _clang(*words):
 class Model:
     def __init__(self, folder):
         self._folder = folder
+        # The model's runtime header begins with these, and they are most of what each program compiles.
+        standard, self._precompiled = folder / "standard.h", folder / "standard.pch"
+        standard.write_text("#include <math.h>\n#include <functional>\n")
+        _clang(*_AS_HIPCC, *_LOCKSTEP, "-fpch-instantiate-templates", "-xc++-header", standard, "-o", self._precompiled)
         for lanes in (32, 64):
             _clang(
                 "-O1",
@@ -48,6 +52,7 @@ class Model:
     def run(self, source, lanes, *flags):
         plain, program = source.with_suffix(".cpp"), self._folder / "program"
         plain.write_text(_LAUNCH.sub(r"lanes::launch(\2, [&] { \1\3; });", source.read_text()))
-        _clang(*_AS_HIPCC, *_LOCKSTEP, *flags, f"-DLANES={lanes}", "-c", plain, "-o", f"{program}.o")
+        words = [*_AS_HIPCC, *_LOCKSTEP, "-include-pch", self._precompiled, *flags, f"-DLANES={lanes}"]
+        _clang(*words, "-c", plain, "-o", f"{program}.o")
         _clang(f"{program}.o", self._folder / f"{lanes}.o", "-o", program)
         return subprocess.run([program], capture_output=True, text=True).stdout

@@ -1,116 +1,101 @@
 """Every rule's examples: it fires where they say, its fix settles and compiles, and a second pass finds nothing."""
 
-import shutil
-
 import pytest
 
-from tests.repositories import Repo, of_rule
+from tests.repositories import needs_nvcc, of_rule
+from tests.rules.projects import uses_types
+from tests.toolchains import marks_for, other_toolchain
 from tools.write_rule_reference import PAGE, reference
 from workbench.analysis.registry import all_rules
 from workbench.building.run import Outcome
 from workbench.model import Style
-from workbench.rules.api.rule import HERE, Failure, Rule
-from workbench.session.autoport import AutoPort
-
-PLAIN_MAKEFILE = "main.o: main.cu\n\tnvcc -std=c++17 -c -o $@ main.cu\n"
-HIP_MAKEFILE = "main.o: main.cu\n\thipcc -std=c++17 --offload-arch=gfx90a -c main.cu\n"
+from workbench.rules.api.rule import Failure
 
 
-def examples(wanted):
-    pairs = [(rule, example) for rule in all_rules().values() for example in rule.examples if wanted(example)]
-    return pytest.mark.parametrize(("rule", "example"), pairs, ids=[f"{r.name}: {e.title}" for r, e in pairs])
-
-
-def files_of(example):
-    files = {path: HERE.sub("", text) for path, text in example.marked_files.items()}
-    return files if {"CMakeLists.txt", "setup.py"} & files.keys() else {"Makefile": PLAIN_MAKEFILE, **files}
-
-
-def uses_types(rule):
-    return type(rule).in_unit is not Rule.in_unit
+def examples(wanted, *, of_failures=False):
+    rows = [
+        pytest.param(rule, example, id=f"{rule.name}: {example.title}", marks=marks_for(example.hip, example.needs))
+        for rule in all_rules().values()
+        for example in rule.examples
+        if isinstance(example, Failure) == of_failures and wanted(example)
+    ]
+    return pytest.mark.parametrize(("rule", "example"), rows)
 
 
 def places(findings):
     return {(finding.location.path, finding.location.line) for finding in findings}
 
 
-@examples(lambda example: not example.places and not isinstance(example, Failure))
-def test_stays_quiet(rule, example, make_repo, scanned):
-    port = scanned(make_repo(files_of(example)), types=uses_types(rule), style="convert")
-    assert of_rule(port.findings(), rule.name) == []
-
-
-def with_styles():
-    """The convert style is tried where it brings something else."""
-    rows = [
-        pytest.param(rule, example, style, id=f"{rule.name}: {example.title}: {style}")
-        for rule in all_rules().values()
-        for example in rule.examples
-        for style in Style
-        if example.places and not isinstance(example, Failure)
-        if style is Style.DUAL or example.converted
-    ]
-    return pytest.mark.parametrize(("rule", "example", "style"), rows)
-
-
-@with_styles()
-def test_fires_and_its_fix_builds(rule, example, style, place_for, scanned):
-    place = place_for(hip=example.hip, needs=example.needs)
-    repo = Repo.create(place.folder, files_of(example))
-    port = scanned(repo, types=uses_types(rule), style=style, arch=[example.target], **place.options)
-    found = of_rule(port.findings(), rule.name)
-    assert places(found) == example.places
-    if not example.becomes:
-        assert all(finding.fix is None and finding.explanation for finding in found)
-        return
-    auto = AutoPort(port, review=True, allow_dirty=False, say=print)
-    auto.accept_scanned()
-    assert port.findings() == []
-    assert sum(rule.name in commit.rules for commit in port.commits) == 1
-    expected = example.converted if style is Style.CONVERT and example.converted else example.becomes
-    assert any(expected in repo.read(path) for path in port.tree.paths), repo.git("diff", "main")
-    if "setup.py" in example.files:  # there is no PyTorch for ROCm to build it with
-        return
-    port.builder.confirm(plan := port.builder.plan())
-    build = auto.build(plan)
+def assert_built(build):
     assert build.outcome is Outcome.BUILT, "\n".join(build.log)
-    if style is Style.DUAL and shutil.which("nvcc") and not (example.needs or example.only_hip):
-        repo.clone("nvidia").build_for_nvidia()  # nvcc may be here without its libraries
 
 
-def failed(example, place_for, scanned):
-    place = place_for(hip=example.hip, needs=example.needs)
-    files = files_of(example)
-    if "Makefile" not in example.files:
-        files["Makefile"] = HIP_MAKEFILE
-    repo = Repo.create(place.folder, files)
-    port = scanned(repo, **place.options)
-    auto = AutoPort(port, review=True, allow_dirty=False, say=print)
-    port.builder.confirm(plan := port.builder.plan())
-    build = port.builder.read_log("log", example.log.encode()) if example.log else auto.build(plan)
-    assert port.problems(), "\n".join(build.log)
-    return repo, port, auto, plan, build
+def test_every_rule_has_an_example_that_must_stay_quiet():
+    assert [name for name, rule in all_rules().items() if all(example.places for example in rule.examples)] == []
 
 
-@examples(lambda example: isinstance(example, Failure) and not example.places)
-def test_leaves_the_failure_to_others(rule, example, place_for, scanned):
-    _, port, *_ = failed(example, place_for, scanned)
-    assert of_rule(port.problems(), rule.name) == []
+@examples(lambda example: not example.places)
+def test_stays_quiet(rule, example, open_example):
+    with open_example(example, types=uses_types(rule), style="convert", arch=[example.target]) as project:
+        assert of_rule(project.port.findings(), rule.name) == []
 
 
-@examples(lambda example: isinstance(example, Failure) and example.places)
-def test_explains_the_failure_and_its_fix_builds(rule, example, place_for, scanned):
-    repo, port, auto, plan, build = failed(example, place_for, scanned)
-    first = port.problems()[0]
-    assert (first.rule, places([first])) == (rule.name, example.places), "\n".join(build.log)
-    assert bool(first.fix) == bool(example.becomes)
-    if example.becomes:
-        auto.accept([problem for problem in port.problems() if problem.fix])
-        auto.accept(of_rule(port.findings(), "runtime-header"))
-        if "main.cu" in example.marked_files or "Makefile" in example.files:
-            build = auto.build_and_fix(plan)
-            assert build.outcome is Outcome.BUILT, "\n".join(build.log)
-        assert any(example.becomes in repo.read(path) for path in port.tree.paths), repo.git("diff", "main")
+def check_fires_and_its_fix_builds(rule, example, style, open_example):
+    with open_example(example, types=uses_types(rule), style=style, arch=[example.target]) as project:
+        found = of_rule(project.port.findings(), rule.name)
+        assert places(found) == example.places
+        if not example.becomes:
+            assert all(finding.fix is None and finding.explanation for finding in found)
+            return
+        project.auto.accept_scanned()
+        assert project.port.findings() == []
+        assert sum(rule.name in commit.rules for commit in project.port.commits) == 1
+        project.assert_holds(example.converted if style is Style.CONVERT else example.becomes)
+        if "setup.py" not in example.files:  # there is no PyTorch for ROCm to build it with
+            assert_built(project.build())
+
+
+@examples(lambda example: example.places)
+def test_fires_and_its_dual_fix_builds(rule, example, open_example):
+    check_fires_and_its_fix_builds(rule, example, Style.DUAL, open_example)
+
+
+@examples(lambda example: example.places and example.converted)
+def test_fires_and_its_converting_fix_builds(rule, example, open_example):
+    check_fires_and_its_fix_builds(rule, example, Style.CONVERT, open_example)
+
+
+# nvcc may be here without its libraries, and without PyTorch.
+@other_toolchain
+@needs_nvcc
+@examples(lambda example: example.becomes and not (example.needs or example.only_hip or "setup.py" in example.files))
+def test_its_dual_fix_still_builds_with_nvcc(rule, example, open_example):
+    with open_example(example, types=uses_types(rule), style=Style.DUAL, arch=[example.target]) as project:
+        project.auto.accept_scanned()
+        project.assert_holds(example.becomes)
+        project.repo.clone("nvidia").build_for_nvidia()
+
+
+@examples(lambda example: not example.places, of_failures=True)
+def test_leaves_the_failure_to_others(rule, example, open_example):
+    with open_example(example) as project:
+        log = project.fail(example.log)
+        assert of_rule(project.port.problems(), rule.name) == [], log
+
+
+@examples(lambda example: example.places, of_failures=True)
+def test_explains_the_failure_and_its_fix_builds(rule, example, open_example):
+    with open_example(example) as project:
+        log, port = project.fail(example.log), project.port
+        first = port.problems()[0]
+        assert (first.rule, places([first])) == (rule.name, example.places), log
+        assert bool(first.fix) == bool(example.becomes)
+        if example.becomes:
+            project.auto.accept([problem for problem in port.problems() if problem.fix])
+            project.auto.accept(of_rule(port.findings(), "runtime-header"))
+            if {"main.cu", "Makefile"} & example.marked_files.keys():
+                assert_built(project.build_and_fix())
+            project.assert_holds(example.becomes)
 
 
 def test_the_reference_page_is_current():

@@ -4,10 +4,13 @@ import os
 import shutil
 from pathlib import Path
 
+import pytest
+
 from tests.repositories import PROGRAM, SMALL
 from tests.terminal import Terminal
 
 
+@pytest.mark.plain_hipcc
 def test_from_cuda_to_a_program_with_amd_code(demo):
     start = demo.git("rev-parse", "main")
     with Terminal(demo) as app:
@@ -32,8 +35,6 @@ def test_from_cuda_to_a_program_with_amd_code(demo):
     assert demo.git("rev-parse", "main") == start
     assert demo.git("status", "--porcelain") == ""
     assert demo.clone("amd").make("USE_HIP=1", "HIP_ARCH=gfx90a").targets_in("heat-plate") == {"gfx90a"}
-    if shutil.which("nvcc"):
-        assert b".nv_fatbin" in (demo.clone("nvidia").make().root / "heat-plate").read_bytes()
 
 
 def test_accept_all_reject_undo_and_history(make_repo):

@@ -1,11 +1,10 @@
 """The triage view, in a real terminal."""
 
-import shutil
-
 import pytest
 
 from tests.repositories import Repo
 from tests.terminal import Terminal
+from tests.toolchains import marks_for
 from workbench.catalog.headers import HIPCUB
 from workbench.session.demo import make_demo
 
@@ -17,12 +16,13 @@ SAMPLES = {
     "library-argument-order": ("queue.hip:15", "the fault is inside the library", "queue"),
     "backend-crash": ("likeness.hip:9", "gfx900 lacks the instruction llvm.amdgcn.sdot4", "likeness"),
 }
+NEEDS = {"mixed-cub-includes": HIPCUB}
 
 
-@pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.parametrize("name", [pytest.param(name, marks=marks_for(needs=NEEDS.get(name, ""))) for name in SAMPLES])
 def test_a_sample_goes_from_failing_to_building(name, place_for):
     line, cause, program = SAMPLES[name]
-    place = place_for(needs=HIPCUB if "cub" in name else "")
+    place = place_for(needs=NEEDS.get(name, ""))
     repo = Repo(make_demo(name, place.folder))
     repo.write(".hipwb.toml", "".join(f'{key} = "{value}"\n' for key, value in place.options.items()))
     with Terminal(repo, "--arch", "gfx90a", "--yes", size=(100, 40)) as app:
@@ -34,8 +34,6 @@ def test_a_sample_goes_from_failing_to_building(name, place_for):
             app.press("Escape", "void score<8>(", gone="A report for")
         app.press("a", "✓ Fixed: ", f"{program} holds gfx90a code")
     assert repo.git("status", "--porcelain", "--untracked-files=no") == ""
-    if name == "guarded-overload" and shutil.which("nvcc"):
-        repo.clone("nvidia").make()
 
 
 def test_a_pasted_log_its_places_its_choices_and_a_doubtful_file(make_repo, tmp_path):

@@ -4,6 +4,7 @@ import shlex
 from pathlib import Path
 
 from tests.repositories import SMALL, Repo
+from tests.toolchains import other_toolchain
 from workbench.rules.api.context import Context
 from workbench.session.autoport import AutoPort
 from workbench.session.demo import make_demo
@@ -52,7 +53,7 @@ def test_a_logs_words_never_reach_a_shell_and_an_error_from_elsewhere_is_not_tri
     port = scanned(make_repo({"main.cu": HIP + "int f(hipPointerAttribute_t of) { return of.memoryType; }\n"}))
     log = (
         f"hipcc '-DX=$(touch {tmp_path}/ran).a' -Xclang -load x.so -c main.cu\n"
-        "main.cu:2:45: error: no member named 'memoryType' in 'it'\n"
+        "main.cu:2:45: error: no member named 'memoryType' in 'hipPointerAttribute_t'\n"
     )
     port.builder.read_log("log", log.encode())
     (problem,) = port.problems()
@@ -106,6 +107,7 @@ def test_a_crash_report_reproduces_the_crash(tmp_path, scanned):
     assert "Cannot select: intrinsic %llvm.amdgcn.sdot4" in Repo(found.report).run(*shlex.split(command)).stderr
 
 
+@other_toolchain
 def test_a_launcher_probes_builds_and_parses_in_another_root(place_for, scanned):
     place = place_for(launcher=True)
     source = SMALL["main.cu"] + "void tune() { cudaFuncSetCacheConfig(fill, cudaFuncCachePreferL1); }\n"

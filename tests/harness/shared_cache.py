@@ -1,0 +1,41 @@
+"""A plugin: one folder for a whole run, in which all tests and xdist's workers share caches and precompiled headers."""
+
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pytest
+
+VARIABLE = "HIPWB_TEST_CACHE"
+
+
+def shared_folder():
+    return Path(os.environ[VARIABLE])
+
+
+def precompiling_folder():
+    """Holds a `hipcc` that passes each command on to the real one."""
+    return shared_folder() / "bin"
+
+
+def pytest_configure(config):
+    environment = pytest.MonkeyPatch()
+    config.add_cleanup(environment.undo)
+    if not hasattr(config, "workerinput"):  # xdist's workers inherit the variable
+        folder = TemporaryDirectory(prefix="hipwb-tests-", ignore_cleanup_errors=True)
+        config.add_cleanup(folder.cleanup)
+        environment.setenv(VARIABLE, folder.name)
+        _write_hipcc()
+    environment.setenv("XDG_CACHE_HOME", str(shared_folder() / "cache"))
+
+
+def _write_hipcc():
+    precompiling_folder().mkdir()
+    if hipcc := shutil.which("hipcc"):
+        words = [sys.executable, "-IS", Path(__file__).with_name("precompiling.py"), shared_folder() / "headers", hipcc]
+        script = precompiling_folder() / "hipcc"
+        script.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, words))} "$@"\n')
+        script.chmod(0o755)
