@@ -15,6 +15,9 @@ from workbench.analysis import pool
 from workbench.port import Port
 from workbench.session.demo import make_demo
 
+# readline, which pytest loads, exports a size that the app would take for its terminal's.
+PERSONAL_VARIABLES = ("EMAIL", "VISUAL", "NO_COLOR", "COLUMNS", "LINES")
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=150, suppress_health_check=list(HealthCheck)
 )
@@ -28,7 +31,7 @@ def own_home(tmp_path, monkeypatch):
     home.mkdir()
     (home / ".gitconfig").write_text("[user]\nname = Porter\nemail = porter@example.com\n")
     for name in list(os.environ):
-        if name.startswith(("GIT_", "XDG_", "MAKE", "MFLAGS", "TMUX")) or name in ("EMAIL", "VISUAL", "NO_COLOR"):
+        if name.startswith(("GIT_", "XDG_", "MAKE", "MFLAGS", "TMUX")) or name in PERSONAL_VARIABLES:
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))
     # Shared, so that hipcc is not asked, and libclang's headers are not precompiled, for each test.
