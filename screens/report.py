@@ -8,8 +8,8 @@ from screens.words import count, fix_kind, printable
 from workbench.analysis.registry import all_rules
 from workbench.model import Finding
 from workbench.port import Port
-from workbench.session.overview import Overview, Package, overview_of
-from workbench.vcs.repository import name_of
+from workbench.session.overview import Overview, Package
+from workbench.vcs.identity import name_of
 
 _MAX_ROWS = 50
 _INSTALLED = {True: "installed", False: "not installed", None: "not checked"}
@@ -19,9 +19,9 @@ def _text(text: object) -> str:
     return re.sub(r"([\\`*_<>\[\]|@~&])", r"\\\1", printable(str(text)))
 
 
-def _shares(port: Port, overview: Overview) -> list[tuple[str, int]]:
+def _shares(overview: Overview) -> list[tuple[str, int]]:
     return [
-        ("Commits made", sum(commit.is_standing for commit in port.commits)),
+        ("Commits made", overview.standing_commits),
         ("Findings with an automatic fix", len(overview.automatic)),
         ("Findings with a fix to review", len(overview.to_review)),
         ("Findings that need a person", len(overview.by_hand)),
@@ -33,44 +33,62 @@ def _package(package: Package) -> str:
     return f"{package.title}: {package.debian} (Debian) or {package.amd} (AMD), {_INSTALLED[package.is_installed]}"
 
 
-def _project(port: Port) -> str:
-    kinds = ", ".join(sorted({project.kind for project in port.projects})) or "none found"
-    several = f" ({count(len(port.projects), 'project')})" if len(port.projects) > 1 else ""
+def _project(overview: Overview) -> str:
+    kinds, number = ", ".join(sorted(set(overview.project_kinds))) or "none found", len(overview.project_kinds)
+    several = f" ({count(number, 'project')})" if number > 1 else ""
+    return f"Build: {kinds}{several}. Style: {overview.style or 'none, as torch does the renaming'}."
+
+
+def _analysis(overview: Overview) -> str:
+    unparsed = overview.unparsed_files
+    reason = "".join(f" (mostly because {reason})" for reason, _ in unparsed.most_common(1) if reason)
     return (
-        f"Build: {kinds}{several}. Style: {'none, as torch does the renaming' if port.setup.is_torch else port.style}."
+        f"Source files analysed with libclang's types: {overview.parsed_files}. "
+        f"By tokens alone: {unparsed.total()}{reason}."
     )
 
 
+def _build(overview: Overview) -> str:
+    record = overview.build
+    if record is None or (summary := record.summary(len(overview.hazards))) is None:
+        return "No build has finished here."
+    since = " Commits have been made since." * overview.has_commits_since_build
+    edited = " with uncommitted edits" if record.sources.edited else ""
+    return f"{record.toolchain} ran `{record.command}` on {record.sources.head[:7]}{edited}: {summary}.{since}"
+
+
+def _checks(overview: Overview) -> list[str]:
+    return [_analysis(overview), _build(overview), "Nothing was run: the workbench only compiles."]
+
+
 def overview_text(port: Port) -> str:
-    overview = overview_of(port)
-    shares = (f"{number:>7,}  {what}" for what, number in _shares(port, overview))
+    overview = port.overview()
+    shares = (f"{number:>7,}  {what}" for what, number in _shares(overview))
     packages = (f"  {_package(each)}" for each in overview.packages)
-    checks = (f"  {each}" for each in overview.checks)
-    return "\n".join([_project(port), "", *shares, "", "ROCm packages", *packages, "", "What was checked", *checks])
+    checks = (f"  {each}" for each in _checks(overview))
+    return "\n".join([_project(overview), "", *shares, "", "ROCm packages", *packages, "", "What was checked", *checks])
 
 
 def _listed(port: Port, heading: str, findings: Sequence[Finding]) -> Iterator[str]:
     if findings:
         yield f"\n## {heading}\n"
     for finding in findings[:_MAX_ROWS]:
-        owners = ", ".join(map(name_of, port.decisions.owners(finding.id)))
+        discussion = port.discussion(finding)
+        owners = ", ".join(map(name_of, discussion.owners))
         place = f"{finding.location}: " if finding.location else ""
         yield f"- {_text(place + finding.message)} ({finding.id}{f', claimed by {_text(owners)}' * bool(owners)})"
-        records = [*filter(None, [port.decisions.rejected.get(finding.id)]), *port.decisions.notes.get(finding.id, [])]
+        records = [*filter(None, [discussion.rejection]), *discussion.notes]
         yield from (f"  - {_text(name_of(each.author))}: {_text(each.text or 'no reason given')}" for each in records)
     if len(findings) > _MAX_ROWS:
         yield f"- and {len(findings) - _MAX_ROWS} more"
 
 
 def report_lines(port: Port) -> Iterator[str]:
-    overview, findings, decisions = overview_of(port), port.findings(), port.decisions
-    yield (
-        f"# HIP port of {_text(port.scope or port.repository.root.name)}\n\n{_project(port)}\n\n"
-        "| what | number |\n|---|---|"
-    )
-    yield from (f"| {what} | {number:,} |" for what, number in _shares(port, overview))
+    overview, findings = port.overview(), port.findings()
+    yield (f"# HIP port of {_text(port.scope or port.name)}\n\n{_project(overview)}\n\n| what | number |\n|---|---|")
+    yield from (f"| {what} | {number:,} |" for what, number in _shares(overview))
     yield "\n## What was checked\n"
-    yield from (f"- {_text(check)}" for check in overview.checks)
+    yield from (f"- {_text(check)}" for check in _checks(overview))
     yield "\n## ROCm packages\n"
     yield from (f"- {_package(package)}" for package in overview.packages)
     if standing := [commit for commit in reversed(port.commits) if commit.is_standing]:
@@ -82,7 +100,7 @@ def report_lines(port: Port) -> Iterator[str]:
             yield f"| {_text(all_rules()[rule].title)} | {kind} | {number} |"
     shown = {each.id for each in (*overview.hazards, *overview.by_hand)}
     discussed = [
-        each for each in findings if each.id not in shown and (each.id in decisions.notes or decisions.owners(each.id))
+        each for each in findings if each.id not in shown and ((said := port.discussion(each)).notes or said.owners)
     ]
     yield from _listed(port, "Disputed", port.disputes())
     yield from _listed(port, "Hazards", overview.hazards)

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from workbench.building.products import targets_in
+from workbench.storage.settings import Settings
+from workbench.toolchain.bundles import targets_in_files
+from workbench.toolchain.hipcc import find_toolchain
 
 HIPWB = str(Path(sys.executable).with_name("hipwb"))
 needs_nvcc = pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc: run `make test-all`")
@@ -114,4 +116,4 @@ class Repo:
         return self.make()
 
     def targets_in(self, path):
-        return targets_in(self.root / path)
+        return targets_in_files(find_toolchain(Settings()), self.root, [path])[path]

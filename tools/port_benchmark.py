@@ -21,7 +21,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from workbench.building.products import products_with_code
 from workbench.buildsys.kinds import is_build_file, project_at, projects_in
 from workbench.buildsys.make.porting import port_makefile
 from workbench.buildsys.make.project import MakeProject
@@ -34,9 +33,11 @@ from workbench.session.configuration import Configuration
 from workbench.text.changes import apply_edits
 from workbench.text.file import decode, encode
 from workbench.text.paths import COMPAT_FOLDER, SOURCE_SUFFIXES, is_compat, is_inside
+from workbench.toolchain.bundles import targets_in_files
 from workbench.toolchain.hipcc import Toolchain
 from workbench.toolchain.launcher import Launcher
-from workbench.vcs.repository import Repository, create_repository, nul_separated, run_git
+from workbench.vcs.command import create_repository, nul_separated, run_git
+from workbench.vcs.repository import Repository
 
 SECONDS = 900
 BUILT = "built"
@@ -105,7 +106,8 @@ class Trial:
         only_calls_libraries = made and not any(
             "__global__" in each.code for each in sources if is_inside(each.path, self.name)
         )
-        is_made = only_calls_libraries or products_with_code(tree, made, [self.target])
+        held = targets_in_files(self.toolchain, tree.root, made).values()
+        is_made = only_calls_libraries or any(self.target in targets for targets in held)
         return BUILT if is_made and not status else _first_error(output)
 
     def nvcc(self) -> str:

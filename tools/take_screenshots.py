@@ -13,10 +13,10 @@ from textual.pilot import Pilot
 
 from screens.tui.app import Opened, WorkbenchApp
 from workbench.collab.decisions import Kind
-from workbench.collab.presence import Place
+from workbench.collab.presence import Cursor
 from workbench.port import Port
 from workbench.session.demo import make_demo
-from workbench.vcs.repository import act_as
+from workbench.vcs.identity import act_as
 
 PICTURES = Path(__file__).parent.parent / "docs" / "pictures"
 SIZE = (120, 36)
@@ -89,9 +89,9 @@ async def together(port: Port) -> None:
             finding = port.hazards()[0]
             partner.decide(Kind.CLAIM, [finding])
             partner.decide(Kind.NOTE, [finding], "The launch in the same file counts on 32 too.")
-            partner.presence.me = replace(partner.presence.me, seat=f"{socket.gethostname()}-{os.getppid()}")
+            partner.presence.me = replace(partner.presence.me, instance=f"{socket.gethostname()}-{os.getppid()}")
             partner.presence.arrive()
-            partner.presence.move_to(Place(finding.id, str(finding.location)), partner.scope)
+            partner.presence.move_to(Cursor(finding.id, str(finding.location)), partner.scope)
             await until(pilot, lambda: port.presence.others)
             await pilot.press("F")
             await until(pilot, lambda: port.presence.leader)

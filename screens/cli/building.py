@@ -28,11 +28,11 @@ from screens.cli.options import (
 )
 from screens.cli.printing import say, show, show_findings, show_problems
 from screens.words import count, sentence
-from workbench.building.run import Build, Outcome
+from workbench.building.result import Outcome
+from workbench.building.run import Build
 from workbench.model import Finding, Safety
 from workbench.port import Port
 from workbench.rules.compiler.backend_crash import BackendCrash
-from workbench.session.autoport import AutoPort
 from workbench.triage.logs.lines import read_log_file
 
 
@@ -42,7 +42,7 @@ def _conclude(
     for problem in [each for each in port.problems() if investigate and each.rule == BackendCrash.name]:
         say(f"Investigating: {problem.message}")
         say(str(port.investigate(problem)))
-    summary = port.with_hazards(build.summary) if build.outcome is Outcome.BUILT else build.summary
+    summary = port.build_summary(build)
     if output is Format.JSON:
         result = {
             "outcome": build.outcome.value,
@@ -60,38 +60,38 @@ def _conclude(
 
 
 def _build(port: Port, output: Format, *, yes: bool, quick: bool, investigate: bool) -> int:
-    questions.confirm_settings(port.configuration, yes=yes)
+    questions.confirm_settings(port, yes=yes)
     plan = questions.confirmed_plan(port, yes=yes)
     say(f"Building: {plan.command}")
-    build = port.builder.start(plan)
+    build = port.start_build(plan)
     shown, ended = 0, False
     with build.cancelled_on_interrupt():
         while not ended:
-            ended = build.finished.wait(0.05)
+            ended = build.wait(0.05)
             for line in build.log[shown:]:
                 shown += 1
                 say(line)
     if build.outcome is Outcome.BUILT:  # for the hazards that are still open
-        port.analyse(quick=quick).wait()
+        port.wait_for_analysis(quick=quick)
     return _conclude(port, build, output, [], quick=quick, investigate=investigate)
 
 
 def _port(port: Port, output: Format, *, review: bool, yes: bool, allow_dirty: bool) -> int:
-    port.repository.check_ready_to_commit()
-    questions.confirm_settings(port.configuration, yes=yes)
-    port.configuration.probe()
-    plan = questions.confirmed_plan(port, yes=yes) if port.configuration.toolchain else None
+    auto = port.unattended(review=review, allow_dirty=allow_dirty, say=say)
+    auto.check_ready()
+    questions.confirm_settings(port, yes=yes)
+    port.probe_toolchain()
+    plan = questions.confirmed_plan(port, yes=yes) if port.environment().toolchain else None
+    auto.join_running_build()
     if port.can_resume():
         say(f"Going on with the branch {port.branch_name}.")
         port.resume()
-    auto = AutoPort(port, review, allow_dirty, say)
     if port.edited_files:
         auto.allow_dirty = questions.may_touch_edited_files(port, auto.scan(), allow_dirty=allow_dirty)
     auto.accept_scanned()
     # Without hipcc the fixes stand, and only the build is refused.
     build = auto.build_and_fix(plan or questions.confirmed_plan(port, yes=yes))
-    if port.scanner:
-        port.scanner.wait()
+    port.wait_for_analysis()
     explained = {(problem.rule, problem.location) for problem in port.problems()}
     left = [finding for finding in port.findings() if (finding.rule, finding.location) not in explained]
     status = _conclude(port, build, output, left, quick=True)
@@ -103,10 +103,10 @@ def _port(port: Port, output: Format, *, review: bool, yes: bool, allow_dirty: b
 
 def _triage(port: Port, log: Path, output: Format, *, quick: bool, investigate: bool) -> int:
     data = read_log_file(sys.stdin.buffer if str(log) == "-" else log)
-    questions.warn_of_unconfirmed(port.configuration)
-    port.configuration.probe()
+    questions.warn_of_unconfirmed(port)
+    port.probe_toolchain()
     port.refresh()
-    return _conclude(port, port.builder.read_log(log.name, data), output, [], quick=quick, investigate=investigate)
+    return _conclude(port, port.read_log(log.name, data), output, [], quick=quick, investigate=investigate)
 
 
 def port_repository(

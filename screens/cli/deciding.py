@@ -19,7 +19,9 @@ from screens.cli.options import (
 )
 from screens.cli.printing import show, show_disputes
 from workbench.collab.decisions import Kind
-from workbench.session.sharing import sync_port
+from workbench.errors import WorkbenchError
+from workbench.port import Port
+from workbench.vcs.history import PortCommit
 
 
 def accept(
@@ -34,7 +36,7 @@ def accept(
     """Commit the fixes of findings on the port's branch."""
     with scanned(repo, style=style, arch=arch, branch=branch) as port:
         findings = [port.find(finding_id) for finding_id in ids]
-        if all(each.id in port.decisions.disputed and each.fix is None for each in findings):
+        if all(port.is_disputed(each) and each.fix is None for each in findings):
             port.decide(Kind.ACCEPT, findings)
             show("Settled: it stays accepted.")
             return
@@ -97,11 +99,31 @@ def sync(
 ) -> None:
     """Exchange the port's branch and the decisions with the remote."""
     with opened(path, branch=branch) as port:
-        show("\n".join(sync_port(port, remote)))
+        show("\n".join(port.sync(remote)))
         show_disputes(port)
 
 
-def undo(path: Folder = HERE, repo: Repo = HERE, branch: Branch = None, person: As = None) -> None:
+def _commit_named(port: Port, prefix: str) -> PortCommit:
+    found = [commit for commit in port.commits if commit.id.startswith(prefix) and commit.is_standing]
+    if len(found) != 1:
+        cause = "several standing port commits have" if found else "no standing port commit has"
+        raise WorkbenchError(f"{cause} the id {prefix!r}: `hipwb report` lists them")
+    return found[0]
+
+
+def undo(
+    path: Folder = HERE,
+    commit: Annotated[str | None, typer.Option("--commit", help="The id of an earlier port commit.")] = None,
+    repo: Repo = HERE,
+    branch: Branch = None,
+    person: As = None,
+) -> None:
     """Revert the latest accepted fix, or reopen the latest rejection."""
     with opened(repo / path, branch=branch) as port:
-        show(port.undo())
+        show(port.undo(_commit_named(port, commit) if commit else None))
+
+
+def redo(path: Folder = HERE, repo: Repo = HERE, branch: Branch = None, person: As = None) -> None:
+    """Put back what was last undone."""
+    with opened(repo / path, branch=branch) as port:
+        show(port.redo())

@@ -77,7 +77,8 @@ def explain(subject: Annotated[str, typer.Argument(metavar="RULE_OR_NAME")]) -> 
 def doctor(path: Folder = HERE, arch: Arch = None, yes: Yes = False) -> None:
     """Say which tools were found, what is missing, and how to get it."""
     configuration = Configuration(root_of(path), {"arch": arch})
-    questions.confirm_settings(configuration, yes=yes)
+    if questions.agrees_to(configuration.unconfirmed, yes=yes):
+        configuration.confirm()
     configuration.probe()
     for state, name, text in _rows(configuration):
         show(f"{state:8}{name:11}{text}")

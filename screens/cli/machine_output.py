@@ -73,8 +73,8 @@ def print_json(port: Port, findings: Sequence[Finding], *, tries: bool = False, 
             "related": [{**_place(related.location), "message": related.message} for related in finding.related],
             "fix": finding.fix and describe(finding, finding.fix),
             "alternatives": [describe(finding, fix) for fix in finding.alternatives],
-            "owners": port.decisions.owners(finding.id),
-            "notes": [{"author": note.author, "text": note.text} for note in port.decisions.notes.get(finding.id, [])],
+            "owners": port.discussion(finding).owners,
+            "notes": [{"author": note.author, "text": note.text} for note in port.discussion(finding).notes],
         }
         for finding in findings
     )

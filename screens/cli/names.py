@@ -8,7 +8,7 @@ COMMANDS = {
     "port": ("building", "port_repository"),
     "build": ("building", "build"),
     "triage": ("building", "triage"),
-    **{name: ("deciding", name) for name in ("accept", "reject", "note", "claim", "sync", "undo")},
+    **{name: ("deciding", name) for name in ("accept", "reject", "note", "claim", "sync", "undo", "redo")},
     "report": ("scanning", "report"),
     "explain": ("doctor", "explain"),
     "doctor": ("doctor", "doctor"),

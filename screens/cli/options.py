@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from workbench.model import Style
-from workbench.vcs.repository import act_as
+from workbench.vcs.identity import act_as
 
 
 class Format(StrEnum):

@@ -57,7 +57,7 @@ def show_disputes(port: Port) -> None:
 
 def show_caveats(port: Port) -> None:
     show_disputes(port)
-    if port.scanner and (reason := port.scanner.why_not_parsed()):
+    if reason := port.why_not_parsed():
         show(f"Only tokens were read ({reason}), so what needs types may be missing.")
 
 
@@ -68,7 +68,7 @@ def show_problems(port: Port, *, tries: bool) -> None:
             f"{number}. {place or 'no line in this repository'}: {problem.message}  "
             f"[{problem.rule or 'no rule'}, {problem.id}]"
         )
-        if place and place.line and (source := port.tree.get(place.path)):
+        if place and place.line and (source := port.source(place.path)):
             show(f"   {place.line:>5} | {source.line(place.line).strip()[:200]}")
         if problem.explanation:
             show(paragraphs(problem.explanation, "   "))

@@ -10,7 +10,6 @@ from workbench.errors import UncommittedEditsError, WorkbenchError
 from workbench.model import Finding
 from workbench.port import Port
 from workbench.rules.api.context import DEFAULT_TARGET
-from workbench.session.configuration import Configuration
 from workbench.storage.settings import FILE_NAME
 
 
@@ -25,29 +24,33 @@ def _agrees(question: str) -> bool:
     return (_ask(f"{question} [y/N]") or "").lower() in ("y", "yes")
 
 
-def confirm_settings(configuration: Configuration, *, yes: bool) -> None:
-    if configuration.unconfirmed and (yes or _agrees(f"{FILE_NAME} sets {configuration.unconfirmed}. Run that?")):
-        configuration.confirm()
+def agrees_to(settings: str, *, yes: bool) -> bool:
+    return bool(settings) and (yes or _agrees(f"{FILE_NAME} sets {settings}. Run that?"))
 
 
-def warn_of_unconfirmed(configuration: Configuration) -> None:
-    if configuration.unconfirmed:
-        say(f"Ignoring {configuration.unconfirmed} in {FILE_NAME} until you confirm it (hipwb doctor --yes).")
+def confirm_settings(port: Port, *, yes: bool) -> None:
+    if agrees_to(port.environment().unconfirmed, yes=yes):
+        port.confirm_settings()
+    warn_of_unconfirmed(port)
+
+
+def warn_of_unconfirmed(port: Port) -> None:
+    if settings := port.environment().unconfirmed:
+        say(f"Ignoring {settings} in {FILE_NAME} until you confirm it (hipwb doctor --yes).")
 
 
 def confirmed_plan(port: Port, *, yes: bool) -> BuildPlan:
-    configuration = port.configuration
-    configuration.require_toolchain()
-    if not configuration.targets:
+    port.probe_toolchain(is_required=True)
+    if not port.environment().targets:
         answer = _ask(f"No AMD GPU was found. Which target should be built for? [{DEFAULT_TARGET}]")
         if answer is not None:
-            configuration.choose_targets(answer or DEFAULT_TARGET)
+            port.choose_targets(answer or DEFAULT_TARGET)
     port.refresh()
-    plan = port.builder.plan()
-    if not port.builder.is_confirmed(plan):
-        if not (yes or _agrees(f"Run `{plan.command}` in {port.repository.root / plan.folder}?")):
+    plan = port.plan_build()
+    if not port.is_confirmed(plan):
+        if not (yes or _agrees(f"Run `{plan.command}` in {port.root / plan.folder}?")):
             raise WorkbenchError(f"the build command `{plan.command}` is not confirmed: pass --yes to run it")
-        port.builder.confirm(plan)
+        port.confirm_build(plan)
     return plan
 
 

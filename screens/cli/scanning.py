@@ -18,7 +18,6 @@ from screens.cli.options import (
 from screens.cli.printing import show, show_caveats, show_findings
 from screens.report import report_lines
 from workbench.model import Impact
-from workbench.session.sharing import is_owned_by
 
 
 def scan(
@@ -38,9 +37,9 @@ def scan(
 ) -> int:
     """List the findings. Changes nothing."""
     with scanned(path, quick=quick, arch=arch, style=style, build_system=build_system) as port:
-        findings = [each for each in port.findings() if owner is None or is_owned_by(port, each, owner)]
+        findings = [each for each in port.findings() if owner is None or port.is_owned_by(each, owner)]
         if output is ScanFormat.JSON:
-            depth = port.scanner and port.scanner.depths(port.scanner.paths())
+            depth = {path: str(depth) for path, depth in port.depths().items()}
             print_json(
                 port,
                 findings,

@@ -110,7 +110,7 @@ def run_workbench(name: str, open_port: Callable[[], Opened]) -> int:
     if app.crash:
         raise app.crash
     if app.port and app.has_quit:
-        app.port.presence.leave()
-    if app.port and app.port.builder.is_running:
+        app.port.leave()
+    if app.port and app.port.is_building():
         print("The build goes on. Open hipwb again to see it, or to cancel it.")
     return app.return_code or 0

@@ -21,6 +21,7 @@ DECIDING = (
     Command("r", "reject", "Reject with a reason, or reopen"),
     Command("m", "note", "Add a note"),
     Command("u", "undo", "Undo the last accept or rejection"),
+    Command("U", "redo", "Redo what was last undone"),
     Command("e", "edit", "Open $EDITOR at the line"),
 )
 BUILDING = (
@@ -70,7 +71,7 @@ _MOVING = (
     ("h l ← →", "Fold and unfold, or scroll sideways"),
     ("Tab", "Next pane; Esc goes back to the list"),
 )
-_MEANINGS = {
+_FIX_KINDS = {
     "safe": "Safe fix: the meaning cannot change",
     "review": "Fix to review: the preview says what to check",
     "manual": "No fix: it needs a person",
@@ -95,7 +96,7 @@ def help_lines(width: int) -> list[Line]:
         "In the triage view": entries(*TRIAGE),
         "Look": entries(*LOOKING, *ANYWHERE),
         "Marks": [
-            *((*MARKS[kind], words) for kind, words in _MEANINGS.items()),
+            *((*MARKS[kind], words) for kind, words in _FIX_KINDS.items()),
             (*IMPACT_MARKS["wrong-result"], "Has hazards: code that compiles, and goes wrong"),
             ("✗", "red", "A build error with no fix"),
         ],

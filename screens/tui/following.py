@@ -3,18 +3,15 @@
 import asyncio
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from screens.tui.desk import Desk
+from screens.tui.finding_screen import FindingScreen
 from screens.tui.flows import building, deciding
 from screens.tui.flows.session import Session
 from screens.tui.workbench_screen import WorkbenchScreen
 from workbench.errors import WorkbenchError
-from workbench.session.sharing import look_at_others, notices
-from workbench.session.watching import watch
 
 # Seconds between two updates of the screen.
 _SHORTEST_PAUSE = 0.05
@@ -40,8 +37,8 @@ class Follower:
                     loop.call_soon_threadsafe(self._changed.set)
 
         self.session.port.on_change = on_change
-        if place := self.session.port.presence.arrive():
-            self.main.call_later(self.main.take_place, place)
+        if cursor := self.session.port.arrive():
+            self.main.call_later(self.main.take_cursor, cursor)
         self.session.app.run_worker(self._keep_in_step(), group="updates")
         self.session.app.run_worker(self._begin(log), group="start")
 
@@ -51,12 +48,12 @@ class Follower:
             await building.confirm_settings(session)
             self._watcher.start()
             await asyncio.to_thread(session.port.analyse)
-            await asyncio.to_thread(session.port.builder.join, is_opening=True)
+            await asyncio.to_thread(session.port.join_build)
         except WorkbenchError as error:
             self.main.complain(str(error))
         session.started.set()
         session.port.on_change()
-        if told := notices(session.port):
+        if told := session.port.notices():
             self.main.message.show(" ".join(told), "yellow")
         if await asyncio.to_thread(session.port.can_resume):
             await self.main.start(deciding.offer_to_resume)
@@ -72,26 +69,16 @@ class Follower:
             self._changed.clear()
             began = time.monotonic()
             for screen in self.session.app.screen_stack:
-                if isinstance(screen, Desk):
+                if isinstance(screen, FindingScreen):
                     await screen.update()
-            shortest = _PAUSE_IN_A_BUILD if self.session.port.builder.is_running else _SHORTEST_PAUSE
+            shortest = _PAUSE_IN_A_BUILD if self.session.port.is_building() else _SHORTEST_PAUSE
             await asyncio.sleep(min(max(shortest, 5 * (time.monotonic() - began)), _LONGEST_PAUSE))
 
     def _watch_files(self) -> None:
-        port = self.session.port
+        self.session.port.watch(self._stop_watching, self._on_watching_error)
 
-        def minding_errors(look: Callable[[], None]) -> None:
-            try:
-                look()
-            except (WorkbenchError, OSError) as error:
-                self.main.call_later(self.main.complain, str(error))
-
-        def on_others() -> None:
-            if self.session.started.is_set():
-                minding_errors(partial(look_at_others, port))
-
-        folders = [port.repository.root, port.repository.common_folder]
-        watch(folders, lambda saved: minding_errors(partial(port.take_in, saved)), on_others, self._stop_watching)
+    def _on_watching_error(self, error: Exception) -> None:
+        self.main.call_later(self.main.complain, str(error))
 
     def stop(self) -> None:
         self._stop_watching.set()

@@ -10,9 +10,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from screens.tui import commands
-from screens.tui.desk import Desk
 from screens.tui.drawing.lines import plain
 from screens.tui.drawing.triage import cause_lines, outcome_lines
+from screens.tui.finding_screen import FindingScreen
 from screens.tui.flows import triaging
 from screens.tui.flows.session import Session
 from screens.tui.panes.status import status_of
@@ -22,7 +22,7 @@ from workbench.rules.compiler.backend_crash import BackendCrash
 _SHARED = tuple(command for command in (*commands.DECIDING, *commands.BUILDING) if command.key not in "aAt")
 
 
-class TriageScreen(Desk):
+class TriageScreen(FindingScreen):
     COMMAND_GROUPS = (commands.TRIAGE, _SHARED, commands.ANYWHERE)
     BINDINGS: ClassVar[list[BindingType]] = [
         *commands.bindings(*COMMAND_GROUPS),
@@ -35,7 +35,7 @@ class TriageScreen(Desk):
         self._problems = self.port.problems()
         self._index = next((index for index, each in enumerate(self._problems) if each.id == problem_id), 0)
         self._chosen = 0
-        self._build = self.port.builder.latest
+        self._build = self.port.latest_build()
         self._asked: set[str] = set()
 
     def compose(self) -> ComposeResult:
@@ -54,7 +54,7 @@ class TriageScreen(Desk):
 
     async def update(self) -> None:
         status = await asyncio.to_thread(status_of, self.port)
-        build = self.port.builder.latest
+        build = self.port.latest_build()
         if build is not self._build:
             self._build, self._index, self._chosen, self.visiting = build, 0, 0, None
         self._problems = self.port.problems()
@@ -62,7 +62,7 @@ class TriageScreen(Desk):
         self._chosen = self._chosen if self._problem and self._chosen < len(self._problem.choices) else 0
         self.status.show(status)
         self.show_selection()
-        error = build.problems.errors.get(self._problem.id) if build and self._problem else None
+        error = build.error_of(self._problem) if build and self._problem else None
         if error and error.ambiguous and error.ambiguous[0] not in self._asked and self.is_active:
             self._asked.add(error.ambiguous[0])
             await self.action_which_file()

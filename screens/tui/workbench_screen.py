@@ -13,10 +13,10 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Input, Label
 
 from screens.tui import commands
-from screens.tui.desk import Desk
 from screens.tui.drawing.details import commit_lines, finding_lines, group_lines
 from screens.tui.drawing.lines import plain, prose
 from screens.tui.drawing.rows import Rows, View
+from screens.tui.finding_screen import FindingScreen
 from screens.tui.flows.session import Session
 from screens.tui.guidance import after_a_build, next_step
 from screens.tui.panes.findings import FindingsPane
@@ -25,15 +25,16 @@ from screens.tui.panes.log import LogPane
 from screens.tui.panes.pane import Pane
 from screens.tui.panes.status import PeopleLine, status_of
 from screens.tui.triage_screen import TriageScreen
-from workbench.building.run import Build, Outcome
-from workbench.collab.presence import Place
+from workbench.building.result import Outcome
+from workbench.building.run import Build
+from workbench.collab.presence import Cursor
 from workbench.model import Finding
 from workbench.vcs.history import PortCommit
 
 _SECONDS_TO_REST = 0.15
 
 
-class WorkbenchScreen(Desk):
+class WorkbenchScreen(FindingScreen):
     COMMAND_GROUPS = (commands.DECIDING, commands.BUILDING, commands.LOOKING, commands.SHARING, commands.ANYWHERE)
     BINDINGS: ClassVar[list[BindingType]] = [
         *commands.bindings(*COMMAND_GROUPS),
@@ -50,7 +51,7 @@ class WorkbenchScreen(Desk):
         self._is_preview_due = False
         self._rows = Rows(self.port)
         self._detailed: tuple[object, object] = (None, None)
-        self._followed: Place | None = None
+        self._followed: Cursor | None = None
         self.history = HistoryPane()
         self.build_log = LogPane()
         self._prompt = Input(compact=True, select_on_focus=False)
@@ -88,35 +89,35 @@ class WorkbenchScreen(Desk):
     def selected_commit(self) -> PortCommit | None:
         return self.history.commit if self.focused is self.history else None
 
-    def take_place(self, place: Place) -> None:
-        self.findings.wanted = place.key or None
-        self.findings.change_view(View(place.by_file, place.filter, place.toggled))
+    def take_cursor(self, cursor: Cursor) -> None:
+        self.findings.wanted = cursor.key or None
+        self.findings.change_view(View(cursor.by_file, cursor.filter, cursor.toggled))
 
     def _keep_company(self) -> None:
-        presence, row, view = self.port.presence, self.findings.row, self.findings.view
-        place = presence.leader.place if presence.leader else None
-        if place and place != self._followed:
-            self.take_place(place)
-        self._followed = place
+        leader, row, view = self.port.company().leader, self.findings.row, self.findings.view
+        cursor = leader.cursor if leader else None
+        if cursor and cursor != self._followed:
+            self.take_cursor(cursor)
+        self._followed = cursor
         # Until the analysis reaches the wanted row, the cursor waits on another.
         label = (row.title or str(row.findings[0].location or "a problem")) if row else ""
-        own = Place(self.findings.wanted or "", label, view.filter, view.by_file, view.toggled)
-        presence.move_to(own, self.port.scope)
+        own = Cursor(self.findings.wanted or "", label, view.filter, view.by_file, view.toggled)
+        self.port.move_to(own)
         self.people.show()
 
     async def update(self) -> None:
-        build = self.port.builder.latest
-        has_ended = build is not None and build.finished.is_set()
+        build = self.port.latest_build()
+        has_ended = build is not None and build.has_ended
         view = self.findings.view
         rows, status = await asyncio.to_thread(lambda: (self._rows.of(view), status_of(self.port)))
         if view is not self.findings.view:  # another update is on its way
             return
         self._shown_filter = view.filter
-        self.findings.fixed = build.problems.fixed if build else ()
+        self.findings.fixed = build.fixed if build else ()
         self.findings.when_empty = (
             "Nothing matches. Esc clears the filter." if self.findings.view.filter else "Nothing to list."
         )
-        self.findings.owners = self.port.decisions.owners
+        self.findings.owners = lambda finding: self.port.discussion(finding).owners
         self.findings.show(rows)
         self.history.show(self.port.commits)
         self.status.show(status)
@@ -124,8 +125,8 @@ class WorkbenchScreen(Desk):
             self.build_log.show(build)
             if has_ended and build is not self._announced:
                 self._announce(build)
-            elif self.visiting and self._log_line in build.problems.jumps:
-                self.visiting = build.problems.jumps[self._log_line or 0][0]
+            elif self.visiting and self._log_line is not None and (jump := build.jump_at(self._log_line)):
+                self.visiting = jump[0]
         if self.is_cursor_running:
             self._is_preview_due = True
         else:
@@ -133,9 +134,9 @@ class WorkbenchScreen(Desk):
 
     def _announce(self, build: Build) -> None:
         self._announced, self._problem, self.visiting = build, None, None
-        if build.outcome is Outcome.READ and build.problems.findings and self.is_active:
+        if build.outcome is Outcome.READ and build.causes and self.is_active:
             self.action_triage()
-        elif build.problems.findings and build.outcome is not Outcome.CANCELLED:
+        elif build.causes and build.outcome is not Outcome.CANCELLED:
             self.message.show(f"{build.summary.capitalize()}. Press n for the first, or t to triage.", "bold red")
         else:
             self.message.show(
@@ -173,7 +174,7 @@ class WorkbenchScreen(Desk):
     def on_pane_moved(self) -> None:
         if self.focused is self.findings or self.focused is self.history:
             self.visiting = self._log_line = None
-            self.port.presence.follow(None)
+            self.port.follow(None)
             self._follow_cursor()
 
     @property
@@ -206,15 +207,12 @@ class WorkbenchScreen(Desk):
 
     def on_log_pane_opened(self) -> None:
         """Any line of an error's text leads to the place that was last named before it."""
-        jumps = self.port.builder.latest.problems.jumps if self.port.builder.latest else {}
-        line = next(
-            (line for line in range(self.build_log.cursor, self.build_log.cursor - 3, -1) if line in jumps), None
-        )
-        if line is None:
+        build, lines = self.port.latest_build(), range(self.build_log.cursor, self.build_log.cursor - 3, -1)
+        jumps = [(line, jump) for line in lines if build and (jump := build.jump_at(line))]
+        if not jumps:
             self.complain("this line names no error's place: n goes to the next problem")
             return
-        self._log_line = line
-        self.visiting, self._problem = jumps[line]
+        self._log_line, (self.visiting, self._problem) = jumps[0]
         self.findings.go_to(self._problem)
         self.show_selection()
 
@@ -225,7 +223,7 @@ class WorkbenchScreen(Desk):
             return
         problems = self.port.problems()
         if not problems:
-            self.complain("there are no build problems" + ": b builds" * (self.port.builder.latest is None))
+            self.complain("there are no build problems" + ": b builds" * (self.port.latest_build() is None))
             return
         ids = [problem.id for problem in problems]
         here = self.findings.wanted if self.findings.wanted in ids and self._problem else self._problem
@@ -239,7 +237,7 @@ class WorkbenchScreen(Desk):
         self.show_selection()
 
     def action_triage(self) -> None:
-        if self.port.builder.latest is None:
+        if self.port.latest_build() is None:
             self.complain("there is nothing to triage yet: b builds, and o opens a log")
         else:
             self.message.show("")

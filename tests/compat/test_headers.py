@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 from tests.lanes.model import HERE as LANES
+from tests.repositories import Repo
 from tests.toolchains import other_toolchain, switch_to
-from workbench.building.products import targets_in
 from workbench.catalog.names import in_hip_spelling
 from workbench.compat.supplies import HEADERS
 from workbench.storage.settings import Settings
@@ -69,7 +69,7 @@ def test_against_later_releases_with_clang_20(release, tmp_path, monkeypatch):
         command = ["hipcc", "--offload-arch=gfx942,gfx1100", *step, *words]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
-    assert targets_in(folder / "all.o") == {"gfx942", "gfx1100"}
+    assert Repo(folder).targets_in("all.o") == {"gfx942", "gfx1100"}
     for target, lanes in (("gfx942", 64), ("gfx1100", 32)):
         assembly = next(folder.glob(f"*{target}.s")).read_text()
         assert f".wavefront_size: {lanes}" in assembly
@@ -89,4 +89,4 @@ def test_against_hip_5(with_libraries, place_for):
         600,
     )
     assert status == 0, output
-    assert targets_in(place.folder / "all.o") == {"gfx90a", "gfx1030"}
+    assert Repo(place.folder).targets_in("all.o") == {"gfx90a", "gfx1030"}

@@ -5,7 +5,6 @@ import pytest
 from tests.lanes.model import HERE, Model, recorded
 from workbench.catalog.names import in_hip_spelling
 from workbench.model import Impact, Style
-from workbench.session.autoport import AutoPort
 
 HAZARDS = sorted(f"hazards/{path.name}" for path in (HERE / "hazards").iterdir())
 PROGRAMS = sorted(f"programs/{path.name}" for path in (HERE / "programs").glob("*.cu"))
@@ -27,7 +26,7 @@ def each_in_its_project(names):
 
 
 def port_and_compare(names, port, model):
-    AutoPort(port, review=True, allow_dirty=False, say=print).accept_scanned()
+    port.unattended(review=True, allow_dirty=False, say=print).accept_scanned()
     assert [each for each in port.findings() if each.impact is not Impact.NOTE] == []
     root = port.repository.root
     for name in names:

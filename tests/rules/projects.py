@@ -7,7 +7,6 @@ import pytest
 from tests.repositories import Repo
 from workbench.analysis.pool import Pool
 from workbench.rules.api.rule import HERE, Failure, Rule
-from workbench.session.autoport import AutoPort
 
 PLAIN_MAKEFILE = "main.o: main.cu\n\tnvcc -std=c++17 -c -o $@ main.cu\n"
 HIP_MAKEFILE = "main.o: main.cu\n\thipcc -std=c++17 --offload-arch=gfx90a -c main.cu\n"
@@ -46,7 +45,7 @@ class ExampleProject:
     def __init__(self, repo, port):
         self.repo = repo
         self.port = port
-        self.auto = AutoPort(port, review=True, allow_dirty=False, say=print)
+        self.auto = port.unattended(review=True, allow_dirty=False, say=print)
 
     def _plan(self):
         self.port.builder.confirm(plan := self.port.builder.plan())

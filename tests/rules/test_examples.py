@@ -7,7 +7,7 @@ from tests.rules.projects import uses_types
 from tests.toolchains import marks_for, other_toolchain
 from tools.write_rule_reference import PAGE, reference
 from workbench.analysis.registry import all_rules
-from workbench.building.run import Outcome
+from workbench.building.result import Outcome
 from workbench.model import Style
 from workbench.rules.api.rule import Failure
 

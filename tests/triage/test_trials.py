@@ -6,7 +6,6 @@ from pathlib import Path
 from tests.repositories import SMALL, Repo
 from tests.toolchains import other_toolchain
 from workbench.rules.api.context import Context
-from workbench.session.autoport import AutoPort
 from workbench.session.demo import make_demo
 from workbench.triage.logs.comparison import compare
 from workbench.triage.logs.reading import read_log
@@ -66,7 +65,7 @@ def test_a_logs_words_never_reach_a_shell_and_an_error_from_elsewhere_is_not_tri
 def port_with_review(port):
     said = []
     port.builder.confirm(plan := port.builder.plan())
-    AutoPort(port, review=True, allow_dirty=False, say=said.append).build_and_fix(plan)
+    port.unattended(review=True, allow_dirty=False, say=said.append).build_and_fix(plan)
     return "\n".join(said)
 
 
@@ -113,7 +112,7 @@ def test_a_launcher_probes_builds_and_parses_in_another_root(place_for, scanned)
     source = SMALL["main.cu"] + "void tune() { cudaFuncSetCacheConfig(fill, cudaFuncCachePreferL1); }\n"
     repo = Repo.create(place.folder, {**SMALL, "main.cu": source})
     repo.write(".hipwb.toml", f'launcher = "{place.options["launcher"]}"\n')
-    assert "which nobody has confirmed" in repo.hipwb("build", "--arch", "gfx942").stderr
+    assert "until you confirm it" in repo.hipwb("build", "--arch", "gfx942").stderr
     assert "HIP 5.7" in repo.hipwb("doctor", "--yes").stdout
     assert "kernel-pointer" in [finding["rule"] for finding in repo.findings("scan")]
     assert "app holds gfx942 code" in repo.hipwb("port", "--arch", "gfx942", "--yes").stdout

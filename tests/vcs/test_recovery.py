@@ -132,7 +132,32 @@ def test_other_kinds_of_checkout(kind, make_repo, tmp_path):
 
 
 def test_an_unexpected_error_goes_to_a_file(make_repo):
-    script = "import workbench.port as p\ndef fail(*_): raise KeyError('secret source')\np.Port._look = fail\n"
+    script = "import workbench.port as p\ndef fail(*_): raise KeyError('secret source')\np.Port.findings = fail\n"
     done = make_repo(SMALL).run(sys.executable, "-c", script + "from screens.cli.main import main; main()", "scan")
     assert (done.returncode, done.stderr.count("\n"), "secret" in done.stderr) == (3, 1, False)
     assert "secret source" in Path(done.stderr.split()[-1]).read_text()
+
+
+@pytest.mark.parametrize("staged", ["elsewhere", "on the fixed line"])
+def test_recovery_keeps_what_was_staged_since(staged, make_repo):
+    repo = make_repo(SMALL)
+    launch = next(each["id"] for each in repo.findings("scan") if each["rule"] == "spaced-launch")
+    repo.hook("post-commit", "kill -9 0")
+    assert repo.hipwb("accept", launch, start_new_session=True).returncode == -9
+    fixed = repo.read("main.cu")
+    mine = fixed + "// mine\n" if staged == "elsewhere" else fixed.replace("1, 32", "2, 64")
+    repo.write("main.cu", mine)
+    repo.git("add", "main.cu")
+    assert "is now finished" in repo.hipwb("scan").stderr
+    assert (repo.git("show", ":main.cu") + "\n", repo.git("status", "--porcelain")) == (mine, "M  main.cu")
+
+
+def test_recovery_leaves_a_commit_that_a_person_made_since(make_repo):
+    repo = make_repo(SMALL)
+    repo.hook("pre-commit", "kill -9 0")
+    assert repo.hipwb(*PORT, start_new_session=True).returncode == -9
+    os.remove(repo.root / ".git/hooks/pre-commit")
+    repo.commit({"mine.txt": "mine\n"})
+    before = repo.state()
+    assert "the branch has moved" in repo.hipwb("scan").stderr
+    assert repo.state() == before

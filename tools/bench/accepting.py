@@ -7,7 +7,7 @@ from statistics import median
 from tools.bench.corpus import copies
 from tools.bench.programs import HIPWB, Terminal, seconds_of
 from tools.bench.table import Bench, Row, ratio_row
-from workbench.vcs.repository import nul_separated, run_git
+from workbench.vcs.command import nul_separated, run_git
 
 _RUNS = 3
 

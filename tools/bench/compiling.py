@@ -10,7 +10,6 @@ from tools.bench.programs import HIPWB, Terminal, seconds_of
 from tools.bench.table import Bench, Row, duration, ratio_row
 from workbench.buildsys.flags import FlagFinder
 from workbench.port import Port
-from workbench.session.autoport import AutoPort
 
 _TARGET = "gfx90a"
 # Only libclang can tell that the kernel needs a cast.
@@ -23,7 +22,7 @@ def types(bench: Bench) -> Iterator[Row]:
     forget(bench.cache)
     cold, warm = (seconds_of([HIPWB, "scan", "--arch", _TARGET], root, bench.memory) for _ in range(2))
     with Port(root, {"arch": [_TARGET]}) as port:
-        AutoPort(port, review=True, allow_dirty=False, say=lambda _: None).accept_scanned()
+        port.unattended(review=True, allow_dirty=False, say=lambda _: None).accept_scanned()
         plan, flags = port.builder.plan(), FlagFinder(port.tree, {})
     environment = ["env", "HIP_PLATFORM=amd", f"MAKEFLAGS=-j{len(os.sched_getaffinity(0))}"]
     build = seconds_of([*environment, "sh", "-c", plan.command], root / plan.folder)

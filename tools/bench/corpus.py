@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from workbench.text.paths import SOURCE_SUFFIXES
-from workbench.vcs.repository import Repository, create_repository, run_git
+from workbench.vcs.command import create_repository, run_git
+from workbench.vcs.repository import Repository
 
 _MAKEFILE = """\
 CC = nvcc

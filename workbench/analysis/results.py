@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
+from workbench.analysis.depth import Depth, Level
 from workbench.analysis.passes import Job, Report, TokenReport, TypeReport
 from workbench.buildsys.kinds import is_build_file, projects_in
 from workbench.cxx.includes import reach
@@ -92,22 +93,21 @@ class Results:
         reports = (self.tokens.get(other, TokenReport()) for other in self.closure([path]))
         return path.endswith(GPU_SUFFIXES) or any(report.is_gpu_code for report in reports)
 
-    def depth(self, path: str, why_not_parsed: str | None, *, is_busy: bool) -> str:
-        """How deeply a file was analysed, and why not deeper."""
+    def depth(self, path: str, why_not_parsed: str | None, *, is_busy: bool) -> Depth:
         if path not in self.tokens:
-            return "not analysed"
+            return Depth(Level.NONE)
         if is_build_file(path):
-            return "read as text"
+            return Depth(Level.TEXT)
         if why_not_parsed:
-            return f"tokens only: {why_not_parsed}"
+            return Depth(Level.TOKENS, why_not_parsed)
         direct = (each for each in (path, *self._includers.get(path, ())) if each in self.types)
         unit = next(direct, None) or next((each for each in self.dependents([path]) if each in self.types), None)
         if unit is None:
-            return "tokens only: libclang is on its way" if is_busy else "tokens only: no GPU code uses it"
+            return Depth(Level.TOKENS, "libclang is on its way" if is_busy else "no GPU code uses it")
         report = self.types[unit]
         if not report.parsed:
-            return f"tokens only: {report.remark}"
-        return f"tokens, and types in part: {report.remark}" if report.remark and unit == path else "tokens and types"
+            return Depth(Level.TOKENS, report.remark)
+        return Depth(Level.SOME_TYPES, report.remark) if report.remark and unit == path else Depth(Level.TYPES)
 
     def snapshot(self, without: Collection[Job]) -> list[object]:
         """Parts for the cache. libclang's results are kept by its workers, file by file."""

@@ -6,6 +6,7 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
+from workbench.analysis.depth import Depth
 from workbench.analysis.job_queue import JobQueue
 from workbench.analysis.passes import (
     Job,
@@ -297,7 +298,9 @@ class Scanner:
             return self._results.stamps.keys() - self._context.tree.compat_files
 
     def depths(self, paths: Iterable[str]) -> dict[str, str]:
-        """How deeply each file was analysed, and why not deeper."""
+        return {path: str(depth) for path, depth in self.depth_of(paths).items()}
+
+    def depth_of(self, paths: Iterable[str]) -> dict[str, Depth]:
         with self._changed:
             is_busy = bool(self._parsing.unfinished or self._reading.unfinished)
             return {path: self._results.depth(path, self.why_not_parsed(), is_busy=is_busy) for path in sorted(paths)}

@@ -7,22 +7,28 @@ from pathlib import Path
 
 from workbench.analysis.pool import Pool
 from workbench.building.process import BuildProcess
+from workbench.building.products import ProductCheck
 from workbench.building.reading import LogReading
 from workbench.building.records import BuildRecord, latest_record, new_home
-from workbench.building.run import Build, BuildPlan, Outcome, ProductCheck, Sources, snapshot_of
+from workbench.building.result import Outcome
+from workbench.building.run import Build, BuildPlan, Sources, snapshot_of
 from workbench.building.trials import Trials
 from workbench.buildsys.kinds import project_at, projects_in
 from workbench.cxx.tree import Tree
 from workbench.errors import WorkbenchError
+from workbench.model import Finding, Fix
 from workbench.rules.api.context import Setup
-from workbench.session.configuration import Configuration
 from workbench.storage import consent
-from workbench.storage.cache import cache_of
+from workbench.storage.cache import cache_of, writable_cache_of
+from workbench.storage.settings import Settings
 from workbench.storage.shared_files import read_record, write_record
-from workbench.text.paths import SOURCE_SUFFIXES
+from workbench.toolchain.hipcc import Toolchain
 from workbench.toolchain.launcher import Launcher
+from workbench.triage.investigation import Investigation
 from workbench.triage.problems import Problems
-from workbench.vcs.repository import Repository, name_of
+from workbench.triage.trying import Verdict
+from workbench.vcs.identity import name_of
+from workbench.vcs.repository import Repository
 
 EXPLAIN_SECONDS = 180
 _MAX_NAMED = 3
@@ -33,14 +39,16 @@ class Builder:
     def __init__(
         self,
         repository: Repository,
-        configuration: Configuration,
+        settings: Callable[[], Settings],
+        require_toolchain: Callable[[], Toolchain],
         setup: Callable[[], Setup],
         on_change: Callable[[], None],
     ) -> None:
         self.latest: Build | None = None
         self.previous: Build | None = None
         self._repository = repository
-        self._configuration = configuration
+        self._settings = settings
+        self._require_toolchain = require_toolchain
         self._setup = setup
         self._on_change = on_change
         self._builds = repository.shared_folder / "builds"
@@ -55,26 +63,25 @@ class Builder:
     @property
     def cache_folder(self) -> Path:
         """For what may be thrown away. It is outside the work tree."""
-        folder = cache_of(self._repository.root)
-        folder.mkdir(parents=True, exist_ok=True)
-        return folder
+        return writable_cache_of(self._repository.root)
 
     def _scratch_home(self) -> Path:
         """Behind a launcher, only the repository is sure to be visible."""
-        return self._repository.git_folder if self._configuration.settings.launcher else self.cache_folder
+        return self._repository.git_folder if self._settings().launcher else self.cache_folder
 
     def _tree(self) -> Tree:
         return Tree(self._repository.root, self._setup().paths)
 
     def plan(self) -> BuildPlan:
-        targets, scope = self._configuration.targets, self._setup().scope
+        setup = self._setup()
+        targets, scope, toolchain = setup.targets, setup.scope, setup.toolchain
         if not targets:
             raise WorkbenchError("no AMD GPU was found here: name the target to build for, such as --arch gfx90a")
-        if self._configuration.toolchain:
-            self._configuration.toolchain.check_targets(targets)
-        if command := self._configuration.settings.build_command:
+        if toolchain:
+            toolchain.check_targets(targets)
+        if command := self._settings().build_command:
             return BuildPlan(command, scope, targets)
-        kind = self._configuration.settings.build_system
+        kind = self._settings().build_system
         projects = projects_in(self._tree(), scope, kind)
         if len(projects) > 1:
             named = ", ".join(project.folder for project in projects[:_MAX_NAMED]) + ", …" * (
@@ -87,7 +94,7 @@ class Builder:
         if not projects:
             missing = f"no {kind} project" if kind else "no build file and no .cu file"
             raise WorkbenchError(f"{missing} is tracked in {scope or 'this repository'}: pass --build-command")
-        command = projects[0].build_command(targets, self._configuration.toolchain)
+        command = projects[0].build_command(targets, toolchain)
         return BuildPlan(command, projects[0].folder, targets, projects[0])
 
     def is_confirmed(self, plan: BuildPlan) -> bool:
@@ -97,7 +104,7 @@ class Builder:
         consent.give(self._repository.root, f"building {plan.folder or '.'}", plan.command)
 
     def _new_build(self, title: str, sources: Sources) -> Build:
-        root, launcher = self._repository.root, Launcher.from_settings(self._configuration.settings)
+        root, launcher = self._repository.root, Launcher.from_settings(self._settings())
         snapshot = snapshot_of(sources, self._repository, self._tree(), (str(root), launcher.there(root)))
         return Build(
             title, Problems(snapshot, self._setup, self._pool), LogReading(self._setup, self._pool), self._on_change
@@ -110,12 +117,12 @@ class Builder:
 
     def recall(self) -> None:
         """Reads the last log again, so that its problems' ids also work in a later command."""
-        record, log = self.record, self.cache_folder / _LOG
+        record, log = self.record, cache_of(self._repository.root) / _LOG
         with suppress(OSError, TypeError):  # the cache may be gone, or damaged
             if record and not (log.exists() and log.stat().st_mtime_ns > record.started):
                 log, sources = record.home / "log", record.sources
             else:
-                sources = Sources(**read_record(self.cache_folder / _SOURCES) or {})
+                sources = Sources(**read_record(log.with_name(_SOURCES)) or {})
             build = self._new_build(_LOG, sources)
             build.read(log.read_bytes())
             self._adopt(build)
@@ -125,15 +132,23 @@ class Builder:
         """Of the checkout's latest build, whoever started it."""
         return latest_record(self._builds)
 
+    def running_record(self) -> BuildRecord | None:
+        return record if (record := self.record) and self._process(record).is_running else None
+
+    def is_current(self, record: BuildRecord, plan: BuildPlan) -> bool:
+        """Whether that build was of this plan, and of the files as they are now."""
+        sources = Sources.now(self._repository, self._tree(), plan.folder)
+        return (record.command, record.targets, record.sources) == (plan.command, plan.targets, sources)
+
     def _process(self, record: BuildRecord) -> BuildProcess:
-        return BuildProcess(record.home, Launcher.from_settings(self._configuration.settings))
+        return BuildProcess(record.home, Launcher.from_settings(self._settings()))
 
     def start(self, plan: BuildPlan) -> Build:
-        toolchain = self._configuration.require_toolchain()
+        toolchain = self._require_toolchain()
         if not self.is_confirmed(plan):
             raise WorkbenchError(f"the build command `{plan.command}` is not confirmed: pass --yes to run it")
         with self._repository.locked():
-            if (other := self.record) and self._process(other).is_running:
+            if other := self.running_record():
                 raise WorkbenchError(
                     f"a build is running, started by {name_of(other.author)}: wait for it, or cancel it"
                 )
@@ -170,10 +185,13 @@ class Builder:
         build = self._new_build(record.command, record.sources)
         # A user's own command may name the real tree.
         build.repeatable = (folder, plan.command) if record.kind and self.is_confirmed(plan) else None
-        build.on_end = lambda: record.conclude(build.summary)
+        build.on_end = lambda: record.conclude(build.result)
         self._watched = record.home
-        check = ProductCheck(self._repository, tree, plan, record.started, self._has_kernels)
-        build.watch(self._process(record), plan.targets, check)
+        setup = self._setup()
+        check = ProductCheck(
+            self._repository, tree, setup.scope, plan.project, setup.toolchain, plan.targets, record.started
+        )
+        build.watch(self._process(record), check)
         self._adopt(build)
         return build
 
@@ -182,16 +200,20 @@ class Builder:
             self.previous = self.latest
         self.latest = build
 
-    def _has_kernels(self) -> bool:
-        tree, scope = self._tree(), self._setup().scope
-        sources = map(tree.get, tree.under(scope, SOURCE_SUFFIXES))
-        return any(source and "__global__" in source.text and "__global__" in source.code for source in sources)
+    def verdict(self, problem: Finding, fix: Fix, *, wait: bool = False) -> Verdict | None:
+        return self.trials.verdict(self.latest, problem, fix, wait=wait) if self.latest and problem.log_lines else None
+
+    def investigate(self, problem: Finding) -> Investigation:
+        if self.latest is None:
+            raise WorkbenchError("there is no build or log to investigate")
+        return self.trials.investigate(self.latest, problem, self.cache_folder)
 
     def read_log(self, title: str, data: bytes) -> Build:
         sources = self._sources_now(self._setup().scope)
         build = self._new_build(title, sources)
-        write_record(self.cache_folder / _SOURCES, **asdict(sources))
-        (self.cache_folder / _LOG).write_bytes(data)
+        with suppress(OSError):  # it is kept only for `recall`
+            write_record(cache_of(self._repository.root) / _SOURCES, **asdict(sources))
+            (cache_of(self._repository.root) / _LOG).write_bytes(data)
         build.read(data)
         self._adopt(build)
         self._on_change()

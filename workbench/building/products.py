@@ -1,29 +1,53 @@
 """Checks that a build really made code for the asked targets. An exit status of 0 does not show that."""
 
-import mmap
+import posixpath
 import re
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import dataclass
 
+from workbench.buildsys.project import Project
 from workbench.cxx.tree import Tree
+from workbench.text.paths import SOURCE_SUFFIXES
+from workbench.toolchain.bundles import targets_in_files
+from workbench.toolchain.hipcc import Toolchain
+from workbench.vcs.repository import Repository
 
-_BINARY_STARTS = (b"\x7fELF", b"!<arch>", b"__CLANG_OFFLOAD_BUNDLE__")
-_TARGET = re.compile(rb"amdgcn-amd-amdhsa--?(gfx[0-9a-f]+(?:-\d+)?(?:-generic)?)")
-
-
-def targets_in(file: Path) -> set[str]:
-    try:
-        with file.open("rb") as stream:
-            if not stream.read(32).startswith(_BINARY_STARTS):
-                return set()
-            with mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
-                return {target.decode() for target in _TARGET.findall(data)}
-    except OSError:
-        return set()
+_CMAKES_OWN = re.compile(r"CMakeFiles/\d")  # the programs with which it tries the compiler
 
 
-def products_with_code(tree: Tree, paths: Iterable[str], targets: Sequence[str]) -> list[str]:
-    """Those of the files that hold code for every target; programs and libraries come before objects."""
-    wanted = {target.partition(":")[0] for target in targets}
-    found = [path for path in paths if (tree.root / path).is_file() and wanted <= targets_in(tree.root / path)]
-    return sorted(found, key=lambda path: (path.endswith(".o"), path.count("/"), path))
+@dataclass(frozen=True)
+class ProductCheck:
+    """What earlier builds left behind does not count."""
+
+    repository: Repository
+    tree: Tree
+    scope: str
+    project: Project | None
+    toolchain: Toolchain | None
+    targets: Sequence[str]
+    started: int  # by the file system's clock
+
+    def left_out(self) -> list[str]:
+        """The GPU sources that were never compiled. One that another file includes is compiled with that."""
+        paths = self.project.left_out() if self.project else []
+        sources = filter(None, map(self.tree.get, self.tree.under("", SOURCE_SUFFIXES))) if paths else ()
+        included = {posixpath.basename(each.header) for source in sources for each in source.includes}
+        return [path for path in paths if posixpath.basename(path) not in included]
+
+    def products(self) -> list[str] | None:
+        """The files with code for every target, programs and libraries first. None where GPU code is missing."""
+        paths = (*self.repository.untracked_files(), *self.repository.edited_files())
+        candidates = [path for path in paths if not _CMAKES_OWN.search(path)]
+        made = [path for path in candidates if (stamp := self.tree.stamp(path)) and stamp[1] >= self.started]
+        # An incremental build with nothing to do vouches for what is there.
+        held = targets_in_files(self.toolchain, self.tree.root, made or candidates) if self.toolchain else {}
+        wanted = {target.partition(":")[0] for target in self.targets}
+        found = sorted(
+            (path for path, targets in held.items() if wanted <= targets),
+            key=lambda path: (path.endswith(".o"), path.count("/"), path),
+        )
+        return found if found or (made and not self._has_kernels()) else None
+
+    def _has_kernels(self) -> bool:
+        sources = map(self.tree.get, self.tree.under(self.scope, SOURCE_SUFFIXES))
+        return any(source and "__global__" in source.text and "__global__" in source.code for source in sources)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from workbench.building.result import BuildResult, Outcome
 from workbench.building.run import Sources
 from workbench.storage.shared_files import make_folder, read_record, write_record
 
@@ -28,15 +29,17 @@ class BuildRecord:
     def save(self) -> None:
         write_record(self.home / "started.json", **asdict(self) | {"home": None})
 
-    def conclude(self, summary: str) -> None:
+    def conclude(self, result: BuildResult) -> None:
         with suppress(OSError):  # a later build has taken its place
             if self.home.exists():
-                write_record(self.home / "result.json", summary=summary)
+                write_record(self.home / "result.json", summary=result.summary(), result=asdict(result))
 
-    @property
-    def summary(self) -> str | None:
-        """None until some hipwb has seen it end."""
-        return (read_record(self.home / "result.json") or {}).get("summary")
+    def summary(self, hazards: int = 0) -> str | None:
+        """None until some hipwb has seen it end. The first release stored the sentence alone."""
+        stored = read_record(self.home / "result.json") or {}
+        with suppress(KeyError, TypeError, ValueError):
+            return BuildResult(**stored["result"] | {"outcome": Outcome(stored["result"]["outcome"])}).summary(hazards)
+        return stored.get("summary")
 
 
 def new_home(builds: Path) -> Path:

@@ -1,36 +1,24 @@
 """A build, or a log made elsewhere: its lines, its problems, and what came of it."""
 
-import posixpath
-import re
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from enum import Enum
 from functools import cache
 
 from workbench.building.process import BuildProcess
-from workbench.building.products import products_with_code
+from workbench.building.products import ProductCheck
 from workbench.building.reading import LogReading
+from workbench.building.result import BuildResult, Outcome
 from workbench.buildsys.project import Project
 from workbench.cxx.tree import Tree
-from workbench.model import Finding
-from workbench.text.paths import SOURCE_SUFFIXES
+from workbench.model import Finding, Location
+from workbench.rules.api.build_error import BuildError
 from workbench.triage.logs.lines import LogLines
 from workbench.triage.problems import Problems, Snapshot
 from workbench.vcs.repository import Repository
 
 _SECONDS_BETWEEN_READINGS = 1
-_CMAKES_OWN = re.compile(r"CMakeFiles/\d")  # the programs with which it tries the compiler
-
-
-class Outcome(Enum):
-    RUNNING = "running"
-    BUILT = "built"
-    FAILED = "failed"
-    NO_GPU_CODE = "no GPU code"
-    CANCELLED = "cancelled"
-    READ = "read"  # a log from elsewhere
 
 
 @dataclass(frozen=True)
@@ -97,22 +85,52 @@ class Build:
         return [each for each in old if key(each) not in new_keys], [each for each in new if key(each) not in old_keys]
 
     @property
+    def result(self) -> BuildResult:
+        problems = len(self.problems.findings)
+        return BuildResult(self.outcome, self.status, problems, self.targets, self.products, self.left_out)
+
+    @property
     def summary(self) -> str:
-        count = len(self.problems.findings)
-        problems = f"{count} problem{'s' * (count != 1)}"
-        targets = ", ".join(self.targets)
-        if self.outcome is Outcome.BUILT:
-            made = f"{self.products[0]} holds {targets} code" if self.products else "the project has no kernels"
-            return f"built: {made} (compiled, not run)"
-        if self.left_out:
-            return f"not built: it exited 0, but never compiled {', '.join(self.left_out[:3])} (is its LANGUAGE HIP?)"
-        return {
-            Outcome.RUNNING: "building",
-            Outcome.FAILED: f"failed: {problems}" if count else f"failed with exit status {self.status}",
-            Outcome.NO_GPU_CODE: f"not built: it exited 0, but made no {targets} code (does it call hipcc yet?)",
-            Outcome.CANCELLED: "cancelled",
-            Outcome.READ: problems,
-        }[self.outcome]
+        return self.result.summary()
+
+    @property
+    def has_ended(self) -> bool:
+        return self.finished.is_set()
+
+    def wait(self, timeout: float | None = None) -> bool:
+        return self.finished.wait(timeout)
+
+    @property
+    def causes(self) -> list[Finding]:
+        """Its problems, root cause first. The list is replaced whole when they change."""
+        return self.problems.findings
+
+    @property
+    def fixed(self) -> Collection[str]:
+        """The ids of the problems whose fix has been accepted since."""
+        return self.problems.fixed
+
+    @property
+    def warnings(self) -> int:
+        return self.reading.warnings
+
+    def error_of(self, problem: Finding) -> BuildError | None:
+        return self.problems.errors.get(problem.id)
+
+    def is_error_line(self, line: int) -> bool:
+        return line in self.problems.error_lines
+
+    def jump_at(self, line: int) -> tuple[Location | None, str] | None:
+        """The place that a line of the log names, and the id of its problem."""
+        return self.problems.jumps.get(line)
+
+    def choose_file(self, written: str, path: str) -> None:
+        """Settles which tracked file a path in the log means."""
+        self.problems.choose(written, path)
+        self._on_change()
+
+    def find_in_log(self, text: str, start: int, direction: int) -> int | None:
+        return self.log.find(text, start, direction)
 
     def read(self, data: bytes) -> None:
         self.log.feed(data)
@@ -121,9 +139,9 @@ class Build:
         self.outcome = Outcome.READ
         self.finished.set()
 
-    def watch(self, process: BuildProcess, targets: Sequence[str], check: "ProductCheck") -> None:
-        """Follows the process in the background. `check` gives the products, or None where GPU code is missing."""
-        self._process, self.targets = process, tuple(targets)
+    def watch(self, process: BuildProcess, check: ProductCheck) -> None:
+        """Follows the process in the background."""
+        self._process, self.targets = process, tuple(check.targets)
         ended = threading.Event()
 
         def follow() -> None:
@@ -148,13 +166,13 @@ class Build:
         for job in (follow, explain):
             threading.Thread(target=job, name=f"build: {job.__name__}", daemon=True).start()
 
-    def _conclude(self, check: "ProductCheck") -> None:
+    def _conclude(self, check: ProductCheck) -> None:
         if self.status is None:
             self.outcome = Outcome.CANCELLED
             return
         self._find_problems()
         self.left_out = check.left_out() if self.status == 0 else []
-        products = check() if self.status == 0 and not self.left_out else None
+        products = check.products() if self.status == 0 and not self.left_out else None
         if products is not None:
             self.products = products
             self.problems.read([])  # errors that the build itself chose to ignore
@@ -176,41 +194,3 @@ class Build:
     def cancel(self) -> None:
         if self._process:
             self._process.cancel()
-
-
-class ProductCheck:
-    """What earlier builds left behind does not count."""
-
-    def __init__(
-        self, repository: Repository, tree: Tree, plan: BuildPlan, started: int, has_kernels: Callable[[], bool]
-    ) -> None:
-        self._repository = repository
-        self._tree = tree
-        self._plan = plan
-        self._has_kernels = has_kernels
-        self._started = started
-
-    def _candidates(self) -> list[str]:
-        paths = (*self._repository.untracked_files(), *self._repository.edited_files())
-        return [path for path in paths if not _CMAKES_OWN.search(path)]
-
-    def left_out(self) -> list[str]:
-        """One that another file includes is compiled with that."""
-        paths = self._plan.project.left_out() if self._plan.project else []
-        texts = [
-            source.text
-            for path in self._tree.paths
-            if paths and path.endswith(SOURCE_SUFFIXES) and (source := self._tree.get(path))
-        ]
-        return [
-            path
-            for path in paths
-            if not any(re.search(rf'include\s*["<](.*/)?{re.escape(posixpath.basename(path))}', text) for text in texts)
-        ]
-
-    def __call__(self) -> list[str] | None:
-        candidates = self._candidates()
-        made = [path for path in candidates if (stamp := self._tree.stamp(path)) and stamp[1] >= self._started]
-        # An incremental build with nothing to do vouches for what is there.
-        products = products_with_code(self._tree, made or candidates, self._plan.targets)
-        return products if products or (made and not self._has_kernels()) else None

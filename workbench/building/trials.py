@@ -56,7 +56,7 @@ class Trials:
             self._on_change()
 
         try:
-            changes = plan_changes([fix], Tree(self._setup().root, ()))
+            changes = plan_changes([fix], Tree(self._setup().root, self._setup().paths))
             if all(path.endswith(SOURCE_SUFFIXES) for path in fix.paths) and error.diagnostic.tool is not Tool.LINKER:
                 publish(quick := self._quickly(error, changes))
                 last = self._pool.submit(self._setup, try_with_hipcc, error, changes, self._home()).result()

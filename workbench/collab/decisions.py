@@ -6,12 +6,14 @@ Each record is one file, named after its content, so two histories merge by taki
 import json
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
 
 from workbench.text.file import digest
-from workbench.vcs.repository import Entry, Repository, nul_separated
+from workbench.vcs.command import nul_separated
+from workbench.vcs.references import commit_tree
+from workbench.vcs.repository import Entry, Repository
 
 REFERENCE = "refs/hipwb/decisions"
 FORMAT = 1
@@ -41,27 +43,22 @@ class Decision:
     # The records on its findings that it overrules. Without the list, it overrules all with a lower sequence.
     overrules: Sequence[str] | None = None
     about: str = ""  # its first finding, for when that is no longer found
+    undoes_rejection: bool = False  # a reopening by undo, which redo can take back
+
+
+@dataclass(frozen=True)
+class Discussion:
+    """What people have said of one finding."""
+
+    owners: list[str]
+    notes: list[Decision]
+    rejection: Decision | None
 
 
 def entries_at(repository: Repository, revision: str | None) -> dict[str, Entry]:
     """Whatever is there, folders too: a later release may have put it there."""
     rows = (row.split("\t", 1) for row in nul_separated(repository.git("ls-tree", "-z", revision))) if revision else ()
     return {name: (" ".join(words.split()[:2]), words.split()[2]) for words, name in rows}
-
-
-def store(
-    repository: Repository, entries: Mapping[str, Entry], parents: Sequence[str], message: str, old: str | None
-) -> None:
-    listing = "".join(f"{kind} {entry}\t{name}\0" for name, (kind, entry) in entries.items())
-    tree = repository.git("mktree", "-z", stdin=listing).strip()
-    options = (word for parent in parents for word in ("-p", parent))
-    move_to(repository, repository.git("commit-tree", "--no-gpg-sign", *options, "-m", message, tree).strip(), old)
-
-
-def move_to(repository: Repository, tip: str, old: str | None) -> None:
-    """With the repository locked. Only hipwb moves this reference, so a lock on it is a killed one's."""
-    (repository.common_folder / f"{REFERENCE}.lock").unlink(missing_ok=True)
-    repository.git("update-ref", REFERENCE, tip, old or "")
 
 
 class Decisions:
@@ -117,14 +114,33 @@ class Decisions:
         records = (self._named[name] for name in self._claims.get(finding, ()))
         return list(dict.fromkeys(record.author for record in records if record.kind == Kind.CLAIM))
 
+    def discussion(self, finding: str) -> Discussion:
+        return Discussion(self.owners(finding), self.notes.get(finding, []), self.rejected.get(finding))
+
     def last_rejection(self) -> Decision | None:
         return max(self.rejected.values(), key=lambda record: record.sequence, default=None)
+
+    def last_undone_rejection(self) -> tuple[Decision, Decision] | None:
+        """The reopening, if nothing has overruled it, and the rejection."""
+        for name, record in sorted(self._named.items(), key=lambda pair: -pair[1].sequence):
+            if record.undoes_rejection and all(self._verdicts.get(each) == [name] for each in record.findings):
+                overruled = (self._named.get(each) for each in record.overrules or ())
+                if rejection := next((each for each in overruled if each and each.kind == Kind.REJECT), None):
+                    return record, rejection
+        return None
+
+    def commits_accepting(self, findings: list[str]) -> list[str]:
+        """Those that were made for these findings, newest first. A commit's trailers list only the first of many."""
+        accepts = (record for record in reversed(self.records) if record.kind == Kind.ACCEPT)
+        return [record.head for record in accepts if findings and list(record.findings[: len(findings)]) == findings]
 
     def accepted_in(self, commit: str) -> list[str]:
         accepts = (record for record in self.records if record.kind == Kind.ACCEPT and record.head == commit)
         return [finding for record in accepts for finding in record.findings]
 
-    def with_record(self, kind: Kind, findings: Sequence[str], text: str = "", about: str = "") -> "Decisions":
+    def with_record(
+        self, kind: Kind, findings: Sequence[str], text: str = "", about: str = "", *, undoes_rejection: bool = False
+    ) -> "Decisions":
         """Stores one more record, and returns the decisions as they then stand."""
         repository = self._repository
         with repository.locked():
@@ -133,11 +149,13 @@ class Decisions:
             table = now._table(kind) or {}
             overruled = sorted({name for finding in findings for name in table.get(finding, ())})
             made = (repository.author, int(time.time()), sequence, repository.head())
-            record = Decision(kind, list(findings), text, *made, overruled, about)
+            record = Decision(kind, list(findings), text, *made, overruled, about, undoes_rejection)
             content = json.dumps({"format": FORMAT, **vars(record)}, indent=1) + "\n"
             blob = repository.git("hash-object", "-w", "--stdin", stdin=content).strip()
             entries = {**now._entries, f"{digest(content)}.json": ("100644 blob", blob)}
-            store(repository, entries, [now.tip] if now.tip else [], f"Record a decision: {kind}", now.tip)
+            commit_tree(
+                repository, REFERENCE, entries, [now.tip] if now.tip else [], f"Record a decision: {kind}", now.tip
+            )
             return Decisions(repository, now)
 
 

@@ -6,9 +6,10 @@ from workbench.collab import decisions
 from workbench.errors import WorkbenchError
 from workbench.text.changes import Change, with_lines_of
 from workbench.text.paths import is_compat
-from workbench.vcs.commits import index_rows
-from workbench.vcs.repository import GitError, Repository, nul_separated
-from workbench.vcs.staging import NEW_FILE_MODE
+from workbench.vcs import references
+from workbench.vcs.command import GitError, nul_separated
+from workbench.vcs.index import NEW_FILE_MODE, stage
+from workbench.vcs.repository import Repository
 
 _ATTEMPTS = 3  # somebody else may push between the fetch and the push
 _MAY_ASK = {"GIT_TERMINAL_PROMPT": "1"}
@@ -95,9 +96,9 @@ class _Decisions(_Exchange):
         repository = self._repository
         own, received = decisions.entries_at(repository, ours), decisions.entries_at(repository, theirs)
         if ours and (has_diverged or not own.items() <= received.items()):  # a record is never given up
-            decisions.store(repository, received | own, [ours, theirs], "Merge decisions", ours)
+            references.commit_tree(repository, self._reference, received | own, [ours, theirs], "Merge decisions", ours)
         else:
-            decisions.move_to(repository, theirs, ours)
+            references.move(repository, self._reference, theirs, ours)
 
 
 class _Branch(_Exchange):
@@ -153,6 +154,5 @@ class _Branch(_Exchange):
         with tempfile.TemporaryDirectory() as folder:
             index = {"GIT_INDEX_FILE": f"{folder}/index"}
             repository.git("read-tree", tree, env=index)
-            rows = index_rows(repository, [(change, NEW_FILE_MODE) for change in changes])
-            repository.git("update-index", "-z", "--index-info", stdin=rows, env=index)
+            stage(repository, [(change, NEW_FILE_MODE) for change in changes], index)
             return repository.git("write-tree", env=index).strip()

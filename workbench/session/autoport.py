@@ -1,18 +1,24 @@
 """`hipwb port`: accept fixes, build, fix what the build reveals, and repeat."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
-from workbench.building.run import Build, BuildPlan, Outcome
+from workbench.building.records import BuildRecord
+from workbench.building.result import Outcome
+from workbench.building.run import Build, BuildPlan
 from workbench.collab.decisions import Kind
 from workbench.errors import WorkbenchError
 from workbench.model import Finding, Impact
-from workbench.port import Port
 from workbench.rules.build_files.unreadable_file import UnreadableFile
+from workbench.session.committer import Committer
+from workbench.session.undoing import Undoer
+from workbench.session.workspace import Workspace
 from workbench.text.changes import are_current
 from workbench.text.paths import SOURCE_SUFFIXES
 from workbench.triage.logs.comparison import Comparison, compare
 from workbench.vcs.history import PortCommit
+from workbench.vcs.identity import name_of
 
 MAX_ROUNDS = 12
 _SECONDS_BETWEEN_REPORTS = 5
@@ -20,31 +26,39 @@ _SECONDS_BETWEEN_REPORTS = 5
 
 @dataclass
 class AutoPort:
-    port: Port
+    workspace: Workspace
+    committer: Committer
+    undoer: Undoer
     review: bool  # accept fixes that ask for review too
     allow_dirty: bool
     say: Callable[[str], None]
+    _joined: tuple[Build, BuildRecord] | None = None
+
+    def check_ready(self) -> None:
+        self.workspace.repository.check_ready_to_commit()
 
     def is_wanted(self, finding: Finding) -> bool:
-        is_open = finding.id not in self.port.decisions.rejected
+        is_open = finding.id not in self.workspace.decisions.rejected
         return is_open and (finding.is_safe or (self.review and finding.fix is not None))
 
     def scan(self) -> list[Finding]:
         """The fixes to accept."""
-        scanner = self.port.analyse()
+        scanner = self.workspace.analyse()
         while not scanner.wait(timeout=_SECONDS_BETWEEN_REPORTS):
             self.say(str(scanner.progress()))
-        findings = self.port.findings()
+        findings = self.workspace.listed().open
         for finding in findings:
             if finding.rule == UnreadableFile.name and finding.impact is Impact.BUILD:
                 raise WorkbenchError(finding.message)
         # While parsing is held, libclang's findings may be of a file's earlier text.
         return [
-            each for each in filter(self.is_wanted, findings) if each.fix and are_current([each.fix], self.port.tree)
+            each
+            for each in filter(self.is_wanted, findings)
+            if each.fix and are_current([each.fix], self.workspace.tree)
         ]
 
     def accept(self, findings: Sequence[Finding]) -> list[PortCommit]:
-        commits = self.port.accept_by_rule(findings, allow_dirty=self.allow_dirty) if findings else []
+        commits = self.committer.accept_by_rule(findings, allow_dirty=self.allow_dirty) if findings else []
         for commit in commits:
             self.say(f"{commit.id[:7]} {commit.subject}")
         return commits
@@ -53,16 +67,38 @@ class AutoPort:
         """Whether there was any. One fix can uncover another, or overlap it."""
         rounds = 0
         # The token pass's fixes come first, or libclang would parse every file again after each round.
-        scanner = self.port.analyse()
+        scanner = self.workspace.analyse()
         for is_held in (True, False):
             with scanner.parsing(is_held=is_held):
                 while rounds < MAX_ROUNDS and self.accept(self.scan()):
                     rounds += 1
         return rounds > 0
 
+    def join_running_build(self) -> None:
+        """Such as that of a run that was killed. Nothing is committed under it, since it is reading the files."""
+        builder = self.workspace.builder
+        if record := builder.running_record():
+            self.say(f"Joining the build that {name_of(record.author)} started: {record.command}")
+            builder.join()
+            if build := builder.latest:
+                is_own = record.author == self.workspace.repository.user()
+                with build.cancelled_on_interrupt() if is_own else nullcontext():
+                    build.finished.wait()
+                self._joined = build, record
+
+    def _joined_build(self, plan: BuildPlan) -> Build | None:
+        """If it was just the build that is now wanted."""
+        joined, self._joined = self._joined, None
+        if joined and joined[0].outcome is not Outcome.CANCELLED and self.workspace.builder.is_current(joined[1], plan):
+            return joined[0]
+        return None
+
     def build(self, plan: BuildPlan) -> Build:
+        self.join_running_build()
+        if joined := self._joined_build(plan):
+            return joined
         self.say(f"Building: {plan.command}")
-        build = self.port.builder.start(plan)
+        build = self.workspace.builder.start(plan)
         with build.cancelled_on_interrupt():
             build.finished.wait()
         return build
@@ -73,7 +109,9 @@ class AutoPort:
             if build.outcome is not Outcome.FAILED:
                 break
             wanted = [
-                tried for problem in self.port.problems() if self.is_wanted(problem) and (tried := self._tried(problem))
+                tried
+                for problem in self.workspace.problems()
+                if self.is_wanted(problem) and (tried := self._tried(problem))
             ]
             wanted = wanted if together else wanted[:1]
             if not (commits := self.accept(wanted)):
@@ -82,7 +120,7 @@ class AutoPort:
             comparison = compare(before.reading.diagnostics, build.reading.diagnostics, before.reading.commands)
             if build.outcome is Outcome.FAILED and comparison.is_worse:
                 for commit in reversed(commits):
-                    self.say(f"{self.port.undo(commit)}: it {comparison}")
+                    self.say(f"{self.undoer.undo(commit)}: it {comparison}")
                 if len(wanted) == 1:
                     self._reject(wanted[0], comparison)
                 # Of several, it is not known which did the harm.
@@ -97,7 +135,7 @@ class AutoPort:
         if fix is None or problem.is_safe or not all(path.endswith(SOURCE_SUFFIXES) for path in fix.paths):
             return problem
         for choice in problem.choices:
-            verdict = self.port.verdict(problem, choice, wait=True)
+            verdict = self.workspace.builder.verdict(problem, choice, wait=True)
             if not (verdict and verdict.is_worse):
                 return replace(problem, fix=choice)
             self.say(f"Left out: {choice.title}. {verdict}")
@@ -105,4 +143,4 @@ class AutoPort:
 
     def _reject(self, problem: Finding, comparison: Comparison) -> None:
         """So that another run does not commit and revert it again."""
-        self.port.decide(Kind.REJECT, [problem], f"hipwb port took its fix back: it {comparison}")
+        self.workspace.decide(Kind.REJECT, [problem], f"hipwb port took its fix back: it {comparison}")

@@ -1,48 +1,28 @@
-"""Turns accepted findings into commits, and takes commits back."""
+"""Turns accepted findings into commits."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
-from typing import Protocol
 
 from workbench.analysis.registry import all_rules
-from workbench.analysis.scanner import Scanner
-from workbench.building.builder import Builder
-from workbench.collab.decisions import Decisions, Kind
-from workbench.collab.presence import Presence
-from workbench.cxx.tree import Tree
+from workbench.collab.decisions import Kind
 from workbench.errors import UncommittedEditsError, WorkbenchError
-from workbench.model import Finding, Fix, Style
-from workbench.session.listing import Listed, successors, with_same_fix
-from workbench.session.messages import edit_message, fix_message, revert_message
-from workbench.text.changes import Change, are_current, compatible, each_once, plan_changes
+from workbench.model import Finding, Fix
+from workbench.session.listing import successors, with_same_fix
+from workbench.session.messages import edit_message, fix_message
+from workbench.session.workspace import Workspace
+from workbench.text.changes import Change, are_current, compatible, each_once, is_supplied, plan_changes
+from workbench.text.file import TextFile
 from workbench.text.rebasing import Trail
-from workbench.vcs import branch, commits, history, staging
-from workbench.vcs.history import History, PortCommit
-from workbench.vcs.repository import Repository
+from workbench.vcs import branch, commits, worktree
+from workbench.vcs.filters import Filters
+from workbench.vcs.history import PortCommit
+from workbench.vcs.staging import Versions, versions_of
+from workbench.vcs.trailers import with_co_authors
 
 _RECENT = 20  # commits
 
 Chosen = list[tuple[Finding, Fix]]  # each with its fix, as that applies to the files now
-
-
-class OpenPort(Protocol):
-    """What committing needs of a port."""
-
-    repository: Repository
-    branch_name: str
-    style: Style
-    tree: Tree
-    history: History
-    decisions: Decisions
-    presence: Presence
-    builder: Builder
-    scanner: Scanner | None
-
-    def refresh(self) -> None: ...
-    def listed(self) -> Listed: ...
-    def problems(self) -> list[Finding]: ...
-    def decide(self, kind: Kind, findings: Sequence[Finding], text: str = "") -> None: ...
 
 
 def _chosen(findings: Iterable[Finding]) -> Chosen:
@@ -58,35 +38,60 @@ def _paths(fixes: Iterable[Fix]) -> set[str]:
 
 
 class Committer:
-    def __init__(self, port: OpenPort) -> None:
-        self._port = port
-        self._is_looked_at = True  # whether the port has seen the latest commit
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._is_looked_at = True  # whether the workspace has seen the latest commit
+
+    def changes(self, findings: Sequence[Finding]) -> list[Change]:
+        return plan_changes(compatible(_fixes(findings)), self._workspace.tree)
+
+    def preview(self, findings: Sequence[Finding]) -> list[Change]:
+        changes = self.changes(findings)
+        edited = [change for change in changes if change.path in self._workspace.edited_files]
+        files = versions_of(self._workspace.repository, edited) if edited else []
+        committed = {file.committed.path: file.committed for file in files}
+        return [committed.get(change.path, change) for change in changes]
 
     def check_ready(self, findings: Sequence[Finding], *, allow_dirty: bool) -> None:
-        repository, tree, fixes = self._port.repository, self._port.tree, _fixes(findings)
+        workspace, fixes = self._workspace, _fixes(findings)
+        repository, paths = workspace.repository, _paths(fixes)
+        with workspace.lock:
+            self._check_can_commit(paths)
+            worktree.check_writable(repository, sorted(paths))
+            # Only a file that differs from HEAD can stand in a fix's way.
+            if doubtful := (paths & repository.edited_files()) | (paths - workspace.tree.paths):
+                touching = compatible(fix for fix in fixes if not doubtful.isdisjoint(fix.paths))
+                changes = [each for each in plan_changes(touching, workspace.tree) if each.path in doubtful]
+                self._versions(changes, allow_dirty)
+
+    def _check_can_commit(self, paths: set[str]) -> None:
+        repository = self._workspace.repository
         repository.check_ready_to_commit()
-        branch.check_can_enter(repository, self._port.branch_name)
-        paths = _paths(fixes)
-        commits.check_writable(repository, sorted(paths))
-        # Only a file that differs from HEAD can stand in a fix's way.
-        if doubtful := (paths & repository.edited_files()) | (paths - tree.paths):
-            touching = compatible(fix for fix in fixes if not doubtful.isdisjoint(fix.paths))
-            self._spread([each for each in plan_changes(touching, tree) if each.path in doubtful], allow_dirty)
+        branch.check_can_enter(repository, self._workspace.branch_name)
+        worktree.check_checked_out(repository, sorted(paths))
 
     def accept(self, findings: Sequence[Finding], *, allow_dirty: bool) -> PortCommit:
-        self._check_not_taken(findings)
-        accepted, changes = self._commit_fixes(_chosen(self._current(findings)), allow_dirty)
-        if not changes:
-            raise WorkbenchError("there is no fix to accept here: change the source yourself, or reject the finding")
-        return self._conclude({each.path for each in changes}, accepted)
+        with self._workspace.lock, self._workspace.repository.locked():
+            self._check_not_taken(findings)
+            accepted, changes = self._commit_fixes(_chosen(self._current(findings)), allow_dirty)
+            if not changes:
+                raise WorkbenchError(
+                    "there is no fix to accept here: change the source yourself, or reject the finding"
+                )
+            return self._conclude({each.path for each in changes}, accepted)
 
     def accept_by_rule(self, findings: Sequence[Finding], *, allow_dirty: bool) -> list[PortCommit]:
-        port, trail = self._port, Trail()
+        with self._workspace.lock:
+            self._catch_up()
+            return self._accept_by_rule(findings, allow_dirty)
+
+    def _accept_by_rule(self, findings: Sequence[Finding], allow_dirty: bool) -> list[PortCommit]:
+        workspace, trail = self._workspace, Trail()
         made: list[PortCommit] = []
         accepted: list[Finding] = []
         changed: set[str] = set()
         try:
-            with port.scanner.paused() if port.scanner else nullcontext():
+            with workspace.scanner.paused() if workspace.scanner else nullcontext():
                 findings = self._current(findings)
                 self.check_ready(findings, allow_dirty=allow_dirty)
                 by_rule = defaultdict(list)
@@ -95,11 +100,11 @@ class Committer:
                 for rule in (each for each in all_rules().values() if each.name in by_rule):
                     batch = by_rule[rule.name]
                     chosen = self._after_commits(batch, trail if rule.mechanical else None) if made else _chosen(batch)
-                    with port.repository.locked():
+                    with workspace.repository.locked():
                         taken, done = self._commit_fixes(chosen, allow_dirty)
                     if done:
                         trail.add(done)
-                        made.append(port.history.commits[0])
+                        made.append(workspace.history.commits[0])
                         accepted += taken
                         changed.update(each.path for each in done)
                     del done  # two versions of every file
@@ -110,47 +115,53 @@ class Committer:
         return made
 
     def commit_edit(self, change: Change, subject: str, finding: Finding | None) -> PortCommit:
-        self._commit(staging.spread(self._port.repository, [change]), edit_message(subject, finding))
-        return self._conclude({change.path})
+        with self._workspace.lock:
+            self._catch_up()
+            self._commit(versions_of(self._workspace.repository, [change]), edit_message(subject, finding))
+            return self._conclude({change.path})
 
-    def revert(self, commit: PortCommit) -> None:
-        port = self._port
-        inverse = [
-            Change(each.path, each.after, each.before) for each in history.changes_of(port.repository, commit.id)
-        ]
-        self._commit(staging.spread(port.repository, inverse, from_disk=False), revert_message(commit))
-        if reopened := port.decisions.accepted_in(commit.id):
-            kept = [each for each in reopened if each not in port.decisions.rejected]
-            port.decisions = port.decisions.with_record(Kind.REOPEN, kept)
-        if port.builder.latest:
-            port.builder.latest.problems.fixed.clear()
-        self._conclude({each.path for each in inverse})
+    def commit_in_place(self, changes: Sequence[Change], message: str) -> None:
+        """For an undo or a redo: changes to the committed files, which belong on the branch that has the fix."""
+        workspace = self._workspace
+        workspace.repository.check_ready_to_commit()
+        files = versions_of(workspace.repository, changes, from_disk=False)
+        self._commit(files, message, None if workspace.is_branch_given else workspace.current_branch)
+        self._conclude({each.path for each in changes})
+
+    def _catch_up(self) -> None:
+        """With commits and switches that were made from outside."""
+        workspace = self._workspace
+        if workspace.history.catch_up() or workspace.repository.branch() != workspace.current_branch:
+            workspace.refresh()
 
     def _check_not_taken(self, findings: Sequence[Finding]) -> None:
         """By another hipwb, a moment ago."""
-        port = self._port
-        if port.history.catch_up():
-            port.refresh()
+        workspace = self._workspace
+        self._catch_up()
         ids = {finding.id for finding in findings}
-        for commit in (each for each in port.history.commits[:_RECENT] if each.is_standing):
-            if ids and ids <= set(port.decisions.accepted_in(commit.id)) and not self._still_applies(_fixes(findings)):
+        for commit in (each for each in workspace.history.commits[:_RECENT] if each.is_standing):
+            if (
+                ids
+                and ids <= set(workspace.decisions.accepted_in(commit.id))
+                and not self._still_applies(_fixes(findings))
+            ):
                 raise WorkbenchError(f"{commit.author} has accepted this already, in {commit.id[:7]}")
 
     def _still_applies(self, fixes: list[Fix]) -> bool:
-        return are_current(fixes, self._port.tree) and bool(plan_changes(compatible(fixes), self._port.tree))
+        return are_current(fixes, self._workspace.tree) and bool(plan_changes(compatible(fixes), self._workspace.tree))
 
     def _current(self, findings: Sequence[Finding]) -> Sequence[Finding]:
         """The same findings, recomputed if their files have changed. A fix that is no longer the same is refused."""
-        port = self._port
-        if are_current(_fixes(findings), port.tree):
+        workspace = self._workspace
+        if are_current(_fixes(findings), workspace.tree):
             return findings
-        port.refresh()
+        workspace.refresh()
         self._wait_for(findings, with_types=True)
-        now = {finding.id: finding for finding in (*port.listed().unfixed, *port.problems())}
+        now = {finding.id: finding for finding in (*workspace.listed().unfixed, *workspace.problems())}
         current = [with_same_fix(finding, now.get(finding.id)) for finding in findings if finding.fix]
         # Where one is no longer the same, planning its old self raises the error that names the file.
         if not all(current):
-            plan_changes(_fixes(findings), port.tree)
+            plan_changes(_fixes(findings), workspace.tree)
         return [finding for finding in current if finding]
 
     def _after_commits(self, earlier: list[Finding], trail: Trail | None) -> Chosen:
@@ -162,63 +173,79 @@ class Committer:
         return chosen + _chosen(each for each in self._recomputed(left) if each.id not in known)
 
     def _recomputed(self, earlier: list[Finding]) -> list[Finding]:
-        port, now = self._port, []
+        workspace, now = self._workspace, []
         for with_types in (False, True) if earlier else ():  # the second time, they are libclang's
             self._look_again()
             self._wait_for(earlier, with_types=with_types)
             rule = earlier[0].rule
-            now = successors(earlier, (each for each in (*port.listed().open, *port.problems()) if each.rule == rule))
-            if are_current(_fixes(now), port.tree):
+            now = successors(
+                earlier, (each for each in (*workspace.listed().open, *workspace.problems()) if each.rule == rule)
+            )
+            if are_current(_fixes(now), workspace.tree):
                 break
         return now
 
     def _wait_for(self, findings: Sequence[Finding], *, with_types: bool) -> None:
-        if self._port.scanner:
+        if self._workspace.scanner:
             places = {finding.location.path for finding in findings if finding.location}
-            self._port.scanner.wait_for(places | _paths(_fixes(findings)), with_types=with_types)
+            self._workspace.scanner.wait_for(places | _paths(_fixes(findings)), with_types=with_types)
 
-    def _spread(self, changes: Sequence[Change], allow_dirty: bool) -> list[staging.Versions]:
-        files = staging.spread(self._port.repository, changes)
+    def _check_supplied(self, fixes: Sequence[Fix], files: Sequence[Versions]) -> None:
+        """What is in hip_compat/ on disk alone would be missing from the commit."""
+        supplies = {supply for fix in fixes for supply in fix.supplies}
+        texts = {file.committed.path: file.committed.after for file in files}
+        others = sorted({supply.path for supply in supplies} - texts.keys())
+        repository = self._workspace.repository
+        filters, stored = Filters(repository, others), repository.read_objects(f"HEAD:{path}" for path in others)
+        texts |= {path: filters.smudged(path, text) for path, text in zip(others, stored, strict=True)}
+        for supply in sorted(supplies):
+            if (text := texts[supply.path]) is None or not is_supplied(supply, TextFile(supply.path, text)):
+                raise WorkbenchError(f"this needs what is in {supply.path} and not committed yet: commit or stash that")
+
+    def _versions(self, changes: Sequence[Change], allow_dirty: bool) -> list[Versions]:
+        files = versions_of(self._workspace.repository, changes)
         if not allow_dirty and (edited := [file.on_disk.path for file in files if file.has_edits]):
             raise UncommittedEditsError(edited)
         return files
 
     def _commit_fixes(self, chosen: Chosen, allow_dirty: bool) -> tuple[list[Finding], list[Change]]:
         """Returns the findings that went in, and what became of the files: nothing, if no commit was needed."""
-        port = self._port
+        workspace = self._workspace
         fixes = compatible(fix for _, fix in chosen)
         kept = set(map(id, fixes))
         findings = [finding for finding, fix in chosen if id(fix) in kept]
-        if not (changes := plan_changes(fixes, port.tree)):
+        if not (changes := plan_changes(fixes, workspace.tree)):
             return [], []
-        port.repository.check_ready_to_commit()
-        branch.check_can_enter(port.repository, port.branch_name)
-        files = self._spread(changes, allow_dirty)
-        self._commit(files, fix_message(findings, changes, port.style))
-        port.decide(Kind.ACCEPT, findings)
-        if port.builder.latest and (problems := port.problems()):
+        self._check_can_commit(_paths(fixes))
+        files = self._versions(changes, allow_dirty)
+        self._check_supplied(fixes, files)
+        self._commit(files, fix_message(findings, changes, workspace.style))
+        workspace.decide(Kind.ACCEPT, findings)
+        if workspace.builder.latest and (problems := workspace.problems()):
             applied = set(fixes)
-            port.builder.latest.problems.fixed.update(
+            workspace.builder.latest.problems.fixed.update(
                 each.id for each in problems if applied.intersection(each.choices)
             )
         return findings, changes
 
-    def _commit(self, files: Sequence[staging.Versions], message: str) -> None:
-        port = self._port
-        port.presence.look()
-        commits.commit(
-            port.repository, port.branch_name, files, history.with_co_authors(message, port.presence.partners)
-        )
-        port.history.catch_up()
+    def _commit(self, files: Sequence[Versions], message: str, on_branch: str | None = None) -> None:
+        workspace = self._workspace
+        workspace.presence.look()
+        name, message = on_branch or workspace.branch_name, with_co_authors(message, workspace.presence.partners)
+        commits.commit(workspace.repository, name, files, message, is_port_branch=name == workspace.branch_name)
+        # The next fix may add to a header that this one has made.
+        if made := [file.committed.path for file in files if file.committed.before is None]:
+            workspace.tree = workspace.tree.with_paths([*workspace.tree.paths, *made])
+        workspace.history.catch_up()
         self._is_looked_at = False
 
     def _look_again(self) -> None:
         if not self._is_looked_at:
-            self._port.refresh()
+            self._workspace.refresh()
             self._is_looked_at = True
 
     def _conclude(self, changed: set[str], accepted: Sequence[Finding] = ()) -> PortCommit:
         self._look_again()
-        if self._port.scanner:
-            self._port.scanner.settle({each.id for each in accepted}, changed)
-        return self._port.history.commits[0]
+        if self._workspace.scanner:
+            self._workspace.scanner.settle({each.id for each in accepted}, changed)
+        return self._workspace.history.commits[0]

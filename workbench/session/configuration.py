@@ -1,16 +1,27 @@
 """The settings in force, and the toolchain and targets that follow from them."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.storage import consent, user_state
-from workbench.storage.settings import FILE_NAME, load_settings, parse_targets
+from workbench.storage.settings import Settings, load_settings, parse_targets
 from workbench.toolchain.hipcc import NoToolchainError, Toolchain, find_toolchain, locate_hipcc
 
 _TARGETS = "GPU targets"
 _SETTINGS = "settings"
+
+
+@dataclass(frozen=True)
+class Environment:
+    """What a port is built with, as far as that is known."""
+
+    settings: Settings
+    unconfirmed: str  # the repository's settings that are ignored until the user agrees
+    toolchain: Toolchain | None
+    why_no_toolchain: str | None
+    targets: tuple[str, ...]
 
 
 class Configuration:
@@ -19,11 +30,14 @@ class Configuration:
         self.settings, self._unconfirmed = load_settings(root, options)
         self.toolchain: Toolchain | None = None
         self.why_no_toolchain: str | None = None
-        named = replace(self.settings, **self._unconfirmed)
-        if named.hipcc and not named.launcher:
-            if root and "hipcc" in self._unconfirmed and "/" in named.hipcc:
-                self._unconfirmed["hipcc"] = str(root / Path(named.hipcc).expanduser())
-            locate_hipcc(self._unconfirmed.get("hipcc", named.hipcc))
+        if self.settings.hipcc and not self.settings.launcher:
+            locate_hipcc(self.settings.hipcc)
+        if (
+            root
+            and "/" in self._unconfirmed.get("hipcc", "")
+            and not replace(self.settings, **self._unconfirmed).launcher
+        ):
+            self._unconfirmed["hipcc"] = str(root / Path(self._unconfirmed["hipcc"]).expanduser())
         if root and self._unconfirmed and consent.is_given(root, _SETTINGS, self._unconfirmed):
             self._adopt()
 
@@ -32,6 +46,9 @@ class Configuration:
         """The repository's settings that would start a program, and are ignored until the user agrees."""
         return consent.describe(self._unconfirmed)
 
+    def environment(self) -> Environment:
+        return Environment(self.settings, self.unconfirmed, self.toolchain, self.why_no_toolchain, self.targets)
+
     def confirm(self) -> None:
         if self._root and self._unconfirmed:
             consent.give(self._root, _SETTINGS, self._unconfirmed)
@@ -39,6 +56,7 @@ class Configuration:
 
     def _adopt(self) -> None:
         self.settings, self._unconfirmed = replace(self.settings, **self._unconfirmed), {}
+        self.toolchain = None  # any that is known was found without them
 
     def probe(self) -> None:
         try:
@@ -47,10 +65,6 @@ class Configuration:
             self.toolchain, self.why_no_toolchain = None, str(error)
 
     def require_toolchain(self) -> Toolchain:
-        if self._unconfirmed:
-            raise WorkbenchError(
-                f"{FILE_NAME} sets {self.unconfirmed}, which nobody has confirmed: pass --yes to allow it"
-            )
         if self.toolchain is None:
             self.probe()
         if self.toolchain is None:

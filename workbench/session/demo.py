@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.vcs.repository import create_repository
+from workbench.vcs.command import create_repository
 
 DEFAULT_SAMPLE = "heat-plate"
 

@@ -13,7 +13,7 @@ from workbench.collab.decisions import Decision
 from workbench.cxx.tree import Tree
 from workbench.model import Finding, Fix, Impact
 from workbench.text.changes import is_supplied
-from workbench.vcs.repository import name_of
+from workbench.vcs.identity import name_of
 
 Heading = tuple[Impact, str, str]  # with the rule and the path
 _place_key = attrgetter("location.line", "location.column")
@@ -54,7 +54,7 @@ class Listing:
                 # Where both passes find the same, the token pass is the sooner to follow an edit, so it comes last.
                 if self._take_in([each for each in (*types, *tokens) if each.findings], tree):
                     self._unfixed, self._rejected = self._merged(), None
-            if rejected is not self._rejected:
+            if rejected is not self._rejected:  # any new decision brings another
                 self._rejected, unfixed = rejected, self._unfixed
                 others = [each for each in unfixed if each.id not in rejected] if rejected else unfixed
                 self._listed = Listed(

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from workbench.analysis.registry import all_rules
 from workbench.model import Finding, Style
 from workbench.text.changes import Change
-from workbench.vcs.history import PortCommit, compose_message
+from workbench.vcs.trailers import compose_message
 
 _MAX_LISTED_FIXES = 8
 _MAX_SUBJECT = 72
@@ -42,5 +42,5 @@ def edit_message(subject: str, finding: Finding | None) -> str:
     return compose_message(subject, [], rules=rules, findings=[finding.id] if finding else [])
 
 
-def revert_message(commit: PortCommit) -> str:
-    return compose_message(f'Revert "{commit.subject}"', [f"This reverts commit {commit.id}."], reverts=commit.id)
+def revert_message(subject: str, commit: str, patch_id: str) -> str:
+    return compose_message(f'Revert "{subject}"', [f"This reverts commit {commit}."], reverts=commit, undoes=patch_id)

@@ -3,9 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from workbench.analysis.depth import Level
+from workbench.building.records import BuildRecord
 from workbench.catalog.headers import HIP_RUNTIME, PACKAGES, package_for
-from workbench.model import Finding, Impact
-from workbench.port import Port
+from workbench.model import Finding, Impact, Style
+from workbench.session.workspace import Workspace
 from workbench.text.paths import SOURCE_SUFFIXES
 
 
@@ -19,53 +21,46 @@ class Package:
 
 @dataclass(frozen=True)
 class Overview:
+    project_kinds: list[str]  # one for each project
+    style: Style | None  # none where torch does the renaming
+    standing_commits: int
     automatic: list[Finding]
     to_review: list[Finding]
     by_hand: list[Finding]
     hazards: list[Finding]  # among those three
     packages: list[Package]
-    checks: list[str]  # sentences
+    parsed_files: int
+    unparsed_files: Counter[str]  # by the reason
+    build: BuildRecord | None
+    has_commits_since_build: bool
 
 
-def overview_of(port: Port) -> Overview:
-    findings = port.findings()
+def overview_of(workspace: Workspace) -> Overview:
+    findings, scanner, record = workspace.listed().open, workspace.scanner, workspace.builder.record
+    sources = [path for path in scanner.paths() if path.endswith(SOURCE_SUFFIXES)] if scanner else []
+    depths = scanner.depth_of(sources).values() if scanner else ()
+    unparsed = Counter(depth.reason for depth in depths if depth.level in (Level.NONE, Level.TOKENS))
     return Overview(
+        project_kinds=[project.kind for project in workspace.projects],
+        style=None if workspace.setup.is_torch else workspace.style,
+        standing_commits=sum(commit.is_standing for commit in workspace.history.commits),
         automatic=[each for each in findings if each.is_safe],
         to_review=[each for each in findings if each.fix and not each.is_safe],
         by_hand=[each for each in findings if not each.fix and each.impact is not Impact.NOTE],
-        hazards=port.hazards(),
-        packages=_packages(port),
-        checks=[_analysis(port), _build(port), "Nothing was run: the workbench only compiles."],
+        hazards=workspace.hazards(),
+        packages=_packages(workspace, sources),
+        parsed_files=len(sources) - unparsed.total(),
+        unparsed_files=unparsed,
+        build=record,
+        has_commits_since_build=record is not None and record.sources.head != workspace.repository.head(),
     )
 
 
-def _packages(port: Port) -> list[Package]:
-    paths = (path for path in (port.scanner.paths() if port.scanner else ()) if path.endswith(SOURCE_SUFFIXES))
-    headers = {each.header for path in paths if (source := port.tree.get(path)) for each in source.includes}
+def _packages(workspace: Workspace, sources: list[str]) -> list[Package]:
+    headers = {each.header for path in sources if (source := workspace.tree.get(path)) for each in source.includes}
     keys = dict.fromkeys(filter(None, map(package_for, [HIP_RUNTIME, *sorted(headers)])))
-    toolchain = port.configuration.toolchain
+    toolchain = workspace.configuration.toolchain
     return [
         Package(*PACKAGES[key], any(each.startswith(f"{key}/") for each in toolchain.headers) if toolchain else None)
         for key in keys
     ]
-
-
-def _analysis(port: Port) -> str:
-    scanner = port.scanner
-    depths = scanner.depths(path for path in scanner.paths() if path.endswith(SOURCE_SUFFIXES)) if scanner else {}
-    shallow = Counter(depth.partition(": ")[2] for depth in depths.values() if depth.startswith("tokens only"))
-    reason = f" (mostly because {shallow.most_common(1)[0][0]})" if shallow else ""
-    return (
-        f"Source files analysed with libclang's types: {len(depths) - shallow.total()}. By tokens alone: "
-        f"{shallow.total()}{reason}."
-    )
-
-
-def _build(port: Port) -> str:
-    record = port.builder.record
-    if record is None or record.summary is None:
-        return "No build has finished here."
-    since = "" if record.sources.head == port.repository.head() else " Commits have been made since."
-    edited = " with uncommitted edits" if record.sources.edited else ""
-    summary = port.with_hazards(record.summary) if record.summary.startswith("built") else record.summary
-    return f"{record.toolchain} ran `{record.command}` on {record.sources.head[:7]}{edited}: {summary}.{since}"

@@ -3,45 +3,56 @@
 from workbench.collab import sync
 from workbench.collab.decisions import REFERENCE
 from workbench.model import Finding
-from workbench.port import Port
+from workbench.session.workspace import Workspace
+from workbench.vcs.journal import Ending, Settlement
+
+_ENDINGS = {Ending.FINISHED: "finished", Ending.UNDONE: "undone", Ending.OVERTAKEN: "left, as the branch has moved"}
 
 
-def notices(port: Port) -> list[str]:
+def recovery_notice(settlement: Settlement | None) -> str | None:
+    if settlement is None:
+        return None
+    left = f", except in {', '.join(settlement.left[:3])}, where its lines were edited" * bool(settlement.left)
+    return f'The commit "{settlement.subject}" had been cut short, and is now {_ENDINGS[settlement.ending]}{left}.'
+
+
+def notices(workspace: Workspace) -> list[str]:
     """What a person should hear on opening."""
     unreadable = (
         f"The decision record {name} in {REFERENCE} is damaged or from a later release. It is kept, and not counted."
-        for name in port.decisions.unreadable[:3]
+        for name in workspace.decisions.unreadable[:3]
     )
-    return [*filter(None, [port.recovery]), *unreadable]
+    return [*filter(None, [recovery_notice(workspace.recovery)]), *unreadable]
 
 
-def look_at_others(port: Port) -> None:
+def look_at_others(workspace: Workspace) -> None:
     """Takes in what other apps on this checkout have done, short of commits."""
-    port.presence.look()
-    port.decisions = port.decisions.current()
-    port.builder.join()
-    port.on_change()
+    workspace.presence.look()
+    workspace.decisions = workspace.decisions.current()
+    workspace.builder.join()
+    workspace.changed()
 
 
-def is_owned_by(port: Port, finding: Finding, person: str) -> bool:
+def is_owned_by(workspace: Workspace, finding: Finding, person: str) -> bool:
     """`person` is part of a name or an address, or `me`."""
-    owners = port.decisions.owners(finding.id)
-    return (
-        port.presence.me.author in owners if person == "me" else any(person.lower() in each.lower() for each in owners)
-    )
+    owners = workspace.decisions.owners(finding.id)
+    if person == "me":
+        return workspace.presence.me.author in owners
+    return any(person.lower() in each.lower() for each in owners)
 
 
-def sync_port(port: Port, remote: str | None) -> list[str]:
+def sync_port(workspace: Workspace, remote: str | None) -> list[str]:
     """Returns what happened."""
-    remote = sync.choose_remote(port.repository, port.branch_name, remote)
+    repository, branch = workspace.repository, workspace.branch_name
+    remote = sync.choose_remote(repository, branch, remote)
     try:
-        said = sync.sync(port.repository, port.branch_name, remote)
-        if said and port.can_resume() and not port.edited_files:
-            port.resume()
-            said.append(f"Switched to {port.branch_name}.")
+        said = sync.sync(repository, branch, remote)
+        if said and workspace.can_resume() and not workspace.edited_files:
+            workspace.resume()
+            said.append(f"Switched to {branch}.")
     finally:
-        port.refresh()
-    if disputed := len(port.decisions.disputed):
+        workspace.refresh()
+    if disputed := len(workspace.decisions.disputed):
         said.append(
             f"Opposite decisions were made on {disputed} finding{'s' * (disputed != 1)}: accept or reject to settle."
         )

@@ -1,9 +1,11 @@
 """Results that take long to work out, kept in the user's cache folder. Any of it may be missing, damaged or deleted."""
 
+import atexit
 import gzip
 import os
 import pickle
 import sys
+import tempfile
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
@@ -24,6 +26,27 @@ def user_cache() -> Path:
 def cache_of(root: Path) -> Path:
     """A repository's own folder, outside its work tree."""
     return user_cache() / f"{root.name}-{digest(str(root), 4)}"
+
+
+def writable_cache_of(root: Path) -> Path:
+    """Where the user's cache is read-only, a folder that is good for this process."""
+    with suppress(OSError):
+        cache_of(root).mkdir(parents=True, exist_ok=True)
+        if os.access(cache_of(root), os.W_OK):
+            return cache_of(root)
+    return _temporary_folder()
+
+
+@cache
+def _temporary_folder() -> Path:
+    folder = tempfile.mkdtemp(prefix="hipwb-")
+    atexit.register(_remove_if_empty, folder)  # a report or a copied text has been named to the user
+    return Path(folder)
+
+
+def _remove_if_empty(folder: str) -> None:
+    with suppress(OSError):
+        os.rmdir(folder)
 
 
 def key_of(*parts: object) -> str:

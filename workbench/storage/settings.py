@@ -25,7 +25,7 @@ RUNS_CODE = ("hipcc", "launcher", "path_map", "sysroot")
 class Settings:
     style: Style | None = None
     arch: tuple[str, ...] = ()
-    branch: str = "hip-port"
+    branch: str | None = None
     build_command: str | None = None
     build_system: str | None = None
     hipcc: str | None = None

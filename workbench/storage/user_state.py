@@ -1,6 +1,7 @@
 """What a user has answered once. It lives in their home, where no repository can write it for them."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +11,16 @@ from workbench.errors import WorkbenchError
 
 FORMAT = 1
 
+_unsaved: dict[tuple[Path, str], object] = {}  # where the home is read-only, answers last as long as the process
+
 
 def _path() -> Path:
-    return platformdirs.user_state_path("hipwb", ensure_exists=True) / "answers.json"
+    return platformdirs.user_state_path("hipwb") / "answers.json"
 
 
 def _load() -> dict[str, Any]:
     path = _path()
-    if not path.exists():
+    if not os.path.exists(path):
         return {"format": FORMAT, "answers": {}}
     try:
         stored: dict[str, Any] = json.loads(path.read_bytes())
@@ -29,16 +32,20 @@ def _load() -> dict[str, Any]:
 
 
 def recall(question: str) -> Any:
-    return _load()["answers"].get(question)
+    return _unsaved.get((_path(), question)) or _load()["answers"].get(question)
 
 
 def remember(question: str, answer: object) -> None:
     from filelock import FileLock  # slow to import, and seldom needed
 
     path = _path()
-    with FileLock(path.with_suffix(".lock")):
-        stored = _load()
-        stored["answers"][question] = answer
-        draft = path.with_suffix(".new")
-        draft.write_text(json.dumps(stored, indent=1))
-        draft.replace(path)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_suffix(".lock")):
+            stored = _load()
+            stored["answers"][question] = answer
+            draft = path.with_suffix(".new")
+            draft.write_text(json.dumps(stored, indent=1))
+            draft.replace(path)
+    except OSError:
+        _unsaved[path, question] = answer

@@ -141,26 +141,51 @@ def _line_by_line(found: list[Replacement]) -> Iterable[Replacement]:
             yield start, end, lines
 
 
-def carry(change: Change, onto: str | None) -> Change | None:
-    """The same change made to another version of the file; None where both touch the same lines."""
-    if onto == change.before:
-        return change
+@dataclass(frozen=True, slots=True)
+class Merge:
+    text: str | None  # with the parts that fit
+    has_conflict: bool = False  # some part meets another change
+    is_partly_made: bool = False  # some part was there already
+
+
+def _is_made(wanted: Replacement, others: list[Replacement]) -> bool:
+    start, end, lines = wanted
+    if start < end:
+        return wanted in _line_by_line(others)
+    # An insertion may have become one with its neighbours.
+    return any(
+        first <= start <= last and "".join(["\n", *lines]) in "".join(["\n", *new]) for first, last, new in others
+    )
+
+
+def merge(change: Change, onto: str | None) -> Merge:
+    """The same change made to another version of the file, line by line. Unlike in git, neighbours do not conflict."""
+    if onto in (change.before, change.after):
+        return Merge(change.after, is_partly_made=onto != change.before)
     if onto is None or change.before is None or change.after is None:
-        return None
+        return Merge(onto, has_conflict=True)
     base = split_lines(change.before)
     ours = list(_line_by_line(replacements(base, split_lines(change.after))))
     theirs = replacements(base, split_lines(onto))
-    if any(start < other_end and other_start < end for start, end, _ in ours for other_start, other_end, _ in theirs):
-        return None
+    left = [each for each in ours if not _is_made(each, theirs)]
+    fitting = [each for each in left if not any(each[0] < end and start < each[1] for start, end, _ in theirs)]
     merged: list[str] = []
     done = 0
-    for start, end, lines in sorted([*ours, *theirs], key=lambda replacement: replacement[:2]):
+    for start, end, lines in sorted([*fitting, *theirs], key=lambda replacement: replacement[:2]):
         merged += [*base[done:start], *lines]
         done = end
     merged += base[done:]
     if not all(line.endswith("\n") for line in merged[:-1]):
-        return None
-    return Change(change.path, onto, "".join(merged))
+        return Merge(onto, has_conflict=True)
+    return Merge("".join(merged), len(fitting) < len(left), len(left) < len(ours))
+
+
+def carry(change: Change, onto: str | None) -> Change | None:
+    """The whole change, for another version of the file; None where both touch the same lines."""
+    if onto == change.before:
+        return change
+    merged = merge(change, onto)
+    return None if merged.has_conflict or merged.is_partly_made else Change(change.path, onto, merged.text)
 
 
 def moved_line(line: int, before: str, after: str) -> int:

@@ -112,7 +112,8 @@ class FileTree(Generic[F]):
         """The file as it is on disk now, or None where there is none."""
         self.touched.add(path)
         stamp = self.stamp(path)
-        if stamp is None:
+        # A leftover in hip_compat/ supplies nothing to a clone.
+        if stamp is None or (path not in self.paths and is_compat(path)):
             return None
         if (kept := self._cache.files.get(path)) and kept[0] == stamp:
             return kept[1]

@@ -4,81 +4,31 @@
 apply, while what they have staged stays staged.
 """
 
-import os
 import shutil
-import stat
 import tempfile
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from itertools import chain
-from typing import TypeVar
 
 from workbench.errors import StaleFixError, WorkbenchError
 from workbench.text.changes import Change
 from workbench.vcs.branch import check_can_enter, enter
-from workbench.vcs.journal import Journal, recover, write_file
-from workbench.vcs.repository import GitError, Repository
-from workbench.vcs.staging import Versions, read_disk
+from workbench.vcs.command import GitError, nul_terminated, with_setting
+from workbench.vcs.diffs import patch_id
+from workbench.vcs.hooks import HookWatch
+from workbench.vcs.index import stage
+from workbench.vcs.journal import REFLOG_ACTION, Ending, Journal, Settlement, recover
+from workbench.vcs.repository import Repository
+from workbench.vcs.staging import Versions
+from workbench.vcs.threads import in_batches
+from workbench.vcs.trailers import reverted_commit, with_patch_id
+from workbench.vcs.worktree import check_writable, read_disk, write_file
 
-_NO_FILE = "0"
-_THREADS = 4
-_SMALLEST_SHARE = 200
-T = TypeVar("T")
-R = TypeVar("R")
-
-
-def _in_shares(work: Callable[[Sequence[T]], R], items: Sequence[T]) -> list[R]:
-    """Many items are shared among threads, which mostly wait for git or for the disk."""
-    size = max(-(-len(items) // _THREADS), _SMALLEST_SHARE)
-    if len(items) <= size:
-        return [work(items)]
-    with ThreadPoolExecutor(_THREADS) as threads:
-        return list(threads.map(work, (items[start : start + size] for start in range(0, len(items), size))))
+_MAX_NAMED = 5
 
 
-def check_writable(repository: Repository, paths: Iterable[str]) -> None:
-    root, folders = str(repository.root), set()
-    for path in paths:
-        file = f"{root}/{path}"
-        places = [file]
-        if (parent := os.path.dirname(file)) not in folders:
-            folders.add(parent)
-            if os.path.realpath(parent) != parent:
-                raise _through_a_link(path)
-            while not os.path.exists(parent):
-                parent = os.path.dirname(parent)
-            if not os.path.isdir(parent):
-                raise WorkbenchError(
-                    f"{path} cannot be made because {os.path.basename(parent)} is a file: rename that file"
-                )
-            places.append(parent)
-        for place in places:
-            with suppress(FileNotFoundError):
-                if stat.S_ISLNK(mode := os.lstat(place).st_mode):
-                    raise _through_a_link(path)
-                # Root may write anywhere, but a file marked read-only was marked for a reason.
-                if not (mode & stat.S_IWUSR and os.access(place, os.W_OK)):
-                    name = os.path.relpath(place, root)
-                    raise WorkbenchError(f"{name} is read-only: make it writable (chmod u+w) and try again")
-
-
-def _through_a_link(path: str) -> WorkbenchError:
-    return WorkbenchError(f"{path} is reached through a symbolic link: make it an ordinary file or folder")
-
-
-def index_rows(repository: Repository, files: Sequence[tuple[Change, str]]) -> str:
-    """Stores the files, and returns the input with which `git update-index` stages them."""
-    blobs = chain.from_iterable(_in_shares(repository.store_blobs, [change.after or "" for change, _ in files]))
-    return "".join(
-        f"{_NO_FILE if change.after is None else mode} {blob}\t{change.path}\0"
-        for (change, mode), blob in zip(files, blobs, strict=True)
-    )
-
-
-def commit(repository: Repository, branch: str, files: Sequence[Versions], message: str) -> str:
-    """Returns the new commit's id."""
+def commit(
+    repository: Repository, branch: str, files: Sequence[Versions], message: str, *, is_port_branch: bool = True
+) -> None:
     with repository.locked(), tempfile.TemporaryDirectory() as folder:
         recover(repository)
         repository.check_ready_to_commit()
@@ -88,36 +38,35 @@ def commit(repository: Repository, branch: str, files: Sequence[Versions], messa
         # A copy keeps the index's record of unchanged files, which spares git from reading them all.
         shutil.copy2(repository.git_folder / "index", own_index["GIT_INDEX_FILE"])
         repository.git("read-tree", "--reset", "HEAD", env=own_index)
-        rows = index_rows(repository, [(file.committed, file.committed_mode) for file in files])
-        repository.git("update-index", "-z", "--index-info", stdin=rows, env=own_index)
-        if any(file.has_edits or file.staged_mode != file.committed_mode for file in files):
-            rows = index_rows(repository, [(file.staged, file.staged_mode) for file in files])
+        stage(repository, [(file.committed, file.mode) for file in files], own_index)
+        parent, tree = repository.head(), repository.git("write-tree", env=own_index).strip()
         to_write = _to_write(repository, (file.on_disk for file in files))
-        as_committed = {
-            file.on_disk.path for file in files if file.on_disk is file.committed and "\n" not in file.on_disk.path
-        }
+        in_git = {file.on_disk.path for file in files if file.is_stored_as_is}
         journal = Journal(
-            parent=repository.head(),
+            parent=parent,
             origin=repository.branch() or branch,
             branch=branch,
             is_new_branch=repository.resolve(f"refs/heads/{branch}") is None,
             subject=message.partition("\n")[0],
-            tree=repository.git("write-tree", env=own_index).strip(),
-            on_disk=[each for each in to_write if each[0] not in as_committed],
-            in_git=[path for path, _, _ in to_write if path in as_committed],
-            staged=rows,
+            tree=tree,
+            on_disk=[each for each in to_write if each[0] not in in_git],
+            in_git=[path for path, _, _ in to_write if path in in_git],
             may_be_reworked=[file.committed.path for file in files if not file.has_edits],
+            message=message if reverted_commit(message) else with_patch_id(message, patch_id(repository, parent, tree)),
+            is_port_branch=is_port_branch,
         )
+        hooks, refusal = HookWatch(repository), None
         journal.begin(repository)
         try:
             enter(repository, branch)
-            _in_shares(partial(_write, repository, as_committed), to_write)
-            _run_commit(repository, message, own_index)
+            in_batches(partial(_write, repository, in_git), to_write)
+            refusal = _run_commit(repository, journal.message, own_index)
+            if refusal and _stage_reformatted(repository, files, own_index):
+                refusal = _run_commit(repository, journal.message, own_index)
         finally:
-            refusal = journal.settle(repository)
-        if refusal:
-            raise WorkbenchError(refusal)
-        return repository.head()
+            settlement = journal.settle(repository)
+        if settlement.ending is not Ending.FINISHED:
+            raise WorkbenchError(f"{_cause(refusal, settlement)}; {_aftermath(settlement, hooks)}")
 
 
 def _to_write(repository: Repository, changes: Iterable[Change]) -> list[tuple[str, str | None, str | None]]:
@@ -136,11 +85,43 @@ def _write(repository: Repository, in_git: set[str], files: Sequence[tuple[str, 
         write_file(repository, path, text, is_in_git=path in in_git)
 
 
-def _run_commit(repository: Repository, message: str, index: Mapping[str, str]) -> None:
+def _run_commit(repository: Repository, message: str, index: Mapping[str, str]) -> GitError | None:
+    environment = {**index, "GIT_REFLOG_ACTION": REFLOG_ACTION, **with_setting("core.logAllRefUpdates", "true")}
     try:
-        repository.git("commit", "--quiet", "--cleanup=whitespace", "--file=-", stdin=message, env=index)
+        repository.git("commit", "--quiet", "--cleanup=whitespace", "--file=-", stdin=message, env=environment)
     except GitError as error:
-        cause = "git could not write" if "space left" in error.reason else "a git hook or signing refused"
-        raise WorkbenchError(
-            f"{cause} the commit ({error.reason or 'no reason given'}): mend that and try again; nothing was changed"
-        ) from None
+        return error
+    return None
+
+
+def _stage_reformatted(repository: Repository, files: Sequence[Versions], index: Mapping[str, str]) -> bool:
+    """Under the pre-commit framework a formatter fails when it changes a file. A person adds that, and retries."""
+    changes = (file.on_disk for file in files if not file.has_edits)
+    paths = [change.path for change in changes if read_disk(repository, change.path) not in (change.after, None)]
+    if paths:
+        repository.git("update-index", "--add", "-z", "--stdin", stdin=nul_terminated(paths), env=index)
+    return bool(paths)
+
+
+def _cause(refusal: GitError | None, settlement: Settlement) -> str:
+    if settlement.stray:
+        return (
+            f"a git hook added {settlement.stray} to the commit, so it was taken back: "
+            "commit or stash your own work first"
+        )
+    if refusal is None:
+        return "a git hook moved the branch during the commit: check `git status`"
+    culprit = "git could not write" if "space left" in refusal.reason else "a git hook or signing refused"
+    return f"{culprit} the commit ({refusal.reason or 'no reason given'}): mend that and try again"
+
+
+def _aftermath(settlement: Settlement, hooks: HookWatch) -> str:
+    if settlement.ending is Ending.OVERTAKEN:
+        return "the files hold the fix"
+    changed = sorted(hooks.changed_files())
+    more = f" and {len(changed) - _MAX_NAMED} more" * (len(changed) > _MAX_NAMED)
+    notes = [
+        *[f"the fix is taken back, but a hook has changed {', '.join(changed[:_MAX_NAMED])}{more}"] * bool(changed),
+        *[f"what a hook made of the fixed lines is kept in {settlement.copies}"] * bool(settlement.copies),
+    ]
+    return ", and ".join(notes) or "nothing was changed"

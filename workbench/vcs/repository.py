@@ -4,7 +4,6 @@ import fcntl
 import getpass
 import os
 import re
-import subprocess
 import tempfile
 import threading
 import time
@@ -17,6 +16,7 @@ from typing import IO
 from workbench.errors import WorkbenchError
 from workbench.storage.shared_files import make_folder
 from workbench.text.file import decode, encode
+from workbench.vcs.command import GitError, nul_separated, run_git, with_setting
 
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
@@ -25,46 +25,7 @@ _UNFINISHED = {
     "CHERRY_PICK_HEAD": "cherry-pick",
     "REVERT_HEAD": "revert",
 }
-# A file-system monitor is a program named in the repository's configuration, and looking must run none.
-_GIT = ("git", "-c", "core.fsmonitor=false")
-_QUIET_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
-
 Entry = tuple[str, str]  # a file's mode and blob id
-
-
-class GitError(WorkbenchError):
-    def __init__(self, command: str, output: str) -> None:
-        self.output = output
-        lines = [line.strip() for line in output.splitlines() if line.strip() and not line.startswith("hint:")]
-        self.reason = next((line for line in lines if line.startswith(("error:", "fatal:"))), "".join(lines[-1:]))
-        super().__init__(f"git {command} failed: {self.reason or 'it gave no reason'}")
-
-
-def run_git(
-    folder: Path,
-    *words: str,
-    stdin: str | IO[bytes] = "",
-    env: Mapping[str, str] | None = None,
-    held: Sequence[int] = (),
-) -> str:
-    """Straight to git: importing GitPython would slow the start of every command."""
-    environment = {**os.environ, "LANGUAGE": "C", "LC_ALL": "C", **_QUIET_ENVIRONMENT, **(env or {})}
-    data, file = (encode(stdin), None) if isinstance(stdin, str) else (None, stdin)
-    try:
-        done = subprocess.run(
-            [*_GIT, *words], cwd=folder, input=data, stdin=file, capture_output=True, env=environment, pass_fds=held
-        )
-    except FileNotFoundError as error:
-        if error.filename != _GIT[0]:
-            raise
-        raise WorkbenchError("git is not installed: install it (sudo apt-get install git)") from None
-    if done.returncode:
-        raise GitError(words[0], decode(done.stdout + done.stderr))
-    return decode(done.stdout)
-
-
-def nul_separated(output: str) -> list[str]:
-    return output.split("\0")[:-1]
 
 
 class Repository:
@@ -135,10 +96,6 @@ class Repository:
     def is_ancestor(self, older: str, newer: str) -> bool:
         return self.ask("merge-base", "--is-ancestor", older, newer) is not None
 
-    def staged_entries(self) -> dict[str, Entry]:
-        rows = (row.split("\t", 1) for row in nul_separated(self.git("ls-files", "--stage", "-z")))
-        return {path: (fields[:6], fields[7:-2]) for fields, path in rows}
-
     def committed_entries(self, revision: str = "HEAD") -> dict[str, Entry]:
         rows = (row.split("\t", 1) for row in nul_separated(self.git("ls-tree", "-r", "-z", revision)))
         return {path: (fields[:6], fields.rpartition(" ")[2]) for fields, path in rows}
@@ -175,13 +132,14 @@ class Repository:
 
     def store_blobs(self, texts: Sequence[str]) -> list[str]:
         """Their ids. Many go into one pack, which is several times as fast as a file for each."""
-        speed = {"GIT_CONFIG_PARAMETERS": f"{os.environ.get('GIT_CONFIG_PARAMETERS', '')} 'pack.compression=1'".strip()}
         with tempfile.TemporaryFile() as stream:
             for mark, data in enumerate(map(encode, texts), 1):
                 stream.write(b"blob\nmark :%d\ndata %d\n%b\n" % (mark, len(data), data))
             stream.writelines(b"get-mark :%d\n" % mark for mark in range(1, len(texts) + 1))
             stream.seek(0)
-            return self.git("fast-import", "--quiet", "--depth=0", stdin=stream, env=speed).split()
+            return self.git(
+                "fast-import", "--quiet", "--depth=0", stdin=stream, env=with_setting("pack.compression", "1")
+            ).split()
 
     def signs_commits(self) -> bool:
         return self.ask("config", "--bool", "commit.gpgsign") == "true"
@@ -217,35 +175,9 @@ class Repository:
         _ = self.author
 
 
-def create_repository(folder: Path, message: str) -> None:
-    """Makes a throw-away repository of a folder, with a stand-in identity if the user has none."""
-    run_git(folder, "init", "--quiet", "--initial-branch=main")
-    import git  # slow to import
-
-    with git.Repo(folder) as made:
-        for key, value in (("user.name", "HIP Workbench demo"), ("user.email", "demo@example.com")):
-            if not made.git.config(key, with_exceptions=False):
-                made.git.config(key, value)
-        made.git.add("--all")
-        made.git.commit("--quiet", "--no-verify", "--no-gpg-sign", "--message", message)
-
-
 def root_of(path: Path) -> Path | None:
     """For commands that also work outside a repository."""
     try:
         return Repository(path).root
     except WorkbenchError:
         return None
-
-
-def act_as(person: str) -> None:
-    """`Name` or `Name <address>`, for all that this process commits and records."""
-    parts = re.fullmatch(r"\s*([^<>\x00-\x1f]*[^<>\s\x00-\x1f])\s*(?:<([^<>\s]+)>)?\s*", person)
-    if parts is None:
-        raise WorkbenchError(f"--as takes 'Name' or 'Name <address>', not {person!r}")
-    for role in ("AUTHOR", "COMMITTER"):
-        os.environ.update({f"GIT_{role}_NAME": parts[1]} | ({f"GIT_{role}_EMAIL": parts[2]} if parts[2] else {}))
-
-
-def name_of(author: str) -> str:
-    return author.partition(" <")[0]

@@ -6,39 +6,41 @@ from dataclasses import dataclass
 
 from workbench.errors import WorkbenchError
 from workbench.text.changes import Change, carry
-from workbench.text.file import decode, encode
+from workbench.text.file import encode
+from workbench.vcs.filters import Filters, as_stored
+from workbench.vcs.index import NEW_FILE_MODE, index_entries
 from workbench.vcs.repository import Repository
-
-NEW_FILE_MODE = "100644"
+from workbench.vcs.worktree import read_disk
 
 
 @dataclass(frozen=True)
 class Versions:
-    """One change, as it falls on each version of its file."""
+    """One change, as it falls on the committed file and on the one on disk. It is known to fit the staged one too."""
 
     committed: Change
-    staged: Change
     on_disk: Change
-    committed_mode: str
-    staged_mode: str
+    mode: str
     has_edits: bool  # the user's own, uncommitted
+    is_stored_as_is: bool  # git has the very texts that are on disk
 
 
-def _as_stored(repository: Repository, path: str, text: str | None, committed: str | None) -> str | None:
-    """Text on disk as git would store it, after core.autocrlf and attributes."""
+def _with_stored_line_ends(repository: Repository, path: str, text: str | None, committed: str | None) -> str | None:
     if text is None or text == committed or (committed and "\r\n" in committed):
         return text
-    blob = repository.git("hash-object", "-w", "--stdin", f"--path={path}", stdin=text).strip()
-    return repository.read_objects([blob])[0]
+    return as_stored(repository, path, text)
+
+
+def _with_crlf(change: Change) -> Change:
+    before, after = (text and text.replace("\n", "\r\n") for text in (change.before, change.after))
+    return Change(change.path, before, after)
 
 
 def _carried(change: Change, onto: str | None) -> Change:
-    carried = carry(change, onto)
-    if carried is None:
-        raise WorkbenchError(
-            f"this changes lines of {change.path} that are not committed yet: commit or stash them first"
-        )
-    return carried
+    if carried := carry(change, onto):
+        return carried
+    if change.before is None:
+        raise WorkbenchError(f"{change.path} is in the way, and is not committed: move it aside, or commit it")
+    raise WorkbenchError(f"this changes lines of {change.path} that are not committed yet: commit or stash them first")
 
 
 def _is_blob_of(blob: str, text: str | None) -> bool:
@@ -54,17 +56,10 @@ def _texts(repository: Repository, blobs: dict[str, str | None]) -> dict[str, st
     return known | dict(zip(others, repository.read_objects(others), strict=True))
 
 
-def read_disk(repository: Repository, path: str) -> str | None:
-    try:
-        with open(f"{repository.root}/{path}", "rb", buffering=0) as file:
-            return decode(file.read())
-    except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
-        return None
-
-
-def spread(repository: Repository, changes: Sequence[Change], *, from_disk: bool = True) -> list[Versions]:
-    """Takes changes to the files on disk (a fix), or else changes to the committed ones (a revert)."""
-    in_head, in_index = repository.committed_entries(), repository.staged_entries()
+def versions_of(repository: Repository, changes: Sequence[Change], *, from_disk: bool = True) -> list[Versions]:
+    """Takes changes to the files on disk (a fix), or else changes to the committed ones (an undo)."""
+    in_head, in_index = repository.committed_entries(), index_entries(repository)
+    filters = Filters(repository, (change.path for change in changes))
     guesses = {
         each[change.path][1]: change.before for each in (in_head, in_index) for change in changes if change.path in each
     }
@@ -73,29 +68,26 @@ def spread(repository: Repository, changes: Sequence[Change], *, from_disk: bool
     for change in changes:
         path = change.path
         committed, staged = (texts[each[path][1]] if path in each else None for each in (in_head, in_index))
-        disk = change.before if from_disk else read_disk(repository, path)
-        stored_disk = _as_stored(repository, path, disk, committed)
-        if not from_disk:
-            stored, on_disk = change, _carried(_with_line_ends_of(change, disk, stored_disk), disk)
-        elif stored_disk == disk:
-            stored, on_disk = change, change
-        else:
-            stored, on_disk = Change(path, stored_disk, _as_stored(repository, path, change.after, committed)), change
-        found.append(
-            Versions(
-                committed=_carried(stored, committed),
-                staged=_carried(stored, staged),
-                on_disk=on_disk,
-                committed_mode=in_head[path][0] if path in in_head else NEW_FILE_MODE,
-                staged_mode=in_index[path][0] if path in in_index else NEW_FILE_MODE,
-                has_edits=not committed == staged == stored_disk,
+        disk = change.before if from_disk and change.before is not None else read_disk(repository, path)
+        if disk == change.after and change.before is None:
+            disk = None  # a leftover that is just what would be written
+        if path in filters.paths:
+            stored_disk, cleaned = disk, filters.cleaned(path, disk)
+            committed, staged = (
+                disk if each == cleaned else filters.smudged(path, each) for each in (committed, staged)
             )
-        )
+        else:
+            stored_disk = _with_stored_line_ends(repository, path, disk, committed)
+        stored, on_disk = change, change
+        if disk is None and path in in_index and in_index[path].skips_worktree:
+            on_disk, stored_disk = Change(path, None, None), staged
+        elif not from_disk or change.before is None:
+            on_disk = _carried(change if disk == stored_disk else _with_crlf(change), disk)
+        elif stored_disk != disk:
+            stored = Change(path, stored_disk, _with_stored_line_ends(repository, path, change.after, committed))
+        _carried(stored, staged)
+        in_commit = _carried(stored, committed)
+        mode = in_head[path][0] if path in in_head else NEW_FILE_MODE
+        is_stored_as_is = on_disk is in_commit and path not in filters.paths and "\n" not in path
+        found.append(Versions(in_commit, on_disk, mode, not committed == staged == stored_disk, is_stored_as_is))
     return found
-
-
-def _with_line_ends_of(change: Change, disk: str | None, stored_disk: str | None) -> Change:
-    if disk == stored_disk:
-        return change
-    before, after = (text and text.replace("\n", "\r\n") for text in (change.before, change.after))
-    return Change(change.path, before, after)

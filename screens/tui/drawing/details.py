@@ -14,8 +14,8 @@ from workbench.model import Finding, Fix
 from workbench.port import Port
 from workbench.text.diff import CONTEXT_LINES
 from workbench.text.paths import is_compat
-from workbench.vcs.history import PortCommit, changes_of
-from workbench.vcs.repository import name_of
+from workbench.vcs.history import PortCommit
+from workbench.vcs.identity import name_of
 
 _TALLIED = {"safe": "safe", "review": "to review", "manual": "with no fix"}
 _WORDS = {"safe": "Safe fix", "review": "Review"}
@@ -54,10 +54,11 @@ def joined(*sections: list[Line]) -> list[Line]:
 
 
 def decision_lines(port: Port, finding: Finding, width: int) -> list[Line]:
-    records = [("Note from", note) for note in port.decisions.notes.get(finding.id, [])]
-    if rejection := port.decisions.rejected.get(finding.id):
+    discussion = port.discussion(finding)
+    records = [("Note from", note) for note in discussion.notes]
+    if rejection := discussion.rejection:
         records.insert(0, ("Rejected (r reopens) by", rejection))
-    texts = [f"Claimed by {name_of(owner)}" for owner in port.decisions.owners(finding.id)]
+    texts = [f"Claimed by {name_of(owner)}" for owner in discussion.owners]
     texts += (f"{what} {name_of(record.author)}: {record.text or 'no reason given'}" for what, record in records)
     return [line for text in texts for line in prose(text, width, "cyan")]
 
@@ -75,7 +76,7 @@ def place_lines(finding: Finding, width: int, heading: str = "Places") -> list[L
 def finding_lines(port: Port, finding: Finding, width: int, height: int) -> list[Line]:
     head = prose(finding.message[:1000], width, "bold")
     why = prose(finding.explanation or "No rule knows this error. Press e to edit the line.", width)
-    is_fixed = port.builder.latest is not None and finding.id in port.builder.latest.problems.fixed
+    is_fixed = (build := port.latest_build()) is not None and finding.id in build.fixed
     if finding.fix:
         fix = fix_heading(port, finding, finding.fix, width) + preview_lines(port, [finding], width, height)
         fix += prose("There are other choices: t shows them.", width, "dim") if finding.alternatives else []
@@ -102,7 +103,7 @@ def group_lines(port: Port, title: str, findings: Sequence[Finding], width: int,
     why = prose(rule.explanation, width) if rule else []
     if findings[0].log_lines:
         why = prose("n goes to each of them, and t opens them one at a time.", width)
-    fixable = [finding for finding in findings if finding.fix and finding.id not in port.decisions.rejected]
+    fixable = [finding for finding in findings if finding.fix and not port.is_rejected(finding)]
     cautions = dict.fromkeys(finding.fix.look_at for finding in fixable if finding.fix and finding.fix.look_at)
     fix = [line for caution in list(cautions)[:5] for line in prose(caution, width, "yellow")]
     first = set(sorted(files)[:_MAX_PREVIEWED_FILES])
@@ -120,4 +121,4 @@ def commit_lines(port: Port, commit: PortCommit, width: int) -> list[Line]:
     head = prose(commit.subject, width, "bold") + prose(
         f"{commit.id[:10]} by {commit.author}, {commit.date}{state}", width, "dim"
     )
-    return joined(head, diff_lines(changes_of(port.repository, commit.id), width))
+    return joined(head, diff_lines(port.changes_of(commit), width))

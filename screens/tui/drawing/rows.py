@@ -10,7 +10,6 @@ from screens.words import fix_kind
 from workbench.analysis.registry import all_rules
 from workbench.model import Finding
 from workbench.port import Port
-from workbench.session.sharing import is_owned_by
 
 _path = attrgetter("location.path")  # every finding of the scan has a place
 _OPEN_UP_TO = 8  # findings; a larger group starts folded
@@ -107,7 +106,7 @@ class Rows:
     def of(self, view: View) -> list[Row]:
         """The same list for as long as nothing that it shows has changed."""
         port, (earlier, rows) = self._port, self._latest
-        inputs = (view, port.listed(), port.problems() or None, port.decisions, port.edited_files, port.commits)
+        inputs = (view, port.listed(), port.problems() or None, port.edited_files, port.commits)
         if list(map(id, inputs)) != list(map(id, earlier)):
             self._latest = inputs, (rows := _make_rows(view, port))
         return rows
@@ -120,9 +119,7 @@ def _make_rows(view: View, port: Port) -> list[Row]:
 
     def wanted(listed: list[Finding]) -> list[Finding]:
         found = matching(listed, text)
-        return (
-            [each for each in found if all(is_owned_by(port, each, person) for person in people)] if people else found
-        )
+        return [each for each in found if all(port.is_owned_by(each, person) for person in people)] if people else found
 
     disputes, problems, findings, rejected = map(
         wanted, (port.disputes(), port.problems(), port.findings(), port.rejected())
@@ -130,7 +127,7 @@ def _make_rows(view: View, port: Port) -> list[Row]:
     rows: list[Row] = []
     if disputes:
         rows += builder.group("disputed", 0, "Disputed", disputes, builder.leaves(disputes, 1), opens=True)
-        findings = [each for each in findings if each.id not in port.decisions.disputed]
+        findings = [each for each in findings if not port.is_disputed(each)]
     if problems:
         rows += builder.group("problems", 0, "Build problems", problems, builder.leaves(problems, 1), opens=True)
     rows += builder.by_file(findings) if view.by_file else builder.by_rule(findings)

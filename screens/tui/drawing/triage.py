@@ -8,7 +8,8 @@ from screens.tui.drawing.details import decision_lines, fix_heading, joined, pla
 from screens.tui.drawing.lines import Line, plain, prose, wrapped
 from screens.tui.guidance import after_a_build
 from screens.words import count
-from workbench.building.run import Build, Outcome
+from workbench.building.result import Outcome
+from workbench.building.run import Build
 from workbench.model import Finding
 from workbench.port import Port
 from workbench.toolchain.diagnostic import Step
@@ -17,7 +18,7 @@ _MAX_LISTED = 4
 
 
 def rebuild_lines(port: Port, width: int) -> list[Line]:
-    build, previous = port.builder.latest, port.builder.previous
+    build, previous = port.latest_build(), port.previous_build()
     if build is None or previous is None or build.outcome not in (Outcome.BUILT, Outcome.FAILED):
         return []
     lines = []
@@ -33,9 +34,9 @@ def rebuild_lines(port: Port, width: int) -> list[Line]:
 
 
 def _choices(port: Port, build: Build, problem: Finding, chosen: int, width: int, height: int) -> list[Line]:
-    if problem.id in build.problems.fixed:
+    if problem.id in build.fixed:
         return prose("✓ Its fix is committed. Press b to build again.", width, "green")
-    if (error := build.problems.errors.get(problem.id)) and error.ambiguous:
+    if (error := build.error_of(problem)) and error.ambiguous:
         return prose(
             f"{count(len(error.ambiguous[1]), 'file')} fit {error.ambiguous[0]} equally: w says which.", width, "yellow"
         )
@@ -50,18 +51,18 @@ def _choices(port: Port, build: Build, problem: Finding, chosen: int, width: int
 
 
 def _folded(build: Build, problem: Finding, width: int) -> list[Line]:
-    error = build.problems.errors.get(problem.id)
+    error = build.error_of(problem)
     numbers = {
         "error": len(problem.log_lines),
         "overload candidate": len(error.steps(Step.CANDIDATE)) if error else 0,
-        "warning": build.reading.warnings,
+        "warning": build.warnings,
     }
     parts = ", ".join(count(number, noun) for noun, number in numbers.items() if number)
     return prose(" · ".join(filter(None, [problem.rule, f"in the log: {parts}"])), width, "dim")
 
 
 def cause_lines(port: Port, problem: Finding, chosen: int, width: int, height: int) -> list[Line]:
-    if (build := port.builder.latest) is None:
+    if (build := port.latest_build()) is None:
         return []
     what = prose(problem.message[:1000], width, "bold") + prose(
         problem.explanation.replace("\n\n", " ") or "No rule knows this error.", width
@@ -78,7 +79,7 @@ def cause_lines(port: Port, problem: Finding, chosen: int, width: int, height: i
 
 def outcome_lines(port: Port, width: int, _height: int) -> list[Line]:
     """For a build with no cause to show."""
-    if (build := port.builder.latest) is None:
+    if (build := port.latest_build()) is None:
         return []
     if build.outcome is Outcome.RUNNING:
         tail = [Line(plain(line[:width], "dim").copy) for line in build.log[-10:]]

@@ -20,48 +20,46 @@ _TARGETS = (
 
 
 async def confirm_settings(session: Session) -> None:
-    configuration = session.port.configuration
-    if configuration.unconfirmed:
-        body = f"This repository's {FILE_NAME} names what the workbench should run:\n\n  {configuration.unconfirmed}"
+    if settings := session.port.environment().unconfirmed:
+        body = f"This repository's {FILE_NAME} names what the workbench should run:\n\n  {settings}"
         if session.yes or await session.ask(Confirm("Run the repository's toolchain?", body, "allows it")):
-            configuration.confirm()
+            session.port.confirm_settings()
 
 
 async def choose_target(session: Session) -> str:
-    configuration = session.port.configuration
+    port = session.port
     answer = await session.ask(
-        Ask("GPU target", _TARGETS, "chooses", " ".join(configuration.targets) or DEFAULT_TARGET)
+        Ask("GPU target", _TARGETS, "chooses", " ".join(port.environment().targets) or DEFAULT_TARGET)
     )
     if not answer:
         return ""
-    configuration.choose_targets(answer)
-    await asyncio.to_thread(session.port.refresh)
-    return f"Building for {', '.join(configuration.targets)} from now on."
+    await asyncio.to_thread(port.choose_targets, answer)
+    return f"Building for {', '.join(port.environment().targets)} from now on."
 
 
 async def build(session: Session) -> str:
     port = session.port
     await session.started.wait()
-    if port.configuration.unconfirmed or port.configuration.toolchain is None:
+    if port.environment().unconfirmed or port.environment().toolchain is None:
         await confirm_settings(session)
         await asyncio.to_thread(port.analyse)
-    port.configuration.require_toolchain()
-    if port.builder.is_running:
+    port.probe_toolchain(is_required=True)
+    if port.is_building():
         raise WorkbenchError("a build is running: x cancels it")
-    if not (port.configuration.targets or await choose_target(session)):
+    if not (port.environment().targets or await choose_target(session)):
         return ""
-    if len(port.projects) > 1 and not port.configuration.settings.build_command and not await choose_project(session):
+    if len(port.projects) > 1 and not port.environment().settings.build_command and not await choose_project(session):
         return ""
-    plan = port.builder.plan()
-    if not port.builder.is_confirmed(plan):
+    plan = port.plan_build()
+    if not port.is_confirmed(plan):
         body = (
-            f"  {plan.command}\n\nin {port.repository.root / plan.folder}\n\n"
+            f"  {plan.command}\n\nin {port.root / plan.folder}\n\n"
             "This runs the repository's own code. You are asked again only if the command changes."
         )
         if not (session.yes or await session.ask(Confirm("Run the build?", body, "runs it"))):
             return ""
-        port.builder.confirm(plan)
-    await asyncio.to_thread(port.builder.start, plan)
+        port.confirm_build(plan)
+    await asyncio.to_thread(port.start_build, plan)
     port.on_change()
     return ""
 
@@ -74,5 +72,5 @@ async def open_log(session: Session, path: Path | None = None) -> str:
         path = Path(answer)
     await session.started.wait()
     data = await asyncio.to_thread(read_log_file, path)
-    await asyncio.to_thread(session.port.builder.read_log, path.name, data)
+    await asyncio.to_thread(session.port.read_log, path.name, data)
     return ""

@@ -42,8 +42,8 @@ async def _minding_edits(session: Session, accept: Callable[..., T]) -> T | None
 
 async def accept(session: Session, findings: Sequence[Finding]) -> str:
     port = session.port
-    fixable = [finding for finding in findings if finding.fix and finding.id not in port.decisions.rejected]
-    if not fixable and findings and all(finding.id in port.decisions.disputed for finding in findings):
+    fixable = [finding for finding in findings if finding.fix and not port.is_rejected(finding)]
+    if not fixable and findings and all(port.is_disputed(finding) for finding in findings):
         await asyncio.to_thread(port.decide, Kind.ACCEPT, findings)
         return "Settled: it stays accepted."
     if not fixable:
@@ -60,7 +60,7 @@ async def accept(session: Session, findings: Sequence[Finding]) -> str:
 
 async def accept_safe(session: Session) -> str:
     port = session.port
-    left = [finding for finding in (*port.problems(), *port.findings()) if finding.id not in port.decisions.rejected]
+    left = [finding for finding in (*port.problems(), *port.findings()) if not port.is_rejected(finding)]
     safe = [finding for finding in left if finding.is_safe]
     progress = port.progress()
     is_analysing = progress is None or not progress.is_done
@@ -91,7 +91,7 @@ def _name(findings: Sequence[Finding]) -> str:
 
 async def reject(session: Session, findings: Sequence[Finding]) -> str:
     port, name = session.port, _name(findings)
-    if all(finding.id in port.decisions.rejected for finding in findings):
+    if all(port.is_rejected(finding) for finding in findings):
         await asyncio.to_thread(port.decide, Kind.REOPEN, findings)
         return f"Reopened: {name}"
     reason = await session.ask(Ask("Reject", f"{name}\n\nWhy? The reason is kept with the repository.", "rejects"))
@@ -110,3 +110,7 @@ async def note(session: Session, findings: Sequence[Finding]) -> str:
 
 async def undo(session: Session, commit: PortCommit | None) -> str:
     return await session.commit(partial(session.port.undo, commit))
+
+
+async def redo(session: Session) -> str:
+    return await session.commit(session.port.redo)

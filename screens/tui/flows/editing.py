@@ -34,14 +34,13 @@ def editor_command(file: Path, line: int) -> list[str]:
 
 async def edit(session: Session, location: Location | None, finding: Finding | None) -> str:
     port = session.port
-    if location is None or location.path not in port.tree.paths:
+    if location is None or (before := port.source(location.path)) is None:
         raise WorkbenchError("there is no line of this repository to edit here")
-    before = port.tree.get(location.path)
-    command = editor_command(port.repository.root / location.path, location.line or 1)
+    command = editor_command(port.root / location.path, location.line or 1)
     await session.with_terminal(partial(subprocess.run, command, check=False))
     await asyncio.to_thread(port.refresh)
-    after = port.tree.get(location.path)
-    if before is None or after is None or before.text == after.text:
+    after = port.source(location.path)
+    if after is None or before.text == after.text:
         return ""
     change = Change(location.path, before.text, after.text)
     subject = f"Adapt {Path(location.path).name} for HIP"

@@ -5,7 +5,6 @@ import asyncio
 from screens.report import overview_text
 from screens.tui.dialogs import Ask, Choose, Notice
 from screens.tui.flows.session import Session
-from workbench.buildsys.kinds import all_projects
 from workbench.errors import WorkbenchError
 
 _FEW = 12
@@ -18,7 +17,7 @@ async def overview(session: Session) -> str:
 
 async def choose_project(session: Session) -> str:
     port = session.port
-    projects = await asyncio.to_thread(all_projects, port.tree, "")
+    projects = await asyncio.to_thread(port.all_projects)
     if len(projects) < 2:
         raise WorkbenchError("this repository has no other project")
     if len(projects) > _FEW:

@@ -33,6 +33,6 @@ class Session:
 
     async def commit(self, work: Callable[[], T]) -> T:
         """Signing may ask for a passphrase, on the terminal."""
-        if not self.app.is_headless and await asyncio.to_thread(self.port.repository.signs_commits):
+        if not self.app.is_headless and await asyncio.to_thread(self.port.signs_commits):
             return await self.with_terminal(work)
         return await asyncio.to_thread(work)

@@ -26,8 +26,8 @@ async def investigate(session: Session, problem: Finding) -> str:
 
 
 async def which_file(session: Session, problem: Finding) -> str:
-    build = session.port.builder.latest
-    error = build.problems.errors.get(problem.id) if build else None
+    build = session.port.latest_build()
+    error = build.error_of(problem) if build else None
     if build is None or error is None or error.ambiguous is None:
         raise WorkbenchError("there is no doubt about this problem's file")
     written, places = error.ambiguous
@@ -35,6 +35,5 @@ async def which_file(session: Session, problem: Finding) -> str:
         Choose("Which file?", f"The log names {written}, and these fit it equally.", [str(place) for place in places])
     )
     if index is not None:
-        await asyncio.to_thread(build.problems.choose, written, places[index].path)
-        session.port.on_change()
+        await asyncio.to_thread(build.choose_file, written, places[index].path)
     return ""

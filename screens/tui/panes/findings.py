@@ -31,7 +31,7 @@ class FindingsPane(Pane):
         self.view = View()
         self.listed: list[Row] = []
         self.fixed: Collection[str] = ()
-        self.owners: Callable[[str], list[str]] = lambda _: []
+        self.owners: Callable[[Finding], list[str]] = lambda _: []
         self.wanted: str | None = None  # the key of the row to stay on; none until the user moves
 
     @property
@@ -122,7 +122,7 @@ class FindingsPane(Pane):
         place = posixpath.basename(str(finding.location or ""))
         return Text.assemble(
             (f"{mark} ", colour),
-            plain("".join(f"@{each.split()[0]} " for each in self.owners(finding.id) if each.strip()), "cyan"),
+            plain("".join(f"@{each.split()[0]} " for each in self.owners(finding) if each.strip()), "cyan"),
             plain(f"{place} " * bool(place), "bright_blue"),
             plain(finding.message[:300]),
         )

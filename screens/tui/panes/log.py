@@ -8,9 +8,10 @@ from rich.text import Text
 from textual.message import Message
 
 from screens.tui.drawing.lines import plain
-from screens.tui.errand import Errand
+from screens.tui.latest_task import LatestTask
 from screens.tui.panes.pane import Pane
-from workbench.building.run import Build, Outcome
+from workbench.building.result import Outcome
+from workbench.building.run import Build
 
 _STYLES = (
     (re.compile(r"^[^\s:]+:\d+(?::\d+)?(?=:)"), "bright_blue"),
@@ -36,7 +37,7 @@ class LogPane(Pane):
         self.build: Build | None = None
         self.follows = True
         self.search = ""
-        self._searches: Errand[int | None] = Errand(self)
+        self._searches: LatestTask[int | None] = LatestTask(self)
         self._shown: object = None
 
     def show(self, build: Build) -> None:
@@ -44,7 +45,7 @@ class LogPane(Pane):
             self.build, self.follows, self.search, self.left, self.cursor = build, True, "", 0, 0
             self.display = True
         self.when_empty = "Waiting for the first line…" if build.outcome is Outcome.RUNNING else "It printed nothing."
-        if self._shown != (shown := (build, len(build.log), id(build.problems.findings), build.outcome)):
+        if self._shown != (shown := (build, len(build.log), id(build.causes), build.outcome)):
             self._shown = shown
             self.set_line_count(shown[1])
             if self.follows:
@@ -66,7 +67,7 @@ class LogPane(Pane):
             line.highlight_regex(pattern, style)
         if self.search:
             line.highlight_words([self.search], "bold reverse yellow", case_sensitive=False)
-        is_error = index in self.build.problems.error_lines
+        is_error = self.build.is_error_line(index)
         pointer = "›" if index == self.cursor and not self.follows else " "
         return Text.assemble(pointer, ("✗" if is_error else " ", "bold red"), line[self.left :], end="")
 
@@ -84,7 +85,7 @@ class LogPane(Pane):
             tell("No line has that." if index is None else "")
 
         if self.build:
-            self._searches.ask(partial(self.build.log.find, self.search, start, direction), go)
+            self._searches.ask(partial(self.build.find_in_log, self.search, start, direction), go)
 
     def follow(self) -> None:
         self.action_move(self.line_count)

@@ -5,11 +5,12 @@ from rich.text import Text
 from screens.tui.drawing.code import coloured
 from screens.tui.drawing.lines import plain
 from screens.tui.panes.pane import Pane, shortened
+from workbench.analysis.depth import Depth, Level
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Location
 from workbench.text.paths import SOURCE_SUFFIXES
 
-_DEPTHS = {"tokens and types": "parsed", "tokens, and types in part": "partly parsed", "tokens only": "not parsed"}
+_LEVELS = {Level.TYPES: "parsed", Level.SOME_TYPES: "partly parsed", Level.TOKENS: "not parsed"}
 
 
 class SourcePane(Pane):
@@ -25,10 +26,10 @@ class SourcePane(Pane):
         """Of the cursor."""
         return Location(self._source.path, self.cursor + 1) if self._source else None
 
-    def show_depth(self, depth: str) -> None:
-        kind, colon, reason = depth.partition(": ")
-        depth, room = _DEPTHS.get(kind, kind) + colon + reason, max(self.size.width - 6, 18)
-        self.label(subtitle=plain(depth if len(depth) < room else depth[: room - 1] + "…", "not bold dim"))
+    def show_depth(self, depth: Depth | None) -> None:
+        text = ": ".join(filter(None, [_LEVELS.get(depth.level, depth.level), depth.reason])) if depth else ""
+        room = max(self.size.width - 6, 18)
+        self.label(subtitle=plain(text if len(text) < room else text[: room - 1] + "…", "not bold dim"))
 
     def show(self, source: SourceFile | None, location: Location | None) -> None:
         self.label(title=plain(shortened(str(location or "Source"), max(self.size.width - 4, 20))))

@@ -9,9 +9,9 @@ from screens.tui.drawing.lines import plain
 from screens.tui.panes.log import outcome_style
 from screens.tui.panes.pane import shortened
 from screens.words import count
-from workbench.building.run import Outcome
+from workbench.building.result import Outcome
 from workbench.port import Port
-from workbench.vcs.repository import name_of
+from workbench.vcs.identity import name_of
 
 
 def _analysis(port: Port) -> Text:
@@ -26,7 +26,7 @@ def _analysis(port: Port) -> Text:
 
 
 def _build(port: Port) -> Text:
-    build = port.builder.latest
+    build = port.latest_build()
     if build is None:
         return Text("not built", "dim")
     if build.outcome is Outcome.BUILT and (hazards := port.hazards()):
@@ -37,10 +37,11 @@ def _build(port: Port) -> Text:
 
 def status_of(port: Port) -> list[Text]:
     """It may have to wait for the analysis, so it is not for the screen's thread."""
-    toolchain, targets = port.configuration.toolchain, port.configuration.targets
-    no_toolchain = Text("no hipcc", "red") if port.configuration.why_no_toolchain else Text("HIP …", "dim")
+    environment = port.environment()
+    toolchain, targets = environment.toolchain, environment.targets
+    no_toolchain = Text("no hipcc", "red") if environment.why_no_toolchain else Text("HIP …", "dim")
     return [
-        plain(posixpath.join(port.repository.root.name, port.scope).rstrip("/"), "bold"),
+        plain(posixpath.join(port.name, port.scope).rstrip("/"), "bold"),
         plain(port.current_branch or "detached", "green" if port.current_branch == port.branch_name else "magenta"),
         Text(toolchain.label, "cyan") if toolchain else no_toolchain,
         Text(",".join(targets), "cyan") if targets else Text("no target", "dim"),
@@ -76,19 +77,22 @@ class PeopleLine(Widget):
 
     def __init__(self, port: Port) -> None:
         super().__init__()
-        self._presence = port.presence
+        self._port = port
         self._text = ""
 
     def show(self) -> None:
-        me = self._presence.me
+        company = self._port.company()
+        me = company.me
         text = "  ·  ".join(
-            f"{'Following ' * (each.seat == me.follows)}{name_of(each.author)}"
-            + (" follows you" if each.follows == me.seat else f" at {each.place.label or 'the start'}")
-            for each in self._presence.others
+            f"{'Following ' * (each.instance == me.follows)}{name_of(each.author)}"
+            + (" follows you" if each.follows == me.instance else f" at {each.cursor.label or 'the start'}")
+            for each in company.others
         )
         if text != self._text:
             self._text, self.display = text, bool(text)
             self.refresh()
 
     def render(self) -> Text:
-        return Text.assemble(plain(f" {self._text}  (F {'stops' if self._presence.me.follows else 'follows'})", "cyan"))
+        return Text.assemble(
+            plain(f" {self._text}  (F {'stops' if self._port.company().leader else 'follows'})", "cyan")
+        )

@@ -11,14 +11,15 @@ from textual.screen import Screen
 from screens.tui import commands
 from screens.tui.dialogs import Notice
 from screens.tui.drawing.lines import Line
-from screens.tui.errand import Errand
 from screens.tui.flows import building, deciding, editing, orienting, sharing
 from screens.tui.flows.session import Session
+from screens.tui.latest_task import LatestTask
 from screens.tui.panes.bars import KeyBar, MessageLine
 from screens.tui.panes.detail import DetailPane
 from screens.tui.panes.pane import Pane
 from screens.tui.panes.source import SourcePane
 from screens.tui.panes.status import StatusLine
+from workbench.analysis.depth import Depth
 from workbench.errors import WorkbenchError
 from workbench.model import Finding, Location
 from workbench.vcs.history import PortCommit
@@ -27,7 +28,7 @@ from workbench.vcs.history import PortCommit
 _TIME_TO_ASK = 0.02
 
 
-class Desk(Screen[None]):
+class FindingScreen(Screen[None]):
     ALLOW_IN_MAXIMIZED_VIEW = "StatusLine, KeyBar, MessageLine, #prompt"
     COMMAND_GROUPS: ClassVar[tuple[tuple[commands.Command, ...], ...]]
 
@@ -42,8 +43,8 @@ class Desk(Screen[None]):
         self.key_bar = KeyBar()
         self.visiting: Location | None = None  # a place shown instead of the selection's own
         self._subject: object = None
-        self._details: Errand[list[Line]] = Errand(self)
-        self._depths: Errand[str] = Errand(self)
+        self._details: LatestTask[list[Line]] = LatestTask(self)
+        self._depths: LatestTask[Depth | None] = LatestTask(self)
 
     def selection(self) -> Sequence[Finding]:
         raise NotImplementedError
@@ -60,16 +61,13 @@ class Desk(Screen[None]):
 
     def show_source(self, location: Location | None) -> None:
         location = self.visiting or location
-        is_ours = location is not None and location.path in self.port.tree.paths
-        source = self.port.tree.get(location.path) if location and is_ours else None
+        source = self.port.source(location.path) if location else None
         self.source.show(source, location)
-        self._depths.ask(partial(self._depth_of, source.path) if source else str, self.source.show_depth)
+        self._depths.ask(partial(self._depth_of, source.path) if source else lambda: None, self.source.show_depth)
 
-    def _depth_of(self, path: str) -> str:
-        if (scanner := self.port.scanner) is None:
-            return ""
-        scanner.look_at(path)
-        return scanner.depths([path])[path]
+    def _depth_of(self, path: str) -> Depth | None:
+        self.port.look_at(path)
+        return self.port.depths([path]).get(path)
 
     def show_details(self, make_lines: Callable[[int, int], list[Line]], subject: object) -> None:
         def show(lines: list[Line]) -> None:
@@ -139,6 +137,9 @@ class Desk(Screen[None]):
     async def action_undo(self) -> None:
         await self.start(partial(deciding.undo, commit=self.selected_commit()), "Undoing…")
 
+    async def action_redo(self) -> None:
+        await self.start(deciding.redo, "Redoing…")
+
     async def action_edit(self) -> None:
         self.show_selection()  # the source may not have followed the cursor yet
         await self.start(
@@ -174,9 +175,9 @@ class Desk(Screen[None]):
         await self.start(building.choose_target)
 
     def action_cancel_build(self) -> None:
-        if self.port.builder.latest and self.port.builder.is_running:
+        if (build := self.port.latest_build()) and self.port.is_building():
             try:
-                self.port.builder.latest.cancel()
+                build.cancel()
             except WorkbenchError as error:
                 self.complain(str(error))
         else:

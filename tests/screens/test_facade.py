@@ -1,0 +1,25 @@
+"""The front ends ask the port, and never reach into its parts."""
+
+import ast
+from pathlib import Path
+
+import screens
+from workbench.session.released import ReleasedParts
+
+PARTS = {name for name in vars(ReleasedParts) if not name.startswith("__")} | {"_workspace", "_committer", "_undoer"}
+
+
+def is_port(node):
+    return getattr(node, "id", getattr(node, "attr", None)) in ("port", "_port")
+
+
+def test_no_front_end_reaches_two_levels_into_the_port():
+    asked, reaches = 0, []
+    for file in Path(screens.__file__).parent.rglob("*.py"):
+        for node in (each for each in ast.walk(ast.parse(file.read_text())) if isinstance(each, ast.Attribute)):
+            asked += is_port(node.value)
+            is_second_level = isinstance(node.value, ast.Attribute) and is_port(node.value.value)
+            if is_second_level or (is_port(node.value) and node.attr in PARTS):
+                reaches.append(f"{file.name}:{node.lineno}")
+    assert asked > 100
+    assert reaches == []

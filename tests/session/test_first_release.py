@@ -1,0 +1,82 @@
+"""What the first release stored opens whole, and what it offered is still there."""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.repositories import SMALL, Repo, require
+from workbench.port import Port
+
+RELEASE = "6663485"
+MODULES = ("workbench.port", "workbench.model", "workbench.errors", "workbench.rules.rule")
+SURFACE = f"""
+import importlib, inspect, json, pathlib
+from workbench.port import Port
+found = [f"Port().{{name}}" for name in vars(Port(pathlib.Path())) if name[0] != "_"]
+found += (f"Port().{{name}}" for name in dir(Port) if name[0] != "_")
+for module in map(importlib.import_module, {MODULES}):
+    for name, value in vars(module).items():
+        is_offered = getattr(value, "__module__", "") == module.__name__ or name in getattr(module, "__all__", ())
+        if inspect.isclass(value) and name[0] != "_" and is_offered:
+            for member, function in inspect.getmembers(value):
+                parameters = inspect.signature(function).parameters if inspect.isfunction(function) else ()
+                if member[0] != "_" or (member == "__init__" and parameters):
+                    found += (f"{{module.__name__}}.{{name}}.{{member}}({{each}})" for each in ["", *parameters])
+print(json.dumps(found))
+"""
+
+
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    """Runs Python with that release's code."""
+    project, folder = Repo(Path(__file__).parents[2]), tmp_path_factory.mktemp("release")
+    unpack = f"git -c safe.directory=* archive {RELEASE} workbench screens | tar -x -C '{folder}'"
+    require(project.run("sh", "-fc", unpack).returncode == 0, f"the project's history, back to {RELEASE}")
+
+    def run(repo, script, *words):
+        done = repo.run(sys.executable, "-c", script, *words, env={**os.environ, "PYTHONPATH": str(folder)})
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return run
+
+
+def test_a_half_ported_repository_opens_undoes_and_finishes(release, make_repo):
+    repo = make_repo({**SMALL, ".hipwb.toml": 'format = 1\narch = ["gfx90a"]\n'})
+
+    def old(*words):
+        return release(repo, "import workbench.committer; from screens.cli.main import main; main()", *words)
+
+    ids = {each["rule"]: each["id"] for each in json.loads(old("scan", "--quick", "--format", "json"))["findings"]}
+    for words in (("accept", ids["runtime-header"]), ("accept", ids["spaced-launch"]), ("undo",)):
+        old(*words, "--branch", "amd")
+    old("note", ids["makefile-nvcc"], "ask Ann")
+    old("accept", ids["spaced-launch"], "--branch", "amd")
+    old("reject", ids["runtime-name"], "not yet")
+    clone = repo.clone("clone", "amd")
+    repo.write("NOTES.md", "mine\n")
+    repo.git("add", "-A")
+    repo.git("commit", "-q", "--amend", "--no-edit")
+
+    report = repo.hipwb("report").stdout
+    assert all(text in report for text in ("| Commits made | 2 |", "ask Ann", "not yet"))
+    with Port(repo.root) as port:
+        assert sorted(port.undo().split()[0] for _ in range(3)) == ["Reopened", "Reverted", "Reverted"]
+        assert repo.git("diff", "--name-only", "main") == "NOTES.md"
+        port.redo()
+    assert "app holds gfx90a code" in repo.hipwb("port", "--yes").stdout
+    assert (repo.git("branch", "--show-current"), repo.read("NOTES.md")) == ("amd", "mine\n")
+
+    with Port(clone.root) as port:
+        port.undo()
+    assert clone.read("main.cu") == SMALL["main.cu"]
+
+
+def test_every_released_name_and_parameter_is_still_there(release, make_repo):
+    repo = make_repo(SMALL)
+    then, now = json.loads(release(repo, SURFACE)), json.loads(repo.run(sys.executable, "-c", SURFACE).stdout)
+    assert "Port().builder" in then
+    assert set(then) - set(now) == set()

@@ -1,0 +1,48 @@
+"""What came of a build."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+_MAX_NAMED = 3
+
+
+class Outcome(StrEnum):
+    RUNNING = "running"
+    BUILT = "built"
+    FAILED = "failed"
+    NO_GPU_CODE = "no GPU code"
+    CANCELLED = "cancelled"
+    READ = "read"  # a log from elsewhere
+
+
+@dataclass(frozen=True)
+class BuildResult:
+    outcome: Outcome
+    status: int | None
+    problems: int
+    targets: Sequence[str]
+    products: Sequence[str]
+    left_out: Sequence[str]  # GPU sources that it should have compiled
+
+    def summary(self, hazards: int = 0) -> str:
+        """A build that has passed must not be taken for a finished port while hazards are open."""
+        problems = f"{self.problems} problem{'s' * (self.problems != 1)}"
+        targets = ", ".join(self.targets)
+        if self.outcome is Outcome.BUILT:
+            made = f"{self.products[0]} holds {targets} code" if self.products else "the project has no kernels"
+            return f"{passed(hazards)}: {made} (compiled, not run)"
+        if self.left_out:
+            named = ", ".join(self.left_out[:_MAX_NAMED])
+            return f"not built: it exited 0, but never compiled {named} (is its LANGUAGE HIP?)"
+        return {
+            Outcome.RUNNING: "building",
+            Outcome.FAILED: f"failed: {problems}" if self.problems else f"failed with exit status {self.status}",
+            Outcome.NO_GPU_CODE: f"not built: it exited 0, but made no {targets} code (does it call hipcc yet?)",
+            Outcome.CANCELLED: "cancelled",
+            Outcome.READ: problems,
+        }[self.outcome]
+
+
+def passed(hazards: int) -> str:
+    return f"builds, with {hazards} hazard{'s' * (hazards != 1)} open" if hazards else "built"

@@ -1,0 +1,174 @@
+"""The parts of an open port, kept in step with the repository."""
+
+import threading
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
+from itertools import takewhile
+from pathlib import Path
+
+from workbench.analysis.registry import all_rules
+from workbench.analysis.scanner import Scanner
+from workbench.building.builder import Builder
+from workbench.buildsys.flags import find_database, read_database
+from workbench.buildsys.kinds import projects_in, scope_of
+from workbench.buildsys.project import Project
+from workbench.collab.decisions import Decisions, Kind
+from workbench.collab.presence import Presence
+from workbench.cxx.tree import Tree
+from workbench.errors import WorkbenchError
+from workbench.model import Finding, Impact, Style
+from workbench.rules.api.context import Setup
+from workbench.rules.api.policy import Policy
+from workbench.session.configuration import Configuration
+from workbench.session.listing import Listed, Listing, as_disputes
+from workbench.vcs import branch, journal
+from workbench.vcs.history import History
+from workbench.vcs.repository import Repository
+
+_SECONDS_FOR_A_SAVE = 0.5  # for so long, a saved file has the processors to itself
+
+
+class Workspace:
+    def __init__(self, path: Path, options: Mapping[str, object]) -> None:
+        self.repository = repository = Repository(path)
+        self.recovery = journal.recover(repository)  # what became of a commit that was cut short
+        self.configuration = configuration = Configuration(repository.root, options)
+        self.is_branch_given = bool(options.get("branch"))
+        self._check_settings()
+        self.on_change: Callable[[], None] = lambda: None
+        self.tree = Tree(repository.root, repository.tracked_files())
+        self.scope = scope_of(self.tree, repository.opened_folder)
+        self.history = History(repository)
+        self.decisions = Decisions(repository)
+        self.presence = Presence(repository.shared_folder / "people", repository.user(), self.scope)
+        self.builder = Builder(
+            repository,
+            lambda: configuration.settings,
+            configuration.require_toolchain,
+            lambda: self.setup,
+            self.changed,
+        )
+        self.scanner: Scanner | None = None
+        self.lock = threading.RLock()
+        self._listing = Listing()
+        self._read_repository()
+
+    def _check_settings(self) -> None:
+        settings = self.configuration.settings
+        if settings.branch:
+            branch.check_branch_name(self.repository, settings.branch)
+        if settings.ignore and (unknown := set(settings.ignore) - all_rules().keys()):
+            raise WorkbenchError(
+                f"the ignore setting names {min(unknown)}, which is no rule: `hipwb scan` shows rules' names"
+            )
+
+    def close(self) -> None:
+        self.builder.close()
+        if self.scanner:
+            self.scanner.close()
+
+    def changed(self) -> None:
+        self.on_change()
+
+    def _read_repository(self) -> None:
+        """All that git, and other programs, may have changed."""
+        repository, settings = self.repository, self.configuration.settings
+        self.tree = self.tree.with_paths(repository.tracked_files())
+        self.current_branch = repository.branch()
+        self.edited_files = repository.edited_files()
+        self.decisions = self.decisions.current()
+        self.history.catch_up()
+        given = settings.branch if self.is_branch_given else None
+        self.branch_name = given or branch.port_branch(repository, self.history, settings.branch)
+        begun_in = (commit.style for commit in self.history.commits if commit.style and not commit.is_reverted)
+        self.style = settings.style or next(begun_in, Style.DUAL)
+        database = find_database(repository.root, self.scope, settings.compile_commands)
+        flags = read_database(database, repository.root) if database else {}
+        policy = Policy.from_settings(settings, self.scope, repository.submodules())
+        self.projects = projects_in(self.tree, self.scope, settings.build_system)
+        is_torch = {project.kind for project in self.projects} == {"torch"}
+        self._setup = Setup(repository.root, self.tree.paths, self.scope, self.style, (), None, flags, policy, is_torch)
+
+    @property
+    def setup(self) -> Setup:
+        """The same object for as long as nothing changes, so that workers keep what they have worked out."""
+        targets, toolchain = self.configuration.targets, self.configuration.toolchain
+        if self._setup.targets != targets or self._setup.toolchain is not toolchain:
+            self._setup = replace(self._setup, targets=targets, toolchain=toolchain)
+        return self._setup
+
+    def analyse(self, *, quick: bool = False) -> Scanner:
+        self.configuration.probe()
+        with self.lock:
+            if self.scanner:
+                self.refresh()
+            else:
+                scanner = Scanner(self.setup, self.tree, self.changed, quick=quick)
+                scanner.update(self.setup, self.tree)
+                self.scanner = scanner
+                self.changed()
+            return self.scanner
+
+    def refresh(self) -> None:
+        with self.lock:
+            self._read_repository()
+            if self.scanner:
+                self.scanner.update(self.setup, self.tree)
+            if self.builder.latest:
+                self.builder.latest.problems.refresh()
+        self.changed()
+
+    def take_in(self, saved: Collection[str]) -> None:
+        paths = {path.removeprefix(f"{self.repository.root}/") for path in saved}
+        with self.lock:
+            is_started = self.scanner is not None and self.scanner.take_in(paths)
+        if self.scanner and is_started:
+            self.scanner.wait(_SECONDS_FOR_A_SAVE)
+        self.refresh()
+
+    def turn_to(self, project: Project) -> None:
+        with self.lock:
+            if self.scanner:
+                self.scanner.close()
+            self.scope, self.scanner = project.folder, None
+            self.configuration.settings = replace(self.configuration.settings, build_system=project.kind)
+            self._read_repository()
+        self.analyse()
+
+    def can_resume(self) -> bool:
+        return self.current_branch is not None and branch.port_is_ahead(self.repository, self.branch_name)
+
+    def resume(self) -> None:
+        with self.lock:
+            self.repository.check_ready_to_commit()
+            branch.switch_to(self.repository, self.branch_name)
+            self.refresh()
+
+    def listed(self) -> Listed:
+        return self._listing.of(self.scanner, self.tree, self.decisions.rejected)
+
+    def hazards(self) -> list[Finding]:
+        return list(takewhile(lambda finding: finding.impact is Impact.WRONG_RESULT, self.listed().open))
+
+    def disputes(self) -> list[Finding]:
+        return as_disputes(self.decisions.disputed, self.listed().unfixed) if self.decisions.disputed else []
+
+    def problems(self) -> list[Finding]:
+        return self.builder.latest.problems.findings if self.builder.latest else []
+
+    def find(self, id_prefix: str) -> Finding:
+        found = [finding for finding in self.listed().unfixed if finding.id.startswith(id_prefix)]
+        found = found or [each for each in self.disputes() if each.id.startswith(id_prefix)]
+        if not found and self.builder.latest is None:
+            self.builder.recall()
+        found += (problem for problem in self.problems() if problem.id.startswith(id_prefix))
+        if len(found) != 1 or not id_prefix:
+            cause = "several findings have" if found else "no open finding has"
+            raise WorkbenchError(f"{cause} the id {id_prefix!r}: `hipwb scan` lists the ids")
+        return found[0]
+
+    def decide(self, kind: Kind, findings: Sequence[Finding], text: str = "") -> None:
+        with self.lock:
+            about = f"{findings[0].location}: {findings[0].message}" if len(findings) == 1 else ""
+            self.decisions = self.decisions.with_record(kind, [finding.id for finding in findings], text, about)
+        self.changed()

@@ -1,0 +1,57 @@
+"""Which GPU targets a program, a library or an object holds code for, as the toolchain's own bundler tells."""
+
+import re
+import shlex
+from collections.abc import Iterable
+from pathlib import Path
+
+from workbench.toolchain.hipcc import Toolchain
+
+_BINARY_STARTS = (b"\x7fELF", b"!<arch>", b"__CLANG_OFFLOAD_BUNDLE__", b"CCOB")
+_FILES_IN_A_RUN = 200
+_TARGET = re.compile(r"amdgcn-amd-amdhsa--?(gfx[0-9a-f]+(?:-\d+)?(?:-generic)?)")
+# Relocatable device code and loadable modules are bundles themselves. Linked code has one in a section.
+_LIST = """\
+bundler=$({clang} -print-prog-name=clang-offload-bundler)
+objcopy=$(command -v objcopy || {clang} -print-prog-name=llvm-objcopy)
+scratch=$(mktemp -d) || exit
+list() {{
+  "$bundler" --list --type=o --input="$1"
+  "$objcopy" --dump-section .hip_fatbin="$scratch/section" "$1" "$scratch/copy" &&
+    "$bundler" --list --type=o --input="$scratch/section"
+  rm -f "$scratch/section"
+}}
+for file in {files}; do
+  echo hipwb-file
+  if ar t "$file" > /dev/null; then
+    mkdir "$scratch/members" && ar x --output "$scratch/members" "$file"
+    for member in "$scratch"/members/*; do list "$member"; done
+    rm -r "$scratch/members"
+  else
+    list "$file"
+  fi
+done 2> /dev/null
+rm -r "$scratch"
+"""
+
+
+def _is_binary(file: Path) -> bool:
+    try:
+        if not file.is_file():
+            return False
+        with file.open("rb") as stream:
+            return stream.read(32).startswith(_BINARY_STARTS)
+    except OSError:
+        return False
+
+
+def targets_in_files(toolchain: Toolchain, folder: Path, paths: Iterable[str]) -> dict[str, set[str]]:
+    """For those of the paths, which start at `folder`, that are binaries."""
+    binaries = [path for path in paths if _is_binary(folder / path)]
+    found: dict[str, set[str]] = {}
+    for start in range(0, len(binaries), _FILES_IN_A_RUN):
+        batch = binaries[start : start + _FILES_IN_A_RUN]
+        script = _LIST.format(clang=shlex.quote(toolchain.clang), files=shlex.join(f"./{path}" for path in batch))
+        listings = toolchain.launcher.run(script, folder, timeout=None)[1].split("hipwb-file\n")[1:]
+        found |= {path: set(_TARGET.findall(listing)) for path, listing in zip(batch, listings, strict=False)}
+    return found

@@ -1,0 +1,85 @@
+"""Runs git, through GitPython's command wrapper.
+
+GitPython's own readers of references and objects are not used: they fail on SHA-256 and reftable repositories.
+"""
+
+import os
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, Any
+
+from workbench.errors import WorkbenchError
+from workbench.text.file import decode, encode
+
+os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")  # or the import fails where git is missing
+import git
+
+# A file-system monitor is a program named in the repository's configuration, and looking must run none.
+_GIT = ("git", "-c", "core.fsmonitor=false")
+_QUIET_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
+
+
+class GitError(WorkbenchError):
+    def __init__(self, command: str, output: str) -> None:
+        self.output = output
+        lines = [line.strip() for line in output.splitlines() if line.strip() and not line.startswith("hint:")]
+        self.reason = next((line for line in lines if line.startswith(("error:", "fatal:"))), "".join(lines[-1:]))
+        super().__init__(f"git {command} failed: {self.reason or 'it gave no reason'}")
+
+
+def run_git(
+    folder: Path,
+    *words: str,
+    stdin: str | IO[bytes] = "",
+    env: Mapping[str, str] | None = None,
+    held: Sequence[int] = (),
+) -> str:
+    """`held` are file descriptors for git to inherit."""
+    runner: Any = git.Git(folder)
+    with ExitStack() as files:
+        if stdin and isinstance(stdin, str):
+            text, stdin = stdin, files.enter_context(tempfile.TemporaryFile())
+            stdin.write(encode(text))
+            stdin.seek(0)
+        try:
+            status, output, complaints = runner.execute(
+                [*_GIT, *words],
+                istream=stdin or None,
+                env={**_QUIET_ENVIRONMENT, **(env or {})},
+                with_extended_output=True,
+                with_exceptions=False,
+                stdout_as_string=False,
+                strip_newline_in_stdout=False,
+                pass_fds=held,
+            )
+        except git.GitCommandNotFound:
+            raise WorkbenchError("git is not installed: install it (sudo apt-get install git)") from None
+    if status:
+        raise GitError(words[0], decode(output) + complaints)
+    return decode(output)
+
+
+def nul_separated(output: str) -> list[str]:
+    return output.split("\0")[:-1]
+
+
+def nul_terminated(items: Iterable[str]) -> str:
+    return "".join(f"{item}\0" for item in items)
+
+
+def with_setting(name: str, value: str) -> dict[str, str]:
+    """An environment in which git, and any git that it starts, has one more setting."""
+    return {"GIT_CONFIG_PARAMETERS": f"{os.environ.get('GIT_CONFIG_PARAMETERS', '')} '{name}={value}'".strip()}
+
+
+def create_repository(folder: Path, message: str) -> None:
+    """Makes a throw-away repository of a folder, with a stand-in identity if the user has none."""
+    run_git(folder, "init", "--quiet", "--initial-branch=main")
+    with git.Repo(folder) as made:
+        for key, value in (("user.name", "HIP Workbench demo"), ("user.email", "demo@example.com")):
+            if not made.git.config(key, with_exceptions=False):
+                made.git.config(key, value)
+        made.git.add("--all")
+        made.git.commit("--quiet", "--no-verify", "--no-gpg-sign", "--message", message)
