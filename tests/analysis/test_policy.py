@@ -4,6 +4,8 @@ import pytest
 
 from tests.repositories import of_rule
 from workbench.errors import WorkbenchError
+from workbench.rules.api.policy import Policy
+from workbench.storage.settings import Settings
 
 LAUNCH = "void f() { k << <1, 1>>>(); }\n"
 
@@ -18,6 +20,26 @@ def test_excluded_paths_and_ignored_rules(make_repo, scanned):
     )
     settings = 'exclude = ["old", "/gen/", "*_test.cu"]\nignore = ["runtime-header"]\n'
     assert places(scanned(make_repo({**files, ".hipwb.toml": settings})).findings()) == ["a.cu:1", "src/gen/e.cu:1"]
+
+
+@pytest.mark.parametrize(
+    ("patterns", "excluded"),
+    [
+        (["src/*.cu"], ["src/a.cu", "src/gen/b.cu"]),
+        (["*/gen"], ["src/gen/b.cu", "lib/x/gen/c.cu"]),
+        (["**/gen/"], ["src/gen/b.cu", "lib/x/gen/c.cu", "gen/d.cu"]),
+        (["[ab].c?", ""], ["src/a.cu", "src/gen/b.cu"]),
+        (["*.cu", "!a.cu", "!/gen/*"], ["src/gen/b.cu", "lib/x/gen/c.cu"]),
+    ],
+)
+def test_patterns(patterns, excluded):
+    policy = Policy.from_settings(Settings(exclude=tuple(patterns)), "", [])
+    assert list(filter(policy.excludes, ["src/a.cu", "src/gen/b.cu", "lib/x/gen/c.cu", "gen/d.cu"])) == excluded
+
+
+def test_a_pattern_that_is_none_is_refused():
+    with pytest.raises(WorkbenchError, match="vendored"):
+        Policy.from_settings(Settings(vendored=("old\\",)), "", [])
 
 
 def test_a_comment_silences_its_line_or_the_next(make_repo, scanned):

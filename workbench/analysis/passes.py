@@ -43,7 +43,8 @@ def is_project(job: Job) -> bool:
 
 
 def unreadable(path: str, reason: str, context: Context) -> TokenReport:
-    return TokenReport(_reported([UnreadableFile().for_file(path, reason)], context))
+    finding = UnreadableFile().for_file(path, reason, is_build_file=is_build_file(path))
+    return TokenReport(_reported([finding], context))
 
 
 def _reported(findings: Iterable[Finding], context: Context) -> tuple[Finding, ...]:

@@ -1,12 +1,15 @@
 """All the build files in and above the opened folder."""
 
+import posixpath
 import re
-from functools import cached_property
+from functools import cached_property, partial
 
-from workbench.buildsys.kinds import is_build_file, project_above, project_at
+from workbench.buildsys.kinds import KINDS, is_build_file, project_above, project_at
+from workbench.buildsys.loose import LooseFiles
+from workbench.buildsys.project import Project
 from workbench.cxx.memo import Memo
 from workbench.cxx.tree import Tree
-from workbench.text.paths import is_compat, is_inside
+from workbench.text.paths import folders_above, is_compat, is_inside
 
 _HIP_SWITCH = re.compile(
     r"(?:-D|(?i:_definitions)\s*\([^()]*?\b)((?:[A-Z]+_)*(?:USE|WITH|ENABLE|HAVE)_(?:HIP|ROCM))\b(?!=O)"
@@ -36,6 +39,40 @@ class BuildFiles:
 
     def is_project(self, folder: str) -> bool:
         return project_at(self._tree, folder) is not None
+
+    def project_of(self, path: str) -> Project:
+        """For finding and editing in this one file, though it may be a fragment that another includes."""
+        kind = next((kind for kind in KINDS if kind.is_build_file(path)), LooseFiles)
+        return kind(self._tree, posixpath.dirname(path), path)
+
+    def nearest(self, source: str | None, first: str | None = None) -> list[Project]:
+        """One for each build file: `first`, then those nearest to the source."""
+
+        def distance(path: str) -> tuple[bool, int, int, str]:
+            folder = posixpath.dirname(path)
+            shared = len(folder) if is_inside(source or self._scope, folder) else -1
+            return path != first, -shared, path.count("/"), path
+
+        return list(map(self.project_of, sorted(self._paths, key=distance)))
+
+    def has_own_hip(self, project: Project) -> bool:
+        """Whether it is part of a project of its kind that builds for AMD already."""
+
+        def check(folder: str) -> bool:
+            found = project_at(self._tree, folder, project.kind)
+            return found is not None and found.has_own_hip
+
+        folders = folders_above(project.main_file)
+        return any(self._once(("own HIP", project.kind, folder), partial(check, folder)) for folder in folders)
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        near = (
+            path
+            for path in self._tree.paths
+            if is_inside(path, self._scope) or is_inside(self._scope, posixpath.dirname(path))
+        )
+        return [path for path in near if (is_build_file(path) or LooseFiles.is_script(path)) and not is_compat(path)]
 
     @cached_property
     def hip_switches(self) -> list[str]:

@@ -1,19 +1,96 @@
-"""What the workbench needs to know of a kind of project."""
+"""What the workbench asks of a project of any kind: to build it, to port it, and to find and edit its flags."""
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import ClassVar
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import ClassVar, NamedTuple
 
+from workbench.buildsys.ported import PortedFile
+from workbench.cxx.tokens import SourceFile
 from workbench.cxx.tree import Tree
 from workbench.errors import WorkbenchError
+from workbench.model import Edit, Location, Style
+from workbench.text.file import Word
 from workbench.toolchain.hipcc import Toolchain
 
 BUILD_FOLDER = "build-hip"
+NO_ROCM_TORCH = "error: this Python has no PyTorch for ROCm"  # what a torch project's build command prints
+
+
+class Phase(Enum):
+    COMPILE = auto()
+    LINK = auto()
+
+
+class Setting(Enum):
+    MACROS = auto()
+    COMPILE_FLAGS = auto()
+    LIBRARIES = auto()
+
+
+class WordList(NamedTuple):
+    """The words of one assignment, command or list in a build file."""
+
+    head: str  # the variable or the command that they go to
+    words: Sequence[Word]
+
+
+@dataclass(frozen=True)
+class Argument:
+    """A flag, a library or a file's name, where a build file spells it. It may be a part of a word."""
+
+    project: "Project"
+    file: SourceFile
+    start: int
+    end: int
+    head: str = ""
+    preceding: tuple[str, ...] = ()  # the words before it in its list
+
+    @property
+    def text(self) -> str:
+        return self.file.text[self.start : self.end]
+
+    @property
+    def location(self) -> Location:
+        return self.file.location(self.start)
+
+    @property
+    def follows_a_space(self) -> bool:
+        return self.file.text.endswith(" ", 0, self.start)
+
+    def follows(self, word: str) -> bool:
+        return self.preceding[-1:] == (word,)
+
+    @property
+    def values(self) -> list[str]:
+        """With the file's variables filled in."""
+        return self.project.expand(self.text).split()
+
+    def replaced(self, *words: str) -> Edit:
+        return self.project.replace(self, words)
+
+    def removed(self) -> Edit:
+        return self.project.remove(self)
+
+
+@dataclass(frozen=True)
+class Command:
+    """A command line that a build file spells out, as a Makefile's recipes do."""
+
+    project: "Project"
+    arguments: tuple[Argument, ...]  # the program first
+    phase: Phase
+    source_suffixes: frozenset[str]  # of the files that it is given, such as ".cu"
+
+    @property
+    def program(self) -> Argument:
+        return self.arguments[0]
 
 
 class Project(ABC):
-    """A folder with a build file."""
+    """A folder with a build file. Finding and editing work on that file, and an edit is None where it has no way."""
 
     kind: ClassVar[str]
     main_files: ClassVar[tuple[str, ...]] = ()  # a folder that holds one of these may be such a project
@@ -31,9 +108,12 @@ class Project(ABC):
         return False
 
     @property
+    def file(self) -> SourceFile:
+        return self.tree.get(self.main_file) or SourceFile(self.main_file, "")
+
+    @property
     def text(self) -> str:
-        file = self.tree.get(self.main_file)
-        return file.text if file else ""
+        return self.file.text
 
     @abstractmethod
     def build_command(self, targets: Sequence[str], toolchain: Toolchain | None = None) -> str:
@@ -58,3 +138,84 @@ class Project(ABC):
     def named_files(self) -> list[str]:
         """The tracked files that the build files name."""
         return []
+
+    @property
+    def has_own_hip(self) -> bool:
+        """Whether its authors build for AMD already, in a way that a port must leave alone."""
+        return False
+
+    def port(self, style: Style, targets: Sequence[str], compat_folder: str) -> PortedFile:
+        return PortedFile()
+
+    @abstractmethod
+    def word_lists(self) -> Iterable[WordList]:
+        """Without comments and tests, and without what only NVIDIA's build reads."""
+
+    def expand(self, text: str) -> str:
+        """A guess at its value, in which a variable has all the values that any branch gives it."""
+        return text
+
+    def find(self, pattern: str) -> list[Argument]:
+        """The flags, libraries or names that the pattern matches whole, in what the AMD build reads."""
+        file, whole = self.file, re.compile(rf"(?<![\w-])(?:{pattern})(?![\w=+-])")
+        return [
+            Argument(self, file, *match.span(), head, tuple(each.text for each in words[:index]))
+            for head, words in (self.word_lists() if whole.search(file.text) else ())
+            for index, word in enumerate(words)
+            for match in whole.finditer(file.text, word.start, word.end)
+        ]
+
+    def reaches_hipcc(self, flag: Argument) -> bool:
+        """A guess, from the names of what it is passed with."""
+        line_start = flag.file.line_span(flag.location.line)[0]
+        before = " ".join([flag.head, *flag.preceding, flag.file.text[line_start : flag.start]])
+        is_nvccs = re.search(r"nvcc|-Xcompiler|CUDA", before)
+        uses_hipcc = flag.file.has_any("hipcc", "HIP_FLAGS", "LANGUAGE:HIP")
+        return uses_hipcc and not is_nvccs and ("hip" in before.lower() or self._is_passed_to_hipcc(flag.head))
+
+    def _is_passed_to_hipcc(self, variable: str) -> bool:
+        return False
+
+    def line_for(self, setting: Setting) -> Location | None:
+        """Where a person would add to it."""
+        return None
+
+    def commands(self) -> list[Command]:
+        """Those that the AMD build may run."""
+        return []
+
+    def command_at(self, line: int) -> Command | None:
+        return None
+
+    def missing_prerequisite(self, target: str) -> Argument | None:
+        """A file that is not there, and for want of which no rule makes the target."""
+        return None
+
+    @property
+    def hipcc(self) -> str:
+        """How a command in this file names it."""
+        return "hipcc"
+
+    def replace(self, argument: Argument, words: Sequence[str]) -> Edit:
+        return argument.file.edit(argument.start, argument.end, " ".join(words))
+
+    def remove(self, argument: Argument) -> Edit:
+        before = argument.file.text[: argument.start]
+        start = len(before.rstrip(" \t")) if argument.follows_a_space else argument.start
+        return argument.file.edit(start, argument.end, "")
+
+    def filter_out(self, variable: Argument, prefix: str) -> Edit | None:
+        """Keeps the flags that begin so from this one use of a variable."""
+        return None
+
+    def add_flags(self, flags: Sequence[str], phase: Phase, command: Command | None = None) -> tuple[Edit, ...]:
+        """For that command, or else for all of hipcc's in that phase. In a dual port, only the AMD build gets them."""
+        return ()
+
+    def add_library(self, name: str, command: Command | None = None) -> tuple[Edit, ...]:
+        """For that command, or else for every link. In a dual port, only the AMD build gets it."""
+        return ()
+
+    def link_if_installed(self, library: Argument, name: str) -> Edit | None:
+        """Leaves one of ROCm's libraries out on machines that lack it."""
+        return None

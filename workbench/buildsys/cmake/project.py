@@ -4,20 +4,28 @@ import json
 import posixpath
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from workbench.buildsys.cmake.porting import MODULE
+from workbench.buildsys.cmake.editing import add_before_targets
+from workbench.buildsys.cmake.porting import MODULE, port_cmake_file
 from workbench.buildsys.cmake.syntax import CMakeFile
-from workbench.buildsys.project import BUILD_FOLDER, Project
+from workbench.buildsys.ported import PortedFile, UnportedLine, each_note_once
+from workbench.buildsys.project import BUILD_FOLDER, Command, Phase, Project, Setting, WordList
 from workbench.compat.supplies import HEADERS
-from workbench.text.paths import SOURCE_SUFFIXES, is_compat, join
+from workbench.model import Edit, Location, Style
+from workbench.text.paths import SOURCE_SUFFIXES, folders_above, is_compat, join
 from workbench.toolchain.hipcc import Toolchain
 
 _API = f"{BUILD_FOLDER}/.cmake/api/v1"
 _HAS_HIP = re.compile(
     r"(?im)^[^#\n]*(?:(?:project|enable_language|find_package)\s*\((?:[^()#]*\s)?hip[\s)]|LANGUAGE\s+HIP\b)"
 )
+_COMMANDS_FOR = {
+    Setting.MACROS: ("target_link_libraries", "add_executable", "add_library"),  # HIP's come with its targets
+    Setting.COMPILE_FLAGS: ("add_executable", "add_library"),
+    Setting.LIBRARIES: ("target_link_libraries",),
+}
 _OWN_FOLDER = re.compile(r"\$\{CMAKE_CURRENT_(?:SOURCE|LIST)_DIR\}")
 _TOP_FOLDER = re.compile(r"\$\{(?:CMAKE|PROJECT)_SOURCE_DIR\}")
 
@@ -107,3 +115,51 @@ class CMakeProject(Project):
             for path in self._paths(cmake, word)
         }
         return sorted(paths & self.tree.paths)
+
+    @property
+    def _cmake(self) -> CMakeFile:
+        return self.file.derive(CMakeFile)
+
+    def port(self, style: Style, targets: Sequence[str], compat_folder: str) -> PortedFile:
+        ported = port_cmake_file(self._cmake, style, compat_folder)
+        lines = [
+            UnportedLine(
+                self.file.location(each.command.start), f"{each.command.name}() {each.what}", each.command.name
+            )
+            for each in ported.rewrites
+        ]
+        if ported.supplies and not lines:
+            message = f"{posixpath.basename(self.main_file)} names CUDA's libraries or commands"
+            lines.append(UnportedLine(Location(self.main_file, 1), message))
+        look_at = each_note_once(each.look_at for each in ported.rewrites)
+        return PortedFile(tuple(lines), ported.edits, ported.supplies, look_at)
+
+    def word_lists(self) -> Iterator[WordList]:
+        return (WordList(each.name, each.arguments) for each in self._cmake.for_amd if each.name != "message")
+
+    def expand(self, text: str) -> str:
+        return self._cmake.expand(text)
+
+    def line_for(self, setting: Setting) -> Location | None:
+        found = (each for name in _COMMANDS_FOR[setting] for each in self._cmake.for_amd if each.name == name)
+        return next((self.file.location(each.start) for each in found), None)
+
+    def add_flags(self, flags: Sequence[str], phase: Phase, command: Command | None = None) -> tuple[Edit, ...]:
+        name, test = (
+            ("add_compile_options", "COMPILE_LANGUAGE")
+            if phase is Phase.COMPILE
+            else ("add_link_options", "LINK_LANGUAGE")
+        )
+        # Without SHELL:, CMake would drop a word that it has seen before, and part a flag from its value.
+        listed = "SHELL:" * (len(flags) > 1) + " ".join(flags).replace(",", "$<COMMA>")
+        return add_before_targets(self._cmake, f'{name}("$<$<{test}:HIP>:{listed}>")', only_for_hip=self._is_dual())
+
+    def add_library(self, name: str, command: Command | None = None) -> tuple[Edit, ...]:
+        return add_before_targets(self._cmake, f"link_libraries({name})", only_for_hip=self._is_dual())
+
+    def _is_dual(self) -> bool:
+        """The switch is declared once, at the top."""
+        files = filter(
+            None, (self.tree.get(join(folder, "CMakeLists.txt")) for folder in folders_above(self.main_file))
+        )
+        return any(each.words[:1] == ["USE_HIP"] for file in files for each in file.derive(CMakeFile).named("option"))

@@ -60,6 +60,22 @@ class CMakeFile:
         return [command for command in self.commands if command.name in names]
 
     @cached_property
+    def for_amd(self) -> list[Command]:
+        """The commands that CMake may run with USE_HIP on, without the tests."""
+        is_taken: list[bool | None] = []  # for each open if(); None where it does not depend on USE_HIP alone
+        found = []
+        for command in self.commands:
+            if command.name == "if":
+                is_taken.append({"USE_HIP": True, "NOT USE_HIP": False}.get(" ".join(command.words)))
+            elif command.name in ("else", "elseif") and is_taken:
+                is_taken[-1] = False if is_taken[-1] else None
+            elif command.name == "endif":
+                del is_taken[-1:]
+            elif False not in is_taken:
+                found.append(command)
+        return found
+
+    @cached_property
     def _values(self) -> dict[str, list[str]]:
         values: dict[str, list[str]] = defaultdict(list)
         for command in self.commands:

@@ -19,6 +19,8 @@ _SPACE = re.compile(r"(?:\\\r?\n|\s)*")
 _PLAIN_WORD = re.compile(r"\S+")
 _JOINS_WORDS = re.compile(r"""["'\\]|\$[({](?![\w.-]+[)}])""")
 REFERENCE = re.compile(r"\$[({]([\w.-]+)[)}]")
+_TESTS_USE_HIP = re.compile(r"\$[({]USE_HIP[)}]|\Aifn?def USE_HIP\b")
+_SWITCH = re.compile(r"if(?P<negated>n?)eq \(\$\(USE_HIP\), ?1\)")
 _MAX_EXPANSION = 100_000
 
 
@@ -134,6 +136,28 @@ class Makefile:
     def is_for_hip_or_not(self, statement: Statement) -> bool:
         """Whether a conditional around it already tells an AMD build from an NVIDIA one."""
         return not self._hip_switches.isdisjoint(statement.conditionals)
+
+    @cached_property
+    def is_dual(self) -> bool:
+        """Whether USE_HIP chooses between two builds."""
+        return any(_TESTS_USE_HIP.search(statement.value) for statement in self.statements)
+
+    def is_in_both_builds(self, statement: Statement) -> bool:
+        return self.is_dual and not self.is_for_hip_or_not(statement)
+
+    @cached_property
+    def for_amd(self) -> list[Statement]:
+        """The statements that make reads with USE_HIP=1."""
+        is_taken: dict[int, bool] = {}  # by the start of each test of USE_HIP: in the branch that is open
+        found = []
+        for statement in self.statements:
+            if statement.kind is not Kind.CONDITIONAL:
+                found += [statement] * all(is_taken.get(start, True) for start in statement.conditionals)
+            elif switch := _SWITCH.fullmatch(statement.value):
+                is_taken[statement.start] = not switch["negated"]
+            elif statement.value == "else" and statement.conditionals and statement.conditionals[-1] in is_taken:
+                is_taken[statement.conditionals[-1]] ^= True
+        return found
 
     @cached_property
     def _hip_switches(self) -> set[int]:

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from workbench.buildsys import nvcc_flags
+from workbench.buildsys.torch.syntax import ON_ROCM, import_torch, parse_script, span_of
 from workbench.model import Edit
-from workbench.text.file import TextFile, decode, encode
-
-ON_ROCM = "torch.version.hip"
+from workbench.text.file import TextFile
 
 
 @dataclass(frozen=True)
@@ -24,22 +23,9 @@ class Rewrite:
 
 def port_setup_script(file: TextFile) -> tuple[list[Rewrite], tuple[Edit, ...]]:
     """The rewrites, and all their edits. Raises SyntaxError."""
-    module = ast.parse(encode(file.text).replace(b"\xef\xbb\xbf", b"", 1).decode("latin-1").encode("ascii", "replace"))
-    rewrites = list(_rewrites(file, module))
-    edits = [edit for rewrite in rewrites for edit in rewrite.edits]
-    imports = [node for node in module.body if isinstance(node, ast.Import | ast.ImportFrom)]
-    if edits and not any(ast.unparse(node) == "import torch" for node in imports):
-        first = next((node for node in imports if "torch" in ast.unparse(node)), None)
-        line = first.lineno if first else (imports[-1].end_lineno or 0) + 1 if imports else 1
-        edits.append(file.insert_lines(file.line_span(line)[0], "import torch\n"))
-    return rewrites, tuple(edits)
-
-
-def _span(file: TextFile, node: ast.expr | ast.stmt) -> tuple[int, int]:
-    """Python counts columns in bytes."""
-    ends = ((node.lineno, node.col_offset), (node.end_lineno or 0, node.end_col_offset or 0))
-    start, end = (file.line_span(line)[0] + len(decode(encode(file.line(line))[:column])) for line, column in ends)
-    return start, end
+    rewrites = list(_rewrites(file, parse_script(file)))
+    edits = tuple(edit for rewrite in rewrites for edit in rewrite.edits)
+    return rewrites, (*edits, *import_torch(file)) if edits else ()
 
 
 def _word(node: ast.expr) -> str:
@@ -86,8 +72,8 @@ def _in_list(file: TextFile, node: ast.List) -> Iterator[Rewrite]:
     words, for_hip, look_at = _translated(node.elts)
     if words == for_hip:
         return
-    start, end = _span(file, node)
-    written = {word: file.text[slice(*_span(file, item))] for word, item in zip(words, node.elts, strict=True)}
+    start, end = span_of(file, node)
+    written = {word: file.text[slice(*span_of(file, item))] for word, item in zip(words, node.elts, strict=True)}
     listed = ", ".join(written.get(word) or json.dumps(word) for word in for_hip)
     edits = file.edit(start, start, f"([{listed}] if {ON_ROCM} else "), file.edit(end, end, ")")
     yield Rewrite(start, [word for word in words if word not in for_hip], edits, look_at)
@@ -98,7 +84,7 @@ def _in_appends(file: TextFile, statements: list[ast.stmt]) -> Iterator[Rewrite]
     refused = [(word, each) for word, each in zip(words, statements, strict=True) if word not in for_hip]
     edits = []
     for _, run in groupby(enumerate(refused), key=lambda pair: statements.index(pair[1][1]) - pair[0]):
-        spans = [_span(file, statement) for _, (_, statement) in run]
+        spans = [span_of(file, statement) for _, (_, statement) in run]
         start, end = spans[0][0], spans[-1][1]
         indent = file.text[file.line_span(file.location(start).line)[0] : start]
         step = "\t" if "\t" in indent else "    "

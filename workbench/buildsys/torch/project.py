@@ -1,15 +1,20 @@
 """A folder whose setup.py builds a torch extension."""
 
+import ast
 import posixpath
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
-from workbench.buildsys.project import BUILD_FOLDER, Project
+from workbench.buildsys.ported import PortedFile, UnportedLine, each_note_once
+from workbench.buildsys.project import BUILD_FOLDER, NO_ROCM_TORCH, Argument, Command, Phase, Project, Setting, WordList
+from workbench.buildsys.torch import editing
+from workbench.buildsys.torch.porting import port_setup_script
+from workbench.buildsys.torch.syntax import String, nodes_for_amd, strings_of
+from workbench.model import Edit, Location, Style
 from workbench.text.paths import folders_above, join
 from workbench.toolchain.hipcc import Toolchain
-
-NO_ROCM_TORCH = "error: this Python has no PyTorch for ROCm"
 
 
 class TorchProject(Project):
@@ -34,3 +39,51 @@ class TorchProject(Project):
         folders = {folder for path in self.tree.under(self.folder) for folder in folders_above(path)}
         strings = re.findall(r"""["'](?:-I)?([\w./-]+)["']""", self.text)
         return ["-DUSE_ROCM", *(f"-I{each}" for each in strings if join(self.folder, each) in folders)]
+
+    def port(self, style: Style, targets: Sequence[str], compat_folder: str) -> PortedFile:
+        file = self.file
+        try:
+            rewrites, edits = port_setup_script(file) if self.is_one.search(file.text) else ([], ())
+        except SyntaxError as error:
+            message = f"this is no Python 3: {error.msg}"
+            return PortedFile((UnportedLine(Location(file.path, error.lineno or 1), message),))
+        lines = []
+        for rewrite in rewrites:
+            flags = " ".join(flag.partition("$")[0] for flag in rewrite.flags)
+            lines.append(UnportedLine(file.location(rewrite.start), f"hipcc refuses {flags}", flags))
+        return PortedFile(tuple(lines), edits, look_at=each_note_once(each.look_at for each in rewrites))
+
+    def word_lists(self) -> Iterator[WordList]:
+        for _, strings in groupby(self.file.derive(strings_of), key=lambda string: string.parent):
+            yield WordList("", [word for string in strings for word in string.words])
+
+    def line_for(self, setting: Setting) -> Location | None:
+        name = editing.LIBRARIES if setting is Setting.LIBRARIES else editing.COMPILE_FLAGS
+        lines = [
+            node.lineno
+            for node, _ in nodes_for_amd(self.file)
+            if (isinstance(node, ast.keyword) and node.arg == name) or (isinstance(node, ast.Name) and node.id == name)
+        ]
+        return Location(self.main_file, min(lines)) if lines else None
+
+    def replace(self, argument: Argument, words: Sequence[str]) -> Edit:
+        string = _whole_string(argument)
+        return (editing.replace_item(argument.file, string, words) if string else None) or super().replace(
+            argument, words
+        )
+
+    def remove(self, argument: Argument) -> Edit:
+        string = _whole_string(argument)
+        return (editing.remove_item(argument.file, string) if string else None) or super().remove(argument)
+
+    def add_flags(self, flags: Sequence[str], phase: Phase, command: Command | None = None) -> tuple[Edit, ...]:
+        keyword = editing.COMPILE_FLAGS if phase is Phase.COMPILE else editing.LINK_FLAGS
+        return editing.add_to_extensions(self.file, keyword, flags)
+
+    def add_library(self, name: str, command: Command | None = None) -> tuple[Edit, ...]:
+        return editing.add_to_extensions(self.file, editing.LIBRARIES, [name])
+
+
+def _whole_string(argument: Argument) -> String | None:
+    strings = argument.file.derive(strings_of)
+    return next((each for each in strings if (each.start, each.end) == (argument.start, argument.end)), None)

@@ -56,6 +56,10 @@ class BuildError:
         )
         return list(dict.fromkeys(named))
 
+    def is_from(self, program: str) -> bool:
+        """For NVIDIA's programs, which put their name before what they say."""
+        return self.message.startswith(f"{program}: ")
+
     def steps(self, *kinds: Step) -> list[PlacedFrame]:
         return [each for each in self.frames if each.frame.step in kinds]
 

@@ -2,9 +2,33 @@
 
 import re
 
+from workbench.rules.api.build_error import BuildError
+
 MISSING_HEADER = r"'(.+)' file not found|(\S+): No such file"
 UNDECLARED_NAME = (
     r"(?:undeclared identifier|type name|incomplete type) '(?:struct |enum )?(\w+)"
     r"|(\w+)\W (?:was not declared|does not name)"
 )
 MISSING_CMAKE_PACKAGE = re.compile(r"provided by\s+\"([\w-]+)\"|Could NOT find (\w+)")
+MISSING_COMPILER = re.compile(r"(\S*(?:nvcc|hipcc)): command not found")
+UNKNOWN_FLAG = re.compile(
+    r"(?:unknown argument|unsupported option|unrecognized command.line option|[Uu]nknown option"
+    r"|language not recognized|unknown warning option)"
+    r"\W+?['‘]([^'’]+)['’]|no such file or directory: '((?:arch=)?(?:compute|sm)_[^']+)'"
+)
+UNKNOWN_TARGET = re.compile(
+    r"(?:invalid target ID|[Uu]nsupported (?:\w+ )?gpu architecture|cannot find ROCm device library for"
+    r"|unknown target CPU"
+    r"|not a recognized processor|invalid AMDGPU target)\W+((?:gfx|sm_|compute_)\w+|native)"
+)
+
+
+def nvcc_word(error: BuildError) -> str | None:
+    """What a build file that is still written for nvcc would have, if that caused the error."""
+    missing = MISSING_COMPILER.fullmatch(error.message)
+    if error.is_from("nvcc") or (missing and missing[1].endswith("nvcc")):
+        return "nvcc"
+    if target := UNKNOWN_TARGET.search(error.message):
+        return None if target[1].startswith("gfx") else "arch"
+    flag = UNKNOWN_FLAG.search(error.message)
+    return (flag[1] or flag[2]).partition("=")[0] if flag else None

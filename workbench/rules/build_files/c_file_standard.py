@@ -1,11 +1,14 @@
 import re
 from collections.abc import Iterator
 
-from workbench.buildsys.make.syntax import REFERENCE, Kind, Makefile
+from workbench.buildsys.project import Command, Phase
 from workbench.model import Edit, Finding, Fix, Safety
 from workbench.rules.api.build_error import BuildError
-from workbench.rules.api.build_lines import build_word, failed_recipe
 from workbench.rules.api.context import Context
+from workbench.rules.api.projects import (
+    failed_command,
+    find_argument,
+)
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
 
@@ -41,25 +44,20 @@ class CFileStandard(Rule):
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
         if not re.search(r"invalid argument '-std=\S+' not allowed with 'C'", error.message):
             return None
-        recipe = failed_recipe(context, error)
-        edits = tuple(_without_standard(recipe[0])) if recipe else ()
+        failed = failed_command(context, error)
+        edits = tuple(edit for each in failed.project.commands() for edit in _without_standard(each)) if failed else ()
         fix = Fix(self.commit_subject(context.style), Safety.SAFE, edits) if edits else None
-        word = None if recipe else build_word(context, error, _STANDARD.pattern)
-        return self.finding(word.location if word else error.recipe, "a C file is compiled with a C++ standard", fix)
+        flag = None if failed else find_argument(context, error, _STANDARD.pattern)
+        return self.finding(flag.location if flag else error.recipe, "a C file is compiled with a C++ standard", fix)
 
 
-def _without_standard(makefile: Makefile) -> Iterator[Edit]:
-    """In every recipe that compiles C files and nothing else."""
-    rule = ""
-    for statement in makefile.statements:
-        rule = statement.value if statement.kind is Kind.RULE else rule
-        if statement.kind is not Kind.RECIPE or "-c" not in makefile.expand(statement.value).split():
-            continue
-        named = makefile.expand(statement.value.replace("$<", rule).replace("$^", rule))
-        if set(re.findall(r"\.(c|cu|cc|cpp|cxx|hip)\b", named)) != {"c"}:
-            continue
-        for word in statement.words:
-            if _STANDARD.fullmatch(word.text):
-                yield makefile.file.edit(word.start - 1, word.end, "")
-            elif REFERENCE.fullmatch(word.text) and (standard := _STANDARD.search(makefile.expand(word.text))):
-                yield makefile.file.edit(word.start, word.end, f"$(filter-out -std={standard[1]}++%,{word.text})")
+def _without_standard(command: Command) -> Iterator[Edit]:
+    """Where it compiles C files and nothing else."""
+    if command.phase is not Phase.COMPILE or command.source_suffixes != {".c"}:
+        return
+    for argument in command.arguments:
+        standard = _STANDARD.search(" ".join(argument.values))
+        if _STANDARD.fullmatch(argument.text):
+            yield argument.removed()
+        elif standard and (edit := command.project.filter_out(argument, f"-std={standard[1]}++")):
+            yield edit

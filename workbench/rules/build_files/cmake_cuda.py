@@ -1,18 +1,8 @@
-import posixpath
-from collections.abc import Iterator
-from functools import partial
-
-from workbench.buildsys.cmake.porting import port_cmake_file
-from workbench.buildsys.cmake.project import CMakeProject
-from workbench.buildsys.cmake.syntax import CMakeFile
-from workbench.buildsys.kinds import project_at
-from workbench.cxx.tokens import SourceFile
-from workbench.model import Finding, Fix, Location, Safety
+from workbench.model import Finding
 from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.build_file_rule import BuildFileRule
 from workbench.rules.api.context import Context
-from workbench.rules.api.rule import Example, Rule
-from workbench.rules.api.stage import Stage
-from workbench.text.paths import folders_above
+from workbench.rules.api.rule import Example
 
 _PROGRAM = """
     #include <cuda_runtime.h>
@@ -23,12 +13,12 @@ _PROGRAM = """
 _OFFSET = "#include <cuda_runtime.h>\n__device__ int offset() { return 7; }\n"
 
 
-class CMakeCuda(Rule):
+class CMakeCuda(BuildFileRule):
     name = "cmake-cuda"
     title = "CUDA in CMake files"
     commit_title = "Build with HIP when USE_HIP is on"
     converted_commit_title = "Build with HIP in place of CUDA"
-    stage = Stage.BUILD_FILES
+    kind = "cmake"
     skips_torch = True
     explanation = (
         "CMake builds HIP as a language of its own. Under it, CUDA's flags and properties are silently ignored, and "
@@ -90,22 +80,6 @@ class CMakeCuda(Rule):
         ),
     )
 
-    def in_build_file(self, file: SourceFile, context: Context) -> Iterator[Finding]:
-        if not CMakeProject.is_build_file(file.path) or _has_own_hip(file.path, context):
-            return
-        ported = port_cmake_file(CMakeFile(file), context.style, context.compat.folder(file.path))
-        look_at = " ".join(dict.fromkeys(note for rewrite in ported.rewrites for note in rewrite.look_at))
-        fix = Fix(self.commit_subject(context.style), Safety.of(look_at), ported.edits, ported.supplies, look_at)
-        for rewrite in ported.rewrites:
-            command = rewrite.command
-            yield self.finding(
-                file.location(command.start), f"{command.name}() {rewrite.what}", fix, subject=command.name
-            )
-        if ported.supplies and not ported.rewrites:
-            yield self.finding(
-                Location(file.path, 1), f"{posixpath.basename(file.path)} names CUDA's libraries or commands", fix
-            )
-
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
         is_about_cuda = any(
             word in error.diagnostic.full_text for word in ("nvcc", "CMAKE_CUDA_", "CUDAToolkit", "CUDA_TOOLKIT")
@@ -118,11 +92,3 @@ class CMakeCuda(Rule):
             for each in self.in_build_file(file, context)
         )
         return next(found, None)
-
-
-def _has_own_hip(path: str, context: Context) -> bool:
-    def check(folder: str) -> bool:
-        project = project_at(context.tree, folder, CMakeProject.kind)
-        return isinstance(project, CMakeProject) and project.has_own_hip
-
-    return any(context.shared(("own hip", folder), partial(check, folder)) for folder in folders_above(path))

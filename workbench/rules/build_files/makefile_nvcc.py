@@ -1,16 +1,11 @@
-import posixpath
-from collections.abc import Iterator
-
-from workbench.buildsys.make.porting import port_makefile
-from workbench.buildsys.make.project import MakeProject
-from workbench.buildsys.make.syntax import Makefile
-from workbench.cxx.tokens import SourceFile
-from workbench.model import Finding, Fix, Safety
+from workbench.model import Finding
 from workbench.rules.api.build_error import BuildError
-from workbench.rules.api.build_lines import build_files
+from workbench.rules.api.build_file_rule import BuildFileRule
 from workbench.rules.api.context import Context
-from workbench.rules.api.rule import Example, Failure, Rule
-from workbench.rules.api.stage import Stage
+from workbench.rules.api.projects import (
+    unported_makefile,
+)
+from workbench.rules.api.rule import Example, Failure
 
 _KERNEL = """
     #include <cuda_runtime.h>
@@ -22,12 +17,12 @@ _OFFSET = "#include <cuda_runtime.h>\n__device__ int offset() { return 7; }\n"
 _WHOLE = _KERNEL.replace("offset();", "offset() { return 7; }", 1)
 
 
-class MakefileNvcc(Rule):
+class MakefileNvcc(BuildFileRule):
     name = "makefile-nvcc"
     title = "nvcc in Makefiles"
     commit_title = "Build with hipcc when USE_HIP=1"
     converted_commit_title = "Build with hipcc in place of nvcc"
-    stage = Stage.BUILD_FILES
+    kind = "make"
     skips_torch = True
     explanation = (
         "hipcc is clang, and refuses nvcc's own flags: targets are named by --offload-arch, host flags need no "
@@ -90,23 +85,8 @@ class MakefileNvcc(Rule):
         ),
     )
 
-    def in_build_file(self, file: SourceFile, context: Context) -> Iterator[Finding]:
-        if not MakeProject.is_build_file(file.path):
-            return
-        ported = port_makefile(file.derive(Makefile), context.style, context.targets, context.compat.folder(file.path))
-        look_at = " ".join(dict.fromkeys(note for rewrite in ported.rewrites for note in rewrite.look_at))
-        # Half a Makefile builds for nobody, so all its findings share one fix.
-        fix = Fix(self.commit_subject(context.style), Safety.of(look_at), ported.edits, look_at=look_at)
-        for rewrite in ported.rewrites:
-            words = " ".join(word.text for word in rewrite.found)
-            what = "calls nvcc" if rewrite.names_compiler else f"has {words}"
-            message = f"{rewrite.statement.name or posixpath.basename(file.path)} {what}"
-            yield self.finding(file.location(rewrite.found[0].start), message, fix, subject=words)
-
-    def unported(self, error: BuildError, context: Context, word: str = "") -> Finding | None:
-        """For rules about errors: the finding that covers a word, in the nearest Makefile that is not ported yet."""
-        found = (each for file in build_files(context, error)[:20] for each in self.in_build_file(file, context))
-        return next((finding for finding in found if word in finding.subject), None)
-
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
-        return self.unported(error, context, "nvcc") if error.message.startswith("nvcc: ") else None
+        if (unported := unported_makefile(context, error)) is None:
+            return None
+        project, location = unported
+        return next((each for each in self.in_build_file(project.file, context) if each.location == location), None)

@@ -4,6 +4,7 @@ from workbench.catalog.by_hand import by_hand
 from workbench.model import Finding
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
+from workbench.rules.api.projects import unported_makefile
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
 from workbench.rules.api.symptoms import MISSING_CMAKE_PACKAGE
@@ -41,6 +42,8 @@ class MissingDependency(Rule):
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
         if program := _PROGRAM.search(error.message):
+            if unported_makefile(context, error):
+                return None
             advice = "It is NVIDIA's HPC compiler: use hipcc, or amdclang++ for OpenMP and parallel algorithms."
             advice = (
                 advice

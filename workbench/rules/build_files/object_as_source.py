@@ -1,13 +1,10 @@
-from itertools import pairwise
-
-from workbench.buildsys.make.syntax import Makefile
+from workbench.buildsys.project import Argument, Command
 from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.build_error import BuildError
-from workbench.rules.api.build_lines import failed_recipe
 from workbench.rules.api.context import Context
+from workbench.rules.api.projects import failed_command
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
-from workbench.text.file import Word
 from workbench.text.paths import UNIT_SUFFIXES
 
 _BINARIES = (".o", ".a", ".so", ".obj")
@@ -47,27 +44,20 @@ class ObjectAsSource(Rule):
         frame = error.diagnostic.place
         if frame is None or not frame.path.endswith(_BINARIES) or not frame.column:
             return None
-        recipe, fix = failed_recipe(context, error), None
-        if recipe:
-            makefile, words = recipe[0], recipe[1].words
-            inputs = [word for before, word in pairwise(words) if before.text != "-o"]
-            first_source = next(
-                (word for word in inputs if _ends(makefile, word, UNIT_SUFFIXES) or word.text == "$<"), None
-            )
-            late = [
-                word
-                for word in inputs
-                if first_source and word.start > first_source.start and _ends(makefile, word, (".o", ".obj"))
-            ]
-            if first_source and late:
-                moved = makefile.file.edit(
-                    first_source.start, first_source.start, "".join(f"{word.text} " for word in late)
-                )
-                removals = (makefile.file.edit(word.start - 1, word.end, "") for word in late)
-                fix = Fix("Name the objects before the sources", Safety.SAFE, (moved, *removals))
+        command = failed_command(context, error)
+        fix = _objects_first(command) if command else None
         return self.finding(error.recipe, f"{frame.path} is compiled as if it were source", fix, subject=frame.path)
 
 
-def _ends(makefile: Makefile, word: Word, suffixes: tuple[str, ...]) -> bool:
-    names = makefile.expand(word.text).split()
-    return bool(names) and all(name.endswith(suffixes) for name in names)
+def _objects_first(command: Command) -> Fix | None:
+    inputs = [each for each in command.arguments[1:] if not each.follows("-o")]
+    source = next((each for each in inputs if _ends(each, UNIT_SUFFIXES) or each.text == "$<"), None)
+    late = [each for each in inputs if source and each.start > source.start and _ends(each, (".o", ".obj"))]
+    if source is None or not late:
+        return None
+    edits = source.replaced(*(each.text for each in late), source.text), *(each.removed() for each in late)
+    return Fix("Name the objects before the sources", Safety.SAFE, edits)
+
+
+def _ends(argument: Argument, suffixes: tuple[str, ...]) -> bool:
+    return bool(argument.values) and all(name.endswith(suffixes) for name in argument.values)

@@ -1,9 +1,14 @@
 import re
 
+from workbench.buildsys.project import Phase, Setting
 from workbench.model import Finding, Fix, Related, Safety
 from workbench.rules.api.build_error import BuildError
-from workbench.rules.api.build_lines import add_flags, build_word, failed_recipe
 from workbench.rules.api.context import Context
+from workbench.rules.api.projects import (
+    failed_command,
+    find_argument,
+    line_for,
+)
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
 
@@ -46,7 +51,7 @@ class PlatformMacro(Rule):
         if not re.search(r"[Mm]ust define exactly one of __HIP_PLATFORM", error.message):
             return None
         included = [Related(error.location, "HIP's header is included here")] if error.location else []
-        if wrong := build_word(context, error, r"-D__HIP_PLATFORM_(?:HCC|NVCC|NVIDIA)__=?1?"):
+        if wrong := find_argument(context, error, r"-D__HIP_PLATFORM_(?:HCC|NVCC|NVIDIA)__=?1?"):
             fix = Fix(
                 "Name AMD as HIP's platform",
                 Safety.REVIEW,
@@ -55,13 +60,10 @@ class PlatformMacro(Rule):
             )
             return self.finding(wrong.location, "the platform macro is not AMD's", fix, related=included)
         message = "HIP's header is compiled without the platform macro"
-        if recipe := failed_recipe(context, error):
-            location, edit = add_flags(*recipe, _MACRO)
-            return self.finding(
-                location, message, Fix("Tell the host compiler HIP's platform", Safety.SAFE, (edit,)), related=included
-            )
-        target = build_word(
-            context, error, "target_link_libraries", "add_executable", "add_library", "extra_compile_args"
-        )
+        command = failed_command(context, error)
+        if command and (edits := command.project.add_flags([_MACRO], Phase.COMPILE, command)):
+            fix = Fix("Tell the host compiler HIP's platform", Safety.SAFE, edits)
+            return self.finding(command.project.file.location(edits[0].start), message, fix, related=included)
+        location = line_for(context, error, Setting.MACROS) or error.location
         advice = "In CMake, link the target with hip::host, which defines it."
-        return self.finding(target.location if target else error.location, message, advice=advice, related=included)
+        return self.finding(location, message, advice=advice, related=included)

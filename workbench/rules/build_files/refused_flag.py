@@ -1,22 +1,22 @@
 import re
 
 from workbench.buildsys import nvcc_flags
+from workbench.buildsys.project import Argument
 from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.build_error import BuildError
-from workbench.rules.api.build_lines import BuildWord, build_word
 from workbench.rules.api.context import Context
+from workbench.rules.api.projects import (
+    find_argument,
+    find_arguments,
+    unported_makefile,
+)
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
-from workbench.rules.build_files.makefile_nvcc import MakefileNvcc
+from workbench.rules.api.symptoms import UNKNOWN_FLAG
 
 _ON_DEVICE = re.compile(
     r"option '(?:-?f?)([\w=,-]+)' (?:cannot be specified on this target|for target 'amdgcn)"
     r"|'-f?([\w=,-]+)' .*(?:amdgcn|device)"
-)
-_UNKNOWN = re.compile(
-    r"(?:unknown argument|unsupported option|unrecognized command.line option|[Uu]nknown option"
-    r"|language not recognized|unknown warning option)"
-    r"\W+?['‘]([^'’]+)['’]|no such file or directory: '((?:arch=)?(?:compute|sm)_[^']+)'"
 )
 
 
@@ -69,28 +69,21 @@ class RefusedFlag(Rule):
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
         if on_device := _ON_DEVICE.search(error.message):
             name = (on_device[1] or on_device[2]).partition("=")[0]
-            word = build_word(context, error, rf"(?<!-Xarch_host )-[fm]?{re.escape(name)}(?:=[\w,-]+)?")
-            fix = word and Fix(f"Keep {name} to the host pass", Safety.SAFE, (word.replaced(_for_host(word)),))
+            found = find_arguments(context, error, rf"-[fm]?{re.escape(name)}(?:=[\w,-]+)?")
+            word = next((each for each in found if not each.follows("-Xarch_host")), None)
+            fix = word and Fix(f"Keep {name} to the host pass", Safety.SAFE, (word.replaced("-Xarch_host", word.text),))
             return self.finding(word.location if word else error.recipe, f"the device pass refuses {name}", fix or None)
-        if not (unknown := _UNKNOWN.search(error.message)) or error.message.startswith("nvcc: "):
+        unknown = UNKNOWN_FLAG.search(error.message)
+        if unknown is None or error.is_from("nvcc") or unported_makefile(context, error):
             return None
         flag = unknown[1] or unknown[2]
-        word = build_word(context, error, re.escape(flag), re.escape(flag.partition("=")[0]) + r"=\S+")
+        word = find_argument(context, error, re.escape(flag), re.escape(flag.partition("=")[0]) + r"=\S+")
         if word is None:
             return self.finding(error.recipe, f"the compiler does not know {flag}", subject=flag)
-        whole_file = MakefileNvcc().unported(error, context, flag.partition("=")[0])
-        return whole_file or self.finding(
-            word.location, f"the compiler does not know {flag}", _without(word, flag), subject=flag
-        )
+        return self.finding(word.location, f"the compiler does not know {flag}", _without(word, flag), subject=flag)
 
 
-def _for_host(word: BuildWord) -> str:
-    quote = word.file.text[word.start - 1]
-    gap = f"{quote}, {quote}" if word.file.path.endswith(".py") and quote in "\"'" else " "
-    return f"-Xarch_host{gap}{word.file.text[word.start : word.end]}"
-
-
-def _without(word: BuildWord, flag: str) -> Fix | None:
+def _without(word: Argument, flag: str) -> Fix | None:
     translation = nvcc_flags.translate([flag, "value"])
     if not flag.startswith("-") or (translation and (translation.count > 1 or translation.text == flag)):
         return None
@@ -99,7 +92,7 @@ def _without(word: BuildWord, flag: str) -> Fix | None:
         return Fix(
             f"Replace {flag} with {translation.text}",
             Safety.REVIEW,
-            (word.replaced(translation.text),),
+            (word.replaced(*translation.text.split()),),
             look_at=look_at,
         )
     return Fix(

@@ -1,18 +1,16 @@
 import re
 
-from workbench.buildsys.make.syntax import Kind, Makefile, Statement
+from workbench.buildsys.project import Phase, Setting
 from workbench.cxx.symbols import bare_name
-from workbench.model import Edit, Finding, Fix, Related, Safety
+from workbench.model import Finding, Fix, Related, Safety
 from workbench.rules.api.build_error import BuildError
-from workbench.rules.api.build_lines import (
-    add_to_command,
-    build_word,
-    failed_recipe,
-    is_run_for_nvidia_too,
-    only_for_hip,
-)
 from workbench.rules.api.context import Context
 from workbench.rules.api.locating import definitions_of
+from workbench.rules.api.projects import (
+    failed_command,
+    find_argument,
+    line_for,
+)
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
 from workbench.toolchain.diagnostic import Tool
@@ -76,17 +74,19 @@ class RelocatableDeviceCode(Rule):
             message = f"the device symbol {bare_name(symbol)} is not in the file that uses it"
         else:
             return None
-        recipe = failed_recipe(context, error)
-        if recipe is None:
-            word = build_word(
-                context, error, "CUDA_SEPARABLE_COMPILATION", "add_executable", "add_library", "extra_compile_args"
-            )
+        command = failed_command(context, error)
+        if command is None:
+            ignored = find_argument(context, error, "CUDA_SEPARABLE_COMPILATION")
+            location = ignored.location if ignored else line_for(context, error, Setting.COMPILE_FLAGS)
             advice = (
                 "CMake ignores CUDA_SEPARABLE_COMPILATION for HIP: add the flags to the target's compile and "
                 "link options."
             )
-            return self.finding(word.location if word else error.location, message, advice=advice, related=related)
-        edits = tuple(filter(None, (_with_flags(recipe[0], statement) for statement in recipe[0].statements)))
+            return self.finding(location or error.location, message, advice=advice, related=related)
+        edits = (
+            *command.project.add_flags(["-fgpu-rdc"], Phase.COMPILE),
+            *command.project.add_flags(["-fgpu-rdc", "--hip-link"], Phase.LINK),
+        )
         look_at = "Device code is then optimised and generated while linking, which takes longer."
         fix = (
             Fix("Compile and link with relocatable device code", Safety.REVIEW, edits, look_at=look_at)
@@ -94,18 +94,3 @@ class RelocatableDeviceCode(Rule):
             else None
         )
         return self.finding(error.recipe, message, fix, related=related)
-
-
-def _with_flags(makefile: Makefile, statement: Statement) -> Edit | None:
-    if statement.kind is not Kind.RECIPE or not statement.words:
-        return None
-    words = makefile.expand(statement.value).split()
-    if not any(word.endswith("hipcc") for word in makefile.expand(statement.words[0].text).split()):
-        return None
-    wanted = ["-fgpu-rdc"] if "-c" in words else ["-fgpu-rdc", "--hip-link"]
-    if "-fgpu-rdc" in words and "-c" in words:
-        return None
-    if is_run_for_nvidia_too(makefile, statement):
-        return add_to_command(makefile, statement, only_for_hip(" ".join(wanted)))[1]
-    missing = [flag for flag in wanted if flag not in words]
-    return add_to_command(makefile, statement, " ".join(missing))[1] if missing else None

@@ -1,19 +1,15 @@
-from collections.abc import Iterator
-
-from workbench.buildsys.torch.porting import port_setup_script
-from workbench.buildsys.torch.project import NO_ROCM_TORCH, TorchProject
-from workbench.cxx.tokens import SourceFile
-from workbench.model import Finding, Fix, Location, Safety
+from workbench.buildsys.project import NO_ROCM_TORCH
+from workbench.model import Finding
 from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.build_file_rule import BuildFileRule
 from workbench.rules.api.context import Context
-from workbench.rules.api.rule import Example, Rule
-from workbench.rules.api.stage import Stage
+from workbench.rules.api.rule import Example
 
 
-class SetupPyFlags(Rule):
+class SetupPyFlags(BuildFileRule):
     name = "setup-py-flags"
     title = "nvcc's flags in setup.py"
-    stage = Stage.BUILD_FILES
+    kind = "torch"
     explanation = "On ROCm, torch hands an extension's nvcc flags to hipcc as they are, and hipcc refuses nvcc's own."
     examples = (
         Example(
@@ -48,19 +44,8 @@ class SetupPyFlags(Rule):
         ),
     )
 
-    def in_build_file(self, file: SourceFile, context: Context) -> Iterator[Finding]:
-        if not (TorchProject.is_build_file(file.path) and TorchProject.is_one.search(file.text)):
-            return
-        try:
-            rewrites, edits = port_setup_script(file)
-        except SyntaxError as error:
-            yield self.finding(Location(file.path, error.lineno or 1), f"this is no Python 3: {error.msg}")
-            return
-        look_at = " ".join(dict.fromkeys(note for rewrite in rewrites for note in rewrite.look_at))
-        fix = Fix("Keep nvcc's flags from the ROCm build", Safety.of(look_at), edits, look_at=look_at)
-        for rewrite in rewrites:
-            flags = " ".join(flag.partition("$")[0] for flag in rewrite.flags)
-            yield self.finding(file.location(rewrite.start), f"hipcc refuses {flags}", fix, subject=flags)
+    def fix_title(self, context: Context) -> str:
+        return "Keep nvcc's flags from the ROCm build"
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
         if NO_ROCM_TORCH.removeprefix("error: ") not in error.message:

@@ -1,12 +1,16 @@
 import re
 
+from workbench.buildsys.project import Setting
 from workbench.catalog.headers import PACKAGES
 from workbench.cxx.symbols import bare_name, demangle
 from workbench.model import Finding, Fix, Related, Safety
 from workbench.rules.api.build_error import BuildError
-from workbench.rules.api.build_lines import build_word, failed_recipe, is_run_for_nvidia_too, only_for_hip
 from workbench.rules.api.context import Context
 from workbench.rules.api.locating import definitions_of
+from workbench.rules.api.projects import (
+    failed_command,
+    line_for,
+)
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
 from workbench.toolchain.diagnostic import Tool
@@ -56,20 +60,12 @@ class UndefinedSymbol(Rule):
         if error.diagnostic.tool is not Tool.LINKER or "undefined" not in error.message or not error.diagnostic.symbol:
             return None
         symbol = error.diagnostic.symbol
-        recipe, word = failed_recipe(context, error), build_word(context, error, "target_link_libraries", "libraries")
-        location = error.recipe or (word.location if word else error.location)
+        location = error.recipe or line_for(context, error, Setting.LIBRARIES) or error.location
         if library := _library_of(bare_name(symbol)):
-            fix = None
-            if recipe:
-                end = recipe[1].words[-1].end
-                flag = only_for_hip(f"-l{library}") if is_run_for_nvidia_too(*recipe) else f"-l{library}"
-                edit = recipe[0].file.edit(end, end, f" {flag}")
-                fix = Fix(
-                    f"Link with {library}",
-                    Safety.REVIEW,
-                    (edit,),
-                    look_at="The linker may also need -L with ROCm's lib folder.",
-                )
+            command = failed_command(context, error)
+            edits = command.project.add_library(library, command) if command else ()
+            look_at = "The linker may also need -L with ROCm's lib folder."
+            fix = Fix(f"Link with {library}", Safety.REVIEW, edits, look_at=look_at) if edits else None
             return self.finding(location, f"the link lacks -l{library}", fix, subject=library)
         defined = [
             Related(source.location(each.name_at), "defined here") for source, each in definitions_of(context, symbol)

@@ -1,4 +1,3 @@
-from workbench.buildsys.kinds import is_build_file
 from workbench.model import Finding, Impact, Location
 from workbench.rules.api.rule import Example, Rule
 from workbench.text.paths import GPU_SUFFIXES
@@ -11,7 +10,7 @@ class UnreadableFile(Rule):
     # An example is text, so none can show a file that this rule finds.
     examples = (Example("Text beyond ASCII", '// Größe in µm\nconst char *unit = "µm";\n'),)
 
-    def for_file(self, path: str, reason: str) -> Finding:
+    def for_file(self, path: str, reason: str, *, is_build_file: bool) -> Finding:
         """Projects from Windows often carry a UTF-16 resource header that no GPU code includes."""
-        matters = path.endswith((*GPU_SUFFIXES, ".cuh")) or is_build_file(path)
+        matters = path.endswith((*GPU_SUFFIXES, ".cuh")) or is_build_file
         return self.finding(Location(path, 1), reason, impact=Impact.BUILD if matters else Impact.NOTE)

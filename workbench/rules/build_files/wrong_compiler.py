@@ -1,13 +1,19 @@
 import posixpath
 import re
 
+from workbench.buildsys.project import Argument
 from workbench.model import Finding, Fix, Related, Safety
 from workbench.rules.api.build_error import BuildError
-from workbench.rules.api.build_lines import build_word, failed_recipe
 from workbench.rules.api.context import Context
+from workbench.rules.api.projects import (
+    failed_command,
+    find_argument,
+    find_arguments,
+    unported_makefile,
+)
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
-from workbench.rules.build_files.makefile_nvcc import MakefileNvcc
+from workbench.rules.api.symptoms import MISSING_COMPILER
 
 _CLANG_FLAG = re.compile(
     r"unrecognized command.line option ['‘](--offload-arch|--cuda-|--hip-|-fgpu-|-mllvm)|language hip not recognized"
@@ -17,7 +23,6 @@ _KERNEL_SYNTAX = re.compile(
     r"|before ['‘]<['’] token"
 )
 _HOST_COMPILER = re.compile(r"(?:.*-)?(?:g\+\+|gcc|c\+\+|cc)(?:-\d+)?")
-_NOT_FOUND = re.compile(r"(\S*(?:nvcc|hipcc)): command not found")
 
 
 class WrongCompiler(Rule):
@@ -62,11 +67,11 @@ class WrongCompiler(Rule):
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
-        if missing := _NOT_FOUND.fullmatch(error.message):
+        if missing := MISSING_COMPILER.fullmatch(error.message):
             return self._not_found(missing[1], error, context)
         program = posixpath.basename(error.words[0]) if error.words else ""
         if flag := _CLANG_FLAG.search(error.message):
-            if word := build_word(context, error, "hip::device"):
+            if word := find_argument(context, error, "hip::device"):
                 look_at = (
                     "This is right for files that only call the runtime. Files with kernels need the HIP language."
                 )
@@ -77,7 +82,7 @@ class WrongCompiler(Rule):
                     look_at=look_at,
                 )
                 return self.finding(word.location, "hip::device passes clang's flags to g++", fix)
-            word = build_word(context, error, rf"{flag[1] or '-x ?hip'}\S*")
+            word = find_argument(context, error, rf"{flag[1]}\S*") if flag[1] else _language_flag(error, context)
             where = [Related(word.location, "the flag")] if word else []
             return self._use_hipcc(f"g++ is given clang's flag {flag[1] or '-x hip'}", error, context, where)
         if _HOST_COMPILER.fullmatch(program) and _KERNEL_SYNTAX.search(error.message):
@@ -88,14 +93,12 @@ class WrongCompiler(Rule):
         return None
 
     def _use_hipcc(self, message: str, error: BuildError, context: Context, related: list[Related]) -> Finding:
-        recipe = failed_recipe(context, error)
-        if recipe is None:
+        command = failed_command(context, error)
+        if command is None:
             advice = "In CMake, give the file the property LANGUAGE HIP."
             return self.finding(related[0].location if related else None, message, advice=advice)
-        makefile, program = recipe[0], recipe[1].words[0]
         targets = [] if error.targets else [f"--offload-arch={target}" for target in context.targets]
-        compiler = "$(HIPCC)" if "HIPCC" in makefile.assignments and "USE_HIP" not in makefile.file.text else "hipcc"
-        edit = makefile.file.edit(program.start, program.end, " ".join([compiler, *targets]))
+        edit = command.program.replaced(command.project.hipcc, *targets)
         fix = Fix(
             "Compile device code with hipcc",
             Safety.REVIEW,
@@ -104,11 +107,14 @@ class WrongCompiler(Rule):
         )
         return self.finding(error.recipe, message, fix, related=related)
 
-    def _not_found(self, program: str, error: BuildError, context: Context) -> Finding:
+    def _not_found(self, program: str, error: BuildError, context: Context) -> Finding | None:
         if program.endswith("hipcc"):
-            word = build_word(context, error, re.escape(program))
+            word = find_argument(context, error, re.escape(program))
             advice = "Install hipcc, or put ROCm's bin folder (/opt/rocm/bin) on the PATH."
             return self.finding(word.location if word else error.recipe, f"{program} was not found", advice=advice)
-        return MakefileNvcc().unported(error, context, "nvcc") or self.finding(
-            error.recipe, "the build still calls nvcc"
-        )
+        return None if unported_makefile(context, error) else self.finding(error.recipe, "the build still calls nvcc")
+
+
+def _language_flag(error: BuildError, context: Context) -> Argument | None:
+    found = find_arguments(context, error, "-xhip|hip")
+    return next((each for each in found if each.text == "-xhip" or each.follows("-x")), None)

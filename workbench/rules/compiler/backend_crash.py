@@ -5,9 +5,11 @@ from workbench.cxx.functions import functions_of
 from workbench.cxx.symbols import bare_name, demangle
 from workbench.model import Finding, Fix, Location, Related, Safety
 from workbench.rules.api.build_error import BuildError
-from workbench.rules.api.build_lines import build_word
 from workbench.rules.api.context import Context
 from workbench.rules.api.locating import definitions_of, function_at, sources_with
+from workbench.rules.api.projects import (
+    find_argument,
+)
 from workbench.rules.api.retargeting import retarget
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
@@ -59,7 +61,7 @@ class BackendCrash(Rule):
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
-        if error.diagnostic.tool is not Tool.BACKEND or error.message.startswith("ptxas"):
+        if error.diagnostic.tool is not Tool.BACKEND or error.is_from("ptxas"):
             return None
         symbol, intrinsic = error.diagnostic.symbol, _INTRINSIC.search(error.message)
         related = [
@@ -128,7 +130,7 @@ def _users_of(intrinsic: str, error: BuildError, context: Context) -> list[Relat
 def _other_level(context: Context, error: BuildError) -> Fix | None:
     level = next((flag for flag in error.works_with if flag.startswith("-O")), None)
     word = (
-        build_word(context, error, *(re.escape(each) for each in error.words if each.startswith("-O")), r"-O[0-3s]")
+        find_argument(context, error, *(re.escape(each) for each in error.words if each.startswith("-O")), r"-O[0-3s]")
         if level
         else None
     )

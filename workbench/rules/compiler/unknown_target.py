@@ -1,20 +1,15 @@
-import re
-
 from workbench.catalog.targets import COMMON_TARGETS, FIRST_RELEASE
 from workbench.model import Finding
 from workbench.rules.api.build_error import BuildError
-from workbench.rules.api.build_lines import build_word
 from workbench.rules.api.context import Context
+from workbench.rules.api.projects import (
+    find_argument,
+    unported_makefile,
+)
 from workbench.rules.api.retargeting import retarget
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
-from workbench.rules.build_files.makefile_nvcc import MakefileNvcc
-
-_UNKNOWN = re.compile(
-    r"(?:invalid target ID|[Uu]nsupported (?:\w+ )?gpu architecture|cannot find ROCm device library for"
-    r"|unknown target CPU"
-    r"|not a recognized processor|invalid AMDGPU target)\W+((?:gfx|sm_|compute_)\w+|native)"
-)
+from workbench.rules.api.symptoms import UNKNOWN_TARGET
 
 
 class UnknownTarget(Rule):
@@ -47,12 +42,11 @@ class UnknownTarget(Rule):
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
-        if not (unknown := _UNKNOWN.search(error.message)) or error.message.startswith("nvcc: "):
+        unknown = UNKNOWN_TARGET.search(error.message)
+        if unknown is None or error.is_from("nvcc") or unported_makefile(context, error):
             return None
         target = unknown[1]
-        if not target.startswith("gfx") and (unported := MakefileNvcc().unported(error, context, "arch")):
-            return unported
-        word = build_word(context, error, target)
+        word = find_argument(context, error, target)
         advice = f"{target} needs ROCm {FIRST_RELEASE[target]} or later." if target in FIRST_RELEASE else ""
         if not target.startswith("gfx"):
             advice = f"{target} names no AMD GPU: give one such as gfx90a."

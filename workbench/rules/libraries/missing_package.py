@@ -1,16 +1,18 @@
 import posixpath
 import re
 
-from workbench.buildsys.make.project import MakeProject
+from workbench.buildsys.project import Argument
 from workbench.catalog.by_hand import by_hand
 from workbench.catalog.headers import PACKAGES, install_advice
 from workbench.catalog.libraries import LIBRARIES
 from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.build_error import BuildError
-from workbench.rules.api.build_lines import BuildWord, build_word
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import replace_include
 from workbench.rules.api.locating import position_of
+from workbench.rules.api.projects import (
+    find_argument,
+)
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
 from workbench.rules.api.symptoms import MISSING_CMAKE_PACKAGE
@@ -73,7 +75,7 @@ class MissingPackage(Rule):
         name = next(filter(None, match.groups())) if match else ""
         package, location = _package(name), error.location
         if match and match.re is _LIBRARY:
-            word = build_word(context, error, f"-l{name}", rf"(?:\w+::)?{name}")
+            word = find_argument(context, error, f"-l{name}", rf"(?:\w+::)?{name}")
             location = word.location if word else error.recipe
             if word and (fix := _only_where_installed(word, name, package, context)):
                 return self.finding(
@@ -126,15 +128,12 @@ def _in_its_folder(error: BuildError, context: Context, header: str, package: st
     return Fix(f"Include {package}/{header}", safety, (edit,), look_at=look_at)
 
 
-def _only_where_installed(word: BuildWord, library: str, package: str, context: Context) -> Fix | None:
+def _only_where_installed(word: Argument, library: str, package: str, context: Context) -> Fix | None:
     """For one set of libraries that serves many programs. The link was reached, so this one includes none of it."""
-    is_ported = MakeProject.is_build_file(word.file.path) and "HIPCC_FLAGS" in word.file.text
-    toolchain = context.toolchain
-    if not (is_ported and toolchain and package in PACKAGES) or any(
-        each.startswith(f"{package}/") for each in toolchain.headers
-    ):
+    headers = context.toolchain.headers if context.toolchain else None
+    if headers is None or package not in PACKAGES or any(each.startswith(f"{package}/") for each in headers):
         return None
-    places = f"$(or $(ROCM_PATH),/opt/rocm)/lib/lib{library}.so /usr/lib/*/lib{library}.so"
-    edit = word.replaced(f"$(if $(wildcard {places}),-l{library})")
+    if (edit := word.project.link_if_installed(word, library)) is None:
+        return None
     look_at = "A program that does use it then fails earlier, at its header."
     return Fix(f"Link {library} only where it is installed", Safety.REVIEW, (edit,), look_at=look_at)

@@ -4,10 +4,12 @@ from workbench.cxx.functions import is_in_template, operand_before, operand_from
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Edit, Finding, Fix, Safety
 from workbench.rules.api.build_error import BuildError
-from workbench.rules.api.build_lines import build_word
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import wrap
 from workbench.rules.api.locating import match_in_frames, position_of
+from workbench.rules.api.projects import (
+    find_argument,
+)
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
 
@@ -134,7 +136,7 @@ class HalfConversion(Rule):
             if edits and not is_generic
             else None
         )
-        switch = build_word(context, error, _SWITCHES)
+        switch = find_argument(context, error, _SWITCHES)
         undefine = switch and Fix(
             "Leave half's conversions switched on",
             Safety.REVIEW,

@@ -1,4 +1,3 @@
-import posixpath
 import re
 from collections.abc import Iterator
 
@@ -53,38 +52,26 @@ class FastMath(Rule):
     )
 
     def in_build_file(self, file: SourceFile, context: Context) -> Iterator[Finding]:
-        if "-fno-finite-math-only" in file.text or not re.search(r"hipcc|HIP_FLAGS|LANGUAGE:HIP", file.text):
-            return
-        for flag in re.finditer(
-            r"(?m)^(?:(?!nvcc|-Xcompiler|CUDA)[^#\n])*?(?<![\w-])(-ffast-math|-Ofast)\b", file.text
+        project = context.build_files.project_of(file.path)
+        flags = filter(project.reaches_hipcc, project.find("-ffast-math|-Ofast"))
+        first_on_line = {flag.location.line: flag for flag in reversed(list(flags))}
+        if (
+            not first_on_line
+            or project.find("-fno-finite-math-only")
+            or not (use := _first_use(project.folder, context))
         ):
-            is_for_hipcc = re.search(r"(?i)hip", flag[0]) or _reaches_hipcc(file, flag[0])
-            if is_for_hipcc and (use := _first_use(posixpath.dirname(file.path), context)):
-                edit = file.edit(flag.end(), flag.end(), f" {_KEEPS}")
-                fix = Fix(
-                    "Keep NaN, infinity and the order of sums under -ffast-math",
-                    Safety.REVIEW,
-                    (edit,),
-                    look_at="Some loops may be slower.",
-                )
-                advice = (
-                    "On every AMD GPU, isnan(x) is then always false, and a maximum that starts at -INFINITY "
-                    "is undefined."
-                )
-                yield self.finding(
-                    file.location(flag.start(1)),
-                    f"{flag[1]} breaks code that {use.message}",
-                    fix,
-                    advice=advice,
-                    related=[use],
-                )
-
-
-def _reaches_hipcc(file: SourceFile, line: str) -> bool:
-    """Whether it is set in a variable that a line uses together with a compiler that may be hipcc."""
-    compilers = re.findall(r"(?m)^(\w+)\s*[:?]?=.*(?:hipcc|HIPCC)", file.text)
-    variable = re.match(r"\s*(\w+)\s*[:?+]?=", line)
-    return bool(variable and re.search(rf"\$[({{](?:{'|'.join(compilers)})[)}}].*\$[({{]{variable[1]}[)}}]", file.text))
+            return
+        advice = "On every AMD GPU, isnan(x) is then always false, and a maximum that starts at -INFINITY is undefined."
+        for _, flag in sorted(first_on_line.items()):
+            fix = Fix(
+                "Keep NaN, infinity and the order of sums under -ffast-math",
+                Safety.REVIEW,
+                (flag.replaced(flag.text, *_KEEPS.split()),),
+                look_at="Some loops may be slower.",
+            )
+            yield self.finding(
+                flag.location, f"{flag.text} breaks code that {use.message}", fix, advice=advice, related=[use]
+            )
 
 
 def _first_use(folder: str, context: Context) -> Related | None:
