@@ -1,6 +1,5 @@
 """Checks that a build really made code for the asked targets. An exit status of 0 does not show that."""
 
-import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -29,10 +28,7 @@ class ProductCheck:
 
     def left_out(self) -> list[str]:
         """The GPU sources that were never compiled. One that another file includes is compiled with that."""
-        paths = self.project.left_out() if self.project else []
-        sources = filter(None, map(self.tree.get, self.tree.under("", SOURCE_SUFFIXES))) if paths else ()
-        included = {posixpath.basename(each.header) for source in sources for each in source.includes}
-        return [path for path in paths if posixpath.basename(path) not in included]
+        return self.tree.without_included(self.project.left_out() if self.project else [])
 
     def products(self) -> list[str] | None:
         """The files with code for every target, programs and libraries first. None where GPU code is missing."""

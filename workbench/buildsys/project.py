@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from workbench.buildsys.ported import PortedFile
@@ -17,6 +18,24 @@ from workbench.toolchain.hipcc import Toolchain
 
 BUILD_FOLDER = "build-hip"
 NO_ROCM_TORCH = "error: this Python has no PyTorch for ROCm"  # what a torch project's build command prints
+
+
+class Vendor(Enum):
+    NVIDIA = auto()
+    AMD = auto()
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Shell commands that build a fresh copy of a project. Only `build` may be run with stand-ins for compilers."""
+
+    build: str
+    configure: str = ""
+    may_lack_nvcc: bool = False  # whether its commands can be learnt where CUDA is not installed
+
+    @property
+    def command(self) -> str:
+        return f"{self.configure} && {self.build}" if self.configure else self.build
 
 
 class Phase(Enum):
@@ -102,6 +121,7 @@ class Project(ABC):
         self.tree = tree
         self.folder = folder
         self.main_file = main_file
+        self.options: Sequence[str] = ()  # NAME=VALUE: the user's, for configuring and building
 
     @staticmethod
     def is_build_file(path: str) -> bool:
@@ -118,6 +138,14 @@ class Project(ABC):
     @abstractmethod
     def build_command(self, targets: Sequence[str], toolchain: Toolchain | None = None) -> str:
         """A shell command, to be run in the project's folder."""
+
+    def recipe(self, vendor: Vendor, targets: Sequence[str], toolchain: Toolchain | None) -> Recipe | None:
+        """None where its commands cannot be recorded."""
+        return None
+
+    def options_off(self, folder: Path) -> list[str]:
+        """Given a copy of its folder that the recipe has configured: those of its own options that were off."""
+        return []
 
     def prepare(self) -> None:
         """Before each build: makes a folder for its products, which git ignores."""

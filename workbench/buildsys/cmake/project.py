@@ -6,14 +6,16 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from pathlib import Path
 
 from workbench.buildsys.cmake.editing import add_before_targets
 from workbench.buildsys.cmake.porting import MODULE, port_cmake_file
 from workbench.buildsys.cmake.syntax import CMakeFile
 from workbench.buildsys.ported import PortedFile, UnportedLine, each_note_once
-from workbench.buildsys.project import BUILD_FOLDER, Command, Phase, Project, Setting, WordList
+from workbench.buildsys.project import BUILD_FOLDER, Command, Phase, Project, Recipe, Setting, Vendor, WordList
 from workbench.compat.supplies import HEADERS
 from workbench.model import Edit, Location, Style
+from workbench.text.file import decode
 from workbench.text.paths import SOURCE_SUFFIXES, folders_above, is_compat, join
 from workbench.toolchain.hipcc import Toolchain
 
@@ -26,6 +28,10 @@ _COMMANDS_FOR = {
     Setting.COMPILE_FLAGS: ("add_executable", "add_library"),
     Setting.LIBRARIES: ("target_link_libraries",),
 }
+_FIND_NVCC = (
+    'PATH="$PATH:/usr/local/cuda/bin" && command -v "${CUDACXX:-nvcc}" > /dev/null || '
+    "{ echo 'error: CMake needs nvcc for that, and hipwb doctor says how to get one'; exit 1; }"
+)
 _OWN_FOLDER = re.compile(r"\$\{CMAKE_CURRENT_(?:SOURCE|LIST)_DIR\}")
 _TOP_FOLDER = re.compile(r"\$\{(?:CMAKE|PROJECT)_SOURCE_DIR\}")
 
@@ -52,6 +58,28 @@ class CMakeProject(Project):
         return any(_HAS_HIP.search(each.file.text) and MODULE not in each.file.text for each in near)
 
     def build_command(self, targets: Sequence[str], toolchain: Toolchain | None = None) -> str:
+        # Errors that an earlier build left unmended come again; a clean start is for the check of its products.
+        configure = self._configure(self._hip_options(targets, toolchain))
+        return f"{configure} && cmake --build {BUILD_FOLDER} --clean-first --verbose -- -k"
+
+    def recipe(self, vendor: Vendor, targets: Sequence[str], toolchain: Toolchain | None) -> Recipe:
+        build = f"cmake --build {BUILD_FOLDER} -- -k"
+        if vendor is Vendor.AMD:
+            return Recipe(build, self._configure(self._hip_options(targets, toolchain)))
+        # Many projects name architectures that today's nvcc refuses, unless they are given one.
+        return Recipe(build, f"{_FIND_NVCC} && {self._configure(['-DCMAKE_CUDA_ARCHITECTURES=75'])}")
+
+    def _configure(self, options: Sequence[str]) -> str:
+        users = (f"-D{option}" for option in self.options)
+        return shlex.join(["cmake", "-G", "Unix Makefiles", "-B", BUILD_FOLDER, *dict.fromkeys([*options, *users])])
+
+    def options_off(self, folder: Path) -> list[str]:
+        declared = {each.words[0] for file in self._files for each in file.named("option", "set") if each.words}
+        cached = decode((folder / BUILD_FOLDER / "CMakeCache.txt").read_bytes())
+        off = re.findall(r"(?im)^(\w+):BOOL=(?:OFF|0|FALSE|NO|N)?$", cached)
+        return [name for name in off if name in declared and not name.startswith("CMAKE_")]
+
+    def _hip_options(self, targets: Sequence[str], toolchain: Toolchain | None) -> list[str]:
         options = ["-DUSE_HIP=ON", f"-DCMAKE_HIP_ARCHITECTURES={';'.join(targets)}"]
         if self.has_own_hip:
             switches = (each.words[0] for file in self._files for each in file.named("option") if each.words)
@@ -62,9 +90,7 @@ class CMakeProject(Project):
                 options.append(f"-DCMAKE_HIP_COMPILER={toolchain.clang.replace('/clang', '/clang++', 1)}")
             elif toolchain:
                 options.append(f"-DCMAKE_PROJECT_INCLUDE_BEFORE={HEADERS / 'find_hip.cmake'}")
-        configure = shlex.join(["cmake", "-G", "Unix Makefiles", "-B", BUILD_FOLDER, *dict.fromkeys(options)])
-        # Errors that an earlier build left unmended come again; a clean start is for the check of its products.
-        return f"{configure} && cmake --build {BUILD_FOLDER} --clean-first --verbose -- -k"
+        return options
 
     def prepare(self) -> None:
         super().prepare()

@@ -10,7 +10,7 @@ from workbench.buildsys.make import editing
 from workbench.buildsys.make.porting import port_makefile
 from workbench.buildsys.make.syntax import REFERENCE, Kind, Makefile, Statement, split_words
 from workbench.buildsys.ported import PortedFile, UnportedLine, each_note_once
-from workbench.buildsys.project import Argument, Command, Phase, Project, WordList
+from workbench.buildsys.project import Argument, Command, Phase, Project, Recipe, Vendor, WordList
 from workbench.model import Edit, Style
 from workbench.text.paths import SOURCE_SUFFIXES, join
 from workbench.toolchain.hipcc import Toolchain
@@ -36,7 +36,12 @@ class MakeProject(Project):
 
     def build_command(self, targets: Sequence[str], toolchain: Toolchain | None = None) -> str:
         # -B: make cannot tell that objects came from nvcc or another target. -k: show every file's errors.
-        return f"make -B -k USE_HIP=1 HIP_ARCH={shlex.quote(' '.join(targets))}"
+        return shlex.join(["make", "-B", "-k", "USE_HIP=1", f"HIP_ARCH={' '.join(targets)}", *self.options])
+
+    def recipe(self, vendor: Vendor, targets: Sequence[str], toolchain: Toolchain | None) -> Recipe:
+        if vendor is Vendor.AMD:
+            return Recipe(self.build_command(targets, toolchain))
+        return Recipe(shlex.join(["make", "-B", "-k", *self.options]), may_lack_nvcc=True)
 
     @cached_property
     def _words(self) -> list[str]:
