@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.harness.shared_cache import precompiling_folder, shared_folder
+from tests.harness.shared_cache import precompiling_folder, precompiling_launcher, shared_folder
 from tests.harness.workers import WorkerStock
 from tests.repositories import Repo
 from tests.toolchains import CHROOT, HIP_57_ROOT, marks_for, require_hip_57_root
@@ -45,6 +45,7 @@ def own_home(tmp_path, monkeypatch):
 def precompiled_headers(request, monkeypatch):
     if not request.node.get_closest_marker("plain_hipcc"):
         monkeypatch.setenv("PATH", str(precompiling_folder()), prepend=os.pathsep)
+        monkeypatch.setenv("CMAKE_HIP_COMPILER_LAUNCHER", ";".join(precompiling_launcher()))  # CMake calls clang itself
 
 
 @pytest.fixture(scope="session")

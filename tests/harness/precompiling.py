@@ -13,12 +13,17 @@ from zlib import crc32
 
 RUNTIME = "hip/hip_runtime.h"
 TARGET = "--offload-arch="
-# These decide what the headers mean, so each combination has precompiled headers of its own.
-SETTINGS = re.compile(r"-std=.+|-O.|-D\w+(=\w+)?|-f(gpu-rdc|PIC|PIE)|--(rocm|hip-device-lib)-path=/.+|-g")
-HARMLESS = re.compile(r"-[cw]|-MD|-x ?hip|-(o|MT|MF) .+|-[IlL].+|-W(?!p,|system).+|-ferror-limit=\d+|.+\.o")
+HOST = "host"
 SOURCE = re.compile(r"[^-].*\.(cu|hip|cpp)")
-WITH_VALUE = {"-o", "-x", "-MT", "-MF"}
-FIRST_INCLUDE = re.compile(rb'(?:\s|//[^\n\\]*\n|#pragma once\n)*#include [<"]([^>"]+)')
+LEVEL = re.compile(r"-O[0-3]")
+SETTING = re.compile(r"-D\w+(=\w+)?|-f(gpu-rdc|PIC|PIE)|--(rocm|hip-device-lib)-path=/.+")
+OTHER = re.compile(
+    r"-[cgw]|-MD|-x ?hip|-std=.+|--offload-arch=\w+|--hip-link|-ferror-limit=\d+|-W(?!p,|system).+"
+    r"|-[IlL].+|-(o|MT|MF|isystem|mllvm) .+|.+\.o"
+)
+WITH_VALUE = {"-o", "-x", "-MT", "-MF", "-isystem", "-mllvm"}
+NEXT_INCLUDE = re.compile(r'(?:\s|//[^\n\\]*\n|#pragma once\n)*(?:#include ([<"])([^>"]+)[>"]|\Z)')
+STANDARD_HEADER = re.compile(r"[a-z_]+")
 
 
 def options_of(arguments):
@@ -27,40 +32,55 @@ def options_of(arguments):
     return [f"{word} {next(words, '')}" if word in WITH_VALUE else word for word in words]
 
 
-def begins_with_runtime(path, folders, depth=3):
+def leading_includes(path, folders, depth=4):
+    """The system headers that a file begins with, through the project's own. "" stands for anything else."""
+    with open(path, errors="replace") as file:
+        text, position = file.read(), 0
+    while depth and (include := NEXT_INCLUDE.match(text, position)):
+        (bracket, name), position = include.groups(), include.end()
+        if name is None:
+            return
+        places = [os.path.dirname(path), *folders] if bracket == '"' else folders
+        own = next(filter(os.path.isfile, (os.path.join(place, name) for place in places)), None)
+        yield from leading_includes(own, folders, depth - 1) if own else [name]
+    yield ""
+
+
+def begins_with_runtime(path, folders):
     """Only then may the runtime's header be read ahead: many examples are about leaving it out."""
-    with open(path, "rb") as file:
-        first = FIRST_INCLUDE.match(file.read())
-    if not first or not depth:
-        return False
-    name = os.fsdecode(first[1])
-    beside = [os.path.dirname(path)] if b'#include "' in first[0] else []
-    found = next(filter(os.path.isfile, (os.path.join(folder, name) for folder in [*beside, *folders])), None)
-    return begins_with_runtime(found, folders, depth - 1) if found else name == RUNTIME
+    return (
+        next((name for name in leading_includes(path, folders) if not STANDARD_HEADER.fullmatch(name)), "") == RUNTIME
+    )
 
 
-def precompile(folder, compiler, settings, targets, has_runtime):
-    """One file for the host and one for each target: given the folder, clang picks the one that fits."""
-    os.makedirs(f"{folder}/sides", exist_ok=True)
-    with open(f"{folder}/first.hip", "w") as file:
-        file.write(f"#include <{RUNTIME}>\n" * has_runtime)
-    common = [compiler, *settings, "-c", "-S", "-Xclang", "-emit-pch", "-Xclang", "-fpch-instantiate-templates"]
-    sides = [["--cuda-device-only", each] for each in targets] + [["--cuda-host-only", *targets, "-MD", "-MFinputs"]]
-    for number, side in enumerate(sides):
-        command = [*common, *side, "-o", f"sides/{number}.pch", "-x", "hip", f"{folder}/first.hip"]
-        subprocess.run(command, cwd=folder, capture_output=True, check=True)
+def precompile(folder, compiler, settings, side):
+    """Into a folder with a file for each side, from which clang picks the one that fits."""
+    made = f"{folder}/sides/{side}.pch"
+    with open(f"{folder}/{side}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if os.path.exists(made):
+            return
+        if side == HOST:  # which reads the same for every target
+            words = ["--cuda-host-only", f"{TARGET}gfx900", "-MD", "-MFinputs"]
+        else:
+            words = ["--cuda-device-only", TARGET + side]
+        words += ("-c", "-S", "-Xclang", "-emit-pch", "-Xclang", "-fpch-instantiate-templates", "-o", f"{side}.draft")
+        subprocess.run(
+            [compiler, *settings, *words, "-x", "hip", f"{folder}/first.hip"], cwd=folder, capture_output=True
+        )
+        os.replace(f"{folder}/{side}.draft", made)
 
 
 def shared_headers(home, compiler, settings, targets, has_runtime):
-    """Their folder. They are made when they are wanted a second time, as most odd flags occur once."""
-    folder = f"{home}/{crc32(repr((compiler, settings, targets, has_runtime)).encode()):08x}"
-    if not os.path.exists(folder):
-        os.makedirs(folder, exist_ok=True)
-        return None
-    with open(f"{folder}/lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not os.path.exists(f"{folder}/inputs"):
-            precompile(folder, compiler, settings, targets, has_runtime)
+    """Their folder."""
+    folder = f"{home}/{crc32(repr((compiler, settings, has_runtime)).encode()):08x}"
+    os.makedirs(f"{folder}/sides", exist_ok=True)
+    with open(f"{folder}/first.hip", "a") as first:
+        fcntl.flock(first, fcntl.LOCK_EX)
+        if has_runtime and not os.path.getsize(first.name):
+            first.write(f"#include <{RUNTIME}>\n")
+    for side in (HOST, *targets):
+        precompile(folder, compiler, settings, side)
     return folder
 
 
@@ -70,23 +90,30 @@ def hides_a_header(include_folders, headers):
     return any(not names.isdisjoint(os.listdir(folder)) for folder in filter(os.path.isdir, include_folders))
 
 
+def settings_in(options, compiler):
+    """In one order. The headers see only whether there is optimisation, as there is by default with hipcc."""
+    levels = [each for each in options if LEVEL.fullmatch(each)] or ["-O3" if compiler.endswith("hipcc") else "-O0"]
+    standards = [each for each in options if each.startswith("-std=")]
+    return ["-O0" if levels[-1] == "-O0" else "-O3", *standards[-1:], *sorted(filter(SETTING.fullmatch, options))]
+
+
 def headers_for(home, compiler, arguments):
     options = options_of(arguments)
-    sources, settings = list(filter(SOURCE.fullmatch, options)), list(filter(SETTINGS.fullmatch, options))
-    targets = [each for each in options if each.startswith(TARGET)]
-    understood = {*sources, *settings, *targets, *filter(HARMLESS.fullmatch, options)}
-    if not (sources and targets and understood.issuperset(options)) or "," in "".join(targets):
+    sources = list(filter(SOURCE.fullmatch, options))
+    targets = [each.removeprefix(TARGET) for each in options if each.startswith(TARGET)]
+    is_understood = all(any(kind.fullmatch(each) for kind in (SOURCE, LEVEL, SETTING, OTHER)) for each in options)
+    if not (sources and targets and is_understood):
         return None
-    folders = [each[2:] for each in options if each.startswith("-I")]
+    folders = [include[1] for each in options if (include := re.fullmatch(r"-(?:I|isystem )(.+)", each))]
     has_runtime = all(begins_with_runtime(source, folders) for source in sources)
-    headers = shared_headers(home, compiler, settings, targets, has_runtime)
-    return None if headers is None or hides_a_header(folders, headers) else headers
+    headers = shared_headers(home, compiler, settings_in(options, compiler), targets, has_runtime)
+    return None if hides_a_header(folders, headers) else headers
 
 
 def main(home, compiler, *arguments):
     try:
         headers = headers_for(home, compiler, arguments)
-    except (OSError, subprocess.CalledProcessError):  # the compiler will say what is wrong
+    except OSError:  # the compiler will say what is wrong
         headers = None
     if headers:
         added = ["-Xclang", "-include-pch", "-Xclang", f"{headers}/sides"]

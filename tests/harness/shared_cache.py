@@ -16,6 +16,11 @@ def shared_folder():
     return Path(os.environ[VARIABLE])
 
 
+def precompiling_launcher():
+    """The words that go before a compiler's command."""
+    return [sys.executable, "-IS", str(Path(__file__).with_name("precompiling.py")), str(shared_folder() / "headers")]
+
+
 def precompiling_folder():
     """Holds a `hipcc` that passes each command on to the real one."""
     return shared_folder() / "bin"
@@ -35,7 +40,6 @@ def pytest_configure(config):
 def _write_hipcc():
     precompiling_folder().mkdir()
     if hipcc := shutil.which("hipcc"):
-        words = [sys.executable, "-IS", Path(__file__).with_name("precompiling.py"), shared_folder() / "headers", hipcc]
         script = precompiling_folder() / "hipcc"
-        script.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, words))} "$@"\n')
+        script.write_text(f'#!/bin/sh\nexec {shlex.join([*precompiling_launcher(), hipcc])} "$@"\n')
         script.chmod(0o755)
