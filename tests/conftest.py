@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.harness.fork_server import serving
 from tests.harness.shared_cache import precompiling_folder, precompiling_launcher, shared_folder
 from tests.harness.workers import WorkerStock
 from tests.repositories import Repo
@@ -55,9 +56,17 @@ def worker_stock():
     stock.restock(keep=0)
 
 
+@pytest.fixture(scope="session")
+def fork_server():
+    with serving() as variables:
+        yield variables
+
+
 @pytest.fixture(autouse=True)
-def warm_workers(request, worker_stock, monkeypatch):
-    if not request.node.get_closest_marker("new_workers"):
+def warm_processes(request, worker_stock, fork_server, monkeypatch):
+    if not request.node.get_closest_marker("new_processes"):
+        for name, value in fork_server.items():
+            monkeypatch.setenv(name, value)
         monkeypatch.setattr(pool, "_Process", worker_stock.lend)
     yield
     worker_stock.restock()

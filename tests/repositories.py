@@ -1,6 +1,7 @@
 """Real git repositories, and the real `hipwb` command run in them."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -56,6 +57,8 @@ class Repo:
 
     def run(self, *command, **options):
         options.setdefault("input", "")
+        if options.keys() <= {"input", "env"}:  # others bear on the process itself, and a fork would not get them
+            options["env"] = {**options.get("env", os.environ), "HIPWB_TEST_MAY_FORK": "1"}
         return subprocess.run(
             command, cwd=self.root, capture_output=True, text=True, errors="surrogateescape", **options
         )
@@ -67,7 +70,7 @@ class Repo:
 
     def hipwb(self, *words, **options):
         done = self.run(HIPWB, *map(str, words), **options)
-        assert 'Traceback (most recent call last):\n  File "' + HIPWB not in done.stderr, done.stderr
+        assert f'  File "{HIPWB}", line' not in done.stderr, done.stderr
         return done
 
     def findings(self, *words, **options):

@@ -52,7 +52,7 @@ def test_after_any_edits_it_is_what_a_fresh_scan_finds(seed, make_repo, scanned,
     assert len(seen) > 3
 
 
-@pytest.mark.new_workers
+@pytest.mark.new_processes
 def test_an_unchanged_repository_starts_no_worker_and_a_damaged_cache_is_passed_over(make_repo, scanned, monkeypatch):
     repo = make_repo(SMALL)
     expected = repo.findings("scan", "--quick", "--arch", "gfx90a")
@@ -66,6 +66,7 @@ def test_an_unchanged_repository_starts_no_worker_and_a_damaged_cache_is_passed_
     assert repo.findings("scan", "--quick", "--arch", "gfx90a") == expected
 
 
+@pytest.mark.new_processes  # forks would all hash alike, and hide a key that holds a set
 def test_libclangs_results_are_kept_by_content_flags_and_headers(make_repo):
     makefile = "app:\n\tnvcc {} main.cu\n"
     guarded = f'#include "made.h"\n#if ON && MADE\n{TUNED}#endif\n'

@@ -86,7 +86,7 @@ def test_a_crash_or_hang_in_libclang_costs_one_files_depth(pragma, remark, make_
     assert len(of_rule(port.findings(), "spaced-launch")) == 2
 
 
-@pytest.mark.new_workers
+@pytest.mark.new_processes
 def test_a_worker_that_dies_is_replaced(make_repo, scanned):
     port, pool = scanned(make_repo(SMALL)), Pool(timeout=60, size=1)
     pool.submit(lambda: port.setup, bool).result()

@@ -16,7 +16,7 @@ type(all_rules()["spaced-launch"]).{hook} = lambda *_: {crash}
 LOG = "main.cu:1:1: error: something that no rule knows\n"
 
 
-@pytest.mark.new_workers
+@pytest.mark.new_processes
 @pytest.mark.parametrize(
     ("hook", "crash", "reported"),
     [*((hook, "1 / 0", "ZeroDivisionError") for hook in HOOKS), ("in_source", "os._exit(9)", "it crashed")],

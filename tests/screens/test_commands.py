@@ -15,6 +15,7 @@ from tests.terminal import Terminal
 PORT = ("port", "--arch", "gfx90a", "--yes")
 
 
+@pytest.mark.new_processes
 def test_scan_prints_the_documented_json_and_changes_nothing(make_repo):
     repo = make_repo({f"sub/{path}": text for path, text in SMALL.items()})
     before = repo.state()
@@ -83,6 +84,7 @@ def test_an_exit_status_of_0_without_gpu_code_is_no_build(make_repo):
     assert (done.returncode, "made no gfx90a code" in done.stdout) == (1, True)
 
 
+@pytest.mark.new_processes
 def test_nothing_from_the_repository_runs_before_it_is_confirmed(make_repo, tmp_path):
     touch = f"touch {tmp_path}/ran"
     repo = make_repo(

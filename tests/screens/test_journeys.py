@@ -4,10 +4,13 @@ import os
 import shutil
 from pathlib import Path
 
+import pytest
+
 from tests.repositories import PROGRAM, SMALL
 from tests.terminal import Terminal
 
 
+@pytest.mark.new_processes
 def test_from_cuda_to_a_program_with_amd_code(demo):
     start = demo.git("rev-parse", "main")
     with Terminal(demo) as app:
