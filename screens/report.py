@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from screens.comparison import comparison_sentences
 from screens.words import count, fix_kind, printable
 from workbench.analysis.registry import all_rules
 from workbench.model import Finding
@@ -44,6 +45,7 @@ def _analysis(overview: Overview) -> str:
     reason = "".join(f" (mostly because {reason})" for reason, _ in unparsed.most_common(1) if reason)
     return (
         f"Source files analysed with libclang's types: {overview.parsed_files}. "
+        f"In part, up to an error: {overview.partly_parsed_files}. "
         f"By tokens alone: {unparsed.total()}{reason}."
     )
 
@@ -58,7 +60,8 @@ def _build(overview: Overview) -> str:
 
 
 def _checks(overview: Overview) -> list[str]:
-    return [_analysis(overview), _build(overview), "Nothing was run: the workbench only compiles."]
+    compared = comparison_sentences(overview.comparison)
+    return [_analysis(overview), _build(overview), *compared, "Nothing was run: the workbench only compiles."]
 
 
 def overview_text(port: Port) -> str:

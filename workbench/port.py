@@ -7,6 +7,8 @@ from typing import Self
 
 from workbench.analysis.depth import Depth
 from workbench.analysis.scanner import Progress, Scanner
+from workbench.building.nvidia import NvidiaCheck
+from workbench.building.observer import BuildComparison
 from workbench.building.run import Build, BuildPlan
 from workbench.buildsys.kinds import all_projects
 from workbench.buildsys.project import Project
@@ -144,6 +146,11 @@ class Port(ReleasedParts):
         self._workspace.configuration.choose_targets(answer)
         self.refresh()
 
+    def choose_options(self, answer: str) -> None:
+        """For configuring and building, as NAME=VALUE between spaces."""
+        self._workspace.configuration.choose_options(answer)
+        self.refresh()
+
     # Findings
 
     def analyse(self, *, quick: bool = False) -> Scanner:
@@ -247,8 +254,8 @@ class Port(ReleasedParts):
 
     # Building
 
-    def plan_build(self) -> BuildPlan:
-        return self._workspace.builder.plan()
+    def plan_build(self, *, for_nvidia: bool = False) -> BuildPlan:
+        return self._workspace.builder.plan_for_nvidia() if for_nvidia else self._workspace.builder.plan()
 
     def is_confirmed(self, plan: BuildPlan) -> bool:
         return self._workspace.builder.is_confirmed(plan)
@@ -258,6 +265,22 @@ class Port(ReleasedParts):
 
     def start_build(self, plan: BuildPlan) -> Build:
         return self._workspace.builder.start(plan)
+
+    def learn_flags(self, plan: BuildPlan) -> None:
+        """Records the CUDA build's commands, whose flags libclang then takes."""
+        self._workspace.learn_flags(plan)
+
+    def compare_builds(self, plan: BuildPlan) -> BuildComparison:
+        """Records what is not known yet of both builds' commands. Their differences become findings."""
+        return self._workspace.compare_builds(plan)
+
+    def comparison(self) -> BuildComparison | None:
+        """None where the build files have changed since the last one."""
+        return self._workspace.comparison
+
+    def check_nvidia(self, plan: BuildPlan, on_line: Callable[[str], None]) -> NvidiaCheck:
+        """Builds with nvcc in a scratch copy, and compares the commands with those before the port."""
+        return self._workspace.check_nvidia(plan, on_line)
 
     def join_build(self) -> None:
         """On opening: follows a build that is running, or shows one that was made of these very sources."""

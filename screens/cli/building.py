@@ -1,13 +1,14 @@
 """`hipwb build`, `hipwb port` and `hipwb triage`."""
 
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from screens.cli import questions
-from screens.cli.machine_output import print_json
+from screens.cli.machine_output import comparison_json, print_json
 from screens.cli.opening import opened
 from screens.cli.options import (
     HERE,
@@ -17,6 +18,7 @@ from screens.cli.options import (
     Branch,
     BuildCommand,
     BuildSystem,
+    Defines,
     Folder,
     Format,
     Investigate,
@@ -27,17 +29,27 @@ from screens.cli.options import (
     Yes,
 )
 from screens.cli.printing import say, show, show_findings, show_problems
+from screens.comparison import comparison_sentences, nvidia_sentences
 from screens.words import count, sentence
+from workbench.building.observer import BuildComparison
 from workbench.building.result import Outcome
-from workbench.building.run import Build
+from workbench.building.run import Build, BuildPlan
 from workbench.model import Finding, Safety
 from workbench.port import Port
+from workbench.rules.build_files.build_difference import BuildDifference
 from workbench.rules.compiler.backend_crash import BackendCrash
 from workbench.triage.logs.lines import read_log_file
 
 
 def _conclude(
-    port: Port, build: Build, output: Format, left: list[Finding], *, quick: bool, investigate: bool = False
+    port: Port,
+    build: Build,
+    output: Format,
+    left: list[Finding],
+    comparison: BuildComparison | None = None,
+    *,
+    quick: bool,
+    investigate: bool = False,
 ) -> int:
     for problem in [each for each in port.problems() if investigate and each.rule == BackendCrash.name]:
         say(f"Investigating: {problem.message}")
@@ -49,14 +61,25 @@ def _conclude(
             "summary": summary,
             "products": build.products,
             "hazards": len(port.hazards()),
+            "comparison": comparison and comparison_json(comparison),
         }
         print_json(port, [*port.problems(), *left], tries=not quick, build=result)
     else:
         show_problems(port, tries=not quick)
         if left:
             show_findings(left)
+        if comparison:
+            show("\n".join(comparison_sentences(comparison)))
         show(sentence(summary))
     return int(build.outcome not in (Outcome.BUILT, Outcome.READ))
+
+
+def _compared(port: Port, plan: BuildPlan, build: Build) -> BuildComparison | None:
+    """While the build fails, its errors are the next thing to look at."""
+    if build.outcome is not Outcome.BUILT:
+        return None
+    say("Comparing its commands with the CUDA build's.")
+    return port.compare_builds(plan)
 
 
 def _build(port: Port, output: Format, *, yes: bool, quick: bool, investigate: bool) -> int:
@@ -71,9 +94,23 @@ def _build(port: Port, output: Format, *, yes: bool, quick: bool, investigate: b
             for line in build.log[shown:]:
                 shown += 1
                 say(line)
-    if build.outcome is Outcome.BUILT:  # for the hazards that are still open
-        port.wait_for_analysis(quick=quick)
-    return _conclude(port, build, output, [], quick=quick, investigate=investigate)
+    if comparison := _compared(port, plan, build):
+        port.wait_for_analysis(quick=quick)  # for the hazards that are still open
+    differences = [each for each in port.findings() if each.rule == BuildDifference.name]
+    return _conclude(port, build, output, differences, comparison, quick=quick, investigate=investigate)
+
+
+def _build_for_nvidia(port: Port, output: Format, *, yes: bool) -> int:
+    questions.confirm_settings(port, yes=yes)
+    port.probe_toolchain()
+    questions.confirm_plan(port, plan := port.plan_build(for_nvidia=True), yes=yes)
+    say(f"Building in a scratch copy: {plan.command}")
+    check = port.check_nvidia(plan, say)
+    if output is Format.JSON:
+        print_json(port, [], nvidia=asdict(check))
+    else:
+        show("\n".join(nvidia_sentences(check)))
+    return int(not check.has_passed)
 
 
 def _port(port: Port, output: Format, *, review: bool, yes: bool, allow_dirty: bool) -> int:
@@ -86,15 +123,19 @@ def _port(port: Port, output: Format, *, review: bool, yes: bool, allow_dirty: b
     if port.can_resume():
         say(f"Going on with the branch {port.branch_name}.")
         port.resume()
+    if plan:
+        port.learn_flags(plan)
     if port.edited_files:
         auto.allow_dirty = questions.may_touch_edited_files(port, auto.scan(), allow_dirty=allow_dirty)
     auto.accept_scanned()
     # Without hipcc the fixes stand, and only the build is refused.
-    build = auto.build_and_fix(plan or questions.confirmed_plan(port, yes=yes))
+    plan = plan or questions.confirmed_plan(port, yes=yes)
+    build = auto.build_and_fix(plan)
+    comparison = _compared(port, plan, build)
     port.wait_for_analysis()
     explained = {(problem.rule, problem.location) for problem in port.problems()}
     left = [finding for finding in port.findings() if (finding.rule, finding.location) not in explained]
-    status = _conclude(port, build, output, left, quick=True)
+    status = _conclude(port, build, output, left, comparison, quick=True)
     waiting = {each.fix for each in (*port.problems(), *left) if each.fix and each.fix.safety is Safety.REVIEW}
     if waiting and not review:
         say(f"{count(len(waiting), 'fix')} to review: look with `hipwb`, or accept with `hipwb port --review`.")
@@ -120,11 +161,18 @@ def port_repository(
     allow_dirty: AllowDirty = False,
     output: Output = Format.TEXT,
     build_system: BuildSystem = None,
+    defines: Defines = None,
     person: As = None,
 ) -> int:
     """Accept the safe fixes, build, fix what the build reveals, and repeat."""
     with opened(
-        path, arch=arch, style=style, branch=branch, build_command=build_command, build_system=build_system
+        path,
+        arch=arch,
+        style=style,
+        branch=branch,
+        build_command=build_command,
+        build_system=build_system,
+        configure_options=defines,
     ) as port:
         return _port(port, output, review=review, yes=yes, allow_dirty=allow_dirty)
 
@@ -134,14 +182,22 @@ def build(
     arch: Arch = None,
     build_command: BuildCommand = None,
     yes: Yes = False,
+    nvidia: Annotated[
+        bool, typer.Option("--nvidia", help="Build with nvcc, and check that its commands are unchanged.")
+    ] = False,
     quick: Untried = False,
     investigate: Investigate = False,
     output: Output = Format.TEXT,
     build_system: BuildSystem = None,
+    defines: Defines = None,
     person: As = None,
 ) -> int:
     """Build with hipcc, and list the problems."""
-    with opened(path, arch=arch, build_command=build_command, build_system=build_system) as port:
+    with opened(
+        path, arch=arch, build_command=build_command, build_system=build_system, configure_options=defines
+    ) as port:
+        if nvidia:
+            return _build_for_nvidia(port, output, yes=yes)
         return _build(port, output, yes=yes, quick=quick, investigate=investigate)
 
 

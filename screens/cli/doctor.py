@@ -19,6 +19,11 @@ from workbench.vcs.repository import root_of
 OK, MISSING, OPTIONAL = "ok", "MISSING", "absent"
 _LIBRARIES = ("hipcub", "thrust", "hipblas", "hiprand")
 
+_HOW_TO_GET_NVCC = (
+    "for `build --nvidia`, and to compare a CMake port with its original. It needs no GPU: "
+    "conda install -c conda-forge cuda-nvcc cuda-libraries-dev"
+)
+
 Row = tuple[str, str, str]
 
 
@@ -60,11 +65,7 @@ def _rows(configuration: Configuration) -> Iterator[Row]:
             "none found; " + (f"building for {chosen}" if chosen else "name a target with --arch, or when asked"),
         )
     nvcc = shutil.which("nvcc")
-    yield (
-        (OK, "nvcc", nvcc)
-        if nvcc
-        else (OPTIONAL, "nvcc", "only needed to check that a dual port still builds for NVIDIA")
-    )
+    yield ((OK, "nvcc", nvcc) if nvcc else (OPTIONAL, "nvcc", _HOW_TO_GET_NVCC))
 
 
 def explain(subject: Annotated[str, typer.Argument(metavar="RULE_OR_NAME")]) -> None:

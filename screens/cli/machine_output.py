@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from screens.cli.printing import trial_of
 from workbench.analysis.registry import all_rules
+from workbench.building.observer import BuildComparison
 from workbench.errors import WorkbenchError
 from workbench.model import Finding, Fix, Impact, Location
 from workbench.port import Port
@@ -39,6 +40,11 @@ def _print(document: dict[str, Any], entries: Iterable[dict[str, Any]]) -> None:
 
 def _place(location: Location | None) -> dict[str, Any]:
     return {"file": location and location.path, "line": (location and location.line) or None}
+
+
+def comparison_json(comparison: BuildComparison) -> dict[str, Any]:
+    """The differences themselves are among the findings."""
+    return {**vars(comparison), "differences": len(comparison.differences)}
 
 
 def print_json(port: Port, findings: Sequence[Finding], *, tries: bool = False, **more: object) -> None:

@@ -53,3 +53,7 @@ As = Annotated[
         "--as", help="Your name, or 'Name <address>', on a shared account.", callback=lambda name: name and act_as(name)
     ),
 ]
+Defines = Annotated[
+    list[str] | None,
+    typer.Option("-D", "--define", help="NAME=VALUE, for CMake's configuring or for make. Repeatable."),
+]

@@ -46,12 +46,15 @@ def confirmed_plan(port: Port, *, yes: bool) -> BuildPlan:
         if answer is not None:
             port.choose_targets(answer or DEFAULT_TARGET)
     port.refresh()
-    plan = port.plan_build()
+    confirm_plan(port, plan := port.plan_build(), yes=yes)
+    return plan
+
+
+def confirm_plan(port: Port, plan: BuildPlan, *, yes: bool) -> None:
     if not port.is_confirmed(plan):
         if not (yes or _agrees(f"Run `{plan.command}` in {port.root / plan.folder}?")):
             raise WorkbenchError(f"the build command `{plan.command}` is not confirmed: pass --yes to run it")
         port.confirm_build(plan)
-    return plan
 
 
 def may_touch_edited_files(port: Port, findings: Sequence[Finding], *, allow_dirty: bool) -> bool:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from screens.cli.options import HERE, Arch, As, Branch, BuildCommand, BuildSystem, Folder, PortStyle, Yes
+from screens.cli.options import HERE, Arch, As, Branch, BuildCommand, BuildSystem, Defines, Folder, PortStyle, Yes
 from screens.tui.app import Opened, run_workbench
 from screens.words import has_terminal, printable
 from workbench.errors import WorkbenchError
@@ -24,6 +24,7 @@ def open_workbench(
     yes: Yes = False,
     log: Annotated[Path | None, typer.Option("--log", help="Triage this build log.")] = None,
     build_system: BuildSystem = None,
+    defines: Defines = None,
     person: As = None,
 ) -> Opened:
     """Open the workbench. The word `open` may be left out."""
@@ -33,6 +34,7 @@ def open_workbench(
         "branch": branch,
         "build_command": build_command,
         "build_system": build_system,
+        "configure_options": defines,
     }
     port = Port(path, options)
     if not has_terminal():

@@ -34,6 +34,7 @@ BUILDING = (
     Command("[", "place(-1)", "Previous place of the finding"),
     Command("o", "open_log", "Open a log that was made elsewhere"),
     Command("T", "choose_target", "Choose the GPU target"),
+    Command("D", "choose_options", "Give the build options: NAME=VALUE"),
 )
 LOOKING = (
     Command("/", "filter", "Filter the findings, or search the log"),

@@ -174,6 +174,9 @@ class FindingScreen(Screen[None]):
     async def action_choose_target(self) -> None:
         await self.start(building.choose_target)
 
+    async def action_choose_options(self) -> None:
+        await self.start(building.choose_options)
+
     def action_cancel_build(self) -> None:
         if (build := self.port.latest_build()) and self.port.is_building():
             try:

@@ -1,5 +1,6 @@
 """What to do next, for a screen with nothing to list."""
 
+from screens.comparison import comparison_sentences
 from screens.words import sentence
 from workbench.building.result import Outcome
 from workbench.building.run import Build
@@ -32,6 +33,7 @@ def next_step(port: Port) -> str:
     if build and build.outcome is Outcome.BUILT:
         return (
             f"✓ The branch {port.current_branch} builds for {', '.join(build.targets)}.\n\n"
+            f"{' '.join(comparison_sentences(port.comparison()))}\n\n"
             "It has been compiled, not run: test it on an AMD GPU, then push the branch. H shows its commits."
         )
     if reason := port.environment().why_no_toolchain:

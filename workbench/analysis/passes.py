@@ -44,10 +44,10 @@ def is_project(job: Job) -> bool:
 
 def unreadable(path: str, reason: str, context: Context) -> TokenReport:
     finding = UnreadableFile().for_file(path, reason, is_build_file=is_build_file(path))
-    return TokenReport(_reported([finding], context))
+    return TokenReport(reported([finding], context))
 
 
-def _reported(findings: Iterable[Finding], context: Context) -> tuple[Finding, ...]:
+def reported(findings: Iterable[Finding], context: Context) -> tuple[Finding, ...]:
     wanted = (each for each in with_ids(findings, context.tree) if not context.policy.silences(each, context.tree))
     return tuple(context.policy.without_vendored_edits(wanted))
 
@@ -64,7 +64,7 @@ def token_pass(context: Context, jobs: Sequence[Job]) -> list[TokenReport]:
 
 
 def _in_project(folder: str, context: Context) -> TokenReport:
-    findings = _reported(
+    findings = reported(
         (each for rule in rules_with("in_project", context) for each in rule.in_project(folder, context)), context
     )
     # A changed build file outdates everything anyway.
@@ -81,8 +81,8 @@ def _in_file(path: str, context: Context) -> TokenReport:
         return TokenReport()
     if is_build_file(path):
         found = (each for rule in rules_with("in_build_file", context) for each in rule.in_build_file(source, context))
-        return TokenReport(_reported(found, context), frozenset(context.tree.touched))
-    findings = _reported(_in_source(source, context), context)
+        return TokenReport(reported(found, context), frozenset(context.tree.touched))
+    findings = reported(_in_source(source, context), context)
     has_kernels = source.has_any("__global__") and "__global__" in source.statements
     is_gpu_code = bool(findings) or has_kernels or any(each.header.startswith("hip/") for each in source.includes)
     dependencies = frozenset(filter(is_compat, context.tree.touched))
@@ -114,7 +114,7 @@ def _in_unit(path: str, context: Context) -> TypeReport:
     if (unit := parse(path, context, is_precompiled=True)) is None:
         return TypeReport()
     errors = unit.errors(unit.host)
-    findings = _reported(
+    findings = reported(
         (each for rule in rules_with("in_unit", context) for each in rule.in_unit(unit, context)), context
     )
     remark = f"line {errors[0].location.line}: {errors[0].spelling}" if errors else ""

@@ -14,6 +14,7 @@ from workbench.building.result import Outcome
 from workbench.building.run import Build, BuildPlan, Sources, snapshot_of
 from workbench.building.trials import Trials
 from workbench.buildsys.kinds import project_at, projects_in
+from workbench.buildsys.project import Project, Vendor
 from workbench.cxx.tree import Tree
 from workbench.errors import WorkbenchError
 from workbench.model import Finding, Fix
@@ -54,7 +55,7 @@ class Builder:
         self._builds = repository.shared_folder / "builds"
         self._watched: Path | None = None
         self._pool = Pool(EXPLAIN_SECONDS, size=1)
-        self.trials = Trials(setup, self._scratch_home, on_change)
+        self.trials = Trials(setup, self.scratch_home, on_change)
 
     @property
     def is_running(self) -> bool:
@@ -65,7 +66,7 @@ class Builder:
         """For what may be thrown away. It is outside the work tree."""
         return writable_cache_of(self._repository.root)
 
-    def _scratch_home(self) -> Path:
+    def scratch_home(self) -> Path:
         """Behind a launcher, only the repository is sure to be visible."""
         return self._repository.git_folder if self._settings().launcher else self.cache_folder
 
@@ -81,7 +82,11 @@ class Builder:
             toolchain.check_targets(targets)
         if command := self._settings().build_command:
             return BuildPlan(command, scope, targets)
-        kind = self._settings().build_system
+        project = self._project()
+        return BuildPlan(project.build_command(targets, toolchain), project.folder, targets, project)
+
+    def _project(self) -> Project:
+        scope, kind = self._setup().scope, self._settings().build_system
         projects = projects_in(self._tree(), scope, kind)
         if len(projects) > 1:
             named = ", ".join(project.folder for project in projects[:_MAX_NAMED]) + ", …" * (
@@ -94,14 +99,27 @@ class Builder:
         if not projects:
             missing = f"no {kind} project" if kind else "no build file and no .cu file"
             raise WorkbenchError(f"{missing} is tracked in {scope or 'this repository'}: pass --build-command")
-        command = projects[0].build_command(targets, toolchain)
-        return BuildPlan(command, projects[0].folder, targets, projects[0])
+        projects[0].options = self._settings().configure_options
+        return projects[0]
+
+    def plan_for_nvidia(self) -> BuildPlan:
+        project = self._project()
+        if (recipe := project.recipe(Vendor.NVIDIA, (), None)) is None:
+            raise WorkbenchError(f"--nvidia builds Make and CMake projects: build this {project.kind} one yourself")
+        return BuildPlan(recipe.command, project.folder, (), project)
+
+    def _question(self, plan: BuildPlan) -> str:
+        return f"building {plan.folder or '.'}" + " for NVIDIA" * (not plan.targets)
 
     def is_confirmed(self, plan: BuildPlan) -> bool:
-        return consent.is_given(self._repository.root, f"building {plan.folder or '.'}", plan.command)
+        return consent.is_given(self._repository.root, self._question(plan), plan.command)
 
     def confirm(self, plan: BuildPlan) -> None:
-        consent.give(self._repository.root, f"building {plan.folder or '.'}", plan.command)
+        consent.give(self._repository.root, self._question(plan), plan.command)
+
+    def check_confirmed(self, plan: BuildPlan) -> None:
+        if not self.is_confirmed(plan):
+            raise WorkbenchError(f"the build command `{plan.command}` is not confirmed: pass --yes to run it")
 
     def _new_build(self, title: str, sources: Sources) -> Build:
         root, launcher = self._repository.root, Launcher.from_settings(self._settings())
@@ -145,8 +163,7 @@ class Builder:
 
     def start(self, plan: BuildPlan) -> Build:
         toolchain = self._require_toolchain()
-        if not self.is_confirmed(plan):
-            raise WorkbenchError(f"the build command `{plan.command}` is not confirmed: pass --yes to run it")
+        self.check_confirmed(plan)
         with self._repository.locked():
             if other := self.running_record():
                 raise WorkbenchError(

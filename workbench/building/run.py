@@ -25,7 +25,7 @@ _SECONDS_BETWEEN_READINGS = 1
 class BuildPlan:
     command: str
     folder: str  # from the repository's root
-    targets: tuple[str, ...]
+    targets: tuple[str, ...]  # none for a build with nvcc
     project: Project | None = field(default=None, compare=False)  # none for a command of the user's own
 
 

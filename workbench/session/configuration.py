@@ -1,12 +1,13 @@
 """The settings in force, and the toolchain and targets that follow from them."""
 
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.storage import consent, user_state
-from workbench.storage.settings import Settings, load_settings, parse_targets
+from workbench.storage.settings import Settings, load_settings, parse_options, parse_targets
 from workbench.toolchain.hipcc import NoToolchainError, Toolchain, find_toolchain, locate_hipcc
 
 _TARGETS = "GPU targets"
@@ -86,3 +87,10 @@ class Configuration:
             self.toolchain.check_targets(targets)
         user_state.remember(_TARGETS, targets)
         self.settings = replace(self.settings, arch=targets)
+
+    def choose_options(self, answer: str) -> None:
+        try:
+            options = parse_options([word for word in shlex.split(answer) if word != "-D"])
+        except ValueError as error:
+            raise WorkbenchError(f"an option {error}") from None
+        self.settings = replace(self.settings, configure_options=options)

@@ -44,15 +44,15 @@ class Listing:
         self._listed = Listed([], [], [])
         self._lock = threading.Lock()
 
-    def of(self, scanner: Scanner | None, tree: Tree, rejected: Collection[str]) -> Listed:
+    def of(self, scanner: Scanner | None, differences: Report, tree: Tree, rejected: Collection[str]) -> Listed:
         """The same object for as long as nothing changes."""
         with self._lock:
-            version = scanner and (scanner, scanner.version)
+            version = (scanner, scanner and scanner.version, differences)
             if version != self._version:
                 self._version = version
                 tokens, types = scanner.reports() if scanner else ([], [])
                 # Where both passes find the same, the token pass is the sooner to follow an edit, so it comes last.
-                if self._take_in([each for each in (*types, *tokens) if each.findings], tree):
+                if self._take_in([each for each in (differences, *types, *tokens) if each.findings], tree):
                     self._unfixed, self._rejected = self._merged(), None
             if rejected is not self._rejected:  # any new decision brings another
                 self._rejected, unfixed = rejected, self._unfixed

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from workbench.analysis.depth import Level
+from workbench.building.observer import BuildComparison
 from workbench.building.records import BuildRecord
 from workbench.catalog.headers import HIP_RUNTIME, PACKAGES, package_for
 from workbench.model import Finding, Impact, Style
@@ -30,9 +31,11 @@ class Overview:
     hazards: list[Finding]  # among those three
     packages: list[Package]
     parsed_files: int
+    partly_parsed_files: int  # libclang met an error in them
     unparsed_files: Counter[str]  # by the reason
     build: BuildRecord | None
     has_commits_since_build: bool
+    comparison: BuildComparison | None
 
 
 def overview_of(workspace: Workspace) -> Overview:
@@ -49,9 +52,11 @@ def overview_of(workspace: Workspace) -> Overview:
         by_hand=[each for each in findings if not each.fix and each.impact is not Impact.NOTE],
         hazards=workspace.hazards(),
         packages=_packages(workspace, sources),
-        parsed_files=len(sources) - unparsed.total(),
+        parsed_files=sum(depth.level is Level.TYPES for depth in depths),
+        partly_parsed_files=sum(depth.level is Level.SOME_TYPES for depth in depths),
         unparsed_files=unparsed,
         build=record,
+        comparison=workspace.comparison,
         has_commits_since_build=record is not None and record.sources.head != workspace.repository.head(),
     )
 

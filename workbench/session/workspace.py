@@ -6,9 +6,13 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
+from workbench.analysis.passes import Report
 from workbench.analysis.registry import all_rules
 from workbench.analysis.scanner import Scanner
 from workbench.building.builder import Builder
+from workbench.building.nvidia import NvidiaCheck
+from workbench.building.observer import BuildComparison, Observer
+from workbench.building.run import BuildPlan
 from workbench.buildsys.flags import find_database, read_database
 from workbench.buildsys.kinds import projects_in, scope_of
 from workbench.buildsys.project import Project
@@ -19,9 +23,11 @@ from workbench.errors import WorkbenchError
 from workbench.model import Finding, Impact, Style
 from workbench.rules.api.context import Setup
 from workbench.rules.api.policy import Policy
+from workbench.session.comparing import report_of
 from workbench.session.configuration import Configuration
 from workbench.session.listing import Listed, Listing, as_disputes
 from workbench.vcs import branch, journal
+from workbench.vcs.baseline import changes_without_port
 from workbench.vcs.history import History
 from workbench.vcs.repository import Repository
 
@@ -48,6 +54,14 @@ class Workspace:
             lambda: self.setup,
             self.changed,
         )
+        self.observer = Observer(
+            repository,
+            lambda: configuration.settings,
+            self.builder.scratch_home,
+            lambda: changes_without_port(repository, self.history),
+        )
+        self.comparison: BuildComparison | None = None  # of the build files as they are
+        self._differences = Report()
         self.scanner: Scanner | None = None
         self.lock = threading.RLock()
         self._listing = Listing()
@@ -84,10 +98,36 @@ class Workspace:
         self.style = settings.style or next(begun_in, Style.DUAL)
         database = find_database(repository.root, self.scope, settings.compile_commands)
         flags = read_database(database, repository.root) if database else {}
+        if not settings.compile_commands and (recorded := self.observer.flags(self.scope)):
+            flags = {**flags, **recorded}
         policy = Policy.from_settings(settings, self.scope, repository.submodules())
         self.projects = projects_in(self.tree, self.scope, settings.build_system)
         is_torch = {project.kind for project in self.projects} == {"torch"}
         self._setup = Setup(repository.root, self.tree.paths, self.scope, self.style, (), None, flags, policy, is_torch)
+        self._read_comparison()
+
+    def _read_comparison(self) -> None:
+        comparison = self.observer.known_comparison(self.setup, self.tree)
+        if comparison is not self.comparison:
+            self.comparison, self._differences = comparison, Report()
+            if comparison and self.projects:
+                self._differences = report_of(comparison, self.projects[0], self.setup, self.tree)
+
+    def learn_flags(self, plan: BuildPlan) -> None:
+        self.builder.check_confirmed(plan)
+        if plan.project:
+            self.observer.learn_flags(plan.project, self.setup)
+            self.refresh()
+
+    def check_nvidia(self, plan: BuildPlan, on_line: Callable[[str], None]) -> NvidiaCheck:
+        self.builder.check_confirmed(plan)
+        return self.observer.check_nvidia(plan, self.setup, on_line)
+
+    def compare_builds(self, plan: BuildPlan) -> BuildComparison:
+        self.builder.check_confirmed(plan)
+        comparison = self.observer.compare(plan.project, self.setup, self.tree)
+        self.refresh()
+        return comparison
 
     @property
     def setup(self) -> Setup:
@@ -103,6 +143,7 @@ class Workspace:
             if self.scanner:
                 self.refresh()
             else:
+                self._read_comparison()
                 scanner = Scanner(self.setup, self.tree, self.changed, quick=quick)
                 scanner.update(self.setup, self.tree)
                 self.scanner = scanner
@@ -145,7 +186,7 @@ class Workspace:
             self.refresh()
 
     def listed(self) -> Listed:
-        return self._listing.of(self.scanner, self.tree, self.decisions.rejected)
+        return self._listing.of(self.scanner, self._differences, self.tree, self.decisions.rejected)
 
     def hazards(self) -> list[Finding]:
         return list(takewhile(lambda finding: finding.impact is Impact.WRONG_RESULT, self.listed().open))

@@ -28,6 +28,7 @@ class Settings:
     branch: str | None = None
     build_command: str | None = None
     build_system: str | None = None
+    configure_options: tuple[str, ...] = ()  # NAME=VALUE
     hipcc: str | None = None
     compile_commands: str | None = None
     launcher: str | None = None
@@ -73,6 +74,13 @@ def _names(value: object) -> tuple[tuple[str, str], ...]:
     return tuple(value.items())
 
 
+def parse_options(value: object) -> tuple[str, ...]:
+    options = tuple(option.removeprefix("-D") for option in _texts(value))
+    if wrong := next((each for each in options if not re.fullmatch(r"\w[\w.-]*(:[A-Z]+)?=[^\0\n]*", each)), None):
+        raise ValueError(f"must be given as NAME=VALUE or -DNAME=VALUE, not {wrong!r}")
+    return options
+
+
 def _style(value: object) -> Style:
     if value not in list(Style):
         raise ValueError(f'must be "dual" or "convert", not {value!r}')
@@ -100,6 +108,7 @@ _PARSERS: Mapping[str, Callable[[object], object]] = {
     "branch": _text,
     "build_command": _text,
     "build_system": _build_system,
+    "configure_options": parse_options,
     "hipcc": _text,
     "compile_commands": _text,
     "launcher": _command,

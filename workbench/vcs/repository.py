@@ -105,6 +105,11 @@ class Repository:
         rows = nul_separated(self.git("ls-files", "--stage", "--recurse-submodules", "-z"))
         return [row.split("\t", 1)[1] for row in rows if row.startswith("100")]
 
+    def tracked_paths(self) -> list[str]:
+        """With links too."""
+        rows = nul_separated(self.git("ls-files", "--stage", "--recurse-submodules", "-z"))
+        return [row.split("\t", 1)[1] for row in rows if row.startswith(("100", "120"))]
+
     def submodules(self) -> list[str]:
         return re.findall(r"\x00160000 [^\t]*\t([^\x00]*)", "\0" + self.git("ls-files", "--stage", "-z"))
 

@@ -1,11 +1,16 @@
 """Starting a build, with the questions that come once before it; or opening a log."""
 
 import asyncio
+import shlex
+import threading
 from pathlib import Path
 
 from screens.tui.dialogs import Ask, Confirm
 from screens.tui.flows.orienting import choose_project
 from screens.tui.flows.session import Session
+from screens.words import printable
+from workbench.building.result import Outcome
+from workbench.building.run import Build, BuildPlan
 from workbench.errors import WorkbenchError
 from workbench.rules.api.context import DEFAULT_TARGET
 from workbench.storage.settings import FILE_NAME
@@ -37,6 +42,35 @@ async def choose_target(session: Session) -> str:
     return f"Building for {', '.join(port.environment().targets)} from now on."
 
 
+async def choose_options(session: Session) -> str:
+    port = session.port
+    comparison = port.comparison()
+    off = (
+        f"\n\nOff in the last build: {', '.join(comparison.options_off)}"
+        if comparison and comparison.options_off
+        else ""
+    )
+    body = f"NAME=VALUE, between spaces, for CMake or make. The configure_options setting keeps them.{off}"
+    settings = port.environment().settings
+    answer = await session.ask(Ask("Build options", body, "chooses", shlex.join(settings.configure_options)))
+    if answer is None:
+        return ""
+    await asyncio.to_thread(port.choose_options, answer)
+    return "The next build has these options." if answer else "The next build has no options."
+
+
+def _compare(session: Session, plan: BuildPlan, build: Build) -> None:
+    """In a thread of its own, which quitting does not wait for."""
+    port = session.port
+    try:
+        port.learn_flags(plan)
+        build.wait()
+        if build.outcome is Outcome.BUILT:
+            port.compare_builds(plan)
+    except (WorkbenchError, OSError) as error:
+        session.app.notify(printable(str(error)), severity="error", markup=False)
+
+
 async def build(session: Session) -> str:
     port = session.port
     await session.started.wait()
@@ -59,7 +93,8 @@ async def build(session: Session) -> str:
         if not (session.yes or await session.ask(Confirm("Run the build?", body, "runs it"))):
             return ""
         port.confirm_build(plan)
-    await asyncio.to_thread(port.start_build, plan)
+    started = await asyncio.to_thread(port.start_build, plan)
+    threading.Thread(target=_compare, args=[session, plan, started], name="compare builds", daemon=True).start()
     port.on_change()
     return ""
 

@@ -1,0 +1,183 @@
+"""Has the original build and the ported one recorded, keeps the recordings, and compares them."""
+
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+from workbench.building.nvidia import NvidiaCheck, build_with_nvcc
+from workbench.building.recording.recorder import NotRecordedError, Recording, Snapshot, record
+from workbench.building.recording.source_flags import flags_by_source
+from workbench.building.run import BuildPlan
+from workbench.buildsys.commands import compilations_of
+from workbench.buildsys.differences import Comparer, Difference
+from workbench.buildsys.flags import Flags
+from workbench.buildsys.kinds import is_build_file
+from workbench.buildsys.project import Project, Vendor
+from workbench.cxx.tree import Tree
+from workbench.model import Style
+from workbench.rules.api.context import Setup
+from workbench.storage import cache
+from workbench.storage.settings import Settings
+from workbench.text.changes import Change
+from workbench.text.file import digest
+from workbench.text.paths import GPU_SUFFIXES, SOURCE_SUFFIXES, is_compat
+from workbench.text.tree import Stamp, stamp_of
+from workbench.toolchain.launcher import Launcher
+from workbench.vcs.repository import Repository
+
+
+@dataclass(frozen=True)
+class BuildComparison:
+    differences: Sequence[Difference] = ()
+    sources: int = 0  # those that were compared
+    why_not: str = ""  # where nothing could be
+    stopped_at: str = ""  # where one of the builds could be followed only so far
+    never_compiled: Sequence[str] = ()  # GPU sources that the ported build passes over
+    options_off: Sequence[str] = ()
+
+
+class Observer:
+    def __init__(
+        self,
+        repository: Repository,
+        settings: Callable[[], Settings],
+        scratch_home: Callable[[], Path],
+        without_port: Callable[[], list[Change]],
+    ) -> None:
+        """`without_port` gives the changes that turn the files into what they were before the port."""
+        self._repository = repository
+        self._settings = settings
+        self._scratch_home = scratch_home
+        self._without_port = without_port
+        self._lock = threading.Lock()
+        self._latest: tuple[str, BuildComparison] | None = None  # with its key
+
+    def _file(self, scope: str, name: str) -> Path:
+        return cache.cache_of(self._repository.root) / f"commands-{digest(scope, 4)}" / name
+
+    def _key(self, setup: Setup, tree: Tree, *, with_port: bool) -> str:
+        """The build files' texts, and which files there are, since builds look for them by pattern."""
+        own = [path for path in tree.under("") if not is_compat(path)]
+        ports = [path for path in tree.compat_files if with_port and not path.endswith(SOURCE_SUFFIXES)]
+        texts = [tree.summary(path, digest) for path in (*filter(is_build_file, own), *ports)]
+        toolchain = setup.toolchain and setup.toolchain.fingerprint
+        return cache.key_of(
+            setup.scope, own, texts, self._settings().configure_options, toolchain, with_port and setup.targets
+        )
+
+    def _snapshot(self, *, is_unported: bool = False) -> Snapshot:
+        repository = self._repository
+        return Snapshot(repository.root, repository.tracked_paths(), self._without_port() if is_unported else ())
+
+    def _recording(self, project: Project, setup: Setup, vendor: Vendor, *, is_unported: bool = False) -> Recording:
+        recipe = project.recipe(vendor, setup.targets, setup.toolchain)
+        if recipe is None or setup.toolchain is None:
+            raise NotRecordedError("only Make and CMake are" if setup.toolchain else "there is no hipcc")
+        file = self._file(setup.scope, f"{vendor.name}{'-unported' * is_unported}".lower())
+        key = self._key(setup, project.tree.with_paths(setup.paths), with_port=vendor is Vendor.AMD) + project.main_file
+        with self._lock:
+            for known in cache.load(file, key):
+                assert isinstance(known, Recording)
+                return known
+            snapshot = self._snapshot(is_unported=is_unported)
+            recording = record(snapshot, project, recipe, setup.toolchain, self._scratch_home())
+            cache.store(file, key, [recording])
+        return recording
+
+    def _original(self, project: Project, setup: Setup) -> Recording:
+        """A dual port has it still, with all that upstream has changed since."""
+        return self._recording(project, setup, Vendor.NVIDIA, is_unported=setup.style is Style.CONVERT)
+
+    def learn_flags(self, project: Project, setup: Setup) -> None:
+        """For libclang. It can wait for a later build where the original cannot be recorded."""
+        with suppress(NotRecordedError):
+            self._keep_flags(self._original(project, setup), setup)
+
+    def _keep_flags(self, recording: Recording, setup: Setup) -> None:
+        file = self._file(setup.scope, "flags")
+        flags = flags_by_source(recording, setup.root, file.with_name("generated"))
+        if flags != self.flags(setup.scope):
+            cache.store(file, cache.key_of(), [flags])
+
+    def flags(self, scope: str) -> dict[str, Flags]:
+        """By source, as they were last recorded."""
+        file = self._file(scope, "flags")
+        return _load_flags(file, stamp_of(file))
+
+    def compare(self, project: Project | None, setup: Setup, tree: Tree) -> BuildComparison:
+        """Without a project, the build is a command of the user's own."""
+        key, why_not = self._key(setup, tree, with_port=True), "a build command of your own may not work in a copy"
+        comparison = self._compare(project, setup) if project else BuildComparison(why_not=why_not)
+        self._latest = key, comparison
+        cache.store(self._file(setup.scope, "comparison"), key, [comparison])
+        return comparison
+
+    def known_comparison(self, setup: Setup, tree: Tree) -> BuildComparison | None:
+        """Only one that is of the build files as they are now. This runs nothing."""
+        file = self._file(setup.scope, "comparison")
+        if not (self._latest or stamp_of(file)):
+            return None
+        key = self._key(setup, tree, with_port=True)
+        if not (self._latest and self._latest[0] == key):
+            self._latest = next(((key, each) for each in cache.load(file, key)), None)
+        return self._latest[1] if self._latest else None
+
+    def _compare(self, project: Project, setup: Setup) -> BuildComparison:
+        try:
+            ported = self._recording(project, setup, Vendor.AMD)
+        except NotRecordedError as error:
+            return BuildComparison(why_not=f"the AMD build was not recorded, as {error}")
+        left_out = BuildComparison(never_compiled=_never_compiled(project, ported), options_off=ported.options_off)
+        try:
+            original = self._original(project, setup)
+        except NotRecordedError as error:
+            self._keep_flags(ported, setup)
+            return replace(left_out, why_not=f"the CUDA build was not recorded, as {error}")
+        self._keep_flags(original, setup)
+        if not any(command.is_nvcc for command in original.commands):
+            stopped = f" before it stopped ({original.stopped_at})" * bool(original.stopped_at)
+            return replace(left_out, why_not=f"the build without USE_HIP ran no nvcc{stopped}")
+        if any(command.is_nvcc for command in ported.commands):
+            return replace(left_out, why_not="the AMD build still runs nvcc")
+        # hipcc 5 compiles C++11 unless told otherwise.
+        comparer = Comparer(str(setup.root), 11 if setup.toolchain and setup.toolchain.version < (6,) else 17)
+        return replace(
+            left_out,
+            differences=comparer.differences(original.commands, ported.commands, are_whole=not ported.stopped_at),
+            sources=len(_sources(original) & _sources(ported)),
+            stopped_at=ported.stopped_at or original.stopped_at,
+        )
+
+    def check_nvidia(self, plan: BuildPlan, setup: Setup, on_line: Callable[[str], None]) -> NvidiaCheck:
+        launcher, project = Launcher.from_settings(self._settings()), plan.project
+        status = build_with_nvcc(self._snapshot(), plan, launcher, self._scratch_home(), on_line)
+
+        def commands(*, is_unported: bool) -> set[str]:
+            assert project
+            recording = self._recording(project, setup, Vendor.NVIDIA, is_unported=is_unported)
+            return {command.shown(str(setup.root)) for command in recording.commands}
+
+        try:
+            before, after = commands(is_unported=True), commands(is_unported=False)
+        except NotRecordedError as error:
+            return NvidiaCheck(status, [], [], str(error))
+        return NvidiaCheck(status, sorted(before - after), sorted(after - before))
+
+
+@lru_cache(maxsize=1)
+def _load_flags(file: Path, _version: Stamp) -> dict[str, Flags]:
+    return next(iter(cache.load(file, cache.key_of())), {})
+
+
+def _sources(recording: Recording) -> set[str]:
+    return {each.source for command in recording.commands for each in compilations_of(command)}
+
+
+def _never_compiled(project: Project, recording: Recording) -> list[str]:
+    """One that another file includes is compiled with that."""
+    tree, compiled = project.tree, _sources(recording)
+    paths = [path for path in tree.under(project.folder, GPU_SUFFIXES) if f"{tree.root}/{path}" not in compiled]
+    return [] if recording.stopped_at else tree.without_included(paths)
