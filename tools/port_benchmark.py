@@ -22,17 +22,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from workbench.buildsys.kinds import is_build_file, project_at, projects_in
-from workbench.buildsys.make.porting import port_makefile
+from workbench.buildsys.make.converting import convert_in_place
 from workbench.buildsys.make.project import MakeProject
 from workbench.buildsys.make.syntax import Makefile
+from workbench.buildsys.make.translation import Translator
 from workbench.cxx.includes import reach
 from workbench.cxx.tree import Tree
 from workbench.errors import WorkbenchError
-from workbench.model import Style
 from workbench.session.configuration import Configuration
 from workbench.text.changes import apply_edits
 from workbench.text.file import decode, encode
-from workbench.text.paths import COMPAT_FOLDER, SOURCE_SUFFIXES, is_compat, is_inside
+from workbench.text.paths import SOURCE_SUFFIXES, is_compat, is_inside
 from workbench.toolchain.bundles import targets_in_files
 from workbench.toolchain.hipcc import Toolchain
 from workbench.toolchain.launcher import Launcher
@@ -144,7 +144,7 @@ class Trial:
                 f"hipify-perl -inplace -quiet-warnings {shlex.join(sources)}", tree.root, SECONDS
             )
             for file in filter(None, map(tree.get, filter(MakeProject.is_build_file, tree.paths))):
-                edits = port_makefile(Makefile(file), Style.CONVERT, [self.target], COMPAT_FOLDER).edits
+                edits = convert_in_place(makefile := Makefile(file), Translator(makefile).rewrites(), [self.target])
                 (tree.root / file.path).write_bytes(encode(apply_edits(file.text, edits)))
             return self._build_for_amd(tree)
 

@@ -182,7 +182,7 @@ class Builder:
                 sources,
             )
             record.save()
-            environment = {**toolchain.environment, "HIP_ARCH": " ".join(plan.targets)}
+            environment = {**toolchain.environment, "HIP_ARCH": " ".join(plan.targets), "HIP_VERBOSE": "1"}
             self._process(record).start(plan.command, self._repository.root / plan.folder, environment)
             return self._watch(record)
 

@@ -40,7 +40,7 @@ _FLOATING_POINT = re.compile(
     r"|rounding-math|float-store|gpu-flush-denormals-to-zero)|-ffp-contract=\w+"
 )
 _LIBRARY_FILE = re.compile(r"lib(.+?)\.(?:a|so(?:\.\d+)*)")
-_NVCC_LISTS = re.compile(r"(-[IDULl])(.+)", re.DOTALL)  # it splits these at commas
+_NVCC_LISTS = re.compile(r'(-[IDULl])=?([^"]+)')  # it splits these at commas, outside quotes
 _NVCC_STANDARD = 17
 
 
@@ -149,6 +149,8 @@ def _as_clang(words: Sequence[str]) -> Iterator[str]:
             parts = ["--genco"]
         elif name in ("G", "device-debug"):
             parts = ["-Xarch_device", "-O0"]
+        elif name in ("Xlinker", "linker-options") and translation and parts[0] == "-Xlinker":
+            parts = [f"-Wl,{parts[1]}"]
         elif name in ("fmad", "ftz"):
             parts = [each for part in parts for each in ("-Xarch_device", part)]
         elif listed := _NVCC_LISTS.fullmatch(word if not translation else ""):
@@ -172,7 +174,7 @@ def _side(flags: Sequence[str], default_level: str) -> Side:
 
 
 def _language(command: Invocation, path: str, given: str) -> Language | None:
-    if given and given != "none":
+    if given and given != "none" and "." in path:
         return Language.GPU if given in ("hip", "cuda") else Language.C if given == "c" else Language.CXX
     if not path.endswith(UNIT_SUFFIXES):
         return None

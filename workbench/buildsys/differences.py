@@ -54,6 +54,7 @@ class Comparer:
     def __init__(self, root: str, default_standard: int) -> None:
         """`default_standard` is what the HIP compiler takes for a GPU source where no flag says."""
         self._root = root
+        self._toolkits: tuple[str, ...] = ()  # the folders that the original takes nvcc from
         self._default_standard = default_standard
 
     def differences(
@@ -61,6 +62,9 @@ class Comparer:
     ) -> list[Difference]:
         """One for each cause, with all the files that have it. Of builds that stopped early, nothing counts as lost."""
         files: dict[_Change, list[str]] = defaultdict(list)
+        self._toolkits = tuple(
+            {each.program.removesuffix("bin/nvcc") for each in original if each.is_nvcc} - {"/", "/usr/"}
+        )
         for path, change in (*self._of_sources(original, ported), *self._of_products(original, ported)):
             if are_whole or change[0] not in (Aspect.SOURCE, Aspect.PRODUCT):
                 files[change].append(self._shown(path))
@@ -120,8 +124,11 @@ class Comparer:
         return [
             f"-I{folder}"
             for folder in shown
-            if not (is_compat(f"{folder}/") or (folder.startswith("/") and _VENDORS_FOLDER.fullmatch(folder)))
+            if not (is_compat(f"{folder}/") or (folder.startswith("/") and self._is_vendors(folder)))
         ]
+
+    def _is_vendors(self, folder: str) -> bool:
+        return folder.startswith(self._toolkits) or _VENDORS_FOLDER.fullmatch(folder) is not None
 
     def _of_products(
         self, original: Sequence[Invocation], ported: Sequence[Invocation]

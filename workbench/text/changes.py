@@ -25,6 +25,11 @@ class Change:
     after: str | None
     edits: tuple[Edit, ...] = ()  # where known, they spare a diff the search for what changed
 
+    @property
+    def makes_script(self) -> bool:
+        """A new file that must be executable."""
+        return self.before is None and (self.after or "").startswith("#!")
+
 
 def _overlap(one: Edit, other: Edit) -> bool:
     return one.start < other.end and other.start < one.end and one != other

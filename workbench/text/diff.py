@@ -83,6 +83,8 @@ def unified(changes: Iterable[Change]) -> str:
     out = []
     for change in changes:
         name = change.path + ("\t" if " " in change.path else "")  # the tab ends a name that has spaces
+        if change.makes_script:
+            out.append(f"diff --git a/{change.path} b/{change.path}\nnew file mode 100755\n")
         out.append("--- /dev/null\n" if change.before is None else f"--- a/{name}\n")
         out.append("+++ /dev/null\n" if change.after is None else f"+++ b/{name}\n")
         for hunk in hunks(change):

@@ -77,6 +77,8 @@ def scratch_copy(context: Context, home: Path, paths: Iterable[str], changes: Se
             (copy / change.path).parent.mkdir(parents=True, exist_ok=True)
             (copy / change.path).unlink(missing_ok=True)  # the copy may be read-only
             (copy / change.path).write_bytes(encode(change.after or ""))
+            if change.makes_script:
+                (copy / change.path).chmod(0o755)
         yield copy
 
 

@@ -12,6 +12,7 @@ from workbench.vcs.repository import Repository
 from workbench.vcs.threads import in_batches
 
 NEW_FILE_MODE = "100644"
+SCRIPT_MODE = "100755"
 
 
 class IndexEntry(NamedTuple):

@@ -8,7 +8,7 @@ from workbench.errors import WorkbenchError
 from workbench.text.changes import Change, carry
 from workbench.text.file import encode
 from workbench.vcs.filters import Filters, as_stored
-from workbench.vcs.index import NEW_FILE_MODE, index_entries
+from workbench.vcs.index import NEW_FILE_MODE, SCRIPT_MODE, index_entries
 from workbench.vcs.repository import Repository
 from workbench.vcs.worktree import read_disk
 
@@ -87,7 +87,7 @@ def versions_of(repository: Repository, changes: Sequence[Change], *, from_disk:
             stored = Change(path, stored_disk, _with_stored_line_ends(repository, path, change.after, committed))
         _carried(stored, staged)
         in_commit = _carried(stored, committed)
-        mode = in_head[path][0] if path in in_head else NEW_FILE_MODE
+        mode = in_head[path][0] if path in in_head else SCRIPT_MODE if in_commit.makes_script else NEW_FILE_MODE
         is_stored_as_is = on_disk is in_commit and path not in filters.paths and "\n" not in path
         found.append(Versions(in_commit, on_disk, mode, not committed == staged == stored_disk, is_stored_as_is))
     return found

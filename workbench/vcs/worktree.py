@@ -41,6 +41,9 @@ def write_file(repository: Repository, path: str, text: str | None, *, is_in_git
         if (data := encode(text)) and is_in_git:
             os.posix_fallocate(stream.fileno(), 0, len(data))
         stream.write(data)
+        if mode is None and text.startswith("#!"):
+            mode = stat.S_IMODE(os.fstat(stream.fileno()).st_mode)
+            mode |= (mode & 0o444) >> 2  # whoever may read a new script may run it
         if mode is not None:
             os.fchmod(stream.fileno(), mode)
     os.replace(draft, file)

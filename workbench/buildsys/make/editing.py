@@ -51,6 +51,14 @@ def add_at_end(makefile: Makefile, recipe: Statement, flag: str) -> Edit:
     return _after(recipe.words[-1], [flag], makefile, recipe)
 
 
+def replace_for_hip(makefile: Makefile, start: int, end: int, words: Sequence[str]) -> Edit:
+    """A comma would end the function's argument, unless it is inside a call."""
+    new, old = (
+        f"$(strip {text})" if "," in text else text for text in (" ".join(words), makefile.file.text[start:end])
+    )
+    return makefile.file.edit(start, end, _FOR_HIP.format(f"{new},{old}"))
+
+
 def _after(word: Word, flags: Sequence[str], makefile: Makefile, statement: Statement) -> Edit:
     text = " ".join(flags)
     if makefile.is_in_both_builds(statement):

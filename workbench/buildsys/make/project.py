@@ -3,16 +3,18 @@
 import posixpath
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 
 from workbench.buildsys.make import editing
-from workbench.buildsys.make.porting import port_makefile
+from workbench.buildsys.make.driver import add_to_block, include_of
+from workbench.buildsys.make.porting import Family, port_makefile
 from workbench.buildsys.make.syntax import REFERENCE, Kind, Makefile, Statement, split_words
-from workbench.buildsys.ported import PortedFile, UnportedLine, each_note_once
+from workbench.buildsys.ported import PortedFile
 from workbench.buildsys.project import Argument, Command, Phase, Project, Recipe, Vendor, WordList
 from workbench.model import Edit, Style
-from workbench.text.paths import SOURCE_SUFFIXES, join
+from workbench.text.paths import SOURCE_SUFFIXES, folders_above, is_inside, join
 from workbench.toolchain.hipcc import Toolchain
 
 _QUOTE = re.compile(r"""(?<!\\)["']""")
@@ -20,6 +22,19 @@ _PLAIN_PATH = re.compile(r"[\w./-]+")
 _MAKEFILE = re.compile(
     r"(GNUm|M|m)akefile([._-](?!am\Z|in\Z|md\Z|txt\Z)\w+)?|.*\.(mk|mak|make)|[Mm]ake\.(inc|config|defs)"
 )
+_MAX_INCLUDERS = 200
+_RUNS_MAKE = re.compile(r"\$[({]MAKE[)}]|(?:\t@?|[;&] *)make\b")
+_FINDS_FOLDERS = re.compile(r"wildcard [^)]*\*/|shell (?:find|ls)\b| in \*")
+
+
+def _runs(caller: Makefile, path: str) -> bool:
+    """A guess at whether it runs make in that Makefile's folder. The comparison of the builds shows a wrong one."""
+    text, folder = (
+        caller.file.text,
+        posixpath.relpath(posixpath.dirname(path) or ".", posixpath.dirname(caller.file.path) or "."),
+    )
+    is_named = folder != "." and re.search(rf"(?<![\w.-]){re.escape(folder.partition('/')[0])}(?![\w.-])", text)
+    return bool(_RUNS_MAKE.search(text) and (is_named or _FINDS_FOLDERS.search(text)))
 
 
 class MakeProject(Project):
@@ -76,13 +91,63 @@ class MakeProject(Project):
         return self.file.derive(Makefile)
 
     def port(self, style: Style, targets: Sequence[str], compat_folder: str) -> PortedFile:
-        ported, lines = port_makefile(self._makefile, style, targets, compat_folder), []
-        for rewrite in ported.rewrites:
-            words = " ".join(word.text for word in rewrite.found)
-            what = "calls nvcc" if rewrite.names_compiler else f"has {words}"
-            message = f"{rewrite.statement.name or posixpath.basename(self.main_file)} {what}"
-            lines.append(UnportedLine(self.file.location(rewrite.found[0].start), message, words))
-        return PortedFile(tuple(lines), ported.edits, look_at=each_note_once(each.look_at for each in ported.rewrites))
+        top = posixpath.dirname(compat_folder)
+        callers = (each for each in self._above() if is_inside(each.file.path, top) and _runs(each, self.main_file))
+        is_main = posixpath.basename(self.main_file) in self.main_files
+        family = Family(
+            is_main and any(callers), self._run_by_this(), self._included() if is_main else self._includers()
+        )
+        return port_makefile(self._makefile, style, targets, compat_folder, family)
+
+    def _makefiles(self, paths: Iterable[str]) -> list[Makefile]:
+        return [file.derive(Makefile) for path in paths if path in self.tree.paths and (file := self.tree.get(path))]
+
+    def _above(self) -> list[Makefile]:
+        """Nearest first."""
+        paths = (join(folder, name) for folder in folders_above(self.main_file) for name in self.main_files)
+        return self._makefiles(path for path in paths if path != self.main_file)
+
+    def _included(self) -> list[Makefile]:
+        return self._makefiles(filter(self.is_build_file, self.named_files())) if "include" in self.text else []
+
+    def _includers(self) -> list[Makefile]:
+        paths = islice((path for name in self.main_files for path in self.tree.by_name.get(name, [])), _MAX_INCLUDERS)
+        return [each for each in self._makefiles(paths) if posixpath.basename(self.main_file) in each.file.text]
+
+    def _run_by_this(self) -> list[Makefile]:
+        if not _RUNS_MAKE.search(self.text):
+            return []
+        below = (path for name in self.main_files for path in self.tree.by_name.get(name, []))
+        inside = (path for path in below if path != self.main_file and is_inside(path, self.folder))
+        return self._makefiles(path for path in inside if _runs(self._makefile, path))
+
+    def _block(self) -> tuple[Makefile, Statement] | None:
+        """Where the driver is included: here, in a file that this includes, or in one that runs this."""
+        callers = (
+            each
+            for each in self._above()
+            if each.file.path.count("/") == self.main_file.count("/") or _runs(each, self.main_file)
+        )
+        found = (
+            (each, include) for each in (self._makefile, *self._included(), *callers) if (include := include_of(each))
+        )
+        return next(found, None)
+
+    def replace(self, argument: Argument, words: Sequence[str]) -> Edit:
+        return self._for_hip_alone(argument, words) or super().replace(argument, words)
+
+    def remove(self, argument: Argument) -> Edit:
+        return self._for_hip_alone(argument, ()) or super().remove(argument)
+
+    def _for_hip_alone(self, argument: Argument, words: Sequence[str]) -> Edit | None:
+        """None where NVIDIA's build does not read the argument."""
+        makefile, block = self._makefile, self._block()
+        statement = next(each for each in makefile.statements if argument.start < each.end)
+        if makefile.is_for_hip_or_not(statement) or not (block or makefile.is_dual):
+            return None
+        if block and argument.text.startswith("-") and "$" not in argument.text:
+            return add_to_block(*block, HIP_DROPPED_FLAGS=[argument.text], HIPCC_FLAGS=words)
+        return editing.replace_for_hip(makefile, argument.start, argument.end, words)
 
     def word_lists(self) -> Iterator[WordList]:
         return (WordList(statement.name, statement.words) for statement in self._makefile.for_amd)
@@ -139,11 +204,17 @@ class MakeProject(Project):
         return variable.replaced(f"$(filter-out {prefix}%,{variable.text})") if is_variable else None
 
     def add_flags(self, flags: Sequence[str], phase: Phase, command: Command | None = None) -> tuple[Edit, ...]:
+        if block := self._block():
+            return tuple(
+                filter(None, [add_to_block(*block, HIPCC_FLAGS=[each for each in flags if each != "--hip-link"])])
+            )
         makefile = self._makefile
         add = editing.add_to_variable if command and phase is Phase.COMPILE else editing.add_to_command
         return tuple(edit for recipe in self._chosen(command, phase) for edit in add(makefile, recipe, flags))
 
     def add_library(self, name: str, command: Command | None = None) -> tuple[Edit, ...]:
+        if block := self._block():
+            return tuple(filter(None, [add_to_block(*block, HIP_LIBS=[f"-l{name}"])]))
         return tuple(
             editing.add_at_end(self._makefile, each, f"-l{name}") for each in self._chosen(command, Phase.LINK)
         )

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from enum import Enum, auto
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from workbench.text.file import TextFile, Word
@@ -129,6 +130,15 @@ class Makefile:
                     opened.append(start)
                 in_rule = kind is Kind.RULE or (in_rule and kind is not Kind.OTHER)
         return statements
+
+    @property
+    def top(self) -> int:
+        """After the comments that open the file, but before one that belongs to the first statement."""
+        top = self.file.start
+        for statement in takewhile(lambda each: each.kind is Kind.BLANK, self.statements):
+            if not self.text_of(statement).strip():
+                top = statement.end
+        return top
 
     def text_of(self, statement: Statement) -> str:
         return self.file.text[statement.start : statement.end]

@@ -11,7 +11,8 @@ from workbench.catalog.libraries import link_name
 from workbench.text.file import Word
 
 COMPILER = "$(HIPCC) $(HIPCC_FLAGS)"
-_NVCC = re.compile(r"""["']?(?:\S*/)?nvcc["']?|\$[({]shell +(?:which|command -v) +nvcc\b[^()]*[)}]""")
+_HOST_INCLUDES = "-I$(ROCM_PATH)/include -D__HIP_PLATFORM_AMD__"  # what another compiler than hipcc needs
+NVCC = re.compile(r"""["']?(?:\S*/)?nvcc["']?|\$[({]shell +(?:which|command -v) +nvcc\b[^()]*[)}]""")
 _TOOLKIT = r"(?:\$[({]\w*(?:CUDA|cuda)\w*[)}]|/(?:usr/local|opt|usr/lib)/cuda[\d.-]*)"
 _TOOLKIT_FOLDER = re.compile(rf"""-([IL]|isystem)\s*["']?({_TOOLKIT}[\w/$(){{}}.-]*)["']?""")
 _NO_COMMAND = re.compile(r"echo|printf|\$[({](info|warning|error) .*|[-s]?include", re.DOTALL)
@@ -35,10 +36,8 @@ class Rewrite:
 
 
 class Translator:
-    def __init__(self, makefile: Makefile, host_includes: str) -> None:
-        """`host_includes` is what another compiler than hipcc needs in place of the CUDA toolkit's headers."""
+    def __init__(self, makefile: Makefile) -> None:
         self._makefile = makefile
-        self._host_includes = host_includes
         self._statements = [each for each in makefile.statements if each.words]
         self._commands = {each.start: list(self._nvcc_commands(each)) for each in self._statements}
 
@@ -49,8 +48,8 @@ class Translator:
     def _is_nvcc(self, word: Word) -> bool:
         if reference := REFERENCE.fullmatch(word.text):
             values = self._makefile.expand(word.text).split()
-            return any(_NVCC.fullmatch(value) for value in values) or reference[1].upper() in ("NVCC", "CUDACC")
-        return _NVCC.fullmatch(word.text) is not None
+            return any(NVCC.fullmatch(value) for value in values) or reference[1].upper() in ("NVCC", "CUDACC")
+        return NVCC.fullmatch(word.text) is not None
 
     def _nvcc_commands(self, statement: Statement) -> Iterator[Sequence[Word]]:
         """Each run of words from nvcc to the end of its command."""
@@ -98,14 +97,15 @@ class Translator:
                 index += 1  # a file's name, or a plain variable
                 continue
             flag = nvcc_flags.translate([each.text for each in words[index : index + 2]])
-            if word in compilers and _NVCC.fullmatch(word.text):
+            if word in compilers and NVCC.fullmatch(word.text):
                 rewrite.replace([word], COMPILER)
                 rewrite.names_compiler = True
             elif flag and (word in for_nvcc or (flag.nvcc_only and holds_flags)):
                 count = flag.count
                 if flag.look_at or flag.text != " ".join(each.text for each in words[index : index + count]):
                     rewrite.replace(words[index : index + count], flag.text)
-                rewrite.look_at += filter(None, [flag.look_at])
+                # The driver has steps for those that stay as they are.
+                rewrite.look_at += filter(None, [flag.look_at * (flag.text != word.text)])
                 rewrite.separate |= flag.separate
             elif word.text in ("-I", "-L", "-isystem") and self._toolkit_part(rewrite, words[index : index + 2]):
                 count = 2
@@ -121,7 +121,7 @@ class Translator:
         if text.startswith("-l") and (library := link_name(text[2:])) is not None:
             replacement = library and f"-l{library}"
         elif folder and self._is_toolkit(folder[2]):
-            replacement = "-L$(ROCM_PATH)/lib" if folder[1] == "L" else self._host_includes
+            replacement = "-L$(ROCM_PATH)/lib" if folder[1] == "L" else _HOST_INCLUDES
             rewrite.needs_rocm_path = True
         else:
             return False

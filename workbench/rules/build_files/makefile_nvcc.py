@@ -26,8 +26,9 @@ class MakefileNvcc(BuildFileRule):
     skips_torch = True
     explanation = (
         "hipcc is clang, and refuses nvcc's own flags: targets are named by --offload-arch, host flags need no "
-        "-Xcompiler, and the tuning flags of NVIDIA's tools do not apply.\n\nA dual port adds the hipcc form under "
-        "USE_HIP=1 and leaves every original line as it is."
+        "-Xcompiler, and the tuning flags of NVIDIA's tools do not apply.\n\nWith USE_HIP=1, a small driver "
+        "in hip_compat/ takes the place of the compilers and translates each command as it runs, so there is one list "
+        "of flags for both builds."
     )
     examples = (
         Example(
@@ -43,7 +44,7 @@ class MakefileNvcc(BuildFileRule):
                     \t$(NVCC) $(FLAGS) -o $@ main.cu
                 """
             },
-            becomes="FLAGS = -O2 -std=c++17 -Wall -fPIC\nelse\nNVCC ?= nvcc\n",
+            becomes="hip_compat/hip.mk\nendif\n\nNVCC ?= nvcc\n",
             converted="NVCC = $(HIPCC) $(HIPCC_FLAGS)\nFLAGS = -O2 -std=c++17 -Wall -fPIC\n\nshift:",
         ),
         Example(
@@ -60,14 +61,15 @@ class MakefileNvcc(BuildFileRule):
                     \t@nvcc -gencode arch=compute_80,code=sm_80 -dc -o $@ $< # <- here
                 """,
             },
-            becomes="\t@$(HIPCC) $(HIPCC_FLAGS) -c -o $@ $<\n",
+            becomes="ifeq ($(USE_HIP),1)\nHIP_ARCH ?= gfx90a\ninclude",
+            converted="\t@$(HIPCC) $(HIPCC_FLAGS) -c -o $@ $<\n",
         ),
         Failure(
             "A build that still runs nvcc",
             _WHOLE,
             files={"Makefile": "ARCH = sm_30\n\nshift:\n\tnvcc -arch=$(ARCH) -o $@ main.cu # <- here\n"},
             log="nvcc fatal   : Unsupported gpu architecture 'sm_30'\n",
-            becomes="ARCH = sm_30\n\nshift:\nifeq",
+            becomes="hip.mk\nendif\n\nARCH = sm_30\n",
         ),
         Example(
             "A Makefile that has an AMD build already",

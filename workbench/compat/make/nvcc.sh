@@ -1,0 +1,158 @@
+# The part of `translate` that knows nvcc's options.
+action=link output= output_folder= standard=17 level= is_debugged= is_all_cuda=
+flags=() gpu_flags=() others=()
+
+takes_value() {
+  case $1 in
+    X@(compiler|linker|ptxas|nvlink|cudafe|cicc|fatbin|archive) | @(compiler|linker|ptxas|nvlink)-options) ;;
+    arch | gpu-architecture | code | gpu-code | gencode | generate-code | maxrregcount | dopt) ;;
+    ccbin | compiler-bindir | cudart | cudadevrt | t | threads | split-compile | target-dir | keep-dir) ;;
+    diag-@(suppress|warn|error) | rdc | relocatable-device-code | prec-div | prec-sqrt | fmad | ftz) ;;
+    default-stream | std | x | optimize | machine | o | output-file | odir | output-directory | M[FTQ]) ;;
+    [IDULl] | include-path | define-macro | library-path | library | include | pre-include | isystem) ;;
+    Werror) [[ $2 == @(all-warnings|cross-|reorder|default-stream|missing-launch|ext-lambda|deprecated-)* ]] ;;
+    *) return 1 ;;
+  esac
+}
+
+# Sets `items`. nvcc splits a list at commas, unless they are escaped or quoted.
+split_list() {
+  items=("$1")
+  [[ $1 == *\"* ]] || IFS=, read -ra items <<< "${1//\\,/$'\1'}"
+  items=("${items[@]//$'\1'/,}")
+}
+
+# What nvcc hands to the host compiler must not change the kernels.
+add_for_host() {
+  local flag
+  for flag; do
+    case $flag in
+      -O*) level=$flag ;;
+      -std=*) standard=${flag##*+} ;;
+      -f*math* | -ffp-contract=* | -fcf-protection* | -fsanitize=*) flags+=(-Xarch_host "$flag") ;;
+      -[ILl]* | -Wl,*) others+=("$flag") ;;
+      *) flags+=("$flag") ;;
+    esac
+  done
+}
+
+# Usage: read_option NAME VALUE AS_WRITTEN
+read_option() {
+  local value=$2 items
+  case $1 in
+    Xcompiler | compiler-options)
+      value=${value//[\"\']/}
+      # The commas of -Wl belong to it.
+      if [[ $value == -Wl,* ]]; then items=("${value//\\,/,}"); else split_list "$value"; fi
+      add_for_host ${items[*]}
+      ;;
+    Xlinker | linker-options) value=${value//[\"\']/} && others+=("-Wl,${value// /,}") ;;
+    I | include-path) split_list "$value" && others+=("${items[@]/#/-I}") ;;
+    L | library-path) split_list "$value" && others+=("${items[@]/#/-L}") ;;
+    l | library) split_list "$value" && others+=("${items[@]/#/-l}") ;;
+    D | define-macro) split_list "$value" && flags+=("${items[@]/#/-D}") ;;
+    isystem) others+=("-isystem$value") ;;
+    include | pre-include) flags+=(-include "$value") ;;
+    U | M[FTQ]) flags+=("-$1" "$value") ;;
+    o | output-file) output=$value ;;
+    odir | output-directory) output_folder=$value/ ;;
+    x) [[ $value != cu ]] || is_all_cuda=1 ;;
+    std) standard=${value##*+} ;;
+    optimize) level=-O$value ;;
+    machine) flags+=("-m$value") ;;
+    G | device-debug) is_debugged=1 && flags+=(-g) ;;
+    debug) flags+=(-g) ;;
+    shared) flags+=(-shared) ;;
+    lineinfo | generate-line-info) gpu_flags+=(-gline-tables-only) ;;
+    fmad) [[ $value != false ]] || gpu_flags+=(-Xarch_device -ffp-contract=off) ;;
+    ftz) [[ $value != true ]] || gpu_flags+=(-fgpu-flush-denormals-to-zero) ;;
+    default-stream) [[ $value != per-thread ]] || gpu_flags+=(-fgpu-default-stream=per-thread) ;;
+    Werror) [[ ${value:-all-warnings} != all-warnings ]] || flags+=(-Werror) ;;
+    rdc | relocatable-device-code) [[ $value != true ]] || gpu_flags+=(-fgpu-rdc) ;;
+    dc | device-c) action=c && gpu_flags+=(-fgpu-rdc) ;;
+    c | compile | dw | device-w) action=c ;;
+    E | M | MM | ptx | cubin | fatbin | lib) action=$1 ;;
+    dlink | device-link) action=dlink ;;
+    version | V) echo 'Cuda compilation tools, release 12.0, V12.0.0 (translated for HIP)' && exit ;;
+    list-gpu-arch) echo compute_80 && exit ;;
+    list-gpu-code) echo sm_80 && exit ;;
+    use_fast_math) ;; # hipcc's -ffast-math is no equivalent: it also reorders sums, and assumes that there is no NaN
+    expt-* | extended-lambda | Wno-deprecated-gpu-targets | Wext-lambda-captures-this | link | dlto | restrict) ;;
+    res-usage | resource-usage | src-in-ptx | source-in-ptx | keep | extra-device-vectorization) ;;
+    forward-unknown-* | allow-unsupported-compiler | display-error-number | err-no) ;;
+    *)
+      takes_value "$1" && return # it tunes NVIDIA's tools
+      if [[ $3 == -[IDULlo]?* ]]; then read_option "${3:1:1}" "${3:2}"; else add_for_host "$3"; fi
+      ;;
+  esac
+}
+
+read_words() {
+  local name
+  while (($#)); do
+    name=${1##+(-)} name=${name%%=*}
+    if [[ $1 != -* ]]; then
+      others+=("$1")
+    elif [[ $1 == *=* ]]; then
+      read_option "$name" "${1#*=}" "$1"
+    elif takes_value "$name" "$2"; then
+      read_option "$name" "$2" "$1"
+      shift
+    else
+      read_option "$name" '' "$1"
+    fi
+    shift
+  done
+}
+
+# Usage: compile SOURCE ARGUMENT...
+compile() {
+  local options=(-fPIC "${flags[@]/#-shared/-fPIC}" ${level:+"$level"})
+  if [[ $1 == *.c && ! $is_all_cuda ]]; then
+    run cc "${options[@]/#-Xarch_host/-fPIC}" "${includes[@]}" "${@:2}" "$1"
+    return
+  fi
+  # nvcc optimises kernels whatever the host's level is.
+  [[ $is_debugged || ${level:--O3} == -O3 ]] || options+=(-Xarch_device -O3)
+  # ROCm's libraries need C++17, which refuses two things that older code may have.
+  [[ $standard == @(17|1z|2?) ]] || options+=(-Wno-error=register -Wno-error=dynamic-exception-spec)
+  options+=("-std=c++${standard/#[!2]?/17}")
+  run_hipcc "${gpu_flags[@]}" "${options[@]}" "-I$here" "${@:2}" -x hip "$1"
+}
+
+# As nvcc does, this compiles each source by itself.
+act_as_nvcc() {
+  local word name status=0 sources=() inputs=() objects=()
+  read_words "$@"
+  replace_toolkit "${others[@]}"
+  set -- "${words[@]}"
+  while (($#)); do
+    case $1 in
+      -I*) flags+=("$1") ;;
+      -isystem) flags+=("$1" "$2") && shift ;;
+      -* | *.o | *.a | *.so) inputs+=("$1") ;;
+      *.cu | *.hip | *.c | *.cc | *.cpp | *.cxx | *.C) sources+=("$1") ;;
+      *) if [[ $is_all_cuda ]]; then sources+=("$1"); else inputs+=("$1"); fi ;;
+    esac
+    shift
+  done
+
+  scratch=$(mktemp -d) || exit
+  trap 'rm -r "$scratch"' EXIT
+  for word in "${sources[@]}"; do
+    name=${word##*/} name=${name%.*}
+    case $action in
+      c) compile "$word" -c -o "${output:-$output_folder$name.o}" ;;
+      E | M | MM) compile "$word" --cuda-host-only "-$action" ${output:+-o "$output"} ;;
+      ptx | cubin | fatbin) compile "$word" --genco -o "${output:-$output_folder$name.$action}" ;;
+      link | lib) objects+=("$scratch/${#objects[@]}-$name.o") && compile "$word" -c -o "${objects[-1]}" ;;
+    esac || status=1
+  done
+  ((status == 0)) || exit 1
+
+  case $action in
+    link) link_with_hipcc "${flags[@]}" -o "${output:-a.out}" "${objects[@]}" "${inputs[@]}" ;;
+    lib) run ar rcs "${output:-a.a}" "${objects[@]}" ${inputs[*]/#-*/} ;;
+    dlink) cc -x c -c /dev/null -o "${output:-a_dlink.o}" ;; # hipcc does that as part of the last link
+  esac
+}
