@@ -7,12 +7,10 @@ import shutil
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.buildsys.cmake_projects import configure_for_amd
 from tests.repositories import PROGRAM, SMALL, Repo
-from workbench.buildsys.cmake.porting import port_cmake_file
-from workbench.buildsys.cmake.syntax import CMakeFile
 from workbench.buildsys.make.project import MakeProject
 from workbench.buildsys.torch.porting import port_setup_script
-from workbench.model import Style
 from workbench.session.demo import make_demo
 from workbench.text.changes import apply_edits
 from workbench.text.file import TextFile, encode
@@ -32,7 +30,7 @@ def test_a_cmake_project_shows_its_hazards_and_builds_without_the_workbench(tmp_
     assert "built: build-hip/row-statistics holds gfx90a code" in report
     assert "libamdhip64-dev (Debian) or hip-dev (AMD), installed" in report
     clone = repo.clone("amd")
-    configured = clone.run("cmake", "-B.", "-DUSE_HIP=ON", "-DCMAKE_HIP_ARCHITECTURES=gfx1030")
+    configured = clone.run(*configure_for_amd("gfx1030"), "-B.")
     assert configured.returncode == 0, configured.stderr
     assert clone.make().targets_in("row-statistics") == {"gfx1030"}
     if shutil.which("nvcc"):
@@ -93,41 +91,6 @@ def test_a_projects_own_hip_switch_is_respected(make_repo, scanned):
     source = "#ifdef APP_USE_HIP\n#include <hip/hip_runtime.h>\n#else\n#include <cuda_runtime.h>\n#endif\n"
     makefile = "ifdef ROCM\nCC = hipcc -DAPP_USE_HIP\nelse\nCC = nvcc\nendif\n"
     assert scanned(make_repo({"Makefile": makefile, "gpu.h": source})).findings() == []
-
-
-CMAKE_LINES = [
-    "project(p LANGUAGES C CUDA) # why\n",
-    "  find_package(CUDAToolkit REQUIRED)\n",
-    "#[[ enable_language(CUDA) ]]\n",
-    'message("project(CUDA)")\n',
-    'set(CMAKE_CUDA_FLAGS "${CMAKE_CUDA_FLAGS} -O2\n  -Xptxas -v")\n',
-    "TARGET_LINK_LIBRARIES(p cublas m CUDA::cufft)\n",
-    'add_compile_options(-Wall "$<$<COMPILE_LANGUAGE:CUDA>:-G>")\n',
-    "if(A AND (B OR C))\n\tenable_language(CUDA)\nendif()\n",
-    "\n",
-]
-
-
-@given(st.lists(st.sampled_from(CMAKE_LINES), max_size=8), st.sampled_from(["\n", "\r\n"]))
-def test_a_dual_cmake_port_only_adds_lines_and_settles(lines, newline):
-    before = "".join(lines).replace("\n", newline)
-
-    def ported(text):
-        return apply_edits(
-            text, port_cmake_file(CMakeFile(TextFile("CMakeLists.txt", text)), Style.DUAL, "hip_compat").edits
-        )
-
-    after = ported(before)
-    remaining = iter(after.splitlines(keepends=True))
-    assert all(line in remaining for line in before.splitlines(keepends=True))
-    assert ported(after) == after
-
-
-@given(st.text('project(CUDA) \n"#[]$<>:{}\\', max_size=60))
-def test_any_text_can_be_read_as_cmake(text):
-    cmake = CMakeFile(TextFile("CMakeLists.txt", text))
-    assert all(text[command.end - 1] == ")" for command in cmake.commands)
-    assert all(edit.end <= len(text) for edit in port_cmake_file(cmake, Style.CONVERT, "hip_compat").edits)
 
 
 SETUP_LINES = [

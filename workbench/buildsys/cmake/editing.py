@@ -1,6 +1,10 @@
-"""Adds a command that applies to all of a CMake file's targets."""
+"""Adds a command for the AMD build: to the port's block, or before the targets of a file that has none."""
 
-from workbench.buildsys.cmake.syntax import CMakeFile
+import json
+import re
+from collections.abc import Iterable
+
+from workbench.buildsys.cmake.syntax import CMakeFile, Command
 from workbench.model import Edit
 
 _MAKES_TARGETS = ("add_executable", "add_library", "cuda_add_executable", "cuda_add_library", "add_subdirectory")
@@ -29,3 +33,17 @@ def _before_first_target(cmake: CMakeFile) -> int | None:
         elif command.name.removeprefix("end") in _BLOCKS:
             depth = max(depth - 1, 0)
     return None
+
+
+def add_to_block(top: CMakeFile, inclusion: Command, command: str) -> tuple[Edit, ...]:
+    """Right after the module is included, where only the AMD build reads it."""
+    file = top.file
+    if any(file.text[each.start : each.end] == command for each in top.commands):
+        return ()
+    after = file.line_span(file.location(inclusion.end).line)[1]
+    return (file.insert_lines(after, f"{file.indent_at(inclusion.start)}{command}\n"),)
+
+
+def call(name: str, words: Iterable[str]) -> str:
+    quoted = (json.dumps(word, ensure_ascii=False) if re.search(r'[\s()#"\\]', word) else word for word in words)
+    return f"{name}({' '.join(quoted)})"

@@ -1,89 +1,70 @@
-"""Turns a CMake file's rewritten commands into edits: beside the originals under USE_HIP, or in their place."""
+"""Ports a CMake build: one block at its top includes the module, which translates the rest while CMake configures."""
 
 import posixpath
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
 
-from workbench.buildsys.cmake.syntax import CMakeFile
-from workbench.buildsys.cmake.translation import Rewrite, rewrite_of
-from workbench.catalog.libraries import link_name
-from workbench.compat import supplies
-from workbench.model import Edit, Style, Supply
-from workbench.text.paths import join
+from workbench.buildsys import nvcc_flags
+from workbench.buildsys.cmake import module
+from workbench.buildsys.cmake.layout import CMakeBuild, asking_for_cuda, build_of, enables_cuda
+from workbench.buildsys.cmake.switches import SWITCH, implied_options
+from workbench.buildsys.cmake.syntax import CMakeFile, Command
+from workbench.buildsys.ported import PortedFile, UnportedLine, each_note_once
+from workbench.cxx.tree import Tree
+from workbench.model import Edit, Style
+from workbench.text.paths import compat_parent, join
 
-MODULE = "cuda_to_hip.cmake"
-_OPTION = 'option(USE_HIP "Build for AMD GPUs with HIP" OFF)\n'
-_LIBRARY = re.compile(r"\bCUDA::(\w+)|\$\{CUDA_(\w+)_LIBRAR(?:Y|IES)\}")
-_OLD_COMMANDS = re.compile(r"(?i)\bcuda_(?:add_\w+|include_directories|select_nvcc_arch_flags)\s*\(")
-
-
-@dataclass(frozen=True)
-class CMakePort:
-    rewrites: list[Rewrite]
-    edits: tuple[Edit, ...]
-    supplies: tuple[Supply, ...]
+_PREAMBLE = ("cmake_minimum_required", "cmake_policy")
 
 
-def port_cmake_file(cmake: CMakeFile, style: Style, compat_folder: str) -> CMakePort:
-    file = cmake.file
-    unported = [each for each in cmake.commands if not {"USE_HIP", "NOT USE_HIP"}.intersection(each.conditions)]
-    rewrites = [rewrite for command in unported if (rewrite := rewrite_of(command, cmake))]
-    module = posixpath.relpath(join(compat_folder, MODULE), posixpath.dirname(file.path) or ".")
-    module = module if file.path.endswith(".txt") else f"${{CMAKE_CURRENT_LIST_DIR}}/{module}"
-    include = f'include("{module}")' if " " in module else f"include({module})"
-    is_included = False
-    for rewrite in rewrites:
-        if rewrite.enables_cuda and not is_included:
-            rewrite.for_hip = f"{rewrite.for_hip}\n{include}".strip()
-            is_included = not rewrite.command.conditions
-    needs_option = bool(cmake.named("project")) and not any(
-        each.words[:1] == ["USE_HIP"] for each in cmake.named("option")
-    )
-    edits = []
-    for run in _adjacent(cmake, rewrites):
-        edits.append(_replaced(cmake, run, style, _OPTION * needs_option))
-        needs_option = False
-    for test in cmake.named("if", "elseif"):
-        if test.words in (["CMAKE_CUDA_COMPILER"], ["NOT", "CMAKE_CUDA_COMPILER"]):
-            word, more = test.arguments[-1], " AND NOT USE_HIP" if "NOT" in test.words else " OR USE_HIP"
-            edits.append(
-                file.edit(word.start, word.end, word.text + more if style is Style.DUAL else "CMAKE_HIP_COMPILER")
-            )
-            rewrites.append(Rewrite(test, "tests for nvcc"))
-    return CMakePort(rewrites, tuple(edits), _supplies(cmake, rewrites, compat_folder))
+def port_cmake_file(tree: Tree, cmake: CMakeFile, style: Style, compat_folder: str) -> PortedFile:
+    commands = asking_for_cuda(cmake)
+    build = build_of(tree, cmake.file.path, compat_parent(f"{compat_folder}/")) if commands else None
+    if build is None or any(module.inclusion(each, module.RELEASED_ENTRY) for each in build.files):
+        return PortedFile()
+    supplies = module.supplies_for(build.files, compat_folder)
+    is_ported = module.inclusion(build.top) is not None
+    if is_ported and all(supply.path in tree.paths for supply in supplies):
+        return PortedFile()
+    lines = tuple(_unported(cmake, each) for each in commands)
+    if is_ported:
+        return PortedFile(lines, (), supplies)
+    return PortedFile(lines, (_block(build, style, compat_folder),), supplies, each_note_once(map(_notes, build.files)))
 
 
-def _supplies(cmake: CMakeFile, rewrites: list[Rewrite], folder: str) -> tuple[Supply, ...]:
-    code = " ".join(cmake.file.text[each.start : each.end] for each in cmake.commands)
-    written = {(target or variable.lower().replace("lt", "Lt")) for target, variable in _LIBRARY.findall(code)}
-    names = {name: "amdhip64" if name in ("toolkit", "cuda_driver") else link_name(name) for name in written}
-    lines = [f'hip_compat_library({name} "{rocm}")' for name, rocm in sorted(names.items()) if rocm is not None]
-    found = [supplies.own_header(folder, name) for name in (MODULE, "find_hip.cmake")]
-    if _OLD_COMMANDS.search(code):
-        lines.append("include(${CMAKE_CURRENT_LIST_DIR}/find_cuda.cmake)")
-        found.append(supplies.own_header(folder, "find_cuda.cmake"))
-    found += (Supply(found[0].path, found[0].seed, line) for line in lines)
-    return tuple(found) if lines or any(rewrite.enables_cuda for rewrite in rewrites) else ()
+def _unported(cmake: CMakeFile, command: Command) -> UnportedLine:
+    what = "enables the CUDA language" if enables_cuda(cmake, command) else "looks for the CUDA toolkit"
+    return UnportedLine(cmake.file.location(command.start), f"{command.name}() {what}", command.name)
 
 
-def _adjacent(cmake: CMakeFile, rewrites: list[Rewrite]) -> list[list[Rewrite]]:
-    runs: list[list[Rewrite]] = []
-    for rewrite in rewrites:
-        if not runs or cmake.file.text[runs[-1][-1].command.end : rewrite.command.start].strip():
-            runs.append([])
-        runs[-1].append(rewrite)
-    return runs
+def _block(build: CMakeBuild, style: Style, compat_folder: str) -> Edit:
+    top = build.top
+    path = posixpath.relpath(join(compat_folder, module.ENTRY), build.folder or ".")
+    lines = [f'include("{path}")' if " " in path else f"include({path})"]
+    lines += (f'set({name} ON CACHE BOOL "" FORCE)' for name in implied_options(build))
+    if style is Style.DUAL:
+        is_declared = any(each.words[:1] == [SWITCH] for cmake in build.files for each in cmake.named("option"))
+        option = [] if is_declared else [f'option({SWITCH} "Build for AMD GPUs with HIP" OFF)']
+        lines = [*option, f"if({SWITCH})", *(f"  {line}" for line in lines), "endif()"]
+    return _at_the_top(top, "".join(f"{line}\n" for line in lines))
 
 
-def _replaced(cmake: CMakeFile, run: list[Rewrite], style: Style, option: str) -> Edit:
-    """A dual port keeps the original lines as they are, so that the NVIDIA build is plainly untouched."""
-    file = cmake.file
-    start, end = run[0].command.start, run[-1].command.end
-    indent = file.indent_at(start)
-    lines = [line for rewrite in run for line in rewrite.for_hip.splitlines()]
-    if style is Style.CONVERT:
-        return file.edit(start, end, f"\n{indent}".join(lines))
-    rest = re.compile(r"[ \t]*(?:#[^\r\n]*)?").match(file.text, end)
-    end = rest.end() if rest else end
-    opening = ["if(USE_HIP)", *(f"  {line}" for line in lines), "else()"] if lines else ["if(NOT USE_HIP)"]
-    return file.edit(start, end, f"\n{indent}".join([*option.splitlines(), *opening, file.text[start:end], "endif()"]))
+def _at_the_top(cmake: CMakeFile, lines: str) -> Edit:
+    """After the policies, which the module's macros must share, and before the first command's own comment."""
+    file, commands = cmake.file, cmake.commands
+    first = next(index for index, each in enumerate(commands) if each.name not in _PREAMBLE)
+    if first == 0:
+        return file.insert_lines(file.line_span(file.location(commands[0].start).line)[0], f"{lines}\n")
+    end = commands[first - 1].end
+    after = file.line_span(file.location(end).line)[1]
+    if commands[first].start < after:  # both are on one line
+        return file.edit(end, end, f"\n{lines}")
+    return file.insert_lines(after, f"\n{lines}" + "\n" * bool(file.line(file.location(after).line).strip()))
+
+
+def _notes(cmake: CMakeFile) -> Iterator[str]:
+    """On the flags that are not translated exactly."""
+    for command in cmake.commands:
+        if command.name != "message" and re.search(r"(?i)cuda|nvcc|compile_options", f"{command.name} {command.words}"):
+            words = re.findall(r"(?<![\w-])--?[\w=-]+", " ".join(command.words))
+            yield from (each.look_at for each in nvcc_flags.translate_all(words, for_nvcc=False)[1] if each.look_at)

@@ -8,17 +8,30 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from workbench.buildsys.cmake.editing import add_before_targets
-from workbench.buildsys.cmake.porting import MODULE, port_cmake_file
+from workbench.buildsys.cmake import module
+from workbench.buildsys.cmake.editing import add_before_targets, add_to_block, call
+from workbench.buildsys.cmake.layout import LISTS, CMakeBuild, asking_for_cuda, cmake_file
+from workbench.buildsys.cmake.porting import port_cmake_file
+from workbench.buildsys.cmake.switches import SWITCH, amd_options, cuda_options
 from workbench.buildsys.cmake.syntax import CMakeFile
-from workbench.buildsys.ported import PortedFile, UnportedLine, each_note_once
-from workbench.buildsys.project import BUILD_FOLDER, Command, Phase, Project, Recipe, Setting, Vendor, WordList
-from workbench.compat.supplies import HEADERS
+from workbench.buildsys.ported import PortedFile
+from workbench.buildsys.project import (
+    BUILD_FOLDER,
+    Argument,
+    Command,
+    Phase,
+    Project,
+    Recipe,
+    Setting,
+    Vendor,
+    WordList,
+)
 from workbench.model import Edit, Location, Style
 from workbench.text.file import decode
 from workbench.text.paths import SOURCE_SUFFIXES, folders_above, is_compat, join
 from workbench.toolchain.hipcc import Toolchain
 
+DEBIAN_12_SETTINGS = Path(__file__).with_name("debian-12.cmake")
 _API = f"{BUILD_FOLDER}/.cmake/api/v1"
 _HAS_HIP = re.compile(
     r"(?im)^[^#\n]*(?:(?:project|enable_language|find_package)\s*\((?:[^()#]*\s)?hip[\s)]|LANGUAGE\s+HIP\b)"
@@ -32,65 +45,83 @@ _FIND_NVCC = (
     'PATH="$PATH:/usr/local/cuda/bin" && command -v "${CUDACXX:-nvcc}" > /dev/null || '
     "{ echo 'error: CMake needs nvcc for that, and hipwb doctor says how to get one'; exit 1; }"
 )
+_REPLACE = "hip_compat_replace_option"
 _OWN_FOLDER = re.compile(r"\$\{CMAKE_CURRENT_(?:SOURCE|LIST)_DIR\}")
 _TOP_FOLDER = re.compile(r"\$\{(?:CMAKE|PROJECT)_SOURCE_DIR\}")
 
 
+def is_debian_12s(toolchain: Toolchain) -> bool:
+    return toolchain.version[:2] == (5, 2) and toolchain.clang.startswith("/usr/")
+
+
 class CMakeProject(Project):
     kind = "cmake"
-    main_files = ("CMakeLists.txt",)
+    main_files = (LISTS,)
     is_one = re.compile(r"(?im)^\W?\s*project\s*\(")
     is_for_gpus = re.compile(r"(?i)cuda|\bhip|\.cu\b|add_subdirectory")
 
     @staticmethod
     def is_build_file(path: str) -> bool:
-        return path.endswith((".cmake", "CMakeLists.txt"))
+        return path.endswith((".cmake", LISTS))
 
     @cached_property
     def _files(self) -> list[CMakeFile]:
         paths = filter(self.is_build_file, self.tree.under(self.folder))
-        return [CMakeFile(file) for path in paths if not is_compat(path) and (file := self.tree.get(path))]
+        return [file.derive(CMakeFile) for path in paths if not is_compat(path) and (file := self.tree.get(path))]
 
     @cached_property
     def has_own_hip(self) -> bool:
         """Its subfolders may hold other projects, so only the top ones count."""
-        near = (each for each in self._files if each.file.path.count("/") <= self.main_file.count("/") + 1)
-        return any(_HAS_HIP.search(each.file.text) and MODULE not in each.file.text for each in near)
+        near = [each for each in self._files if each.file.path.count("/") <= self.main_file.count("/") + 1]
+        if any(module.inclusion(each) or module.inclusion(each, module.RELEASED_ENTRY) for each in near):
+            return False
+        # An AMD option is unfinished while the project asks for CUDA whatever it is set to.
+        needs_cuda = any(
+            not each.conditions and (each.name in ("project", "enable_language") or "REQUIRED" in each.words)
+            for each in asking_for_cuda(self._cmake)
+            if "$" not in "".join(each.words[each.name == "project" :])
+        )
+        return not needs_cuda and any(_HAS_HIP.search(each.file.text) for each in near)
 
     def build_command(self, targets: Sequence[str], toolchain: Toolchain | None = None) -> str:
         # Errors that an earlier build left unmended come again; a clean start is for the check of its products.
-        configure = self._configure(self._hip_options(targets, toolchain))
+        configure = self._configure_for_amd(targets, toolchain)
         return f"{configure} && cmake --build {BUILD_FOLDER} --clean-first --verbose -- -k"
 
     def recipe(self, vendor: Vendor, targets: Sequence[str], toolchain: Toolchain | None) -> Recipe:
         build = f"cmake --build {BUILD_FOLDER} -- -k"
         if vendor is Vendor.AMD:
-            return Recipe(build, self._configure(self._hip_options(targets, toolchain)))
+            return Recipe(build, self._configure_for_amd(targets, toolchain))
+        switches = (f"-D{name}=ON" for name in cuda_options(CMakeBuild(self.tree, self._cmake)))
         # Many projects name architectures that today's nvcc refuses, unless they are given one.
-        return Recipe(build, f"{_FIND_NVCC} && {self._configure(['-DCMAKE_CUDA_ARCHITECTURES=75'])}")
+        return Recipe(build, f"{_FIND_NVCC} && {self._configure(['-DCMAKE_CUDA_ARCHITECTURES=75', *switches])}")
 
     def _configure(self, options: Sequence[str]) -> str:
         users = (f"-D{option}" for option in self.options)
         return shlex.join(["cmake", "-G", "Unix Makefiles", "-B", BUILD_FOLDER, *dict.fromkeys([*options, *users])])
+
+    def _configure_for_amd(self, targets: Sequence[str], toolchain: Toolchain | None) -> str:
+        options = [f"-D{SWITCH}=ON", f"-DCMAKE_HIP_ARCHITECTURES={';'.join(targets)}"]
+        if self.has_own_hip:
+            options += (f"-D{name}=ON" for name in amd_options(self._files))
+            if toolchain and toolchain.launcher.words:
+                options.append(f"-DCMAKE_HIP_COMPILER={toolchain.clang.replace('/clang', '/clang++', 1)}")
+            elif toolchain:
+                options.append(f"-DCMAKE_PROJECT_INCLUDE_BEFORE={module.FOLDER / 'compiler.cmake'}")
+        if toolchain is None or not is_debian_12s(toolchain):
+            return self._configure(options)
+        if not toolchain.launcher.words:
+            return self._configure([f"-C{DEBIAN_12_SETTINGS}", *options])
+        # The workbench's own files cannot be read from the other side.
+        copy = f"{BUILD_FOLDER}/{DEBIAN_12_SETTINGS.name}"
+        write = f"mkdir -p {BUILD_FOLDER} && printf '%s\\n' {shlex.join(DEBIAN_12_SETTINGS.read_text().splitlines())}"
+        return f"{write} > {copy} && {self._configure([f'-C{copy}', *options])}"
 
     def options_off(self, folder: Path) -> list[str]:
         declared = {each.words[0] for file in self._files for each in file.named("option", "set") if each.words}
         cached = decode((folder / BUILD_FOLDER / "CMakeCache.txt").read_bytes())
         off = re.findall(r"(?im)^(\w+):BOOL=(?:OFF|0|FALSE|NO|N)?$", cached)
         return [name for name in off if name in declared and not name.startswith("CMAKE_")]
-
-    def _hip_options(self, targets: Sequence[str], toolchain: Toolchain | None) -> list[str]:
-        options = ["-DUSE_HIP=ON", f"-DCMAKE_HIP_ARCHITECTURES={';'.join(targets)}"]
-        if self.has_own_hip:
-            switches = (each.words[0] for file in self._files for each in file.named("option") if each.words)
-            options += (
-                f"-D{name}=ON" for name in switches if re.fullmatch(r"(\w+_)?(?:(?:USE|WITH|ENABLE)_)?(HIP|ROCM)", name)
-            )
-            if toolchain and toolchain.launcher.words:
-                options.append(f"-DCMAKE_HIP_COMPILER={toolchain.clang.replace('/clang', '/clang++', 1)}")
-            elif toolchain:
-                options.append(f"-DCMAKE_PROJECT_INCLUDE_BEFORE={HEADERS / 'find_hip.cmake'}")
-        return options
 
     def prepare(self) -> None:
         super().prepare()
@@ -147,21 +178,18 @@ class CMakeProject(Project):
         return self.file.derive(CMakeFile)
 
     def port(self, style: Style, targets: Sequence[str], compat_folder: str) -> PortedFile:
-        ported = port_cmake_file(self._cmake, style, compat_folder)
-        lines = [
-            UnportedLine(
-                self.file.location(each.command.start), f"{each.command.name}() {each.what}", each.command.name
-            )
-            for each in ported.rewrites
-        ]
-        if ported.supplies and not lines:
-            message = f"{posixpath.basename(self.main_file)} names CUDA's libraries or commands"
-            lines.append(UnportedLine(Location(self.main_file, 1), message))
-        look_at = each_note_once(each.look_at for each in ported.rewrites)
-        return PortedFile(tuple(lines), ported.edits, ported.supplies, look_at)
+        return port_cmake_file(self.tree, self._cmake, style, compat_folder)
 
     def word_lists(self) -> Iterator[WordList]:
-        return (WordList(each.name, each.arguments) for each in self._cmake.for_amd if each.name != "message")
+        for each in self._cmake.for_amd:
+            if each.name != "message":
+                yield WordList(each.name, each.arguments[each.name == _REPLACE :])
+
+    def find(self, pattern: str) -> list[Argument]:
+        """Without the flags that the port's block has replaced."""
+        found = super().find(pattern)
+        replaced = {each.words[0] for each in self._top.named(_REPLACE) if each.words} if found and self._top else ()
+        return [each for each in found if each.text not in replaced or each.head == _REPLACE]
 
     def expand(self, text: str) -> str:
         return self._cmake.expand(text)
@@ -170,7 +198,23 @@ class CMakeProject(Project):
         found = (each for name in _COMMANDS_FOR[setting] for each in self._cmake.for_amd if each.name == name)
         return next((self.file.location(each.start) for each in found), None)
 
+    def replace(self, argument: Argument, words: Sequence[str]) -> Edit:
+        return self._replaced_for_amd(argument, words) or super().replace(argument, words)
+
+    def remove(self, argument: Argument) -> Edit:
+        return self._replaced_for_amd(argument, ()) or super().remove(argument)
+
+    def _replaced_for_amd(self, argument: Argument, words: Sequence[str]) -> Edit | None:
+        """None where it can be edited in place, because nvcc's build does not read it."""
+        commands = (each for each in self._cmake.commands if each.start <= argument.start < each.end)
+        is_amds = any(SWITCH in each.conditions or "CMAKE_HIP_" in "".join(each.words[:2]) for each in commands)
+        if is_amds or not self._is_dual() or not argument.text.startswith("-"):
+            return None
+        return next(iter(self._add_to_block(call(_REPLACE, [argument.text, *words]))), None)
+
     def add_flags(self, flags: Sequence[str], phase: Phase, command: Command | None = None) -> tuple[Edit, ...]:
+        if self._top:
+            return self._add_to_block(call(f"hip_compat_add_{phase.name.lower()}_options", flags))
         name, test = (
             ("add_compile_options", "COMPILE_LANGUAGE")
             if phase is Phase.COMPILE
@@ -181,11 +225,23 @@ class CMakeProject(Project):
         return add_before_targets(self._cmake, f'{name}("$<$<{test}:HIP>:{listed}>")', only_for_hip=self._is_dual())
 
     def add_library(self, name: str, command: Command | None = None) -> tuple[Edit, ...]:
+        if self._top:
+            return self._add_to_block(call("link_libraries", [name]))
         return add_before_targets(self._cmake, f"link_libraries({name})", only_for_hip=self._is_dual())
 
+    def _add_to_block(self, command: str) -> tuple[Edit, ...]:
+        inclusion = module.inclusion(self._top) if self._top else None
+        return add_to_block(self._top, inclusion, command) if self._top and inclusion else ()
+
+    @cached_property
+    def _lists_above(self) -> list[CMakeFile]:
+        return list(filter(None, (cmake_file(self.tree, join(each, LISTS)) for each in folders_above(self.main_file))))
+
+    @cached_property
+    def _top(self) -> CMakeFile | None:
+        """The file that includes the port's module."""
+        return next((each for each in self._lists_above if module.inclusion(each)), None)
+
     def _is_dual(self) -> bool:
-        """The switch is declared once, at the top."""
-        files = filter(
-            None, (self.tree.get(join(folder, "CMakeLists.txt")) for folder in folders_above(self.main_file))
-        )
-        return any(each.words[:1] == ["USE_HIP"] for file in files for each in file.derive(CMakeFile).named("option"))
+        tests = (each for cmake in self._lists_above for each in cmake.named("option", "if"))
+        return any(each.words[:1] == [SWITCH] for each in tests)

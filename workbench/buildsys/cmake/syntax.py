@@ -22,7 +22,7 @@ class Command:
     start: int
     end: int
     arguments: tuple[Word, ...]
-    conditions: tuple[str, ...]  # of each if() around it
+    conditions: tuple[str, ...]  # of each branch around it
 
     @property
     def words(self) -> list[str]:
@@ -31,6 +31,14 @@ class Command:
 
 def unquoted(text: str) -> str:
     return text[1:-1] if text.startswith('"') else text
+
+
+def _conditions_after(command: Command, conditions: list[str]) -> list[str]:
+    test = " ".join(command.words)
+    if command.name == "else":
+        return [*conditions[:-1], *(f"NOT ({last})" for last in conditions[-1:])]
+    outer = conditions[:-1] if command.name in ("elseif", "endif") else conditions
+    return [*outer, test] if command.name in ("if", "elseif") else outer
 
 
 class CMakeFile:
@@ -48,8 +56,7 @@ class CMakeFile:
             if word.text == ")" and depth == 0:
                 command = Command(name.text.lower(), name.start, word.end, tuple(arguments[1:]), tuple(conditions))
                 self.commands.append(command)
-                conditions = conditions[:-1] if command.name == "endif" else conditions
-                conditions += [" ".join(command.words)] * (command.name == "if")
+                conditions = _conditions_after(command, conditions)
                 arguments = []
             elif depth:
                 arguments.append(word)

@@ -22,8 +22,9 @@ class CMakeCuda(BuildFileRule):
     skips_torch = True
     explanation = (
         "CMake builds HIP as a language of its own. Under it, CUDA's flags and properties are silently ignored, and "
-        ".cu files are left out. A module in hip_compat/ hands those files to HIP, and offers ROCm's libraries under "
-        "the names of NVIDIA's.\n\nA dual port does this under USE_HIP and leaves every original line as it is."
+        ".cu files are left out. A module in hip_compat/ enables HIP where the project asks for CUDA, and translates "
+        "flags, properties and libraries while CMake configures, so that no list is kept twice.\n\n"
+        "A dual port includes it under USE_HIP, at the top of the top CMakeLists.txt, and changes no other line."
     )
     examples = (
         Example(
@@ -35,7 +36,7 @@ class CMakeCuda(BuildFileRule):
                     project(shift LANGUAGES CXX CUDA) # <- here
                     find_package(CUDAToolkit REQUIRED) # <- here
                     set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)
-                    set(CMAKE_CUDA_FLAGS "${CMAKE_CUDA_FLAGS} --expt-relaxed-constexpr -DSTEP=2") # <- here
+                    set(CMAKE_CUDA_FLAGS "${CMAKE_CUDA_FLAGS} --expt-relaxed-constexpr -DSTEP=2")
                     add_subdirectory(parts)
                     add_executable(shift main.cu)
                     target_link_libraries(shift parts CUDA::cudart)
@@ -43,12 +44,12 @@ class CMakeCuda(BuildFileRule):
                 "parts/CMakeLists.txt": """
                     file(GLOB sources *.cu)
                     add_library(parts ${sources})
-                    target_compile_options(parts PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall -G>) # <- here
+                    target_compile_options(parts PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall -G>)
                 """,
                 "parts/offset.cu": _OFFSET,
             },
-            becomes="if(USE_HIP)\n  project(shift LANGUAGES CXX)\n  include(hip_compat/cuda_to_hip.cmake)\nelse()\n",
-            converted='target_compile_options(parts PRIVATE "$<$<COMPILE_LANGUAGE:HIP>:-Wall;-g>")',
+            becomes="if(USE_HIP)\n  include(hip_compat/cmake/hip.cmake)\nendif()\n\nproject(",
+            converted="include(hip_compat/cmake/hip.cmake)\n\nproject(",
         ),
         Example(
             "The old FindCUDA",
@@ -58,11 +59,11 @@ class CMakeCuda(BuildFileRule):
                     cmake_minimum_required(VERSION 3.10)
                     project(shift CXX)
                     find_package(CUDA REQUIRED) # <- here
-                    list(APPEND CUDA_NVCC_FLAGS -arch=sm_75 -DSTEP=2) # <- here
+                    list(APPEND CUDA_NVCC_FLAGS -arch=sm_75 -DSTEP=2)
                     cuda_add_executable(shift main.cu)
                 """
             },
-            becomes='string(APPEND CMAKE_HIP_FLAGS " -DSTEP=2")',
+            becomes="  include(hip_compat/cmake/hip.cmake)\n",
         ),
         Example(
             "A project that has an AMD build already",

@@ -1,0 +1,42 @@
+"""The CMake module that a port adds to `hip_compat/`, and which of its parts a project needs."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from workbench.buildsys.cmake.syntax import CMakeFile, Command
+from workbench.compat.supplies import HEADERS
+from workbench.model import Supply
+from workbench.text.paths import join
+
+FOLDER = HEADERS.with_name("cmake")
+ENTRY = "cmake/hip.cmake"
+RELEASED_ENTRY = "cuda_to_hip.cmake"  # of ports by release 0.1, which copied each command under if(USE_HIP)
+
+_ALWAYS = (
+    *("hip", "compiler", "language", "toolkit", "expressions", "flags", "libraries", "targets"),
+    "modules/CMakeHIPInformation",
+)
+# Each with a pattern for the commands that need it.
+_WHERE_USED = {
+    "modules/FindCUDAToolkit": r"find_package CUDAToolkit\b|include FindCUDAToolkit\b",
+    "modules/FindCUDA": r"find_package CUDA\b|include FindCUDA(?![\w/])",
+    "modules/FindCUDA/select_compute_arch": r"find_package CUDA\b|include FindCUDA\b",
+    "checks": r"check_(?:compiler_flag|source_compiles|source_runs) CUDA\b",
+    "packages": r"install .*\bEXPORT\b|export (?:TARGETS|EXPORT)\b|configure_package_config_file\b",
+}
+
+
+@cache
+def _text(part: str) -> str:
+    return (FOLDER / f"{part}.cmake").read_text()
+
+
+def supplies_for(files: Sequence[CMakeFile], compat_folder: str) -> tuple[Supply, ...]:
+    code = "\n".join(" ".join([each.name, *each.words]) for cmake in files for each in cmake.commands)
+    used = (part for part, pattern in _WHERE_USED.items() if re.search(rf"(?m)^(?:{pattern})", code))
+    return tuple(Supply(join(compat_folder, f"cmake/{part}.cmake"), _text(part)) for part in (*_ALWAYS, *used))
+
+
+def inclusion(cmake: CMakeFile, entry: str = ENTRY) -> Command | None:
+    return next((each for each in cmake.named("include") if "".join(each.words[:1]).endswith(f"compat/{entry}")), None)

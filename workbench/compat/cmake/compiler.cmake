@@ -1,0 +1,11 @@
+# CMake refuses hipcc as the compiler, so hipcc is asked for its clang. To choose another, set CMAKE_HIP_COMPILER.
+if(NOT CMAKE_HIP_COMPILER AND NOT DEFINED ENV{HIPCXX})
+  find_program(HIPCC_PROGRAM NAMES $ENV{HIPCC} hipcc HINTS ENV ROCM_PATH PATHS /opt/rocm PATH_SUFFIXES bin)
+  execute_process(
+    COMMAND "${CMAKE_COMMAND}" -E env HIP_PLATFORM=amd HIPCC_VERBOSE=1
+            "${HIPCC_PROGRAM}" --offload-arch=gfx900 -c -x hip -E /dev/null
+    OUTPUT_VARIABLE hipcc_command ERROR_QUIET)
+  if(hipcc_command MATCHES "hipcc-cmd: \"?([^ \"]+)")
+    set(CMAKE_HIP_COMPILER "${CMAKE_MATCH_1}" CACHE FILEPATH "HIP compiler")
+  endif()
+endif()
