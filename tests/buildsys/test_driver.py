@@ -81,15 +81,17 @@ def test_random_flags_give_no_difference_and_none_of_nvccs_reaches_hipcc(port_ma
         [
             port.environment().toolchain.clang,
             "-###",
+            "-nogpulib",
+            "-nogpuinc",
             *(each for each in flags if each != "-x"),
             "-x",
-            "c++",
+            "hip",
             os.devnull,
         ],
         capture_output=True,
         text=True,
     )
-    assert "error" not in asked.stderr.replace("-Werror", "").replace("-Wno-error", "")
+    assert [line for line in asked.stderr.splitlines() if "error: " in line] == []
     assert not [word for word in words if word.startswith("-X") and not word.startswith("-Xarch")]
 
 

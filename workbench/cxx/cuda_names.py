@@ -51,10 +51,17 @@ class CudaNames:
         return self._once(("mentions", source.path), find)
 
     def _declared(self, source: SourceFile) -> set[str]:
-        return self._once(
-            ("declared", source.path),
-            lambda: {use.name.cuda for use in self._mentions(source) if is_declared_at(source, use.start, use.end)},
-        )
+        """A declaration that only NVIDIA's build reads leaves the name CUDA's for the AMD build."""
+
+        def find() -> set[str]:
+            declared = (use for use in self._mentions(source) if is_declared_at(source, use.start, use.end))
+            return {use.name.cuda for use in declared if not self._is_nvidias_typedef(source, use)}
+
+        return self._once(("declared", source.path), find)
+
+    def _is_nvidias_typedef(self, source: SourceFile, use: NameUse) -> bool:
+        """A macro there may have its counterpart in a branch that the token pass cannot decide."""
+        return not source.directive_at(use.start) and self._preprocessor.is_nvidia_only(source, use.start)
 
     def _defined_by_includers(self, source: SourceFile, names: set[str]) -> set[str]:
         """A header also sees the macros of the files that include it."""

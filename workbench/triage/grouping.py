@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from workbench.analysis.registry import all_rules
-from workbench.model import Finding, Related
+from workbench.model import Finding, Fix, Related
 from workbench.rules.api.build_error import BuildError
+from workbench.text.changes import compatible
 from workbench.toolchain.diagnostic import Step, Tool
 
 Group = list[tuple[BuildError, Finding]]  # errors with their causes; the first speaks for all
@@ -41,13 +43,31 @@ def _cascades_into(earlier: BuildError, cause: Finding, error: BuildError) -> bo
     return is_same_file and is_later and cause.rule is not None and all_rules()[cause.rule].cascades
 
 
+def _cause_key(cause: Finding) -> tuple[object, ...]:
+    """One name that HIP lacks is one cause wherever it is used, and so is one kind of mechanical fix."""
+    if cause.fix:
+        return cause.rule, cause.fix.title if cause.is_safe and not cause.alternatives else cause.fix
+    location = cause.location and (cause.location.path, cause.location.line)
+    return (cause.rule, cause.subject) if cause.rule and cause.subject else (cause.rule, location, cause.subject)
+
+
+def fix_for_all(group: Group) -> Fix | None:
+    """The first error's fix, with those of the others that have its cause."""
+    first = group[0][1]
+    alike = dict.fromkeys(cause.fix for _, cause in group if cause.fix and _cause_key(cause) == _cause_key(first))
+    if first.fix is None or len(alike) == 1:
+        return first.fix
+    fixes = compatible(alike)
+    edits, supplies = {edit for fix in fixes for edit in fix.edits}, {each for fix in fixes for each in fix.supplies}
+    return replace(first.fix, edits=tuple(sorted(edits)), supplies=tuple(sorted(supplies)))
+
+
 def group_by_cause(errors: Sequence[BuildError], causes: Sequence[Finding]) -> list[Group]:
     """Errors with one cause, and those that follow from it, make one problem. Root causes come first."""
     groups: dict[tuple[object, ...], Group] = {}
     # Those that a rule knows go first, so that they speak for the others on their line.
     for error, cause in sorted(zip(errors, causes, strict=True), key=lambda pair: pair[1].rule is None):
-        location = cause.location and (cause.location.path, cause.location.line)
-        key: tuple[object, ...] = (cause.rule, cause.fix) if cause.fix else (cause.rule, location, cause.subject)
+        key = _cause_key(cause)
         if key not in groups:
             for other_key, group in list(groups.items())[-50:]:
                 earlier_ones = (earlier for earlier, _ in group[-20:])

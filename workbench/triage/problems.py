@@ -15,7 +15,7 @@ from workbench.rules.api.context import Setup
 from workbench.text.changes import moved_line
 from workbench.toolchain.diagnostic import Diagnostic
 from workbench.triage.causes import explain_errors, unexplained
-from workbench.triage.grouping import Group, group_by_cause, related_places
+from workbench.triage.grouping import Group, fix_for_all, group_by_cause, related_places
 from workbench.triage.logs.locating import Locator
 from workbench.triage.logs.placing import place_errors
 
@@ -127,7 +127,8 @@ class Problems:
             problem_id = make_id("problem", *key, repeats[key])
             repeats[key] += 1
             lines = tuple(sorted(line for error, _ in group for line in error.log_lines))
-            findings.append(replace(cause, id=problem_id, log_lines=lines, related=related_places(group)))
+            fix, related = fix_for_all(group), related_places(group)
+            findings.append(replace(cause, id=problem_id, fix=fix, log_lines=lines, related=related))
             first_errors[problem_id] = first
             for error, _ in group:
                 jumps.update(

@@ -117,7 +117,7 @@ compile() {
   # ROCm's libraries need C++17, which refuses two things that older code may have.
   [[ $standard == @(17|1z|2?) ]] || options+=(-Wno-error=register -Wno-error=dynamic-exception-spec)
   options+=("-std=c++${standard/#[!2]?/17}")
-  run_hipcc "${gpu_flags[@]}" "${options[@]}" "-I$here" "${@:2}" -x hip "$1"
+  run_hipcc "${gpu_flags[@]}" "${options[@]}" "${includes[@]}" "${@:2}" -x hip "$1"
 }
 
 # As nvcc does, this compiles each source by itself.

@@ -1,10 +1,11 @@
 import re
 
 from workbench.catalog.by_hand import by_hand
+from workbench.catalog.dependencies import dependency_named
 from workbench.model import Finding
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
-from workbench.rules.api.projects import unported_makefile
+from workbench.rules.api.projects import find_argument, unported_makefile
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
 from workbench.rules.api.symptoms import MISSING_CMAKE_PACKAGE
@@ -12,6 +13,8 @@ from workbench.text.paths import is_compat
 
 _HEADER = re.compile(r"'(.+)' file not found|(\S+\.h\w*): No such file or directory")
 _PROGRAM = re.compile(r"([\w+.-]+): (?:command )?not found")
+_LIBRARY = re.compile(r"(?:cannot find|unable to find library) -l([\w+.-]+)")
+_PYTHON_MODULE = re.compile(r"No module named '?(\w+)")
 _NVIDIAS = {"nvc++", "nvfortran", "pgc++", "pgcc", "nvc"}
 
 
@@ -33,6 +36,11 @@ class MissingDependency(Rule):
             ),
         ),
         Failure(
+            "A well-known one",
+            "#include <mpi.h> // <- here\n",
+            log="main.cu:1:10: fatal error: 'mpi.h' file not found\n",
+        ),
+        Failure(
             "A header that is found, and stops the build itself",
             '#include "mesh.h"\n',
             files={"mesh.h": '#error "no mesh size was found"\n'},
@@ -40,7 +48,25 @@ class MissingDependency(Rule):
         ),
     )
 
+    def _unrelated(self, error: BuildError, context: Context) -> Finding | None:
+        patterns = (_HEADER, _PROGRAM, MISSING_CMAKE_PACKAGE, _LIBRARY, _PYTHON_MODULE)
+        if (match := next(filter(None, (each.search(error.message) for each in patterns)), None)) is None:
+            return None
+        name = next(filter(None, match.groups()))
+        if (dependency := dependency_named(name)) and name.rpartition("/")[2] not in context.tree.by_name:
+            title, advice = dependency.title, f"Install it: {dependency.package} on Debian."
+        elif match.re is _PYTHON_MODULE and name != "torch":
+            title, advice = f"the Python module {name}", "Install it for the Python that the build runs."
+        else:
+            return None
+        word = find_argument(context, error, re.escape(f"-l{name}")) if match.re is _LIBRARY else None
+        location = word.location if word else error.location or error.recipe
+        message = f"{name} is not found: {title} is a dependency of the project, and has nothing to do with the port"
+        return self.finding(location, message, advice=advice, subject=title)
+
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        if unrelated := self._unrelated(error, context):
+            return unrelated
         if program := _PROGRAM.search(error.message):
             if unported_makefile(context, error):
                 return None

@@ -25,6 +25,20 @@ class IgnoredResult(Rule):
             becomes="if (cells) (void)hipFree(cells);",
         ),
         Failure(
+            "Two calls in a file for g++",
+            files={
+                "Makefile": "host.o:\n\tg++ -std=c++17 -Werror -D__HIP_PLATFORM_AMD__ -c host.cpp\n",
+                "host.cpp": """
+                    #include <hip/hip_runtime_api.h>
+                    void renew(void **cells) {
+                      hipFree(*cells); // <- here
+                      hipMalloc(cells, 64);
+                    }
+                """,
+            },
+            becomes="  (void)hipFree(*cells);\n  (void)hipMalloc(cells, 64);",
+        ),
+        Failure(
             "A result of the project's own, which nvcc wants used too",
             """
             #pragma clang diagnostic error "-Wunused-result"
@@ -39,7 +53,7 @@ class IgnoredResult(Rule):
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
-        if not re.search(r"ignoring return value of .*nodiscard", error.message):
+        if not re.search(r"ignoring return(?:ed)? value of .*nodiscard", error.message):
             return None
         found = match_in_frames(context, error, r"(?<!\(void\))(?<![\w.>:])(?:::)?((?:cuda|hip)[A-Z]\w*)\s*\(")
         if found is None:

@@ -1,0 +1,92 @@
+import re
+from pathlib import Path
+
+from workbench.catalog.standard_library import standard_header_of
+from workbench.model import Finding, Fix, Safety
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Context
+from workbench.rules.api.editing import add_include_at_top
+from workbench.rules.api.rule import Failure, Rule
+from workbench.rules.api.stage import Stage
+from workbench.text.file import decode
+
+_NOT_IN_NAMESPACE = re.compile(
+    r"no (?:member|type|template) named '(\w+)' in namespace '(std|thrust)'"
+    r"|['‘](\w+)['’] (?:is not a member of|in namespace) ['‘](std|thrust)['’]"
+)
+_UNDECLARED_INTEGER = re.compile(r"(?:unknown type name |undeclared identifier |\A)['‘](u?int(?:8|16|32|64|ptr)_t)['’]")
+_COMPILERS_HINT = re.compile(r"is defined in header ['‘]<([\w./]+)>")
+
+
+class MissingInclude(Rule):
+    name = "missing-include"
+    title = "Headers that came in by chance"
+    commit_title = "Include the headers of the library names that are used"
+    stage = Stage.SPECIFIC_ERRORS
+    cascades = True
+    explanation = (
+        "The file uses a name without including its header. With another compiler, or with NVIDIA's libraries, some "
+        "other header happened to bring that in."
+    )
+    examples = (
+        Failure(
+            "A name of the standard library",
+            "int total(const int *cells) { return std::accumulate(cells, cells + 4, 0); } // <- here\n",
+            becomes="#include <numeric>\n",
+        ),
+        Failure(
+            "An algorithm of Thrust's",
+            """
+            #include <thrust/device_vector.h>
+            void thin(thrust::device_vector<int> &keys) {
+              thrust::unique_copy(keys.begin(), keys.end(), keys.begin()); // <- here
+            }
+            """,
+            becomes="#include <thrust/unique.h>\n",
+            needs="thrust/version.h",
+        ),
+        Failure(
+            "A name of a later standard, whose header is there",
+            "#include <algorithm>\nint bounded(int value) { return std::clamp(value, 0, 9); }\n",
+            log="main.cu:2:38: error: no member named 'clamp' in namespace 'std'\n",
+        ),
+    )
+
+    def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        source = context.tree.get(error.location.path) if error.location and not error.is_in_library else None
+        if source is None or (missing := _missing(error, context)) is None:
+            return None
+        name, header = missing
+        if any(each.header == header for each in source.includes):
+            return None
+        fix = Fix(f"Include {header}", Safety.SAFE, (add_include_at_top(source, header),))
+        return self.finding(error.location, f"{name} is used without its header, {header}", fix, subject=header)
+
+
+def _missing(error: BuildError, context: Context) -> tuple[str, str] | None:
+    """The name, and its header."""
+    if integer := _UNDECLARED_INTEGER.search(error.message):
+        return integer[1], "stdint.h"
+    if (match := _NOT_IN_NAMESPACE.search(error.message)) is None:
+        return None
+    name, namespace = match[1] or match[3], match[2] or match[4]
+    hint = _COMPILERS_HINT.search(error.diagnostic.full_text)
+    header = _thrust_header(name, context) if namespace == "thrust" else hint[1] if hint else standard_header_of(name)
+    return (f"{namespace}::{name}", header) if header else None
+
+
+def _thrust_header(name: str, context: Context) -> str | None:
+    """From the installed headers: the one named for it, or else one that declares it."""
+    toolchain = context.toolchain
+    if toolchain is None:
+        return None
+    roots = (Path((toolchain.launcher.sysroot or "") + folder) for folder in toolchain.include_folders)
+    root = next((each for each in roots if (each / "thrust").is_dir()), None)
+    files = sorted([*root.glob("thrust/*.h"), *root.glob("thrust/iterator/*.h")]) if root else []
+    declaration = re.compile(
+        rf"(?m)^(?![ \t]*(?:/?\*|//|return\b))[\w \t:<>,&*]*?(?:(?<![\w:]){name} ?\(|(?:class|struct) {name}\b)"
+    )
+    named = (file for file in files if file.stem in (name, name.removeprefix("make_")))
+    declaring = (file for file in files if declaration.search(decode(file.read_bytes())))
+    found = next(named, None) or next(declaring, None)
+    return str(found.relative_to(root)) if found and root else None

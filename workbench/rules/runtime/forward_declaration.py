@@ -1,0 +1,91 @@
+import re
+from collections.abc import Iterator
+
+from workbench.catalog.headers import HIP_RUNTIME_API
+from workbench.catalog.libraries import BY_KEY
+from workbench.compat import supplies
+from workbench.cxx.tokens import SourceFile
+from workbench.model import Finding, Fix, Safety, Supply
+from workbench.rules.api.context import Context
+from workbench.rules.api.rule import Example, Rule
+from workbench.rules.api.stage import Stage
+
+# CUDA's opaque handles point to these.
+_TAG = r"(?:CU[a-z]\w*_st|cu(?:blas|sparse|solverDn)Context|curandGenerator_st)"
+_DECLARATION = re.compile(
+    rf"(?m)^[ \t]*(?:struct\s+(?P<alone>{_TAG})|typedef\s+(?:struct\s+)?(?P<aliased>{_TAG})\s*\*\s*(?P<alias>\w+)"
+    rf"|using\s+(?P<used>\w+)\s*=\s*(?:struct\s+)?(?P<using>{_TAG})\s*\*)\s*;[ \t\r]*\n"
+)
+_LIBRARIES = {"cublas": "blas", "cusparse": "sparse", "cusolver": "solver", "curand": "rand"}
+
+
+class ForwardDeclaration(Rule):
+    name = "forward-declaration"
+    title = "CUDA's handles, declared by the project"
+    commit_title = "Take CUDA's handle types from HIP's headers in the AMD build"
+    stage = Stage.MACROS
+    skips_torch = True
+    keywords = ("_st", "Context")
+    explanation = (
+        "A header that declares cudaStream_t or another handle itself, to spare its users CUDA's headers, declares "
+        "another type than HIP's handle. The AMD build has to take the type from the runtime's header."
+    )
+    examples = (
+        Example(
+            "A stream in a header for host code",
+            """
+            #include "queue.h"
+            #include <cuda_runtime.h>
+            int drain(cudaStream_t stream) { return cudaStreamSynchronize(stream); }
+            """,
+            files={
+                "queue.h": """
+                    #pragma once
+                    struct CUstream_st; // <- here
+                    typedef CUstream_st *cudaStream_t;
+                    int drain(cudaStream_t stream);
+                """
+            },
+            becomes="#ifdef __HIP_PLATFORM_AMD__\n#include <cuda_runtime_api.h>\n#else\nstruct CUstream_st;\ntypedef",
+        ),
+        Example("A handle of the project's own", "struct Queue_st;\ntypedef Queue_st *queue_t;\n"),
+    )
+
+    def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
+        runs: list[list[re.Match[str]]] = []
+        for match in _DECLARATION.finditer(source.code):
+            alias = match["alias"] or match["used"]
+            is_cudas = alias in context.cuda.catalog if alias else True
+            if is_cudas and not context.preprocessor.is_nvidia_only(source, match.start()):
+                if not runs or source.code[runs[-1][-1].end() : match.start()].strip():
+                    runs.append([])
+                runs[-1].append(match)
+        for run in runs:
+            tags = list(dict.fromkeys(each["alone"] or each["aliased"] or each["using"] for each in run))
+            message = f"{', '.join(tags)} is declared without CUDA's header"
+            location = source.location(run[0].end() - len(run[0][0].lstrip()))
+            yield self.finding(location, message, self._fix(source, run, tags, context), subject=tags[0])
+
+    def _fix(self, source: SourceFile, run: list[re.Match[str]], tags: list[str], context: Context) -> Fix | None:
+        start, end = run[0].start(), run[-1].end()
+        if source.statements.count("{", 0, start) != source.statements.count("}", 0, start):
+            return None  # a header cannot be included inside a namespace or an extern block
+        headers = dict(map(_headers, tags))
+        stand_ins: tuple[Supply, ...] = ()
+        if has_stand_ins := context.compat.has_stand_ins(source):
+            folder = context.compat.folder(source.path)
+            stand_ins = tuple(each for pair in headers.items() for each in supplies.stand_in(folder, *pair))
+        includes = "".join(f"#include <{cuda if has_stand_ins else hip}>\n" for cuda, hip in headers.items())
+        edits = (
+            source.insert_lines(start, f"#ifdef __HIP_PLATFORM_AMD__\n{includes}#else\n"),
+            source.insert_lines(end, "#endif\n"),
+        )
+        return Fix(
+            self.commit_title, Safety.SAFE, edits if has_stand_ins else (source.edit(start, end, includes),), stand_ins
+        )
+
+
+def _headers(tag: str) -> tuple[str, str]:
+    """CUDA's, and HIP's."""
+    key = next((key for prefix, key in _LIBRARIES.items() if tag.startswith(prefix)), None)
+    return next(iter(BY_KEY[key].headers.items())) if key else ("cuda_runtime_api.h", HIP_RUNTIME_API)
