@@ -84,6 +84,17 @@ project(flags CUDA CXX)
 set(CMAKE_CUDA_FLAGS "${CMAKE_CUDA_FLAGS} -arch=sm_80 -Xcompiler \\"-Wall -Wextra\\" -include a.h -include b.h")
 add_library(folder ../k.cu ../h.cpp)
 set(CMAKE_CUDA_FLAGS_PLAIN "-DLATE --use_fast_math")
+include(FindCUDA/select_compute_arch)
+cuda_detect_installed_gpus(gpus)
+message("<${gpus}>")
+add_subdirectory(../habits habits)
+"""
+HABITS = """\
+set(CMAKE_CXX_FLAGS "-fopenmp -pthread -lz -Wall")
+set(CMAKE_CUDA_FLAGS -std=c++20)
+add_custom_command(OUTPUT made.cu COMMAND touch made.cu)
+add_executable(habits ../k.cu ../h.cpp made.cu)
+add_definitions(-DTEXT="a b" -O2 -ffast-math)
 """
 OLD = """\
 find_package(CUDA 6.5 REQUIRED)
@@ -107,6 +118,7 @@ def many(tmp_path_factory):
     cases = [case(f"options{index}", each[0]) for index, each in enumerate(OPTIONS)]
     cases += (case(f"table{index}", f"$<{FOR_CUDA}:{' '.join(words)}>") for index, words in enumerate(TABLE))
     files = {"CMakeLists.txt": LANGUAGE + "".join(cases), "flags/CMakeLists.txt": FLAGS, "old/CMakeLists.txt": OLD}
+    files["habits/CMakeLists.txt"] = HABITS
     sources = {"k.cu": "int main() {}\n", "h.cpp": "", "c.c": "", "marked.cpp": ""}
     folder = Folder(tmp_path_factory.mktemp("a project"), files | sources)
     folder.port()
@@ -151,6 +163,7 @@ def test_the_module_agrees_with_the_table_of_libraries():
 
 def test_the_project_gets_the_answers_that_cuda_would_give(many):
     assert "<CUDA; and more|12|TRUE|1>" in many.said
+    assert "<7.5>" in many.said
     assert "Warning" not in many.said
 
 
@@ -174,6 +187,14 @@ def test_links_name_rocms_libraries_and_finish_separate_compilation(many):
     link = many.link("app")
     assert {"-fgpu-rdc", "--hip-link", "-s", "-lm", "-lamdhip64", "-ladded", "-Wl,-z,now"} <= set(link)
     assert not re.search("-lcuda|libcuda", " ".join(link))
+
+
+def test_flags_in_unusual_places_still_count(many):
+    for source in ("k.cu", "made.cu"):
+        assert "-O2 -Xarch_host -ffast-math -Xarch_device -O3 " in line(many, "habits", source)
+        assert set(re.findall(r"-std=\w+\+\+(\d+)", line(many, "habits", source))) == {"20"}
+    assert {'-DTEXT="a b"', "-O2", "-ffast-math"} <= set(many.words("habits", "h.cpp"))
+    assert {"-lgomp", "-pthread", "-lz"} <= set(many.link("habits"))
 
 
 def test_findcudas_targets_get_what_it_would_give_nvcc(many):

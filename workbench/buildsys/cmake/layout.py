@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import takewhile
 
 from workbench.buildsys.cmake.syntax import CMakeFile, Command
 from workbench.cxx.tree import Tree
@@ -60,6 +61,23 @@ class CMakeBuild:
     @property
     def uses_cuda(self) -> bool:
         return any(asking_for_cuda(each) for each in self.files)
+
+    def always_needs_cuda(self) -> bool:
+        """Whatever its options are set to."""
+        seen, waiting = {self.top.file.path}, [self.top]
+        while waiting:
+            cmake = waiting.pop()
+            plain = takewhile(lambda each: each.name != "return", cmake.commands)
+            for command in (each for each in plain if not each.conditions):
+                is_required = command.name in ("project", "enable_language") or "REQUIRED" in command.words
+                if is_required and {"CUDA", "CUDAToolkit"}.intersection(command.words[command.name == "project" :]):
+                    return True
+                if command.name == "add_subdirectory" and command.words:
+                    path = join(posixpath.dirname(cmake.file.path), f"{command.words[0]}/{LISTS}")
+                    if path not in seen and (added := cmake_file(self._tree, path)):
+                        seen.add(path)
+                        waiting.append(added)
+        return False
 
     def _below(self, ending: str) -> list[str]:
         return [path for path in self._tree.under(self.folder) if path.endswith(ending) and not is_compat(path)]

@@ -14,7 +14,7 @@ ENTRY = "cmake/hip.cmake"
 RELEASED_ENTRY = "cuda_to_hip.cmake"  # of ports by release 0.1, which copied each command under if(USE_HIP)
 
 _ALWAYS = (
-    *("hip", "compiler", "language", "toolkit", "expressions", "flags", "libraries", "targets"),
+    *("hip", "compiler", "language", "toolkit", "expressions", "flags", "options", "libraries", "linking", "targets"),
     "modules/CMakeHIPInformation",
 )
 # Each with a pattern for the commands that need it.
@@ -34,8 +34,15 @@ def _text(part: str) -> str:
 
 def supplies_for(files: Sequence[CMakeFile], compat_folder: str) -> tuple[Supply, ...]:
     code = "\n".join(" ".join([each.name, *each.words]) for cmake in files for each in cmake.commands)
-    used = (part for part, pattern in _WHERE_USED.items() if re.search(rf"(?m)^(?:{pattern})", code))
+    used = [part for part, pattern in _WHERE_USED.items() if re.search(rf"(?m)^(?:{pattern})", code)]
+    used += ["module_path"] * _needs_module_path(code)
     return tuple(Supply(join(compat_folder, f"cmake/{part}.cmake"), _text(part)) for part in (*_ALWAYS, *used))
+
+
+def _needs_module_path(code: str) -> bool:
+    """find_package() does only before CMake 3.24, which is not worth breaking ${CMAKE_MODULE_PATH}/file for."""
+    overwrites = re.search(r"(?m)^set CMAKE_MODULE_PATH (?!.*MODULE_PATH\})", code) is not None
+    return "include FindCUDA" in code or (overwrites and "find_package CUDA" in code and "MODULE_PATH}/" not in code)
 
 
 def inclusion(cmake: CMakeFile, entry: str = ENTRY) -> Command | None:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from workbench.buildsys.cmake import module
 from workbench.buildsys.cmake.editing import add_before_targets, add_to_block, call
-from workbench.buildsys.cmake.layout import LISTS, CMakeBuild, asking_for_cuda, cmake_file
+from workbench.buildsys.cmake.layout import LISTS, CMakeBuild, cmake_file
 from workbench.buildsys.cmake.porting import port_cmake_file
 from workbench.buildsys.cmake.switches import SWITCH, amd_options, cuda_options
 from workbench.buildsys.cmake.syntax import CMakeFile
@@ -75,13 +75,9 @@ class CMakeProject(Project):
         near = [each for each in self._files if each.file.path.count("/") <= self.main_file.count("/") + 1]
         if any(module.inclusion(each) or module.inclusion(each, module.RELEASED_ENTRY) for each in near):
             return False
-        # An AMD option is unfinished while the project asks for CUDA whatever it is set to.
-        needs_cuda = any(
-            not each.conditions and (each.name in ("project", "enable_language") or "REQUIRED" in each.words)
-            for each in asking_for_cuda(self._cmake)
-            if "$" not in "".join(each.words[each.name == "project" :])
-        )
-        return not needs_cuda and any(_HAS_HIP.search(each.file.text) for each in near)
+        # An AMD option is unfinished while the project cannot do without CUDA.
+        has_hip = any(_HAS_HIP.search(each.file.text) for each in near)
+        return has_hip and not CMakeBuild(self.tree, self._cmake).always_needs_cuda()
 
     def build_command(self, targets: Sequence[str], toolchain: Toolchain | None = None) -> str:
         # Errors that an earlier build left unmended come again; a clean start is for the check of its products.

@@ -22,7 +22,7 @@ class Command:
     start: int
     end: int
     arguments: tuple[Word, ...]
-    conditions: tuple[str, ...]  # of each branch around it
+    conditions: tuple[str, ...]  # of each branch around it; a function or macro is one too
 
     @property
     def words(self) -> list[str]:
@@ -37,8 +37,8 @@ def _conditions_after(command: Command, conditions: list[str]) -> list[str]:
     test = " ".join(command.words)
     if command.name == "else":
         return [*conditions[:-1], *(f"NOT ({last})" for last in conditions[-1:])]
-    outer = conditions[:-1] if command.name in ("elseif", "endif") else conditions
-    return [*outer, test] if command.name in ("if", "elseif") else outer
+    outer = conditions[:-1] if command.name in ("elseif", "endif", "endfunction", "endmacro") else conditions
+    return [*outer, test] if command.name in ("if", "elseif", "function", "macro") else outer
 
 
 class CMakeFile:

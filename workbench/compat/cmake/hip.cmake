@@ -7,11 +7,12 @@ if(CMAKE_VERSION VERSION_LESS 3.21)
 endif()
 
 get_filename_component(HIP_COMPAT_DIR "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)
-foreach(hip_compat_part compiler toolkit expressions flags libraries targets language)
+foreach(hip_compat_part compiler toolkit expressions flags options libraries linking targets language)
   include("${CMAKE_CURRENT_LIST_DIR}/${hip_compat_part}.cmake")
 endforeach()
 cmake_language(DEFER CALL hip_compat_translate_project)
 
 # Only a project that needs these has them.
-include("${CMAKE_CURRENT_LIST_DIR}/checks.cmake" OPTIONAL)
-include("${CMAKE_CURRENT_LIST_DIR}/packages.cmake" OPTIONAL)
+foreach(hip_compat_part checks module_path packages)
+  include("${CMAKE_CURRENT_LIST_DIR}/${hip_compat_part}.cmake" OPTIONAL)
+endforeach()

@@ -10,6 +10,9 @@ macro(hip_compat_enable_hip)
     list(PREPEND CMAKE_MODULE_PATH "${HIP_COMPAT_DIR}/cmake/modules")
     _enable_language(CXX)
     _enable_language(HIP)
+    if(CMAKE_FIND_PACKAGE_REDIRECTS_DIR) # some projects take the module path for one folder
+      list(REMOVE_ITEM CMAKE_MODULE_PATH "${HIP_COMPAT_DIR}/cmake/modules")
+    endif()
     hip_compat_describe_toolkit()
   endif()
 endmacro()
@@ -57,6 +60,10 @@ if(NOT hip_compat_is_wrapped)
     list(TRANSFORM hip_compat_arguments REPLACE "^CUDA$" HIP)
     _enable_language(${hip_compat_arguments})
   endmacro()
+
+  function(add_definitions)
+    hip_compat_add_definitions("${ARGV}")
+  endfunction()
 endif()
 
 # As a part of another project, this one may never call project().
