@@ -1,3 +1,6 @@
+# Where nvcc is installed too, CMake would take HIP to mean NVIDIA's GPUs.
+set(CMAKE_HIP_PLATFORM amd CACHE STRING "HIP platform")
+
 # CMake refuses hipcc as the compiler, so hipcc is asked for its clang. To choose another, set CMAKE_HIP_COMPILER.
 if(NOT CMAKE_HIP_COMPILER AND NOT DEFINED ENV{HIPCXX})
   find_program(HIPCC_PROGRAM NAMES $ENV{HIPCC} hipcc HINTS ENV ROCM_PATH PATHS /opt/rocm PATH_SUFFIXES bin)
