@@ -71,6 +71,7 @@ class Supply(_Record):
     path: str
     seed: str
     line: str = ""
+    outline: tuple[str, ...] = ()  # where order matters: all that the file may hold, of which `line` is one part
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,6 +15,7 @@ class Supplied:
     stands_for: tuple[str, ...] = ()  # CUDA's headers
     error: str = ""  # a pattern for the errors that show it is needed, where no name can
     look_at: str = ""
+    is_divisible: bool = False  # its functions are independent and called by name, so only the used ones are supplied
 
 
 WARP = Supplied("warp.h", "32-lane warp functions")
@@ -29,6 +30,7 @@ BLAS = Supplied(
     error=r"call to 'hipblas\w+Ex'(?s:.*)from '(?:const )?hipDataType'",
     look_at="Before ROCm 6, the fast compute types and TF32 are computed in full precision: slower, and more exact.",
 )
+WARP_LANES = Supplied("warp_lanes.h", "the number of lanes in a warp")
 LAUNCH_BOUNDS = Supplied("launch_bounds.h", "CUDA's meaning of __launch_bounds__")
 SUPPLIED = (
     WARP,
@@ -66,20 +68,29 @@ SUPPLIED = (
     ),
     Supplied("trap.h", "__trap and __brkpt", r"__(?:trap|brkpt)"),
     Supplied("sleep.h", "__nanosleep", r"__nanosleep"),
-    Supplied("cache_hints.h", "cache-hinted loads and stores", r"__(?:ld(?:c[agsv]|lu)|st(?:c[gs]|w[bt]))"),
+    Supplied(
+        "cache_hints.h", "cache-hinted loads and stores", r"__(?:ld(?:c[agsv]|lu)|st(?:c[gs]|w[bt]))", is_divisible=True
+    ),
     Supplied(
         "packed_integers.h",
         "packed-integer intrinsics",
         r"__dp4a|__dp2a_(?:lo|hi)|__vi(?:add|b)?m(?:ax|in)3?_[su](?:32|16x2)(?:_relu)?"
         r"|__v(?:(?:add|sub|neg|abs)(?:[su]s)?|haddu|(?:avg|absdiff|max|min|sad|(?:set|cmp)[gl][et])[su]"
         r"|(?:set|cmp)(?:eq|ne))[24]",
+        is_divisible=True,
     ),
-    Supplied("rounding.h", "directed rounding", r"__(?:[fd](?:add|sub|mul|div|rcp|sqrt)|fmaf)_r[duz]|__fmaf_ieee_rn"),
+    Supplied(
+        "rounding.h",
+        "directed rounding",
+        r"__(?:[fd](?:add|sub|mul|div|rcp|sqrt)|fmaf)_r[duz]|__fmaf_ieee_rn",
+        is_divisible=True,
+    ),
     Supplied("constants.h", "CUDA's mathematical constants", stands_for=("math_constants.h",)),
     Supplied(
         "half_math.h",
         "the missing functions for halves",
         r"__h(?:max|min)2?(?:_nan)?|__h(?:add|sub|mul)2?_rn|__hfma2?_relu|h2?tanh(?:_approx)?|__double2half",
+        is_divisible=True,
     ),
     Supplied(
         "half_atomics.h", "atomicAdd for halves", error=r"call to 'atomicAdd'(?s:.*)from '(?:__half2?|half2?) \*'"
@@ -90,6 +101,7 @@ SUPPLIED = (
         r"atomic(?:Add|Sub|Exch|Min|Max|Inc|Dec|CAS|And|Or|Xor)_block|atomic(?:Inc|Dec)_system",
         error=r"call to 'atomic(?:CAS'(?s:.*)from '[^']*(?:short|uint16_t)|M(?:in|ax)'(?s:.*)from 'long long"
         r"|Add'(?s:.*)from 'float[24]) \*'",
+        is_divisible=True,
     ),
     Supplied(
         "runtime_overloads.h",

@@ -1,7 +1,7 @@
 """Turns fixes into whole-file changes, and carries a change over to another version of its file."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import pairwise
@@ -73,7 +73,23 @@ def are_current(fixes: Iterable[Fix], tree: FileTree[Any]) -> bool:
 
 
 def is_supplied(supply: Supply, file: TextFile | None) -> bool:
-    return file is not None and (not supply.line or f"\n{supply.line}{file.newline}" in f"\n{file.text}{file.newline}")
+    if file is None:
+        return False
+    return (
+        not supply.line or f"\n{supply.line}\n".replace("\n", file.newline) in file.newline + file.text + file.newline
+    )
+
+
+def _outlined_edits(file: TextFile, outline: Sequence[str], wanted: set[str]) -> Iterable[Edit]:
+    """Puts each part after the last one before it that the file has."""
+    added: dict[int, str] = defaultdict(str)
+    at = file.start
+    for part in outline:
+        if part.rstrip("\n") in wanted:
+            added[at] += part
+        elif (found := file.text.find(written := part.replace("\n", file.newline), at)) >= 0:
+            at = found + len(written)
+    return (file.insert_lines(offset, text) for offset, text in added.items())
 
 
 def _supply_edit(file: TextFile, line: str) -> Edit:
@@ -116,7 +132,9 @@ def plan_changes(fixes: Iterable[Fix], tree: FileTree[Any]) -> list[Change]:
             raise StaleFixError(f"{path} has changed since this fix was computed: look at the fix again")
         file = existing or TextFile(path, min(supplies[path]).seed)
         lines = {supply.line for supply in supplies[path] if not is_supplied(supply, file)}
-        all_edits = tuple(sorted([*edits[path].values(), *(_supply_edit(file, line) for line in lines)], key=_ORDER))
+        outline = max((supply.outline for supply in supplies[path]), default=())
+        added = _outlined_edits(file, outline, lines) if outline else (_supply_edit(file, line) for line in lines)
+        all_edits = tuple(sorted([*edits[path].values(), *added], key=_ORDER))
         after = apply_edits(file.text, all_edits)
         if existing is None:
             changes.append(Change(path, None, after))

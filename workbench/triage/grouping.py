@@ -48,7 +48,7 @@ def _cause_key(cause: Finding) -> tuple[object, ...]:
     if cause.fix:
         return cause.rule, cause.fix.title if cause.is_safe and not cause.alternatives else cause.fix
     location = cause.location and (cause.location.path, cause.location.line)
-    return (cause.rule, cause.subject) if cause.rule and cause.subject else (cause.rule, location, cause.subject)
+    return (cause.rule, cause.subject or cause.message) if cause.rule else (None, location, cause.subject)
 
 
 def fix_for_all(group: Group) -> Fix | None:

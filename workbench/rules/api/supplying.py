@@ -4,6 +4,7 @@ import posixpath
 
 from workbench.compat import supplies
 from workbench.compat.contents import Supplied
+from workbench.compat.excerpts import excerpt
 from workbench.cxx.conditions import is_unconditional
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Edit, Fix, Safety
@@ -17,19 +18,40 @@ def path_to(source: SourceFile, header: Supplied, context: Context) -> str:
     return posixpath.relpath(path, posixpath.dirname(source.path) or ".")
 
 
-def supply_header(source: SourceFile, header: Supplied, context: Context, *edits: Edit) -> Fix:
-    """A dual port includes it from the names' header, and edits no source. `edits` include it some other way."""
+def supply_header(source: SourceFile, header: Supplied, context: Context, *edits: Edit, name: str = "") -> Fix:
+    """A dual port includes it from the names' header, and edits no source. `edits` include it some other way.
+
+    `name` is the one function that is needed, where that is known.
+    """
     folder = context.compat.folder(source.path)
-    files = supplies.with_its_includes(folder, header.file)
+    files = (
+        excerpt(folder, header.file, name) if header.is_divisible else supplies.with_its_includes(folder, header.file)
+    )
     if context.compat.has_stand_ins(source):
         files += (supplies.included(folder, header.file),)
-    elif not edits and not has_header(source, header, context):
+    elif not edits and not _is_included(source, header, context):
         edits = (add_include_at_top(source, path_to(source, header, context), quoted=True),)
     title = f"Supply {header.what} to the AMD build"
     return Fix(title, Safety.of(header.look_at), edits, files, header.look_at)
 
 
-def has_header(source: SourceFile, header: Supplied, context: Context) -> bool:
+def has_header(source: SourceFile, header: Supplied, context: Context, name: str = "") -> bool:
+    parts = excerpt(context.compat.folder(source.path), header.file, name) if header.is_divisible else ()
+    return _is_included(source, header, context) and all(
+        is_supplied(each, context.tree.get(each.path)) for each in parts
+    )
+
+
+def include_for_both(source: SourceFile, header: Supplied, context: Context) -> Fix:
+    """By its path, so that nvcc finds it too with the commands that it has."""
+    path = path_to(source, header, context)
+    is_there = any(each.header == path for each in source.includes)
+    edits = () if is_there else (add_include_at_top(source, path, quoted=True),)
+    files = supplies.with_its_includes(context.compat.folder(source.path), header.file)
+    return Fix(f"Supply {header.what}", Safety.SAFE, edits, files)
+
+
+def _is_included(source: SourceFile, header: Supplied, context: Context) -> bool:
     if context.compat.has_stand_ins(source):
         line = supplies.included(context.compat.folder(source.path), header.file)
         return is_supplied(line, context.tree.get(line.path))

@@ -4,19 +4,20 @@ import re
 from collections.abc import Iterable, Iterator
 
 from workbench.catalog.warps import WARP_FUNCTION
-from workbench.compat.contents import GROUPS, WARP, Supplied
+from workbench.compat.contents import GROUPS, WARP, WARP_LANES, Supplied
 from workbench.cxx.call_graph import Definition, SourceRange
 from workbench.cxx.nvcc_conditionals import nvcc_conditionals
 from workbench.cxx.warps.kernels import Kernel, WarpAnalysis
 from workbench.cxx.warps.uses import WarpUses
 from workbench.model import Edit, Fix, Safety
 from workbench.rules.api.context import Context
-from workbench.rules.api.supplying import has_header, supply_header
+from workbench.rules.api.supplying import has_header, include_for_both, supply_header
 
 TITLE = "Keep warps at 32 lanes on AMD GPUs"
+_LANES = "CUDA_WARP_LANES"
 _LOOK_AT = (
-    "Nothing changes on NVIDIA, where a warp has 32 lanes anyway. Check that no code in another project, or in a "
-    "library, passes these kernels the hardware's width."
+    f"In NVIDIA's kernels {_LANES} is warpSize, as before. Check that no code in another project, or in a library, "
+    "passes these kernels the hardware's width, and that hip_compat/ is installed with any header that includes it."
 )
 
 
@@ -56,7 +57,9 @@ def _convert(analysis: WarpAnalysis, definitions: Iterable[Definition], context:
         if re.fullmatch(WARP_FUNCTION, definition.name):
             edits.update(_without_own_definition(definition, context))
             continue
-        edits.update(_edits(uses, context))
+        edits.update(own := set(_edits(uses, context)))
+        if any(_LANES in edit.text for edit in own):
+            headers.append(include_for_both(definition.source, WARP_LANES, context))
         for header in headers_for(analysis, uses):
             if not has_header(definition.source, header, context):
                 headers.append(supply_header(definition.source, header, context))
@@ -102,16 +105,16 @@ def _closing(call: SourceRange) -> int:
 def _edits(uses: WarpUses, context: Context) -> Iterator[Edit]:
     definition, source = uses.definition, uses.definition.source
     for use in uses.widths:
-        yield source.edit(use.start, use.end, f"({use.text} % 32)" if "lane" in use.text else "32")
+        yield source.edit(use.start, use.end, f"({use.text} % {_LANES})" if "lane" in use.text else _LANES)
     for use in uses.host_widths:
         if variable := re.match(r"&\s*(\w+)", use.text):
             end = source.code.index(";", use.end) + 1
             indent = source.indent_at(use.start)
-            yield source.edit(end, end, f"\n{indent}{variable[1]} = 32;")
+            yield source.edit(end, end, f"\n{indent}{variable[1]} = {_LANES};")
         else:
-            yield source.edit(use.start, use.end, "32")
+            yield source.edit(use.start, use.end, _LANES)
     for call in uses.shuffles:
-        yield source.edit(_closing(call), _closing(call), ", 32")
+        yield source.edit(_closing(call), _closing(call), f", {_LANES}")
     for library_type in uses.library_types:
         end = len(source.code[: library_type.end].rstrip())
         yield source.edit(end, end, f"{library_type.defaults}, 32")

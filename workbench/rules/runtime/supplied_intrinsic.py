@@ -69,8 +69,8 @@ class SuppliedIntrinsic(Rule):
             is_there = context.toolchain is not None and use[0] in context.toolchain.names
             if is_there or (context.is_torch and header is BFLOAT16) or use[0] in _defined_for(source, context):
                 continue
-            if not has_header(source, header, context):
-                fix = supply_header(source, header, context)
+            if not has_header(source, header, context, use[0]):
+                fix = supply_header(source, header, context, name=use[0])
                 yield self.finding(source.location(use.start()), f"HIP has no {use[0]}", fix, subject=use[0])
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
@@ -80,11 +80,14 @@ class SuppliedIntrinsic(Rule):
         )
         if undeclared := re.search(self.symptom, error.message):  # perhaps a name that a macro has put together
             header = header or supplier_of(undeclared[1])
-        if source is None or header is None or has_header(source, header, context):
+        called = re.search(r"(?:call to|identifier) '(\w+)'", error.message)
+        name = called[1] if called else ""
+        if source is None or header is None or has_header(source, header, context, name):
             return None
         if header is BLAS and "cublas" not in source.code and context.style is Style.DUAL:
             return None  # HIP code, for which hipblas-datatype has the plainer fix
-        return self.finding(error.location, f"this HIP lacks {header.what}", supply_header(source, header, context))
+        fix = supply_header(source, header, context, name=name)
+        return self.finding(error.location, f"this HIP lacks {header.what}", fix)
 
 
 def _defined_for(source: SourceFile, context: Context) -> set[str]:

@@ -40,7 +40,7 @@ class MixedWarpWidth(WarpRule):
             }
             void clear_all(float *columns, int count) { clear<<<count / 32, 128>>>(columns); }
             """,
-            becomes="columns[blockIdx.x * 32 + threadIdx.x % 32]",
+            becomes="columns[blockIdx.x * CUDA_WARP_LANES + threadIdx.x % CUDA_WARP_LANES]",
         ),
         Example(
             "warpSize throughout, beside a tile, a count of bits and room for 32 warps",

@@ -33,7 +33,7 @@ class WarpFunction(WarpRule):
             }
             __global__ void peaks(float *cells) { cells[threadIdx.x / warpSize] = widest(cells[threadIdx.x]); }
             """,
-            becomes="cells[threadIdx.x / 32]",
+            becomes="cells[threadIdx.x / CUDA_WARP_LANES]",
         ),
         Example(
             "A mask that was widened to satisfy ROCm 7",

@@ -36,7 +36,7 @@ class WavefrontWide(WarpRule):
               cells[threadIdx.x] = __shfl(first, 0); // <- here
             }
             """,
-            becomes="__shfl(first, 0, 32)",
+            becomes="__shfl(first, 0, CUDA_WARP_LANES)",
             only_hip=True,
         ),
         Example(
