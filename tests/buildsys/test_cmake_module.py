@@ -78,6 +78,12 @@ add_executable(app h.cpp)
 target_link_libraries(app parts CUDA::cudart_static cuda -lcudart /opt/cuda/lib64/libcudart.so.12 ${driver} m)
 target_link_options(app PRIVATE $<$<LINK_LANGUAGE:CUDA>:-s>)
 set_target_properties(app PROPERTIES LINKER_LANGUAGE CUDA)
+cmake_policy(SET CMP0099 OLD)
+add_library(between h.cpp)
+target_link_libraries(between PRIVATE parts)
+add_executable(far h.cpp)
+target_link_libraries(far between)
+set_target_properties(far PROPERTIES LINKER_LANGUAGE CXX)
 """
 FLAGS = """\
 project(flags CUDA CXX)
@@ -164,7 +170,7 @@ def test_the_module_agrees_with_the_table_of_libraries():
 def test_the_project_gets_the_answers_that_cuda_would_give(many):
     assert "<CUDA; and more|12|TRUE|1>" in many.said
     assert "<7.5>" in many.said
-    assert "Warning" not in many.said
+    assert "CMake Warning" not in many.said
 
 
 def test_a_folders_flags_are_taken_as_they_are_at_its_end(many):
@@ -187,6 +193,7 @@ def test_links_name_rocms_libraries_and_finish_separate_compilation(many):
     link = many.link("app")
     assert {"-fgpu-rdc", "--hip-link", "-s", "-lm", "-lamdhip64", "-ladded", "-Wl,-z,now"} <= set(link)
     assert not re.search("-lcuda|libcuda", " ".join(link))
+    assert {"-fgpu-rdc", "--hip-link"} <= set(many.link("far"))
 
 
 def test_flags_in_unusual_places_still_count(many):

@@ -117,7 +117,7 @@ function(hip_compat_translate_flags result)
       set(word -g)
     elseif(word MATCHES "^--?(debug|lineinfo|generate-line-info|dc|device-c|${HIP_COMPAT_DROPPED_FLAGS})$")
       hip_compat_translate_flag(word "${CMAKE_MATCH_1}" "")
-    elseif(word MATCHES "^(-[lL].|arch=compute_)")
+    elseif(word MATCHES "^(-[lL].|-flto|arch=compute_)") # for the link, or a value parted from its flag
       set(word "")
     endif()
     list(APPEND flags ${word})
