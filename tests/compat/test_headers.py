@@ -13,6 +13,7 @@ from workbench.compat.supplies import HEADERS
 from workbench.storage.settings import Settings
 from workbench.toolchain.launcher import Launcher
 
+NEED_HIPBLAS = {"blas.h", "legacy_blas.h"}
 USES = """
 __global__ void __launch_bounds__(256, 2) others(const __grid_constant__ float4 v, float4 *cells, int *count) {
   static __nv_fp8_e4m3 small[2];
@@ -24,6 +25,7 @@ __global__ void __launch_bounds__(256, 2) others(const __grid_constant__ float4 
 }
 bool reserve(float *&rows, size_t &pitch, hipEvent_t &event) {
   if (hipMemcpyToSymbolAsync(rows, &pitch, 4) || hipMemcpyFromSymbolAsync(&pitch, rows, 4, 0)) return true;
+  if (hipStreamSynchronize(hipStreamLegacy)) return true;
   return hipMallocPitch(&rows, &pitch, 4, 4) || hipEventCreate(&event, 0) || hipStreamWaitEvent(0, event);
 }
 """
@@ -64,7 +66,7 @@ def write_program(folder, without, more=""):
 def test_against_later_releases_with_clang_20(release, tmp_path, monkeypatch):
     switch_to(release, monkeypatch)
     folder = tmp_path / "compat"
-    words = write_program(folder, {"blas.h"}, HALF_USES)  # these toolchains have no libraries
+    words = write_program(folder, NEED_HIPBLAS, HALF_USES)  # these toolchains have no libraries
     for step in (["-c"], ["--cuda-device-only", "-c", "-S", "-Wno-unused-command-line-argument"]):
         command = ["hipcc", "--offload-arch=gfx942,gfx1100", *step, *words]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
@@ -81,7 +83,9 @@ def test_against_later_releases_with_clang_20(release, tmp_path, monkeypatch):
 @pytest.mark.plain_hipcc
 def test_against_hip_5(with_libraries, place_for):
     place = place_for(launcher=with_libraries)
-    words = write_program(place.folder, set() if with_libraries else {"blas.h"}, HALF_USES + BLAS_USES * with_libraries)
+    words = write_program(
+        place.folder, set() if with_libraries else NEED_HIPBLAS, HALF_USES + BLAS_USES * with_libraries
+    )
     launcher = Launcher.from_settings(Settings(**place.options))
     status, output = launcher.run(
         f"hipcc --offload-arch=gfx90a --offload-arch=gfx1030 -Wno-unused-command-line-argument -c {' '.join(words)}",

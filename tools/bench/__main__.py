@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from tools.bench import accepting, compiling, scanning, screen
+from tools.bench import accepting, compiling, recording, scanning, screen
 from tools.bench.corpus import copies, generate
 from tools.bench.programs import Memory
 from tools.bench.table import Bench, Row, as_markdown
@@ -25,6 +25,7 @@ MEASUREMENTS = {
         screen.start,
         screen.keys,
         compiling.types,
+        recording.record,
         accepting.accept,
         scanning.scale,
         screen.traffic,

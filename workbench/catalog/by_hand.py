@@ -42,9 +42,6 @@ BY_HAND = (
     ByHand(
         "4-bit and 6-bit floats", r"cuda_fp[46]\.h", r"__nv_fp[46]\w*", "ROCm 7 has hip/hip_fp4.h and hip/hip_fp6.h."
     ),
-    ByHand(
-        "the legacy cuBLAS API", r"cublas\.h", r"(?!)", "Move to cublas_v2.h, whose calls take a handle, and port that."
-    ),
     ByHand("NVML", r"nvml\.h", r"nvml[A-Z]\w+", "Use AMD SMI (amd_smi/amdsmi.h)."),
     ByHand("NPP", r"npp\w*\.h", r"npp[is][A-Z]\w+", "Use ROCm Performance Primitives (RPP)."),
     ByHand("nvJPEG", r"nvjpeg\.h", r"nvjpeg[A-Z]\w+", "Use rocJPEG."),

@@ -12,7 +12,7 @@ class Dependency(NamedTuple):
 
 DEPENDENCIES = (
     Dependency("MPI", "libopenmpi-dev", r"mpi(\.h|cc|cxx|c\+\+|_\w+)?"),
-    Dependency("OpenMP", "libomp-dev", r"omp(\.h)?|openmp(_\w+)?"),
+    Dependency("OpenMP", "libomp-N-dev, where N is the version of hipcc's clang,", r"omp(\.h)?|openmp(_\w+)?"),
     Dependency("Boost", "libboost-all-dev", r"boost([/_].*)?"),
     Dependency("OpenCV", "libopencv-dev", r"opencv\d?([/_].*)?"),
     Dependency("Eigen", "libeigen3-dev", r"eigen3?(/.*)?"),
@@ -46,6 +46,7 @@ DEPENDENCIES = (
     Dependency("NumPy", "python3-numpy", r"numpy(/.*)?"),
     Dependency("setuptools", "python3-setuptools", r"setuptools"),
     Dependency("pybind11", "pybind11-dev", r"pybind11(/.*)?"),
+    Dependency("the host compiler clang", "clang", r"clang(\+\+)?"),
     Dependency("Fortran", "gfortran", r"gfortran"),
     Dependency("pkg-config", "pkg-config", r"pkg-?config"),
 )

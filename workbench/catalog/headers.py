@@ -45,6 +45,8 @@ RUNTIME_HEADERS = {
 PREAMBLES = {
     "hip/hip_cooperative_groups.h": f"#include <{HIP_RUNTIME}>\n",
     "hipblas/hipblas.h": "#define HIPBLAS_USE_HIP_HALF\n#define ROCM_MATHLIBS_API_USE_HIP_COMPLEX\n",
+    # Before ROCm 6, it names a type that only C++ has.
+    "hiprand/hiprand.h": "#ifndef __cplusplus\ntypedef struct __half __half;\n#endif\n",
     "hipsolver/hipsolver.h": "#define HIPSOLVER_USE_HIPBLAS_ENUMS\n",
 }
 RENAMED_BY_TORCH = ("cuda.h", "cuda_runtime.h", "device_functions.h", "vector_types.h", "cuda_texture_types.h")

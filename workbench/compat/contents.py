@@ -66,6 +66,18 @@ SUPPLIED = (
         ),
         look_at="Before ROCm 6, the limit for one block is given for the whole multiprocessor's.",
     ),
+    Supplied("legacy_stream.h", "the name of the default stream", r"hipStreamLegacy"),
+    Supplied(
+        "legacy_launch.h",
+        "the driver API's first launch calls",
+        r"cu(?:ParamSet(?:Size|[vif])|FuncSet(?:BlockShape|SharedSize|CacheConfig)|Launch(?:Grid(?:Async)?)?)",
+    ),
+    Supplied(
+        "legacy_blas.h",
+        "cuBLAS's first API",
+        r"cublas(?:Init|Shutdown|GetError|SetKernelStream|Alloc|Free)",
+        ("cublas.h",),
+    ),
     Supplied("trap.h", "__trap and __brkpt", r"__(?:trap|brkpt)"),
     Supplied("sleep.h", "__nanosleep", r"__nanosleep"),
     Supplied(
@@ -110,10 +122,8 @@ SUPPLIED = (
         r"|GraphInstantiate|Memcpy(?:To|From)SymbolAsync)'",
     ),
 )
-# Of the names above. BLAS's are HIP's own, of a later release: a rename leads to them.
-_BEGINNINGS = [
-    re.compile(rf"{word(each)}\w*") for each in ("__", "atomic", "cudaSharedmem", "nv_bf", "htanh", "h2tanh")
-]
+# Of the names above. Those that begin with hip are HIP's own, of a later release: a rename leads to them.
+_BEGINNINGS = [re.compile(rf"{word(each)}\w*") for each in ("__", "atomic", "cu", "nv_bf", "htanh", "h2tanh")]
 
 
 def supplied_names(source: SourceFile) -> list[re.Match[str]]:

@@ -50,6 +50,19 @@ def test_places(log, place, triage):
     assert [str(problem.location) for problem in triage(log).problems()] == [place]
 
 
+def test_a_link_leads_to_its_tracked_file(triage):
+    port = triage("")
+    (port.root / "ops/plain.cu").symlink_to("plain.cpp")
+    port.builder.read_log("log", f"ops/plain.cu:2:9{ERROR}".encode())
+    assert [str(problem.location) for problem in port.problems()] == ["ops/plain.cpp:2"]
+
+
+def test_a_program_that_a_script_misses_is_named(triage):
+    (problem,) = triage("/my work/hip_compat/translate: line 27: clang: command not found\n").problems()
+    assert problem.rule == "missing-dependency"
+    assert "Install it: clang on Debian." in problem.explanation
+
+
 def test_files_that_fit_equally_are_offered_and_not_guessed(triage):
     port = triage("In file included from ops/plain.cpp:1:\nutil.h:1:12" + ERROR)
     (problem,) = port.problems()

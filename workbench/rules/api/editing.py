@@ -10,12 +10,13 @@ _OPENING_GUARD = re.compile(r"\s*#\s*(?:pragma\s+once|ifndef\s+(\w+)\s+#\s*defin
 _LEADING_COMMENT = re.compile(r"\s*(?://[^\n]*|/\*.*?\*/)[ \t\r]*(?P<ends_line>\n(?P<gap>(?:[ \t\r]*\n)*))?", re.DOTALL)
 
 
-def add_include_at_top(source: SourceFile, header: str, *, quoted: bool = False) -> Edit:
+def add_include_at_top(source: SourceFile, header: str, *, quoted: bool = False, condition: str = "") -> Edit:
     """Inside a header's guard.
 
     Elsewhere below the file's opening comment, but above one that describes the first declaration.
     """
     line = f'#include "{header}"\n' if quoted else f"#include <{header}>\n"
+    line = f"{condition}\n{line}#endif\n" if condition else line
     if source.path.endswith(HEADER_SUFFIXES) and (guard := _OPENING_GUARD.match(source.code)):
         return source.insert_lines(guard.end(), line)
     at = below_comments = below_gap = source.start

@@ -48,15 +48,28 @@ class ForwardDeclaration(Rule):
             },
             becomes="#ifdef __HIP_PLATFORM_AMD__\n#include <cuda_runtime_api.h>\n#else\nstruct CUstream_st;\ntypedef",
         ),
+        Example(
+            "A stream under a name of the project's",
+            """
+            typedef struct CUstream_st *Queue; // <- here
+            #include <cuda_runtime.h>
+            int drain(Queue queue) { return cudaStreamSynchronize(queue); }
+            """,
+            becomes="#ifdef __HIP_PLATFORM_AMD__\ntypedef struct ihipStream_t *Queue;\n#else\n",
+            converted="typedef struct ihipStream_t *Queue;",
+        ),
         Example("A handle of the project's own", "struct Queue_st;\ntypedef Queue_st *queue_t;\n"),
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
         runs: list[list[re.Match[str]]] = []
         for match in _DECLARATION.finditer(source.code):
+            if context.preprocessor.is_nvidia_only(source, match.start()):
+                continue
             alias = match["alias"] or match["used"]
-            is_cudas = alias in context.cuda.catalog if alias else True
-            if is_cudas and not context.preprocessor.is_nvidia_only(source, match.start()):
+            if alias and alias not in context.cuda.catalog:
+                yield from self._under_own_name(source, match, context)
+            else:
                 if not runs or source.code[runs[-1][-1].end() : match.start()].strip():
                     runs.append([])
                 runs[-1].append(match)
@@ -65,6 +78,20 @@ class ForwardDeclaration(Rule):
             message = f"{', '.join(tags)} is declared without CUDA's header"
             location = source.location(run[0].end() - len(run[0][0].lstrip()))
             yield self.finding(location, message, self._fix(source, run, tags, context), subject=tags[0])
+
+    def _under_own_name(self, source: SourceFile, match: re.Match[str], context: Context) -> Iterator[Finding]:
+        """HIP's handles point to structs too, so the header still needs no other."""
+        tag = match["aliased"] or match["using"]
+        name = context.cuda.catalog.get(tag)
+        if name and name.hip and re.search(rf"\bstruct\s+{tag}", match[0]) and context.compat.has_stand_ins(source):
+            for_amd = match[0].replace(tag, name.hip).rstrip()
+            edits = (
+                source.insert_lines(match.start(), f"#ifdef __HIP_PLATFORM_AMD__\n{for_amd}\n#else\n"),
+                source.insert_lines(match.end(), "#endif\n"),
+            )
+            location = source.location(match.end() - len(match[0].lstrip()))
+            fix = Fix(self.commit_title, Safety.SAFE, edits)
+            yield self.finding(location, f"{tag} is declared without CUDA's header", fix, subject=tag)
 
     def _fix(self, source: SourceFile, run: list[re.Match[str]], tags: list[str], context: Context) -> Fix | None:
         start, end = run[0].start(), run[-1].end()

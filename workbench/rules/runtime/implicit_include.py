@@ -102,7 +102,9 @@ class ImplicitInclude(Rule):
         if not (context.compat.renames_in_place(source) or is_hip):
             header = "cuda_runtime.h"
             stand_in = supplies.stand_in(context.compat.folder(source.path), header, HIP_RUNTIME)
-        edit = add_include_at_top(source, header)
+        # A file that asks which compiler it has is built without CUDA too.
+        is_optional = not source.path.endswith(GPU_SUFFIXES) and re.search(r"__(?:CUDA|HIP)CC__", source.code)
+        edit = add_include_at_top(source, header, condition="#ifdef __HIP_PLATFORM_AMD__" if is_optional else "")
         fix = Fix(f"Include {header}, which only nvcc adds by itself", Safety.SAFE, (edit,), stand_in)
         location = Location(source.path, source.location(edit.start).line)
         return self.finding(

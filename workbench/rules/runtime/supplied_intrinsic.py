@@ -34,6 +34,18 @@ class SuppliedIntrinsic(Rule):
             becomes='#include "rounding.h"\n#include "trap.h"\n',
             converted='#include "hip_compat/trap.h"\n',
         ),
+        Example(
+            "A launch in the driver API's first style",
+            """
+            #include <cuda.h>
+            bool start(CUfunction kernel, CUdeviceptr cells) {
+              return cuParamSetv(kernel, 0, &cells, sizeof cells) || cuParamSetSize(kernel, sizeof cells) // <- here
+                  || cuFuncSetBlockShape(kernel, 16, 16, 1) || cuLaunchGrid(kernel, 4, 4); // <- here
+            }
+            """,
+            becomes='#include "legacy_launch.h"\n',
+            converted='#include "hip_compat/legacy_launch.h"\n',
+        ),
         Failure(
             "Atomic sums of halves, which only the compiler can tell from others",
             """

@@ -1,5 +1,6 @@
 """From a path in a log to a tracked file: from another machine, a build folder or a generated copy."""
 
+import os
 import posixpath
 import re
 from collections import defaultdict
@@ -67,6 +68,8 @@ class Locator:
         for root in self._roots:
             absolute = posixpath.normpath(posixpath.join(root, self._folder, folder, written))
             path = posixpath.relpath(absolute, root)
+            if os.path.islink(link := self._tree.root / path):  # such as main.cu, to have nvcc compile main.cpp
+                path = os.path.relpath(os.path.realpath(link), os.path.realpath(self._tree.root))
             if path in self._tree.paths and not torch_copies.is_copy(self._text_of(path)):
                 return [(path, False)]
         return []

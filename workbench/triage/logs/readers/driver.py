@@ -24,7 +24,7 @@ _FROM_CODE_GENERATOR = re.compile(
     r"(?:local memory|stack frame size|.{0,30}limit|couldn't allocate|ran out of registers)"
 )
 _NOT_FOUND = re.compile(
-    r"(?:\S{0,100}(?:sh|make(?:\[\d+\])?): (?:line )?(?:\d+: )?)(\S{1,300}): "
+    r"(?:\S{0,100}(?:sh|make(?:\[\d+\])?): (?:line )?(?:\d+: )?|[^:]{1,400}: line \d+: )(\S{1,300}): "
     r"(?:(?:[Cc]ommand )?not found|No such file or directory)"
 )
 
