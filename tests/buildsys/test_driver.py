@@ -192,3 +192,13 @@ def test_a_refused_flag_is_dropped_for_hipcc_alone(make_repo, scanned):
     assert "HIP_DROPPED_FLAGS += -fconserve-stack\n" in repo.read("Makefile")
     assert_same_program(port, 1)
     assert os.access(Path(repo.clone("clone").root, "hip_compat/bin/nvcc"), os.X_OK)
+
+
+@pytest.mark.parametrize(("libraries", "outcome"), [("-lcudart", Outcome.BUILT), ("", Outcome.NO_GPU_CODE)])
+def test_a_build_without_kernels_counts_where_it_links_the_runtime(libraries, outcome, make_repo, scanned):
+    recipes = f"libcount.so:\n\tg++ -shared -fPIC count.cpp {libraries} -o $@\ncheck:\n\tnvcc check.cu\n"
+    port = scanned(make_repo({"Makefile": recipes, "count.cpp": HOST, "check.cu": KERNEL}))
+    auto = port.unattended(review=False, say=print)
+    auto.accept_scanned()
+    port.confirm_build(plan := port.plan_build())
+    assert auto.build(plan).outcome is outcome

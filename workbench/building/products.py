@@ -1,5 +1,6 @@
 """Checks that a build really made code for the asked targets. An exit status of 0 does not show that."""
 
+import mmap
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -42,7 +43,15 @@ class ProductCheck:
             (path for path, targets in held.items() if wanted <= targets),
             key=lambda path: (path.endswith(".o"), path.count("/"), path),
         )
-        return found if found or (made and not self._has_kernels()) else None
+        if found or (made and not self._has_kernels()):
+            return found
+        # A library of host code, whose only kernels are in tests that were not asked for.
+        is_host_only = made and not any(held.values()) and any(map(self._links_runtime, held))
+        return [] if is_host_only else None
+
+    def _links_runtime(self, path: str) -> bool:
+        with (self.tree.root / path).open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as content:
+            return content.find(b"libamdhip64.so") >= 0
 
     def _has_kernels(self) -> bool:
         sources = map(self.tree.get, self.tree.under(self.scope, SOURCE_SUFFIXES))

@@ -30,7 +30,7 @@ class BuildResult:
         problems = f"{self.problems} problem{'s' * (self.problems != 1)}"
         targets = ", ".join(self.targets)
         if self.outcome is Outcome.BUILT:
-            made = f"{self.products[0]} holds {targets} code" if self.products else "the project has no kernels"
+            made = f"{self.products[0]} holds {targets} code" if self.products else "host code alone, with no kernel"
             return f"{passed(hazards)}: {made} (compiled, not run)"
         if self.left_out:
             named = ", ".join(self.left_out[:_MAX_NAMED])
