@@ -26,7 +26,9 @@ def add_include_at_top(source: SourceFile, header: str, *, quoted: bool = False,
             below_comments = at
         if comment["gap"]:
             below_gap = at
-    if source.code[below_comments:].lstrip().startswith("#"):
+    following = source.code[below_comments:].lstrip()
+    describes_a_macro = source.start < below_gap < below_comments and re.match(r"#\s*define\b", following)
+    if following.startswith("#") and not describes_a_macro:
         return source.insert_lines(below_comments, line)
     return source.insert_lines(below_gap, line + "\n")
 

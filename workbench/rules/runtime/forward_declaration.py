@@ -56,7 +56,6 @@ class ForwardDeclaration(Rule):
             int drain(Queue queue) { return cudaStreamSynchronize(queue); }
             """,
             becomes="#ifdef __HIP_PLATFORM_AMD__\ntypedef struct ihipStream_t *Queue;\n#else\n",
-            converted="typedef struct ihipStream_t *Queue;",
         ),
         Example("A handle of the project's own", "struct Queue_st;\ntypedef Queue_st *queue_t;\n"),
     )

@@ -49,6 +49,18 @@ class ImplicitInclude(Rule):
             converted="weight.\n\n#include <hip/hip_runtime.h>\n#include <cstddef>",
         ),
         Example(
+            "A comment stays with its macro",
+            """
+            // Doubles every weight.
+
+            // What a weight is multiplied by. // <- here
+            #define FACTOR 2
+            __global__ void scale(float *weights) { weights[threadIdx.x] *= FACTOR; }
+            """,
+            becomes="#include <cuda_runtime.h>\n\n// What a weight",
+            converted="#include <hip/hip_runtime.h>\n\n// What a weight",
+        ),
+        Example(
             "The runtime's header comes too late for another",
             """
             #include "lane.cuh" // <- here
