@@ -9,6 +9,7 @@ _LANE = "(threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) %
 _SPACE = r"(?:\.(?:global|relaxed|gpu))*"
 _FAST = r"(?:\.(?:approx|ftz|rn))+"
 _ELEMENTS = r"\s*%\d+(?:\s*,\s*%\d+)+\s*"
+_CACHE_HINT = re.compile(r"\.L[12]::(?:no_allocate|evict_\w+|\d+B)")  # these change no value
 _VECTOR = re.compile(
     r"\s*(?P<name>(?:ld|st)[\w.]*)\.v[24]\.(?P<kind>\w+)\s*"
     rf"(?:\{{(?P<loaded>{_ELEMENTS})\}}\s*,\s*\[%(?P<from>\d+)\]|\[%(?P<to>\d+)\]\s*,\s*\{{(?P<stored>{_ELEMENTS})\}})\s*;?\s*"
@@ -93,6 +94,7 @@ def _bracketed(operand: str) -> str:
 
 def in_cpp(instruction: str, operands: Sequence[str]) -> str | None:
     """A statement without its semicolon; None where there is no sure one. `operands` are C++, for %0, %1 and so on."""
+    instruction = _CACHE_HINT.sub("", instruction)
     if vector := _VECTOR.fullmatch(instruction):
         return _one_at_a_time(vector, operands)
     parts = re.fullmatch(r"\s*([\w.]+)\s*([^;{}]*);?\s*", instruction)

@@ -1,4 +1,4 @@
-"""The headers of those names in `std` that code often gets by chance, through another header."""
+"""The headers of those standard names that code often gets by chance, through another header."""
 
 import re
 
@@ -29,6 +29,19 @@ _HEADERS = {
     "utility": "pair|make_pair|move|forward|swap|exchange",
     "vector": "vector",
 }
+_C_HEADERS = {
+    "assert.h": "assert",
+    "float.h": "(FLT|DBL)_(MAX|MIN|EPSILON)",
+    "limits.h": "(U?(CHAR|SHRT|INT|LONG|LLONG)_(MAX|MIN)|CHAR_BIT)",
+    "stdint.h": "u?int(8|16|32|64|ptr)_t|U?INT(8|16|32|64)_(MAX|MIN)|SIZE_MAX",
+    "stdio.h": "fprintf|sn?printf|fopen|stderr|stdout|FILE",
+    "string.h": "memcmp|memmove|strlen|strn?cmp|strn?cpy",
+    "time.h": "time|clock_t|CLOCKS_PER_SEC",
+}
+
+
+def c_header_of(name: str) -> str | None:
+    return next((header for header, names in _C_HEADERS.items() if re.fullmatch(names, name)), None)
 
 
 def standard_header_of(name: str) -> str | None:

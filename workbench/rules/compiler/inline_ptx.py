@@ -49,7 +49,7 @@ class InlinePtx(Rule):
             """
             #include <cuda_runtime.h>
             __global__ void swap(int2 *pair, int a, int b) {
-              asm("ld.cg.v2.u32 {%0, %1}, [%2];" : "=r"(a), "=r"(b) : "l"(pair)); // <- here
+              asm("ld.cg.L2::128B.v2.u32 {%0, %1}, [%2];" : "=r"(a), "=r"(b) : "l"(pair)); // <- here
               asm("st.global.v2.u32 [%0], {%1, %2};" ::"l"(pair), "r"(b), "r"(a)); // <- here
             }
             """,

@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from workbench.catalog.standard_library import standard_header_of
+from workbench.catalog.standard_library import c_header_of, standard_header_of
 from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
@@ -14,7 +14,10 @@ _NOT_IN_NAMESPACE = re.compile(
     r"no (?:member|type|template) named '(\w+)' in namespace '(std|thrust)'"
     r"|['‘](\w+)['’] (?:is not a member of|in namespace) ['‘](std|thrust)['’]"
 )
-_UNDECLARED_INTEGER = re.compile(r"(?:unknown type name |undeclared identifier |\A)['‘](u?int(?:8|16|32|64|ptr)_t)['’]")
+_UNDECLARED = re.compile(
+    r"(?:unknown type name|undeclared identifier) ['‘](\w+)"
+    r"|\A['‘](\w+)['’] (?:was|has|does) not (?:been )?(?:decl|name)"
+)
 _COMPILERS_HINT = re.compile(r"is defined in header ['‘]<([\w./]+)>")
 
 
@@ -33,6 +36,17 @@ class MissingInclude(Rule):
             "A name of the standard library",
             "int total(const int *cells) { return std::accumulate(cells, cells + 4, 0); } // <- here\n",
             becomes="#include <numeric>\n",
+        ),
+        Failure(
+            "A limit of the C library",
+            "float lowest() { return -FLT_MAX; } // <- here\n",
+            becomes="#include <float.h>\n",
+        ),
+        Failure(
+            "An integer type in std, as g++ reports it",
+            "std::uint8_t symbol; // <- here\n",
+            log="main.cu:1:6: error: ‘uint8_t’ in namespace ‘std’ does not name a type; did you mean ‘wint_t’?\n",
+            becomes="#include <cstdint>\n",
         ),
         Failure(
             "An algorithm of Thrust's",
@@ -65,8 +79,9 @@ class MissingInclude(Rule):
 
 def _missing(error: BuildError, context: Context) -> tuple[str, str] | None:
     """The name, and its header."""
-    if integer := _UNDECLARED_INTEGER.search(error.message):
-        return integer[1], "stdint.h"
+    if undeclared := _UNDECLARED.search(error.message):
+        name = undeclared[1] or undeclared[2]
+        return (name, header) if (header := c_header_of(name)) else None
     if (match := _NOT_IN_NAMESPACE.search(error.message)) is None:
         return None
     name, namespace = match[1] or match[3], match[2] or match[4]

@@ -151,6 +151,8 @@ def _verdict(conditional: NvccConditional, context: Context) -> tuple[Impact, st
         return Impact.WRONG_RESULT, macro
     if _FOR_THE_GPU.search(written) and (by_kind or not taken.strip()):
         return Impact.BUILD, macro
+    if by_kind and not by_pass and "{" in wanted and not taken.strip():
+        return Impact.BUILD, macro  # definitions whose attributes may be macros
     if not wanted.strip() and (
         _FOR_THE_GPU.search(taken) or re.search(r"\b(?:f?m(?:in|ax)f?|r?sqrtf|float[234])\b", taken)
     ):
