@@ -31,7 +31,7 @@ test-others: toolchains
 	PATH="$$PATH:$(CURDIR)/.venv/nvcc/bin" $(PYTEST) -m other_toolchain
 
 test-tools: setup
-	@tools/install-packages tmux screen g++ cmake pgrep:procps ssh-keygen:openssh-client git-lfs
+	@tools/install-packages tmux screen g++ cmake ninja:ninja-build pgrep:procps ssh-keygen:openssh-client git-lfs
 
 toolchains: test-tools
 	tools/make-hip-root
