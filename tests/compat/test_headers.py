@@ -13,7 +13,7 @@ from workbench.compat.supplies import HEADERS
 from workbench.storage.settings import Settings
 from workbench.toolchain.launcher import Launcher
 
-NEED_HIPBLAS = {"blas.h", "legacy_blas.h"}
+NEED_HIPBLAS = {"blas.h", "blas_solvers.h", "legacy_blas.h"}
 USES = """
 __global__ void __launch_bounds__(256, 2) others(const __grid_constant__ float4 v, float4 *cells, int *count) {
   static __nv_fp8_e4m3 small[2];
@@ -37,6 +37,9 @@ __global__ void halves(__half *one, __half2 *two) {
 void on_host(__half *one) { one[0] += one[1] * one[2]; }
 """
 BLAS_USES = """
+bool solve(hipblasHandle_t blas, const float **factors, float **rows, int *info) {
+  return hipblasSgetrsBatched(blas, HIPBLAS_OP_N, 2, 1, factors, 2, NULL, rows, 2, info, 1);
+}
 bool multiply(hipblasHandle_t blas, float *m) {
   return hipblasSetMathMode(blas, HIPBLAS_TF32_TENSOR_OP_MATH) ||
     hipblasGemmEx(blas, HIPBLAS_OP_N, HIPBLAS_OP_N, 2, 2, 2, m, m,

@@ -148,6 +148,8 @@ def _special(name: str, given: list[str]) -> str:
         rows = (row for row in range(8) if table >> row & 1)
         terms = (" & ".join("~" * (not row >> 2 - i & 1) + f"{{p{i + 1}}}" for i in range(3)) for row in rows)
         return "{0} = " + (" | ".join(f"({term})" for term in terms) or "0")
+    if name in ("mov.b32", "mov.b64") and len(given) == 2 and re.fullmatch(r"[A-Za-z_][\w.]*", given[1]):
+        return f"__builtin_memcpy(&{{p0}}, &{{1}}, {int(name[-2:]) // 8})"  # the two may have different types
     shuffle = re.fullmatch(r"shfl\.sync\.(bfly|down|up|idx)\.b32", name)
     if shuffle and len(given) == 5 and numbers[3] == (0 if shuffle[1] == "up" else 31):
         return f"{{0}} = __shfl{_SHUFFLES[shuffle[1]]}_sync({{4}}, {{1}}, {{2}})"

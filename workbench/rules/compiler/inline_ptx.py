@@ -55,6 +55,16 @@ class InlinePtx(Rule):
             """,
             becomes="*(unsigned *)((unsigned *)pair + 0) = b, *(unsigned *)((unsigned *)pair + 1) = a;",
         ),
+        Example(
+            "The bits of one type in another",
+            """
+            #include <cuda_runtime.h>
+            __global__ void bits(long long *word, double real) {
+              asm("mov.b64 %0, %1;" : "=l"(*word) : "d"(real)); // <- here
+            }
+            """,
+            becomes="__builtin_memcpy(&(*word), &real, 8);",
+        ),
         Failure(
             "A carry, which lives between two statements",
             """

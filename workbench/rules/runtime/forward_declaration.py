@@ -66,7 +66,7 @@ class ForwardDeclaration(Rule):
             if context.preprocessor.is_nvidia_only(source, match.start()):
                 continue
             alias = match["alias"] or match["used"]
-            if alias and alias not in context.cuda.catalog:
+            if alias and (alias not in context.cuda.catalog or _is_in_a_block(source, match.start())):
                 yield from self._under_own_name(source, match, context)
             else:
                 if not runs or source.code[runs[-1][-1].end() : match.start()].strip():
@@ -94,8 +94,8 @@ class ForwardDeclaration(Rule):
 
     def _fix(self, source: SourceFile, run: list[re.Match[str]], tags: list[str], context: Context) -> Fix | None:
         start, end = run[0].start(), run[-1].end()
-        if source.statements.count("{", 0, start) != source.statements.count("}", 0, start):
-            return None  # a header cannot be included inside a namespace or an extern block
+        if _is_in_a_block(source, start):
+            return None
         headers = dict(map(_headers, tags))
         stand_ins: tuple[Supply, ...] = ()
         if has_stand_ins := context.compat.has_stand_ins(source):
@@ -109,6 +109,11 @@ class ForwardDeclaration(Rule):
         return Fix(
             self.commit_title, Safety.SAFE, edits if has_stand_ins else (source.edit(start, end, includes),), stand_ins
         )
+
+
+def _is_in_a_block(source: SourceFile, offset: int) -> bool:
+    """A header cannot be included inside a namespace or an extern block."""
+    return source.statements.count("{", 0, offset) != source.statements.count("}", 0, offset)
 
 
 def _headers(tag: str) -> tuple[str, str]:

@@ -15,6 +15,7 @@ _ONLY_NVIDIA = re.compile(
     r"\b(?:asm|__asm__|nvcuda|wmma|cuda\s*::|__pipeline\w*|__nv_(?!bfloat)\w+|this_cluster|__cvta\w*)\b"
 )
 _CHANGES_NO_RESULT = re.compile(r"(?m)^\s*#.*|\b(?:\w*printf|\w*assert|__syncwarp|__builtin_assume)\s*\([^;]*;|[\s;{}]")
+_OWN_INCLUDE = re.compile(r'#\s*include\s*"')
 _GIVES_UP = re.compile(r"\b(?:assert\s*\(\s*(?:false|0)|__trap|abort|exit|return\s*;)")
 _BETWEEN_THREADS = re.compile(r"\batomic[A-Z]|threadIdx|blockIdx|__sync|__shfl|__ballot|__threadfence")
 _FOR_THE_GPU = re.compile(
@@ -57,6 +58,18 @@ class DroppedBranch(Rule):
             #endif
             """,
             becomes="#if (__CUDA_ARCH__ >= 350 || defined(__HIP_DEVICE_COMPILE__)) && !defined(LEAVE_ALONE)\n",
+        ),
+        Example(
+            "A header of the project's that only nvcc reads",
+            """
+            #include <cuda_runtime.h>
+            #ifdef __CUDACC__ // <- here
+            #include "solver.h"
+            #endif
+            int steps() { return Solver().steps; }
+            """,
+            files={"solver.h": "struct Solver { int steps = 4; };\n"},
+            becomes='#if defined(__CUDACC__) || defined(__HIPCC__)\n#include "solver.h"',
         ),
         Example(
             "A test that knows of HIP, PTX with a fallback, and one that both compilers pass",
@@ -151,8 +164,8 @@ def _verdict(conditional: NvccConditional, context: Context) -> tuple[Impact, st
         return Impact.WRONG_RESULT, macro
     if _FOR_THE_GPU.search(written) and (by_kind or not taken.strip()):
         return Impact.BUILD, macro
-    if by_kind and not by_pass and "{" in wanted and not taken.strip():
-        return Impact.BUILD, macro  # definitions whose attributes may be macros
+    if by_kind and not by_pass and ("{" in wanted or _OWN_INCLUDE.search(written)) and not taken.strip():
+        return Impact.BUILD, macro  # definitions, here or in a header of the project's
     if not wanted.strip() and (
         _FOR_THE_GPU.search(taken) or re.search(r"\b(?:f?m(?:in|ax)f?|r?sqrtf|float[234])\b", taken)
     ):
