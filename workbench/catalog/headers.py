@@ -5,6 +5,7 @@ from workbench.catalog.libraries import LIBRARIES, library_with_header
 HIP_RUNTIME = "hip/hip_runtime.h"
 HIP_RUNTIME_API = "hip/hip_runtime_api.h"
 HIPCUB = "hipcub/hipcub.hpp"
+THRUST_FOR_HIP = "thrust/system/hip/"
 
 RUNTIME_HEADERS = {
     # nvcc includes the whole runtime anyway, so code that names any of these counts on all of it.

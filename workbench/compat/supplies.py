@@ -4,7 +4,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from workbench.catalog.headers import HIPCUB, PREAMBLES
+from workbench.catalog.headers import HIPCUB, PREAMBLES, THRUST_FOR_HIP
 from workbench.model import Supply
 from workbench.text.paths import join
 
@@ -52,6 +52,8 @@ def stand_in_text(cuda_header: str, hip_header: str) -> str:
         f"// Stands in for <{cuda_header}> in the AMD build.\n#pragma once\n\n{first}"
         f'#include <{hip_header}>\n\n#include "{upwards}{NAMES_HEADER}"\n'
     )
+    if hip_header.startswith(THRUST_FOR_HIP):
+        return text + f"\n#include <{THRUST_FOR_HIP}execution_policy.h>\nnamespace thrust {{ namespace cuda = hip; }}\n"
     return text + "\nnamespace cub = hipcub;\n" if hip_header == HIPCUB else text
 
 

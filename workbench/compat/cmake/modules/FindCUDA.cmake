@@ -118,6 +118,10 @@ endmacro()
 macro(find_cuda_helper_libs name)
 endmacro()
 
+macro(cuda_find_library_local_first result name)
+  set(${result} "${CUDA_${name}_LIBRARY}")
+endmacro()
+
 # There are no dependency files to clean.
 macro(cuda_build_clean_target)
 endmacro()

@@ -1,0 +1,68 @@
+import re
+from collections.abc import Iterator
+
+from workbench.catalog.headers import THRUST_FOR_HIP
+from workbench.compat import supplies
+from workbench.cxx.tokens import SourceFile
+from workbench.model import Finding, Fix, Safety, Style
+from workbench.rules.api.context import Context
+from workbench.rules.api.editing import add_include_at_top
+from workbench.rules.api.rule import Example, Rule
+from workbench.rules.api.stage import Stage
+
+_FOR_CUDA = "thrust/system/cuda/"
+_NAMESPACE = re.compile(r"\bthrust\s*::\s*(cuda)\b")
+
+
+class ThrustBackend(Rule):
+    name = "thrust-backend"
+    title = "Thrust's CUDA backend"
+    commit_title = "Use rocThrust's backend for thrust::cuda in the AMD build"
+    converted_commit_title = "Use thrust::hip in place of thrust::cuda"
+    mechanical = True
+    skips_torch = True
+    stage = Stage.HEADERS
+    keywords = ("thrust",)
+    explanation = "rocThrust keeps Thrust's names, but its backend is thrust::hip, with headers in thrust/system/hip."
+    examples = (
+        Example(
+            "A sort on a stream",
+            """
+            #include <cuda_runtime.h>
+            #include <thrust/sort.h>
+            void order(int *keys, cudaStream_t stream) {
+              thrust::sort(thrust::cuda::par.on(stream), keys, keys + 9); // <- here
+            }
+            """,
+            becomes="namespace cuda = hip;",
+            converted="thrust::hip::par.on(",
+            needs="thrust/version.h",
+        ),
+        Example("Thrust with no backend named", "#include <thrust/sort.h>\nnamespace cuda { int streams; }\n"),
+    )
+
+    def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
+        preprocessor = context.preprocessor
+        includes = [each for each in source.includes if each.header.startswith(_FOR_CUDA)]
+        outside = [each for each in includes if each in preprocessor.outside_includes(source)]
+        uses = [use for use in _NAMESPACE.finditer(source.code) if not preprocessor.is_nvidia_only(source, use.start())]
+        folder = context.compat.folder(source.path)
+        headers = [each.header for each in outside]
+        if context.compat.renames_in_place(source):
+            edits = [source.edit(*use.span(1), "hip") for use in uses]
+            edits += (source.edit(each.start, each.end, f"<{_for_hip(each.header)}>") for each in outside)
+            fix = Fix(self.commit_subject(Style.CONVERT), Safety.SAFE, tuple(edits))
+        else:
+            edits = []
+            if uses and not includes:  # CUDA's own header for thrust::cuda::par
+                headers.append(f"{_FOR_CUDA}execution_policy.h")
+                edits.append(add_include_at_top(source, headers[-1]))
+            stand_ins = tuple(each for name in headers for each in supplies.stand_in(folder, name, _for_hip(name)))
+            fix = Fix(self.commit_subject(Style.DUAL), Safety.SAFE, tuple(edits), stand_ins)
+        if (fix.edits or fix.supplies) and context.installed.has_header("thrust/version.h"):
+            location = source.location(outside[0].start if outside else uses[0].start())
+            yield self.finding(location, "thrust::cuda → thrust::hip", fix)
+
+
+def _for_hip(header: str) -> str:
+    return header.replace(_FOR_CUDA, THRUST_FOR_HIP)
