@@ -73,7 +73,7 @@ def test_nothing_is_recorded_before_the_build_is_confirmed(make_repo, scanned, t
 
 
 def test_the_original_is_recorded_again_only_when_a_build_file_changes(compared, tmp_path):
-    makefile = f"all:\n\techo $(USE_HIP) >> {tmp_path}/runs\n\tnvcc main.cu\n"
+    makefile = f"all:\n\techo $(USE_HIP) >> {tmp_path}/runs\n\t$(if $(USE_HIP),hipcc,nvcc) main.cu\n"
     repo, port, _ = compared({"Makefile": makefile})
     for files, runs in (({"main.cu": PROGRAM + "// more\n"}, 2), ({"Makefile": makefile + "# more\n"}, 4)):
         repo.commit(files)

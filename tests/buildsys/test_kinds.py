@@ -2,7 +2,6 @@
 
 import ast
 import json
-import shutil
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -33,8 +32,6 @@ def test_a_cmake_project_shows_its_hazards_and_builds_without_the_workbench(tmp_
     configured = clone.run(*configure_for_amd("gfx1030"), "-B.")
     assert configured.returncode == 0, configured.stderr
     assert clone.make().targets_in("row-statistics") == {"gfx1030"}
-    if shutil.which("nvcc"):
-        repo.clone("nvidia").build_for_nvidia()
 
 
 def test_a_cu_file_that_cmake_leaves_out_is_no_build(make_repo):

@@ -84,6 +84,10 @@ int posix_spawnp(pid_t *process, const char *path, const posix_spawn_file_action
 
 int access(const char *path, int mode) { return OR_PRETENDED(access, path, mode); }
 int eaccess(const char *path, int mode) { return OR_PRETENDED(eaccess, path, mode); }
+int faccessat(int folder, const char *path, int mode, int flags) {
+  if (NEXT(faccessat)(folder, path, mode, flags) == 0) return 0;
+  return is_pretended(path) ? NEXT(faccessat)(folder, shell, mode, flags) : -1;
+}
 
 #if __GLIBC_PREREQ(2, 33)  // before that, these are no functions of the library
 int stat(const char *path, struct stat *status) { return OR_PRETENDED(stat, path, status); }

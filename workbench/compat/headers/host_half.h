@@ -1,4 +1,4 @@
-// Arithmetic with __half on the host, for the AMD build. HIP 5 has it only on the device.
+// Arithmetic with __half on the host, for the AMD build. HIP has it only on the device, up to 6.2 at least.
 #pragma once
 
 #ifdef __HIP__
@@ -6,11 +6,11 @@
 
 #include <hip/hip_fp16.h>
 
-#if HIP_VERSION_MAJOR < 6
 #include <type_traits>
 
 namespace hip_compat {
 // For templates that take a __half and nothing that converts to one, so that mixed expressions are as before.
+// Where HIP has an operator for the host, that is preferred to a template.
 template <class T, class Result> using IfHalf = typename std::enable_if<std::is_same<T, __half>::value, Result>::type;
 }  // namespace hip_compat
 
@@ -25,5 +25,4 @@ HIP_COMPAT_HOST_ARITHMETIC(+)
 HIP_COMPAT_HOST_ARITHMETIC(-)
 HIP_COMPAT_HOST_ARITHMETIC(*)
 HIP_COMPAT_HOST_ARITHMETIC(/)
-#endif
 #endif

@@ -13,7 +13,14 @@ MAKEFILE_LIST := $(filter-out $(lastword $(MAKEFILE_LIST)),$(MAKEFILE_LIST))
 
 HIP_BIN := $(abspath $(HIP_COMPAT))/bin
 export PATH := $(HIP_BIN):$(PATH)
-export HIP_NVCC := $(if $(word 2,$(HIP_BIN)),nvcc,$(HIP_BIN)/nvcc)
+ifeq ($(words $(HIP_BIN)),1)
+export HIP_NVCC := $(HIP_BIN)/nvcc
+else # A path with spaces cannot stand in a command. Before make 4.4, the shell function does not get the PATH above.
+export HIP_NVCC := nvcc
+ifeq ($(filter shell-export,$(.FEATURES)),)
+SHELL = /usr/bin/env PATH='$(PATH)' /bin/sh
+endif
+endif
 export HIP_ARCH HIPCC HIPCC_FLAGS HIP_DROPPED_FLAGS HIP_LIBS
 
 # A host compiler of the user's own choice has no stand-in in bin/.

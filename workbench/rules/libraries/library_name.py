@@ -36,7 +36,7 @@ class LibraryName(NameRule):
             }
             """,
             files={"Makefile": "app: main.cu\n\tnvcc -o $@ main.cu -lcublas\n"},
-            becomes="-o $@ main.cu -lhipblas",
+            becomes="#define cublasSscal hipblasSscal",
             needs="hipblas/hipblas.h",
         ),
         Example(

@@ -36,6 +36,7 @@ class HipblasDatatype(Rule):
             """,
             becomes="const hipblasDatatype_t kind = HIPBLAS_R_32F;",
             hip="5.7",
+            needs="hipblas/hipblas.h",
         ),
         Failure(
             "hipBLAS's own type on ROCm 7",
