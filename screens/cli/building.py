@@ -117,7 +117,7 @@ def _port(port: Port, output: Format, *, review: bool, yes: bool, allow_dirty: b
     auto = port.unattended(review=review, allow_dirty=allow_dirty, say=say)
     auto.check_ready()
     questions.confirm_settings(port, yes=yes)
-    port.probe_toolchain()
+    port.probe_toolchain(is_required=bool(port.environment().settings.hipcc))
     plan = questions.confirmed_plan(port, yes=yes) if port.environment().toolchain else None
     auto.join_running_build()
     if port.can_resume():
