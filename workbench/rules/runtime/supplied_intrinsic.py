@@ -81,8 +81,9 @@ class SuppliedIntrinsic(Rule):
             is_there = context.toolchain is not None and use[0] in context.toolchain.names
             if is_there or (context.is_torch and header is BFLOAT16) or use[0] in _defined_for(source, context):
                 continue
-            if not has_header(source, header, context, use[0]):
-                fix = supply_header(source, header, context, name=use[0])
+            name = "" if "##" in source.code else use[0]  # a macro may put together the names of others
+            if not has_header(source, header, context, name):
+                fix = supply_header(source, header, context, name=name)
                 yield self.finding(source.location(use.start()), f"HIP has no {use[0]}", fix, subject=use[0])
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
