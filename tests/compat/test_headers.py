@@ -23,6 +23,7 @@ __global__ void __launch_bounds__(256, 2) others(const __grid_constant__ float4 
   *small = __nv_fp8_e4m3(float(small[1]) * 2);
   *count = __shfl_sync(-1, *count, 0) + __shfl_down_sync(0xffff, *count, 1) + __ballot_sync(__activemask(), 1);
 }
+void CUDART_CB on_done(hipStream_t, hipError_t, void *) {}
 bool reserve(float *&rows, size_t &pitch, hipEvent_t &event) {
   if (hipMemcpyToSymbolAsync(rows, &pitch, 4) || hipMemcpyFromSymbolAsync(&pitch, rows, 4, 0)) return true;
   if (hipStreamSynchronize(hipStreamLegacy)) return true;

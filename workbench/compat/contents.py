@@ -42,7 +42,8 @@ SUPPLIED = (
     Supplied(
         "hints.h",
         "CUDA's hints to its optimiser",
-        r"__(?:grid_constant|inline_hint|maxnreg)__|cudaSharedmemCarveout(?:Default|MaxL1|MaxShared)",
+        r"__(?:grid_constant|inline_hint|maxnreg)__|cudaSharedmemCarveout(?:Default|MaxL1|MaxShared)"
+        r"|CUDA(?:RT)?_CB",
     ),
     Supplied(
         "host_half.h",
@@ -124,7 +125,7 @@ SUPPLIED = (
     ),
 )
 # Of the names above. Those that begin with hip are HIP's own, of a later release: a rename leads to them.
-_BEGINNINGS = [re.compile(rf"{word(each)}\w*") for each in ("__", "atomic", "cu", "nv_bf", "htanh", "h2tanh")]
+_BEGINNINGS = [re.compile(rf"{word(each)}\w*") for each in ("__", "atomic", "cu", "CUDA", "nv_bf", "htanh", "h2tanh")]
 
 
 def supplied_names(source: SourceFile) -> list[re.Match[str]]:

@@ -6,6 +6,10 @@
 #define __inline_hint__
 #define __maxnreg__(registers)
 
+// The calling convention of callbacks, which only Windows has.
+#define CUDART_CB
+#define CUDA_CB
+
 // Percentages of the L1 cache to use as shared memory. AMD GPUs keep the two apart, and ignore the wish.
 #define cudaSharedmemCarveoutDefault (-1)
 #define cudaSharedmemCarveoutMaxL1 0
