@@ -9,7 +9,7 @@ from workbench.rules.api.editing import wrap
 from workbench.rules.api.locating import position_of
 from workbench.rules.api.rule import Failure, Rule
 
-_NARROWED = re.compile(r"cannot be narrowed (?:from type '.*'\)? )?to (?:type )?'([^']+)'")
+_NARROWED = re.compile(r"cannot be narrowed (?:from type '.*'\)? )?to (?:type )?'([^']+)'(?: \(aka '([a-z ]+)'\))?")
 
 
 class Narrowing(Rule):
@@ -28,6 +28,11 @@ class Narrowing(Rule):
             Shape halved(size_t rows) { return {rows / 2, 4}; } // <- here
             """,
             becomes="{static_cast<int>(rows / 2), 4}",
+        ),
+        Failure(
+            "A grid, whose sizes have a typedef of HIP's",
+            "#include <hip/hip_runtime.h>\ndim3 grid_for(int rows) { return dim3{rows}; } // <- here\n",
+            becomes="{static_cast<unsigned int>(rows)}",
         ),
         Failure(
             "A conversion outside braces, under -Werror",
@@ -50,10 +55,12 @@ class Narrowing(Rule):
         element = _element_at(*position) if position else None
         fix = None
         if position and element and not is_in_template(*position):  # another instance could need another type
+            # A typedef that the file does not name, such as dim3's uint32_t, may be unknown to nvcc.
+            target = narrowed[2] if narrowed[2] and narrowed[1] not in position.source.code else narrowed[1]
             fix = Fix(
                 "Cast values that braces would narrow",
                 Safety.SAFE,
-                wrap(position.source, element, f"static_cast<{narrowed[1]}>"),
+                wrap(position.source, element, f"static_cast<{target}>"),
             )
         return self.finding(
             error.location, f"a value in braces is narrowed to {narrowed[1]}", fix, subject=repr(element)

@@ -43,7 +43,7 @@ _KINDS = (
         r"\A__host__ function '.*' cannot overload __host__ __device__",
         "nvcc takes __host__ __device__ from the declaration. clang wants it at the definition too.",
         (
-            r"(?m)^(?!.*__(?:host|device)__|template)(?=\w[\w \t:*&]*[ \t*&]\w+\s*\()",
+            r"(?m)^(?!.*__(?:host|device)__|template|extern)(?=\w[^;{}=\n]*\()",
             "__host__ __device__ ",
             "Repeat a declaration's __host__ __device__",
         ),
