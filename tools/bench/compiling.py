@@ -1,12 +1,11 @@
 """The libclang pass, beside the compiler's own time."""
 
-import os
 import time
 from collections.abc import Iterator
 from statistics import median
 
 from tools.bench.corpus import copies, forget, sources_of
-from tools.bench.programs import HIPWB, Terminal, seconds_of
+from tools.bench.programs import HIPWB, Terminal, for_amd_on_all_cores, seconds_of
 from tools.bench.table import Bench, Row, duration, ratio_row
 from workbench.buildsys.flags import FlagFinder
 from workbench.port import Port
@@ -24,8 +23,7 @@ def types(bench: Bench) -> Iterator[Row]:
     with Port(root, {"arch": [_TARGET]}) as port:
         port.unattended(review=True, allow_dirty=False, say=lambda _: None).accept_scanned()
         plan, flags = port.builder.plan(), FlagFinder(port.tree, {})
-    environment = ["env", "HIP_PLATFORM=amd", f"MAKEFLAGS=-j{len(os.sched_getaffinity(0))}"]
-    build = seconds_of([*environment, "sh", "-c", plan.command], root / plan.folder)
+    build = seconds_of(for_amd_on_all_cores("sh", "-c", plan.command), root / plan.folder)
     units = sorted((path for path in sources_of(root) if path.suffix == ".cu"), key=lambda path: path.stat().st_size)
     what = f"scan with libclang, {len(units)} GPU sources, cold"
     yield ratio_row(what, cold, "its build on all cores", build, 1 / 3)
@@ -33,7 +31,7 @@ def types(bench: Bench) -> Iterator[Row]:
 
     unit = units[len(units) // 2]
     words = ["-std=c++17", "-Ihip_compat", *flags.flags(str(unit.relative_to(root))).words, f"--offload-arch={_TARGET}"]
-    compiling = [*environment, "hipcc", *words, "-c", str(unit), "-o", str(bench.scratch / "saved.o")]
+    compiling = for_amd_on_all_cores("hipcc", *words, "-c", str(unit), "-o", str(bench.scratch / "saved.o"))
     compiled, text, refreshes = median(seconds_of(compiling, root) for _ in range(3)), unit.read_bytes(), []
     with Terminal([HIPWB, "--arch", _TARGET], root, bench.memory) as terminal:
         terminal.until("analysed")

@@ -48,6 +48,10 @@ def _peak(folder: Path) -> float:
     return sum(map(int, re.findall(r"VmHWM:\s*(\d+)", (folder / "status").read_text()))) * 1024 / 1e6
 
 
+def for_amd_on_all_cores(*words: str) -> list[str]:
+    return ["env", "HIP_PLATFORM=amd", f"MAKEFLAGS=-j{len(os.sched_getaffinity(0))}", *words]
+
+
 def seconds_of(words: Words, folder: Path, memory: Memory | None = None) -> float:
     began = time.perf_counter()
     process = subprocess.Popen(words, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)

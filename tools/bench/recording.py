@@ -1,11 +1,10 @@
 """Recording and comparing the two builds' commands, beside the build's own time."""
 
-import os
 import time
 from collections.abc import Iterator
 
 from tools.bench.corpus import copies, forget
-from tools.bench.programs import seconds_of
+from tools.bench.programs import for_amd_on_all_cores, seconds_of
 from tools.bench.table import Bench, Row, duration, ratio_row
 from workbench.errors import WorkbenchError
 from workbench.port import Port
@@ -25,8 +24,7 @@ def record(bench: Bench) -> Iterator[Row]:
             times.append(time.perf_counter() - began)
     if comparison.why_not:
         raise WorkbenchError(f"there is no comparison: {comparison.why_not}")
-    environment = ["env", "HIP_PLATFORM=amd", f"MAKEFLAGS=-j{len(os.sched_getaffinity(0))}"]
-    build = seconds_of([*environment, "sh", "-c", plan.command], root / plan.folder)
+    build = seconds_of(for_amd_on_all_cores("sh", "-c", plan.command), root / plan.folder)
     what = f"recording both builds, {comparison.sources} sources, cold"
     yield ratio_row(what, times[0], "its build on all cores", build, 1 / 10)
     yield Row("the same, with the build files unchanged", duration(times[1]))

@@ -68,9 +68,9 @@ class ForwardDeclaration(Rule):
             alias = match["alias"] or match["used"]
             if alias and (alias not in context.cuda.catalog or _is_in_a_block(source, match.start())):
                 yield from self._under_own_name(source, match, context)
+            elif not runs or source.code[runs[-1][-1].end() : match.start()].strip():
+                runs.append([match])
             else:
-                if not runs or source.code[runs[-1][-1].end() : match.start()].strip():
-                    runs.append([])
                 runs[-1].append(match)
         for run in runs:
             tags = list(dict.fromkeys(each["alone"] or each["aliased"] or each["using"] for each in run))
