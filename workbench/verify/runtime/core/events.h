@@ -1,0 +1,38 @@
+// Tells the workbench what happens, in a file for each process, with one JSON object a line.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "../abi.h"
+
+namespace hipwb {
+
+// Usage: Event("launch").with("kernel", name).write();
+class Event {
+ public:
+  explicit Event(std::string_view kind);
+  Event &with(std::string_view key, std::string_view text);
+  Event &with(std::string_view key, uint64_t number);
+  Event &at(Caller);    // the kernel, the site, the block and the thread
+  Event &at_host_call();  // the stack of the program's call into the runtime
+  void write();
+  [[noreturn]] void write_and_stop();  // the process ends, with what it has printed so far
+
+ private:
+  std::string text_;
+};
+
+// Ends the run as "could not tell". `what` completes "… is not modelled", such as "hipIpcGetMemHandle".
+[[noreturn]] void not_modelled(std::string_view what);
+[[noreturn]] void not_modelled(Caller, std::string_view what);
+
+// The device would refuse the program's call, which goes on with an error that it may well ignore.
+void report_refusal(std::string_view call, std::string_view reason);
+
+// The host is about to see this device memory. `rows` of `width` bytes lie `pitch` bytes apart.
+void report_copy_to_host(const void *source, size_t width, size_t rows = 1, size_t pitch = 0);
+
+}  // namespace hipwb
