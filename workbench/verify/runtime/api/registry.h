@@ -1,0 +1,11 @@
+// The kernels and variables that a program's constructors register, by the host's address for each.
+#pragma once
+
+#include "../core/module.h"
+
+namespace hipwb::api {
+
+Kernel &kernel_of(const void *host_function);
+Variable variable_of(const void *symbol);
+
+}  // namespace hipwb::api

@@ -1,0 +1,100 @@
+#include "transfer.h"
+
+#include <cstring>
+
+#include "../abi.h"
+#include "../core/events.h"
+#include "../core/memory.h"
+#include "../core/settings.h"
+
+namespace hipwb::api {
+namespace {
+
+// From the box's first byte to its last, or SIZE_MAX where that overflows.
+size_t span_of(Pitched box, hipExtent extent) {
+  size_t rows, slices, span;
+  bool overflows = __builtin_mul_overflow(extent.height - 1, box.pitch, &rows) ||
+                   __builtin_mul_overflow(extent.depth - 1, box.slice_pitch, &slices) ||
+                   __builtin_add_overflow(rows, slices, &span) || __builtin_add_overflow(span, extent.width, &span);
+  return overflows ? SIZE_MAX : span;
+}
+
+// Why an address outside every live allocation cannot be the host's own either.
+const char *stray_reason(const char *address) {
+  std::optional<Allocation> near = allocation_near(address);
+  if (!near || near->kind == MemoryKind::registered || near->kind == MemoryKind::variable) return nullptr;
+  size_t offset = address - near->start;
+  if (offset < near->size) return near->is_freed ? " was freed" : nullptr;
+  return offset <= (near->size + page_bytes - 1) / page_bytes * page_bytes ? " lies behind its allocation" : nullptr;
+}
+
+void require_box(const std::string &role, Pitched box, hipExtent extent, bool must_be_allocated) {
+  if (!box.start) refuse(hipErrorInvalidValue, role + " is null");
+  std::optional<Allocation> allocation = allocation_at(box.start);
+  if (!allocation) {
+    if (const char *reason = stray_reason(box.start)) refuse(hipErrorInvalidValue, role + reason);
+    if (must_be_allocated) refuse(hipErrorInvalidValue, role + " is not memory of the device");
+    return;
+  }
+  size_t span = span_of(box, extent), room = allocation->start + allocation->size - box.start;
+  if (span > room) {
+    refuse(hipErrorInvalidValue,
+           role + " has " + std::to_string(room) + " bytes left in its allocation, and needs " + std::to_string(span));
+  }
+}
+
+bool is_on_device(const void *address) {
+  std::optional<Allocation> allocation = allocation_at(address);
+  return allocation && allocation->kind != MemoryKind::pinned && allocation->kind != MemoryKind::registered;
+}
+
+}  // namespace
+
+Copy::Copy(Pitched destination, Pitched source, hipExtent extent, hipMemcpyKind kind)
+    : destination(destination), source(source), extent(extent), kind(kind), parameters{} {
+  if (unsigned(kind) > hipMemcpyDefault) refuse(hipErrorInvalidMemcpyDirection, "the kind of copy is none of HIP's");
+  auto whole = [&](Pitched box) {
+    return hipPitchedPtr{box.start, box.pitch, extent.width, box.pitch ? box.slice_pitch / box.pitch : 0};
+  };
+  parameters = {nullptr, {}, whole(source), nullptr, {}, whole(destination), extent, kind};
+  if (is_empty(extent)) return;
+
+  // HIP goes by where the pointers lead, whatever the kind says.
+  bool is_strict = settings().is_cuda, is_within_device = kind == hipMemcpyDeviceToDevice;
+  require_box("the destination", destination, extent, is_strict && (is_within_device || kind == hipMemcpyHostToDevice));
+  require_box("the source", source, extent, is_strict && (is_within_device || kind == hipMemcpyDeviceToHost));
+}
+
+void Copy::run() const {
+  if (is_empty(extent)) return;
+  // A graph may outlive the memory that it copies.
+  require_box("the destination", destination, extent, false);
+  require_box("the source", source, extent, false);
+  bool is_to_host = is_on_device(source.start) && !is_on_device(destination.start);
+  for (size_t z = 0; z < extent.depth; z++) {
+    if (is_to_host) report_copy_to_host(source.row(0, z), extent.width, extent.height, source.pitch);
+    for (size_t y = 0; y < extent.height; y++) memmove(destination.row(y, z), source.row(y, z), extent.width);
+  }
+}
+
+Fill::Fill(Pitched destination, hipExtent extent, uint32_t value, unsigned element_bytes)
+    : destination(destination), extent(extent), value(value), element_bytes(element_bytes) {
+  if (is_empty(extent)) return;
+  require(extent.width <= SIZE_MAX / element_bytes);
+  require_box("the destination", destination, {extent.width * element_bytes, extent.height, extent.depth}, true);
+}
+
+void Fill::run() const {
+  if (is_empty(extent)) return;
+  require_box("the destination", destination, {extent.width * element_bytes, extent.height, extent.depth}, true);
+  for (size_t z = 0; z < extent.depth; z++) {
+    for (size_t y = 0; y < extent.height; y++) {
+      char *row = destination.row(y, z);
+      if (element_bytes == 1) memset(row, value, extent.width);
+      for (size_t x = 0; element_bytes == 2 && x < extent.width; x++) memcpy(row + 2 * x, &value, 2);
+      for (size_t x = 0; element_bytes == 4 && x < extent.width; x++) memcpy(row + 4 * x, &value, 4);
+    }
+  }
+}
+
+}  // namespace hipwb::api
