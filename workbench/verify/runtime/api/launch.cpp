@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "../core/settings.h"
+#include "../services/printf.h"
 #include "registry.h"
 
 namespace hipwb::api {
@@ -56,7 +57,7 @@ Launch::Launch(Kernel &kernel, const LaunchShape &shape, void **pointers, void *
 void Launch::run() const {
   bool has_finished = false;
   without_lock([&] { has_finished = run_kernel(*kernel, shape, arguments); });
-  if (!has_finished) set_sticky_error(hipErrorLaunchFailure);
+  if (!has_finished) set_sticky_error(services::take_assertion_failure() ? hipErrorAssert : hipErrorLaunchFailure);
 }
 
 SharedWork launch_of(const void *host_function, const LaunchShape &shape, void **pointers, void **extra) {

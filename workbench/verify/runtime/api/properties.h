@@ -21,6 +21,8 @@ struct FurtherProperties {
 
 const FurtherProperties &further_properties();
 
+hipCtx_t only_context();
+
 constexpr hipUUID device_uuid = {{'h', 'i', 'p', 'w', 'b', '-', 'c', 'p', 'u', '-', 'm', 'o', 'd', 'e', 'l', '0'}};
 
 }  // namespace hipwb::api

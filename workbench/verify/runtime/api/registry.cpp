@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "../core/memory.h"
-#include "call.h"
+#include "handles.h"
 
 namespace hipwb::api {
 namespace {
@@ -43,6 +43,7 @@ void register_variable(FatBinary *binary, const void *symbol, const char *name) 
 }  // namespace
 
 Kernel &kernel_of(const void *host_function) {
+  if (auto *loaded = static_cast<const ihipModuleSymbol_t *>(host_function); is_live(loaded)) return *loaded->kernel;
   auto &functions = lasting<Registry>().functions;
   auto found = functions.find(host_function);
   if (found == functions.end()) refuse(hipErrorInvalidDeviceFunction, "the function is no kernel");

@@ -3,8 +3,13 @@
 
 #include "../core/module.h"
 
+struct ihipModuleSymbol_t {
+  hipwb::Kernel *kernel;
+};
+
 namespace hipwb::api {
 
+// Also for a hipFunction_t.
 Kernel &kernel_of(const void *host_function);
 Variable variable_of(const void *symbol);
 

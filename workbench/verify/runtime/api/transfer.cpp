@@ -1,5 +1,6 @@
 #include "transfer.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "../abi.h"
@@ -48,6 +49,14 @@ bool is_on_device(const void *address) {
   return allocation && allocation->kind != MemoryKind::pinned && allocation->kind != MemoryKind::registered;
 }
 
+void fill_row(char *row, size_t count, uint64_t value, size_t element_bytes) {
+  if (element_bytes == 1) return void(memset(row, value, count));
+  memcpy(row, &value, element_bytes);
+  size_t size = count * element_bytes;
+  for (size_t filled = element_bytes; filled < size; filled *= 2)
+    memcpy(row + filled, row, std::min(filled, size - filled));
+}
+
 }  // namespace
 
 Copy::Copy(Pitched destination, Pitched source, hipExtent extent, hipMemcpyKind kind)
@@ -77,7 +86,7 @@ void Copy::run() const {
   }
 }
 
-Fill::Fill(Pitched destination, hipExtent extent, uint32_t value, unsigned element_bytes)
+Fill::Fill(Pitched destination, hipExtent extent, uint64_t value, unsigned element_bytes)
     : destination(destination), extent(extent), value(value), element_bytes(element_bytes) {
   if (is_empty(extent)) return;
   require(extent.width <= SIZE_MAX / element_bytes);
@@ -87,14 +96,8 @@ Fill::Fill(Pitched destination, hipExtent extent, uint32_t value, unsigned eleme
 void Fill::run() const {
   if (is_empty(extent)) return;
   require_box("the destination", destination, {extent.width * element_bytes, extent.height, extent.depth}, true);
-  for (size_t z = 0; z < extent.depth; z++) {
-    for (size_t y = 0; y < extent.height; y++) {
-      char *row = destination.row(y, z);
-      if (element_bytes == 1) memset(row, value, extent.width);
-      for (size_t x = 0; element_bytes == 2 && x < extent.width; x++) memcpy(row + 2 * x, &value, 2);
-      for (size_t x = 0; element_bytes == 4 && x < extent.width; x++) memcpy(row + 4 * x, &value, 4);
-    }
-  }
+  for (size_t z = 0; z < extent.depth; z++)
+    for (size_t y = 0; y < extent.height; y++) fill_row(destination.row(y, z), extent.width, value, element_bytes);
 }
 
 }  // namespace hipwb::api

@@ -31,17 +31,21 @@ struct Copy : Work {
 
 struct Fill : Work {
   // The extent's width is in elements.
-  Fill(Pitched destination, hipExtent, uint32_t value, unsigned element_bytes = 1);
-  Fill(void *destination, size_t count, uint32_t value, unsigned element_bytes = 1)
+  Fill(Pitched destination, hipExtent, uint64_t value, unsigned element_bytes = 1);
+  Fill(void *destination, size_t count, uint64_t value, unsigned element_bytes = 1)
       : Fill({destination, count * element_bytes}, {count, 1, 1}, value, element_bytes) {}
   hipGraphNodeType type() const override { return hipGraphNodeTypeMemset; }
   void run() const override;
 
   Pitched destination;
   hipExtent extent;
-  uint32_t value;
+  uint64_t value;
   unsigned element_bytes;
 };
+
+SharedWork copy_of(const hipMemcpy3DParms &);
+SharedWork copy_to_symbol(const void *symbol, const void *from, size_t size, size_t offset, hipMemcpyKind);
+SharedWork copy_from_symbol(void *to, const void *symbol, size_t size, size_t offset, hipMemcpyKind);
 
 inline bool is_empty(hipExtent extent) { return !extent.width || !extent.height || !extent.depth; }
 
