@@ -19,9 +19,9 @@ LEVEL = re.compile(r"-O[0-3]")
 SETTING = re.compile(r"-D\w+(=\w+)?|-f(gpu-rdc|PIC|PIE)|--(rocm|hip-device-lib)-path=/.+")
 OTHER = re.compile(
     r"-[cgw]|-MD|-x ?hip|-std=.+|--offload-arch=\w+|--hip-link|-ferror-limit=\d+|-W(?!p,|system).+"
-    r"|-[IlL].+|-(o|MT|MF|isystem|mllvm) .+|.+\.o"
+    r"|-[IlL].+|-(o|MT|MF|isystem|mllvm) .+|.+\.o|-Xarch_device -O3|-Qunused-arguments"
 )
-WITH_VALUE = {"-o", "-x", "-MT", "-MF", "-isystem", "-mllvm"}
+WITH_VALUE = {"-o", "-x", "-MT", "-MF", "-isystem", "-mllvm", "-Xarch_device"}
 NEXT_INCLUDE = re.compile(r'(?:\s|//[^\n\\]*\n|#pragma once\n)*(?:#include ([<"])([^>"]+)[>"]|\Z)')
 STANDARD_HEADER = re.compile(r"[a-z_]+")
 
@@ -85,16 +85,24 @@ def shared_headers(home, compiler, settings, targets, has_runtime):
 
 
 def hides_a_header(include_folders, headers):
+    """Whether a folder holds a file whose path is the end of a precompiled header's."""
     with open(f"{headers}/inputs") as file:
-        names = set(re.split(r"[/\s]", file.read()))
-    return any(not names.isdisjoint(os.listdir(folder)) for folder in filter(os.path.isdir, include_folders))
+        inputs = file.read()
+    return any(
+        os.path.isfile(f"{folder}/{name}{rest}")
+        for folder in filter(os.path.isdir, include_folders)
+        for name in os.listdir(folder)
+        if f"/{name}" in inputs
+        for rest in re.findall(rf"/{re.escape(name)}(?=(/\S*|)\s)", inputs)
+    )
 
 
 def settings_in(options, compiler):
     """In one order. The headers see only whether there is optimisation, as there is by default with hipcc."""
     levels = [each for each in options if LEVEL.fullmatch(each)] or ["-O3" if compiler.endswith("hipcc") else "-O0"]
     standards = [each for each in options if each.startswith("-std=")]
-    return ["-O0" if levels[-1] == "-O0" else "-O3", *standards[-1:], *sorted(filter(SETTING.fullmatch, options))]
+    level = ["-O3"] if levels[-1] != "-O0" else ["-O0", *["-Xarch_device", "-O3"] * ("-Xarch_device -O3" in options)]
+    return [*level, *standards[-1:], *sorted(set(filter(SETTING.fullmatch, options)))]
 
 
 def headers_for(home, compiler, arguments):

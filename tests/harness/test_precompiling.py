@@ -1,9 +1,11 @@
 """Precompiled headers change neither whether a file compiles nor what the compiler says."""
 
+import shutil
+
 import pytest
 
-from tests.harness.precompiling import begins_with_runtime
-from tests.harness.shared_cache import precompiling_folder
+from tests.harness.precompiling import begins_with_runtime, headers_for
+from tests.harness.shared_cache import precompiling_folder, shared_folder
 from tests.repositories import Repo
 
 pytestmark = pytest.mark.plain_hipcc
@@ -13,6 +15,7 @@ RUNTIME = "#include <hip/hip_runtime.h>\n"
 PROJECTS = {
     "a missing include": {"main.cu": "hipError_t status;\n"},
     "a hidden header": {"main.cu": RUNTIME, "include/stdint.h": "#error hidden\n#include_next <stdint.h>\n"},
+    "a hidden header in a folder": {"main.cu": RUNTIME, "include/bits/wordsize.h": "#error hidden\n"},
     "a note in a header": {"main.cu": f"{RUNTIME}int main() {{ return hipFree(); }}\n"},
 }
 
@@ -30,6 +33,15 @@ def test_a_failure_reads_the_same(name, folder):
     plain, precompiled = folder.run("hipcc", *WORDS), folder.run(precompiling_folder() / "hipcc", *WORDS)
     assert plain.returncode != 0
     assert (precompiled.returncode, precompiled.stderr.split()) == (plain.returncode, plain.stderr.split())
+
+
+def test_the_command_of_a_dual_port_gets_the_headers(folder, monkeypatch):
+    """Without them every test would still pass, in much more time."""
+    monkeypatch.chdir(folder.root)
+    folder.write("hip_compat/bin/nvcc", "")
+    folder.write("main.cu", RUNTIME)
+    flags = "--offload-arch=gfx90a -fPIC -O2 -Xarch_device -O3 -std=c++17 -Ihip_compat -D__HIP_PLATFORM_AMD__"
+    assert headers_for(shared_folder() / "headers", shutil.which("hipcc"), f"{flags} -c -x hip main.cu".split())
 
 
 def test_each_target_gets_its_own_headers(folder):
