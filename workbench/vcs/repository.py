@@ -8,7 +8,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import IO
@@ -16,6 +16,7 @@ from typing import IO
 from workbench.errors import WorkbenchError
 from workbench.storage.shared_files import make_folder
 from workbench.text.file import decode, encode
+from workbench.vcs.answers import ReferenceAnswers
 from workbench.vcs.command import GitError, nul_separated, run_git, with_setting
 
 _UNFINISHED = {
@@ -47,6 +48,7 @@ class Repository:
         self.git_folder = Path(git_folder)
         self.common_folder = Path(common)  # with the refs, which linked work trees share
         self.shared_folder = self.git_folder / "hipwb"
+        self._answers = ReferenceAnswers(self.git_folder, self.common_folder)
         self._turn = threading.RLock()
         self._held = threading.local()
         self.opened_folder = "" if folder == self.root else folder.relative_to(self.root).as_posix()
@@ -82,15 +84,31 @@ class Repository:
         except GitError:
             return None
 
+    def _ask_about(self, reference: str, *words: str) -> str | None:
+        """Git is silent where the answer is no. Any other failure may pass, and is not kept."""
+
+        def ask() -> str:
+            try:
+                return self.git(*words).strip()
+            except GitError as error:
+                if error.output:
+                    raise
+                return ""
+
+        with suppress(GitError):
+            return self._answers.recall(reference, words, ask) or None
+        return None
+
     def resolve(self, revision: str) -> str | None:
-        return self.ask("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        words = ("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        return self._ask_about(revision, *words)
 
     def head(self) -> str:
-        return self.git("rev-parse", "HEAD").strip()
+        return self.resolve("HEAD") or self.git("rev-parse", "HEAD").strip()  # which says what is wrong
 
     def branch(self) -> str | None:
         """None for a detached HEAD."""
-        reference = self.ask("symbolic-ref", "--quiet", "HEAD")
+        reference = self._ask_about("HEAD", "symbolic-ref", "--quiet", "HEAD")
         return reference and reference.removeprefix("refs/heads/")
 
     def is_ancestor(self, older: str, newer: str) -> bool:
