@@ -1,5 +1,6 @@
 """Which GPU targets a program, a library or an object holds code for, as the toolchain's own bundler tells."""
 
+import posixpath
 import re
 import shlex
 from collections.abc import Iterable
@@ -11,14 +12,17 @@ _BINARY_STARTS = (b"\x7fELF", b"!<arch>", b"__CLANG_OFFLOAD_BUNDLE__", b"CCOB")
 _FILES_IN_A_RUN = 200
 _TARGET = re.compile(r"amdgcn-amd-amdhsa--?(gfx[0-9a-f]+(?:-\d+)?(?:-generic)?)")
 # Relocatable device code and loadable modules are bundles themselves. Linked code has one in a section.
+# Starting clang or the bundler takes longer than all the rest, so neither is started needlessly.
 _LIST = """\
-bundler=$({clang} -print-prog-name=clang-offload-bundler)
+bundler={beside_clang}
+[ -x "$bundler" ] || bundler=$({clang} -print-prog-name=clang-offload-bundler)
 objcopy=$(command -v objcopy || {clang} -print-prog-name=llvm-objcopy)
 scratch=$(mktemp -d) || exit
 list() {{
-  "$bundler" --list --type=o --input="$1"
-  "$objcopy" --dump-section .hip_fatbin="$scratch/section" "$1" "$scratch/copy" &&
+  "$objcopy" --dump-section .hip_fatbin="$scratch/section" "$1" "$scratch/copy" && [ -s "$scratch/section" ] &&
     "$bundler" --list --type=o --input="$scratch/section"
+  {{ [ ! -s "$scratch/section" ] || grep -qaF __CLANG_OFFLOAD_BUNDLE__hip "$1"; }} &&
+    "$bundler" --list --type=o --input="$1"
   rm -f "$scratch/section"
 }}
 for file in {files}; do
@@ -51,7 +55,11 @@ def targets_in_files(toolchain: Toolchain, folder: Path, paths: Iterable[str]) -
     found: dict[str, set[str]] = {}
     for start in range(0, len(binaries), _FILES_IN_A_RUN):
         batch = binaries[start : start + _FILES_IN_A_RUN]
-        script = _LIST.format(clang=shlex.quote(toolchain.clang), files=shlex.join(f"./{path}" for path in batch))
+        script = _LIST.format(
+            clang=shlex.quote(toolchain.clang),
+            beside_clang=shlex.quote(posixpath.join(posixpath.dirname(toolchain.clang), "clang-offload-bundler")),
+            files=shlex.join(f"./{path}" for path in batch),
+        )
         listings = toolchain.launcher.run(script, folder, timeout=None)[1].split("hipwb-file\n")[1:]
         found |= {path: set(_TARGET.findall(listing)) for path, listing in zip(batch, listings, strict=False)}
     return found

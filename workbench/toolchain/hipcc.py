@@ -21,7 +21,7 @@ from workbench.text.tree import Stamp, stamp_of
 from workbench.toolchain.launcher import Launcher
 
 HOW_TO_INSTALL = "install it (sudo apt-get install hipcc, or ROCm from AMD), or set ROCM_PATH or the hipcc setting"
-_BEARS_ON_HIPCC = re.compile(r"(?:HIP|ROCM|HCC|HSA|DEVICE_LIB)\w*|PATH|CPATH|C(?:PLUS)?_INCLUDE_PATH")
+_BEARS_ON_HIPCC = re.compile(r"(?:HIP(?!WB_)|ROCM|HCC|HSA|DEVICE_LIB)\w*|PATH|CPATH|C(?:PLUS)?_INCLUDE_PATH")
 _GPU_PROPERTIES = "/sys/class/kfd/kfd/topology/nodes/*/properties"
 
 
