@@ -96,7 +96,7 @@ def scanned():
 
 
 @pytest.fixture
-def place_for(tmp_path, request):
+def place_for(tmp_path, request, monkeypatch):
     """Where a project can be built: here if the hipcc at hand will do, else in the HIP 5.7 root, by a launcher."""
     with ExitStack() as folders:
 
@@ -106,6 +106,7 @@ def place_for(tmp_path, request):
             assert request.node.get_closest_marker("other_toolchain"), "mark this test with other_toolchain"
             require_hip_57_root()
             folder = Path(folders.enter_context(TemporaryDirectory(dir=HIP_57_ROOT / "tmp")))
+            monkeypatch.delenv("TMPDIR", raising=False)  # the root does not have that folder
             return SimpleNamespace(folder=folder / "project", options={"launcher": f"{CHROOT} {HIP_57_ROOT}"})
 
         yield place

@@ -5,7 +5,7 @@ import shlex
 import shutil
 import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 
 import pytest
 
@@ -33,8 +33,11 @@ def pytest_configure(config):
         folder = TemporaryDirectory(prefix="hipwb-tests-", ignore_cleanup_errors=True)
         config.add_cleanup(folder.cleanup)
         environment.setenv(VARIABLE, folder.name)
+        (shared_folder() / "tmp").mkdir()
         _write_hipcc()
     environment.setenv("XDG_CACHE_HOME", str(shared_folder() / "cache"))
+    gettempdir()  # Python keeps its first answer, so a failed test's tmp_path outlasts the run
+    environment.setenv("TMPDIR", str(shared_folder() / "tmp"))  # clang, and a hipwb that is killed, leave files there
 
 
 def _write_hipcc():

@@ -107,7 +107,8 @@ def hipcc_command(context: Context, compilation: Compilation, copy: Path, *more:
     source = "./" + join("", compilation.unit)
     if not _PLAIN.fullmatch(source):
         raise NotTriedError("hipcc is not safe with such a file name")
-    return shlex.join([toolchain.hipcc, *filter(_PLAIN.fullmatch, words), "-x", "hip", source])
+    # clang leaves empty folders in TMPDIR, and after a crash a copy of the source.
+    return "TMPDIR=. " + shlex.join([toolchain.hipcc, *filter(_PLAIN.fullmatch, words), "-x", "hip", source])
 
 
 def run_in(context: Context, copy: Path, command: str) -> tuple[int, str]:
