@@ -30,6 +30,8 @@ std::optional<Allocation> allocation_at(const void *address);  // a live one
 std::optional<Allocation> allocation_near(const void *address);  // a freed one too, for explaining a stray access
 std::vector<Allocation> live_allocations();
 size_t allocated_device_bytes();
+// Host memory that a kernel is given counts as its result.
+void note_kernel_argument(const void *pointer);
 
 // An allocation's number and an offset in it, which is what stays the same between two builds of a program.
 uint64_t place_of(const void *address);
@@ -37,6 +39,6 @@ uint64_t place_of(const void *address);
 // Lets kernels touch memory that is no allocation, or with `forbid` no longer.
 void permit(const void *start, size_t size);
 void forbid(const void *start, size_t size);
-void fill_as_unwritten(void *start, size_t size);
+void fill_as_unwritten(void *start, size_t size);  // in whole words
 
 }  // namespace hipwb

@@ -17,7 +17,7 @@ struct Kernel {
   std::string library;  // by which the workbench knows its sites
   const KernelCode *code;
   size_t opted_in_shared_bytes = 0;  // the most dynamic shared memory that the program has asked for
-  std::vector<uint8_t> reported;     // for each site, the kinds of fault that were reported there
+  std::vector<uint16_t> reported;    // for each site, the kinds of fault that were reported there
 };
 
 struct Variable {

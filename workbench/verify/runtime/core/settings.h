@@ -6,6 +6,8 @@
 
 namespace hipwb {
 
+constexpr int stopped_status = 125;  // of a process that the runtime has ended
+
 struct Settings {
   std::string folder;  // for requests and events
   std::string target;  // that the program's code objects are for

@@ -1,0 +1,79 @@
+"""The Python side of runtime/abi.h."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum, auto
+
+MAX_BLOCK_THREADS = 1024
+PAGE_BYTES = 4096
+FINISHED = 0x7FFF
+
+SHARED_SPACE, PRIVATE_SPACE = 3, 5
+
+# Values that every retargeted function has.
+BLOCK, THREAD = "%hipwb.block", "%hipwb.thread"
+CALLER_PARAMETERS = f"ptr {BLOCK}, i64 {THREAD}"
+
+
+class WaitKind(IntEnum):
+    START = 0
+    LOCKSTEP = auto()
+    POLL = auto()
+    BARRIER = auto()
+    GRID_BARRIER = auto()
+    BALLOT = auto()
+    BACKWARD_PERMUTE = auto()
+    FORWARD_PERMUTE = auto()
+    SWIZZLE = auto()
+    DPP = auto()
+    READ_LANE = auto()
+    READ_FIRST_LANE = auto()
+    PERMUTE_IN_ROW = auto()
+    PERMUTE_ACROSS_ROWS = auto()
+    SWAP_HALVES = auto()
+    CUDA_SHUFFLE = auto()
+    CUDA_BALLOT = auto()
+    CUDA_SYNC = auto()
+
+
+@dataclass(frozen=True)
+class WaitEntry:
+    kind: WaitKind
+    site: int
+    controls: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class KernelCode:
+    waits: Sequence[WaitEntry]
+    parameters: Sequence[tuple[int, int]]  # offset and size
+    frame_bytes: int
+    private_bytes: int
+    shared_bytes: int
+    site_count: int
+    max_threads: int
+    depends_on_order: bool
+
+    def as_ir(self, resume: str) -> list[str]:
+        waits = [n for each in self.waits for n in (each.kind, each.site, *(*each.controls, 0, 0, 0, 0)[:4])]
+        argument_bytes = max((offset + size for offset, size in self.parameters), default=0)
+        counts = (len(self.waits), len(self.parameters), argument_bytes, self.site_count)
+        numbers = (self.private_bytes, self.shared_bytes, *counts, self.max_threads, self.depends_on_order)
+        fields = [f"ptr {resume}", "ptr @hipwb.waits", "ptr @hipwb.parameters", f"i64 {self.frame_bytes}"]
+        fields += (f"i32 {number:d}" for number in numbers)
+        types = ", ".join(field.partition(" ")[0] for field in fields)
+        return [
+            _words("@hipwb.waits", waits),
+            _words("@hipwb.parameters", [number for pair in self.parameters for number in pair]),
+            f"@hipwb_kernel = constant {{ {types} }} {{ {', '.join(fields)} }}",
+        ]
+
+
+def _words(name: str, words: Sequence[int]) -> str:
+    return f"{name} = internal constant [{len(words)} x i32] [{', '.join(f'i32 {word:d}' for word in words)}]"
+
+
+def string_constant(name: str, text: str) -> str:
+    data = text.encode(errors="surrogateescape") + b"\0"
+    escaped = "".join(f"\\{byte:02X}" for byte in data)
+    return f'{name} = private constant [{len(data)} x i8] c"{escaped}"'

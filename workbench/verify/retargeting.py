@@ -1,0 +1,56 @@
+"""Answers a running program's requests for its kernels. runtime/core/module.cpp is the other side."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from workbench.text.file import decode, encode
+from workbench.verify.like import Like
+from workbench.verify.llvm import Llvm, ToolError
+from workbench.verify.retarget.code_object import CodeObject, NotModelledError
+from workbench.verify.retarget.emitter import Options
+from workbench.verify.retarget.sites import KernelMap
+from workbench.verify.runtime_library import RuntimeLibrary
+
+
+class Retargeter:
+    def __init__(self, llvm: Llvm, runtime: RuntimeLibrary, like: Like, cache: Path) -> None:
+        self._llvm = llvm
+        self._runtime = runtime
+        self._options = Options(like, runtime.services)
+        self._cache = cache / runtime.folder.name
+        self._code_objects: dict[str, CodeObject] = {}
+        self._libraries: dict[str, Path] = {}  # by the path that the program knows
+        self._maps: dict[str, KernelMap] = {}
+
+    def serve(self, folder: Path, *, is_traced: bool) -> None:
+        """Those that are waiting in a run's folder."""
+        for name in os.listdir(folder / "requests"):
+            request = folder / "requests" / name
+            code, _, kernel = decode(request.read_bytes()).partition("\n")
+            request.unlink()
+            (folder / "answer").write_bytes(encode(self._answer(folder, code, kernel, is_traced)))
+            (folder / "answer").rename(folder / "answers" / name)
+
+    def _answer(self, folder: Path, code: str, kernel: str, is_traced: bool) -> str:
+        code = os.path.basename(code)
+        if code not in self._code_objects:
+            file, inlined = folder / "code" / code, self._runtime.inlined
+            self._code_objects[code] = CodeObject(file, self._cache / code, self._llvm, inlined, self._options)
+        try:
+            code_object = self._code_objects[code]
+            options = replace(self._options, is_traced=is_traced)
+            library = code_object.kernel(kernel, options) if kernel else code_object.variables()
+        except NotModelledError as error:
+            return str(error)
+        except (ToolError, ValueError, LookupError) as error:  # IR that is new to the reader
+            return f"GPU code that cannot be retargeted ({error})"
+        if library is None:
+            return ""
+        self._libraries[there := self._llvm.toolchain.launcher.there(library)] = library
+        return there
+
+    def map_of(self, library: str) -> KernelMap:
+        if library not in self._maps:
+            self._maps[library] = KernelMap.load(self._libraries[library].with_suffix(".json"))
+        return self._maps[library]

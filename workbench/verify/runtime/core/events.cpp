@@ -1,0 +1,108 @@
+#include "events.h"
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <link.h>
+
+#include <chrono>
+#include <cstdio>
+
+#include "process_file.h"
+#include "resident_block.h"
+
+namespace hipwb {
+namespace {
+
+constexpr int max_host_frames = 24;
+constexpr uint64_t max_refusals = 100;
+
+ProcessFile event_file(".events");
+
+// The workbench reads the file as Latin-1, so that any byte survives.
+void append_quoted(std::string &to, std::string_view text) {
+  to += '"';
+  for (unsigned char each : text) {
+    char escaped[8];
+    if (each < ' ' || each == '"' || each == '\\') {
+      to.append(escaped, snprintf(escaped, sizeof escaped, "\\u%04x", each));
+    } else {
+      to += each;
+    }
+  }
+  to += '"';
+}
+
+// As llvm-symbolizer reads it. Empty for the runtime's own frames.
+std::string frame_at(void *return_address) {
+  Dl_info info, own;
+  link_map *object;
+  if (!dladdr1(return_address, &info, reinterpret_cast<void **>(&object), RTLD_DL_LINKMAP)) return "";
+  if (dladdr(&event_file, &own) && own.dli_fbase == info.dli_fbase) return "";
+  char *path = realpath(*object->l_name ? object->l_name : "/proc/self/exe", nullptr);
+  if (!path) return "";
+  const uintptr_t call = reinterpret_cast<uintptr_t>(return_address) - object->l_addr - 1;
+  std::string frame = '"' + std::string(path) + "\" " + std::to_string(call) + '\n';
+  free(path);
+  return frame;
+}
+
+}  // namespace
+
+Event::Event(std::string_view kind) : text_("{\"event\":") {
+  append_quoted(text_, kind);
+  with("time", std::chrono::steady_clock::now().time_since_epoch().count());
+}
+
+Event &Event::with(std::string_view key, std::string_view text) {
+  append_quoted(text_ += ',', key);
+  append_quoted(text_ += ':', text);
+  return *this;
+}
+
+Event &Event::with(std::string_view key, uint64_t number) {
+  append_quoted(text_ += ',', key);
+  text_ += ':' + std::to_string(number);
+  return *this;
+}
+
+Event &Event::at(Caller caller) {
+  const auto &block = *static_cast<ResidentBlock *>(caller.block);
+  with("library", block.launch().kernel.library).with("site", caller.site);
+  return with("block", block.number()).with("thread", caller.thread);
+}
+
+Event &Event::at_host_call() {
+  void *addresses[max_host_frames];
+  std::string stack;
+  for (int frame = 0, count = backtrace(addresses, max_host_frames); frame < count; ++frame) {
+    stack += frame_at(addresses[frame]);
+  }
+  return with("stack", stack);
+}
+
+void Event::write() {
+  text_ += "}\n";
+  event_file.append(text_.data(), text_.size());
+}
+
+void Event::write_and_stop() {
+  with("stops", 1).write();
+  fflush(nullptr);
+  _exit(stopped_status);
+}
+
+void not_modelled(std::string_view what) { Event("not-modelled").with("what", what).at_host_call().write_and_stop(); }
+
+void not_modelled(Caller caller, std::string_view what) {
+  Event("not-modelled").with("what", what).at(caller).write_and_stop();
+}
+
+void report_refusal(std::string_view call, std::string_view reason) {
+  static std::atomic<uint64_t> count;
+  if (++count <= max_refusals) Event("refusal").with("call", call).with("reason", reason).at_host_call().write();
+}
+
+}  // namespace hipwb
+
+// The generated stubs for the rest of a library's functions call this.
+HIPWB_SERVICE void hipwb_missing_function(const char *name) { hipwb::not_modelled(name); }

@@ -1,0 +1,26 @@
+// What a GPU would pass over in silence. Each kind is reported once for a site, and the run goes on.
+#pragma once
+
+#include "../abi.h"
+#include "events.h"
+
+namespace hipwb {
+
+enum class Fault {
+  outside_allocation,
+  use_after_free,
+  outside_shared_memory,
+  outside_array,
+  unwritten_read,
+  inactive_lane,
+  absent_lane,
+  missed_barrier,
+  deadlock,
+  trap,
+};
+
+// True once for each kind and site.
+bool is_new_fault(Fault, Caller);
+Event fault_event(Fault, Caller);
+
+}  // namespace hipwb

@@ -1,0 +1,45 @@
+#include "settings.h"
+
+#include <sched.h>
+
+#include <cstdlib>
+
+namespace hipwb {
+namespace {
+
+std::string text_setting(const char *name) {
+  const char *value = getenv(name);
+  return value ? value : "";
+}
+
+uint64_t number_setting(const char *name) { return strtoull(text_setting(name).c_str(), nullptr, 0); }
+
+uint32_t usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+Settings read_settings() {
+  Settings read;
+  read.folder = text_setting("HIPWB_FOLDER");
+  read.target = text_setting("HIPWB_TARGET");
+  read.is_cuda = number_setting("HIPWB_CUDA");
+  read.lanes = number_setting("HIPWB_LANES");
+  read.unwritten = number_setting("HIPWB_UNWRITTEN");
+  read.memory_limit = number_setting("HIPWB_MEMORY_LIMIT");
+  read.cores = usable_cores();
+  read.is_compared = number_setting("HIPWB_COMPARED");
+  read.is_reversed = number_setting("HIPWB_REVERSED");
+  read.watched = number_setting("HIPWB_WATCHED");
+  read.is_traced = number_setting("HIPWB_TRACED");
+  return read;
+}
+
+}  // namespace
+
+const Settings &settings() {
+  static const Settings &read = *new Settings(read_settings());
+  return read;
+}
+
+}  // namespace hipwb
