@@ -23,4 +23,7 @@ enum class Fault {
 bool is_new_fault(Fault, Caller);
 Event fault_event(Fault, Caller);
 
+// Returns the address, or reports it and returns a harmless one.
+HIPWB_SERVICE void *hipwb_doubtful_access(Caller, char *address, uint64_t size);
+
 }  // namespace hipwb
