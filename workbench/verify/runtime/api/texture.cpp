@@ -99,7 +99,7 @@ hipTextureObject_t create_texture(const hipResourceDesc &resource, const hipText
   if (sampler.is_linear && is_integer && !image.is_read_normalised && settings().is_cuda)
     refuse(hipErrorInvalidValue, "only floats can be filtered");
 
-  hipTextureObject_t texture = create(__hip_texture{{image, {}, sampler}, resource, sampling});
+  hipTextureObject_t texture = create(__hip_texture{{image, sampler}, resource, sampling});
   permit(texture, sizeof texture->object);
   return texture;
 }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "../abi.h"
-#include "../core/events.h"
+#include "../core/faults.h"
 #include "../core/memory.h"
 
 namespace hipwb::services {
@@ -86,8 +86,12 @@ HIPWB_SERVICE uint64_t hipwb_dm_alloc(Caller, uint64_t size) {
 }
 
 HIPWB_SERVICE void hipwb_dm_dealloc(Caller caller, uint64_t address) {
-  if (address && !heap().give_back(reinterpret_cast<char *>(address)))
-    not_modelled(caller, "a second free, or one of memory that a kernel's malloc did not give,");
+  char *block = reinterpret_cast<char *>(address);
+  if (!block || heap().give_back(block)) return;
+  std::optional<Allocation> near = allocation_near(block);
+  bool is_second_free = near && near->kind == MemoryKind::heap;
+  Fault fault = is_second_free ? Fault::use_after_free : Fault::outside_allocation;
+  if (is_new_fault(fault, caller)) fault_event(fault, caller).with("address", address).write();
 }
 
 }  // namespace hipwb::services

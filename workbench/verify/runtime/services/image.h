@@ -25,12 +25,10 @@ struct Sampler {
   float border[4];
 };
 
-// HIP's headers pass a pointer to each part, and take the sampler to lie 48 bytes in.
+// HIP's headers only pass its address on.
 struct ImageObject {
   Image image;
-  char padding[48 - sizeof(Image)];
   Sampler sampler;
 };
-static_assert(offsetof(ImageObject, sampler) == 48);
 
 }  // namespace hipwb::services

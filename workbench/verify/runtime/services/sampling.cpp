@@ -16,8 +16,7 @@ struct Span {
 
 class Fetch {
  public:
-  Fetch(Caller caller, const Image *image, const Sampler *sampler)
-      : caller_(caller), image_(checked(caller, image)), sampler_(*sampler) {}
+  Fetch(Caller caller, const ImageObject &object) : caller_(caller), image_(object.image), sampler_(object.sampler) {}
 
   Texel sample(int dimensions, Float4 at, float layer = 0) const {
     Int4 corner = {0, 0, layer_of(layer, image_.size[2]), 0};
@@ -69,7 +68,7 @@ class Fetch {
 
   int32_t addressed(int32_t index, int axis) const {
     int32_t size = image_.size[axis];
-    if (index >= 0 && index < size) return index;
+    if (!size || (index >= 0 && index < size)) return index;
     auto modulo = [&](int32_t period) { return (index % period + period) % period; };
     switch (sampler_.address_modes[axis]) {
       case AddressMode::wrap: return modulo(size);
@@ -111,9 +110,10 @@ Float4 unpacked(uint64_t xy) { return Float4{bit_cast<float>(uint32_t(xy)), bit_
 
 }  // namespace
 
-#define HIPWB_FETCH(name, Coordinates, how)                                                                           \
-  HIPWB_SERVICE Texel hipwb_image_##name(Caller caller, const Image *image, const Sampler *sampler, Coordinates at) { \
-    return Fetch(caller, image, sampler).how;                                                                         \
+// The second pointer, to where a GPU has the object's sampler, tells nothing more.
+#define HIPWB_FETCH(name, Coordinates, how)                                                                        \
+  HIPWB_SERVICE Texel hipwb_image_##name(Caller caller, const ImageObject *object, const void *, Coordinates at) { \
+    return Fetch(caller, checked(caller, object)).how;                                                             \
   }
 
 // The level and the gradients come last, so they can be left unread.

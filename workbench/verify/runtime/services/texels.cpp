@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "../core/events.h"
+#include "../core/faults.h"
 #include "half.h"
 
 namespace hipwb::services {
@@ -18,8 +18,8 @@ char *address_of(Caller caller, const Image &image, Int4 position) {
   size_t texel_bytes = image.channel_bytes * image.channel_count;
   size_t row = size_t(position[2]) * image.size[1] + position[1];
   char *texel = image.texels + row * image.pitch + position[0] * texel_bytes;
-  if (!is_permitted(texel, texel_bytes)) not_modelled(caller, "a texel in memory that was freed, or never allocated,");
-  return texel;
+  if (is_permitted(texel, texel_bytes)) return texel;
+  return static_cast<char *>(hipwb_doubtful_access(caller, texel, texel_bytes));
 }
 
 template <class Value>
@@ -55,10 +55,13 @@ int channel_order_of(const Image &image) { return image.channel_count == 1 ? 1 :
 
 }  // namespace
 
-const Image &checked(Caller caller, const Image *image) {
-  bool is_object = reinterpret_cast<uintptr_t>(image) % page_bytes == 0 && is_permitted(image, sizeof(ImageObject));
-  if (!is_object) not_modelled(caller, "a texture or surface that is unbound, destroyed or was never created");
-  return *image;
+const ImageObject &checked(Caller caller, const ImageObject *object) {
+  static constexpr ImageObject empty = {{nullptr, 0, {}, ChannelKind::floating, 4, 1, false}, {}};
+  auto address = reinterpret_cast<uintptr_t>(object);
+  if (address % page_bytes == 0 && is_permitted(object, sizeof *object)) return *object;
+  if (is_new_fault(Fault::outside_allocation, caller))
+    fault_event(Fault::outside_allocation, caller).with("address", address).write();
+  return empty;
 }
 
 bool is_inside(const Image &image, Int4 position) {
@@ -86,18 +89,18 @@ void write_texel(Caller caller, const Image &image, Int4 position, Texel texel) 
   }
 }
 
-#define HIPWB_IMAGE_ACCESS(shape, position, ...)                                                              \
-  HIPWB_SERVICE Texel hipwb_image_load_##shape(Caller caller, const Image *image, __VA_ARGS__) {              \
-    return read_texel(caller, checked(caller, image), position);                                              \
-  }                                                                                                           \
-  HIPWB_SERVICE void hipwb_image_store_##shape(Caller caller, const Image *image, __VA_ARGS__, Texel texel) { \
-    write_texel(caller, checked(caller, image), position, texel);                                             \
-  }                                                                                                           \
-  HIPWB_SERVICE int hipwb_image_channel_data_type_##shape(Caller caller, const Image *image) {                \
-    return channel_type_of(checked(caller, image));                                                           \
-  }                                                                                                           \
-  HIPWB_SERVICE int hipwb_image_channel_order_##shape(Caller caller, const Image *image) {                    \
-    return channel_order_of(checked(caller, image));                                                          \
+#define HIPWB_IMAGE_ACCESS(shape, position, ...)                                                                     \
+  HIPWB_SERVICE Texel hipwb_image_load_##shape(Caller caller, const ImageObject *object, __VA_ARGS__) {              \
+    return read_texel(caller, checked(caller, object).image, position);                                              \
+  }                                                                                                                  \
+  HIPWB_SERVICE void hipwb_image_store_##shape(Caller caller, const ImageObject *object, __VA_ARGS__, Texel texel) { \
+    write_texel(caller, checked(caller, object).image, position, texel);                                             \
+  }                                                                                                                  \
+  HIPWB_SERVICE int hipwb_image_channel_data_type_##shape(Caller caller, const ImageObject *object) {                \
+    return channel_type_of(checked(caller, object).image);                                                           \
+  }                                                                                                                  \
+  HIPWB_SERVICE int hipwb_image_channel_order_##shape(Caller caller, const ImageObject *object) {                    \
+    return channel_order_of(checked(caller, object).image);                                                          \
   }
 
 HIPWB_IMAGE_ACCESS(1D, planar(x), uint32_t x)

@@ -12,8 +12,8 @@ using Int4 = int32_t __attribute__((vector_size(16)));
 // Four channels. Those of an integer format hold an int's bits, unless they are read normalised.
 using Texel = Float4;
 
-// The image that a kernel's texture or surface object points to.
-const Image &checked(Caller, const Image *);
+// One that is unbound, destroyed or was never created is a fault, and reads as an empty image.
+const ImageObject &checked(Caller, const ImageObject *);
 
 bool is_inside(const Image &, Int4 position);
 // Outside the image a read gives zeros, and a write is dropped.
