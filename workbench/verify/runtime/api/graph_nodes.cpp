@@ -1,4 +1,5 @@
 // Nodes that the program builds itself: kernels, host functions, other graphs and events.
+#include "../core/events.h"
 #include "graph.h"
 #include "launch.h"
 
@@ -122,5 +123,26 @@ HIPWB_API hipError_t hipGraphExecEventWaitNodeSetEvent(hipGraphExec_t instance, 
 HIPWB_API hipError_t hipGraphEventWaitNodeGetEvent(hipGraphNode_t node, hipEvent_t *event) {
   return serve([&] { given(event) = node_event(node, hipGraphNodeTypeWaitEvent); });
 }
+
+#if HIPWB_HIP_SINCE(6, 2)
+HIPWB_API hipError_t hipGraphAddNode(hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *after, size_t count,
+                                     hipGraphNodeParams *it) {
+  switch (it ? it->type : hipGraphNodeTypeCount) {
+    case hipGraphNodeTypeKernel: return hipGraphAddKernelNode(node, graph, after, count, &it->kernel);
+    case hipGraphNodeTypeMemcpy: return hipGraphAddMemcpyNode(node, graph, after, count, &it->memcpy.copyParams);
+    case hipGraphNodeTypeMemset: return hipGraphAddMemsetNode(node, graph, after, count, &it->memset);
+    case hipGraphNodeTypeHost: return hipGraphAddHostNode(node, graph, after, count, &it->host);
+    case hipGraphNodeTypeGraph: return hipGraphAddChildGraphNode(node, graph, after, count, it->graph.graph);
+    case hipGraphNodeTypeEmpty: return hipGraphAddEmptyNode(node, graph, after, count);
+    case hipGraphNodeTypeWaitEvent: return hipGraphAddEventWaitNode(node, graph, after, count, it->eventWait.event);
+    case hipGraphNodeTypeEventRecord:
+      return hipGraphAddEventRecordNode(node, graph, after, count, it->eventRecord.event);
+    case hipGraphNodeTypeMemAlloc: return hipGraphAddMemAllocNode(node, graph, after, count, &it->alloc);
+    case hipGraphNodeTypeMemFree: return hipGraphAddMemFreeNode(node, graph, after, count, it->free.dptr);
+    case hipGraphNodeTypeCount: return serve([] { fail(hipErrorInvalidValue); });
+    default: not_modelled("a graph's node of type " + std::to_string(it->type));
+  }
+}
+#endif
 
 }  // namespace hipwb::api

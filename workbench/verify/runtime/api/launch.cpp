@@ -93,4 +93,17 @@ HIPWB_API hipError_t hipLaunchCooperativeKernel(const void *function, dim3 grid,
   return serve([&] { submit(stream, launch_of(function, shape_of(grid, block, shared_bytes, true), arguments)); });
 }
 
+#if HIPWB_HIP_SINCE(7, 0)
+// The other attributes are hints.
+HIPWB_API hipError_t hipLaunchKernelExC(const hipLaunchConfig_t *how, const void *function, void **arguments) {
+  return serve([&] {
+    require(how && (how->attrs || !how->numAttrs));
+    LaunchShape shape = shape_of(how->gridDim, how->blockDim, how->dynamicSmemBytes);
+    for (unsigned i = 0; i < how->numAttrs; i++)
+      if (how->attrs[i].id == hipLaunchAttributeCooperative) shape.is_cooperative = how->attrs[i].val.cooperative;
+    submit(how->stream, launch_of(function, shape, arguments));
+  });
+}
+#endif
+
 }  // namespace hipwb::api

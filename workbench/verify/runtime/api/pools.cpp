@@ -169,6 +169,10 @@ HIPWB_API hipError_t hipMemPoolGetAccess(hipMemAccessFlags *flags, hipMemPool_t 
   });
 }
 
+HIPWB_API hipError_t hipDeviceGraphMemTrim(int ordinal) {
+  return serve([&] { require_device(ordinal); });
+}
+
 #if HIPWB_HIP_SINCE(5, 7)
 HIPWB_API hipError_t hipGraphAddMemAllocNode(hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *after,
                                              size_t count, hipMemAllocNodeParams *parameters) {
