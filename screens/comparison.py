@@ -4,15 +4,9 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from screens.words import count
+from screens.words import count, named
 from workbench.building.nvidia import NvidiaCheck
 from workbench.building.observer import BuildComparison
-
-_MAX_NAMED = 6
-
-
-def _named(names: Sequence[str]) -> str:
-    return ", ".join(names[:_MAX_NAMED]) + f" and {len(names) - _MAX_NAMED} more" * (len(names) > _MAX_NAMED)
 
 
 def _by_folder(paths: Sequence[str]) -> list[str]:
@@ -36,9 +30,9 @@ def comparison_sentences(comparison: BuildComparison | None) -> Iterator[str]:
     if comparison.stopped_at:
         yield f"That is not the whole build: with empty products it stops ({comparison.stopped_at})."
     if comparison.never_compiled:
-        yield f"GPU sources that this build leaves out: {_named(_by_folder(comparison.never_compiled))}."
+        yield f"GPU sources that this build leaves out: {named(_by_folder(comparison.never_compiled))}."
     if comparison.options_off:
-        yield f"Options that were off (-D NAME=ON, or D): {_named(comparison.options_off)}."
+        yield f"Options that were off (-D NAME=ON, or D): {named(comparison.options_off)}."
 
 
 def nvidia_sentences(check: NvidiaCheck) -> Iterator[str]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from screens.comparison import comparison_sentences
+from screens.verdict import verdict_sentences
 from screens.words import count, fix_kind, printable
 from workbench.analysis.registry import all_rules
 from workbench.model import Finding
@@ -61,7 +62,8 @@ def _build(overview: Overview) -> str:
 
 def _checks(overview: Overview) -> list[str]:
     compared = comparison_sentences(overview.comparison)
-    return [_analysis(overview), _build(overview), *compared, "Nothing was run: the workbench only compiles."]
+    ran = verdict_sentences(overview.verified) if overview.verified else ["Nothing was run of the files as they are."]
+    return [_analysis(overview), _build(overview), *compared, *ran]
 
 
 def overview_text(port: Port) -> str:

@@ -2,10 +2,12 @@
 
 import re
 import sys
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # the first screen does not wait for the engine
     from workbench.model import Finding
+    from workbench.session.verifying import VerifyPlan
 
 # Control characters, bytes that are not UTF-8, and marks that reorder text or break a line.
 _UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u2066-\u2069\ufeff]")
@@ -30,13 +32,22 @@ def printable_lines(text: str) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    plural = noun + ("es" if noun.endswith("x") else "s")
+    plural = noun + ("es" if noun.endswith(("x", "ch")) else "s")
     return f"{number:,} {noun if number == 1 else plural}"
 
 
 def sentence(phrase: str) -> str:
     """Unlike `str.capitalize`, this leaves the case of names inside it."""
     return f"{phrase[0].upper()}{phrase[1:]}."
+
+
+def named(names: Sequence[str], at_most: int = 6) -> str:
+    return ", ".join(names[:at_most]) + f" and {len(names) - at_most} more" * (len(names) > at_most)
+
+
+def verify_question(plan: "VerifyPlan") -> str:
+    what = f"`{plan.command}`" if plan.command else "its tests, or else its one program"
+    return f"Build copies of the project with `{plan.build.command}`, and run {what}?"
 
 
 def fix_kind(finding: "Finding") -> str:

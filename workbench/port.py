@@ -2,8 +2,9 @@
 
 import threading
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from workbench.analysis.depth import Depth
 from workbench.analysis.scanner import Progress, Scanner
@@ -24,12 +25,20 @@ from workbench.session.listing import Listed
 from workbench.session.overview import Overview, overview_of
 from workbench.session.released import ReleasedParts
 from workbench.session.undoing import Undoer
+from workbench.session.verified import Verified
 from workbench.session.workspace import Workspace
 from workbench.text.changes import Change
 from workbench.triage.investigation import Investigation
 from workbench.triage.trying import Verdict
 from workbench.vcs.diffs import changes_between
 from workbench.vcs.history import PortCommit
+
+if TYPE_CHECKING:
+    from workbench.session.verifying import Verifier, VerifyPlan
+    from workbench.verify.execution import Execution
+    from workbench.verify.like import Like
+    from workbench.verify.run import Run
+    from workbench.verify.verification import Verification
 
 __all__ = ["Kind", "Port"]
 
@@ -44,6 +53,12 @@ class Port(ReleasedParts):
         self._committer = Committer(workspace)
         self._undoer = Undoer(workspace, self._committer)
 
+    @cached_property
+    def _verifier(self) -> "Verifier":
+        from workbench.session.verifying import Verifier  # NumPy is slow to import
+
+        return Verifier(self._workspace)
+
     def __enter__(self) -> Self:
         return self
 
@@ -51,6 +66,8 @@ class Port(ReleasedParts):
         self.close()
 
     def close(self) -> None:
+        if self.verification():
+            self._verifier.close()
         self._workspace.close()
 
     # The repository
@@ -314,6 +331,33 @@ class Port(ReleasedParts):
     def cache_folder(self) -> Path:
         """For what may be thrown away. It is outside the work tree."""
         return self._workspace.builder.cache_folder
+
+    # Running
+
+    def plan_verify(self) -> "VerifyPlan":
+        return self._verifier.plan()
+
+    def may_verify(self, plan: "VerifyPlan") -> bool:
+        return self._verifier.is_confirmed(plan)
+
+    def confirm_verify(self, plan: "VerifyPlan") -> None:
+        self._verifier.confirm(plan)
+
+    def start_verify(self, plan: "VerifyPlan") -> "Verification":
+        """Runs the original and the port in copies, in the background."""
+        return self._verifier.start(plan)
+
+    def verification(self) -> "Verification | None":
+        return self._verifier.latest if "_verifier" in vars(self) else None
+
+    def verified(self, *, even_if_outdated: bool = False) -> Verified | None:
+        """The last verdict, whichever it was, if it is of the files as they are."""
+        outdated = self._verifier.result if even_if_outdated and self.verification() else None
+        return self._workspace.verified or outdated
+
+    def run(self, like: "Like", command: str, on_change: "Callable[[Run], None]") -> "tuple[Run, Execution | None]":
+        """In a copy, on this process's terminal. There is no execution where the copy does not build."""
+        return self._verifier.run(like, command, on_change)
 
     # Other people
 

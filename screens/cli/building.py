@@ -65,7 +65,7 @@ def _conclude(
         }
         print_json(port, [*port.problems(), *left], tries=not quick, build=result)
     else:
-        show_problems(port, tries=not quick)
+        show_problems(port, port.problems(), tries=not quick)
         if left:
             show_findings(left)
         if comparison:

@@ -38,7 +38,7 @@ def _print(document: dict[str, Any], entries: Iterable[dict[str, Any]]) -> None:
     sys.stdout.write(f"\n]{tail}\n")
 
 
-def _place(location: Location | None) -> dict[str, Any]:
+def place_json(location: Location | None) -> dict[str, Any]:
     return {"file": location and location.path, "line": (location and location.line) or None}
 
 
@@ -73,10 +73,10 @@ def print_json(port: Port, findings: Sequence[Finding], *, tries: bool = False, 
             "id": finding.id,
             "rule": finding.rule,
             "impact": finding.impact,
-            **_place(finding.location),
+            **place_json(finding.location),
             "message": finding.message,
             "explanation": finding.explanation,
-            "related": [{**_place(related.location), "message": related.message} for related in finding.related],
+            "related": [{**place_json(related.location), "message": related.message} for related in finding.related],
             "fix": finding.fix and describe(finding, finding.fix),
             "alternatives": [describe(finding, fix) for fix in finding.alternatives],
             "owners": port.discussion(finding).owners,

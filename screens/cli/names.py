@@ -8,6 +8,8 @@ COMMANDS = {
     "port": ("building", "port_repository"),
     "build": ("building", "build"),
     "triage": ("building", "triage"),
+    "run": ("running", "run"),
+    "verify": ("running", "verify"),
     **{name: ("deciding", name) for name in ("accept", "reject", "note", "claim", "sync", "undo", "redo")},
     "report": ("scanning", "report"),
     "explain": ("doctor", "explain"),

@@ -61,8 +61,8 @@ def show_caveats(port: Port) -> None:
         show(f"Only tokens were read ({reason}), so what needs types may be missing.")
 
 
-def show_problems(port: Port, *, tries: bool) -> None:
-    for number, problem in enumerate(port.problems(), 1):
+def show_problems(port: Port, problems: Sequence[Finding], *, tries: bool) -> None:
+    for number, problem in enumerate(problems, 1):
         place = problem.location
         show(
             f"{number}. {place or 'no line in this repository'}: {problem.message}  "

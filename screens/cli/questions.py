@@ -2,15 +2,19 @@
 
 import sys
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from screens.cli.printing import say
-from screens.words import printable
+from screens.words import printable, verify_question
 from workbench.building.run import BuildPlan
 from workbench.errors import UncommittedEditsError, WorkbenchError
 from workbench.model import Finding
 from workbench.port import Port
 from workbench.rules.api.context import DEFAULT_TARGET
 from workbench.storage.settings import FILE_NAME
+
+if TYPE_CHECKING:
+    from workbench.session.verifying import VerifyPlan
 
 
 def _ask(question: str) -> str | None:
@@ -55,6 +59,14 @@ def confirm_plan(port: Port, plan: BuildPlan, *, yes: bool) -> None:
         if not (yes or _agrees(f"Run `{plan.command}` in {port.root / plan.folder}?")):
             raise WorkbenchError(f"the build command `{plan.command}` is not confirmed: pass --yes to run it")
         port.confirm_build(plan)
+
+
+def confirm_verify(port: Port, plan: "VerifyPlan", *, yes: bool) -> None:
+    if not port.may_verify(plan):
+        if not (yes or _agrees(verify_question(plan))):
+            what = f"`{plan.command}`" if plan.command else "the project's tests or its program"
+            raise WorkbenchError(f"running `{plan.build.command}` and {what} is not confirmed: pass --yes to run them")
+        port.confirm_verify(plan)
 
 
 def may_touch_edited_files(port: Port, findings: Sequence[Finding], *, allow_dirty: bool) -> bool:

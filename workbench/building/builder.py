@@ -73,9 +73,10 @@ class Builder:
     def _tree(self) -> Tree:
         return Tree(self._repository.root, self._setup().paths)
 
-    def plan(self) -> BuildPlan:
+    def plan(self, targets: tuple[str, ...] = ()) -> BuildPlan:
+        """By default for the port's own targets."""
         setup = self._setup()
-        targets, scope, toolchain = setup.targets, setup.scope, setup.toolchain
+        targets, scope, toolchain = targets or setup.targets, setup.scope, setup.toolchain
         if not targets:
             raise WorkbenchError("no AMD GPU was found here: name the target to build for, such as --arch gfx90a")
         if toolchain:

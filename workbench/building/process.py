@@ -67,6 +67,11 @@ class BuildProcess:
             return isinstance(error, BlockingIOError)
         return False
 
+    @property
+    def leader(self) -> int | None:
+        """The process that all others of it descend from."""
+        return self._number("group")
+
     def _number(self, name: str) -> int | None:
         with suppress(OSError, ValueError):
             return int((self.folder / name).read_text())

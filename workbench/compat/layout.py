@@ -11,7 +11,7 @@ from workbench.model import Style
 from workbench.text.paths import COMPAT_FOLDER, folders_above, join
 
 
-def _is_hip(source: SourceFile) -> bool:
+def is_hip(source: SourceFile) -> bool:
     return source.path.endswith(".hip") or any(
         each.header == HIP_RUNTIME and is_unconditional(source, each.start) for each in source.includes
     )
@@ -37,7 +37,7 @@ class CompatLayout:
 
     def renames_in_place(self, source: SourceFile) -> bool:
         """A file that is HIP already has no CUDA spelling to keep."""
-        return self._style is Style.CONVERT or source.derive(_is_hip)
+        return self._style is Style.CONVERT or source.derive(is_hip)
 
     def has_stand_ins(self, source: SourceFile) -> bool:
         """Whether its CUDA headers and names reach HIP through hip_compat/."""

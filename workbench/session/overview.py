@@ -8,6 +8,7 @@ from workbench.building.observer import BuildComparison
 from workbench.building.records import BuildRecord
 from workbench.catalog.headers import HIP_RUNTIME, PACKAGES, package_for
 from workbench.model import Finding, Impact, Style
+from workbench.session.verified import Verified
 from workbench.session.workspace import Workspace
 from workbench.text.paths import SOURCE_SUFFIXES
 
@@ -36,6 +37,7 @@ class Overview:
     build: BuildRecord | None
     has_commits_since_build: bool
     comparison: BuildComparison | None
+    verified: Verified | None
 
 
 def overview_of(workspace: Workspace) -> Overview:
@@ -57,6 +59,7 @@ def overview_of(workspace: Workspace) -> Overview:
         unparsed_files=unparsed,
         build=record,
         comparison=workspace.comparison,
+        verified=workspace.verified,
         has_commits_since_build=record is not None and record.sources.head != workspace.repository.head(),
     )
 

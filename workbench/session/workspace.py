@@ -12,7 +12,7 @@ from workbench.analysis.scanner import Scanner
 from workbench.building.builder import Builder
 from workbench.building.nvidia import NvidiaCheck
 from workbench.building.observer import BuildComparison, Observer
-from workbench.building.run import BuildPlan
+from workbench.building.run import BuildPlan, Sources
 from workbench.buildsys.flags import find_database, read_database
 from workbench.buildsys.kinds import projects_in, scope_of
 from workbench.buildsys.project import Project
@@ -23,15 +23,20 @@ from workbench.errors import WorkbenchError
 from workbench.model import Finding, Impact, Style
 from workbench.rules.api.context import Setup
 from workbench.rules.api.policy import Policy
+from workbench.session import verified
 from workbench.session.comparing import report_of
 from workbench.session.configuration import Configuration
 from workbench.session.listing import Listed, Listing, as_disputes
+from workbench.session.verified import Verified
+from workbench.storage.cache import cache_of
 from workbench.vcs import branch, journal
 from workbench.vcs.baseline import changes_without_port
 from workbench.vcs.history import History
 from workbench.vcs.repository import Repository
 
 _SECONDS_FOR_A_SAVE = 0.5  # for so long, a saved file has the processors to itself
+
+_NO_FINDINGS = Report()
 
 
 class Workspace:
@@ -62,6 +67,7 @@ class Workspace:
         )
         self.comparison: BuildComparison | None = None  # of the build files as they are
         self._differences = Report()
+        self.verified: Verified | None = None  # of the files as they are
         self.scanner: Scanner | None = None
         self.lock = threading.RLock()
         self._listing = Listing()
@@ -105,6 +111,26 @@ class Workspace:
         is_torch = {project.kind for project in self.projects} == {"torch"}
         self._setup = Setup(repository.root, self.tree.paths, self.scope, self.style, (), None, flags, policy, is_torch)
         self._read_comparison()
+        self._read_verdict()
+
+    def sources(self) -> Sources:
+        return Sources.now(self.repository, self.tree, self.scope)
+
+    def _read_verdict(self) -> None:
+        folder = cache_of(self.repository.root)
+        if self.verified or (folder / verified.FILE_NAME).exists():
+            sources = self.sources()
+            if not (self.verified and self.verified.sources == sources):
+                self.verified = Verified.load(folder, sources)
+
+    def keep_verdict(self, latest: Verified | None) -> None:
+        with self.lock:
+            if latest:
+                latest.store(self.builder.cache_folder)
+            else:
+                (self.builder.cache_folder / verified.FILE_NAME).unlink(missing_ok=True)
+            self.verified = latest if latest and latest.sources == self.sources() else None
+        self.changed()
 
     def _read_comparison(self) -> None:
         comparison = self.observer.known_comparison(self.setup, self.tree)
@@ -186,7 +212,8 @@ class Workspace:
             self.refresh()
 
     def listed(self) -> Listed:
-        return self._listing.of(self.scanner, self._differences, self.tree, self.decisions.rejected)
+        of_run = latest.report if (latest := self.verified) else _NO_FINDINGS
+        return self._listing.of(self.scanner, self._differences, of_run, self.tree, self.decisions.rejected)
 
     def hazards(self) -> list[Finding]:
         return list(takewhile(lambda finding: finding.impact is Impact.WRONG_RESULT, self.listed().open))

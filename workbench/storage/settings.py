@@ -29,6 +29,9 @@ class Settings:
     build_command: str | None = None
     build_system: str | None = None
     configure_options: tuple[str, ...] = ()  # NAME=VALUE
+    run_command: str | None = None
+    time_limit: int | None = None  # seconds
+    memory_limit: int | None = None  # MiB
     hipcc: str | None = None
     compile_commands: str | None = None
     launcher: str | None = None
@@ -52,6 +55,12 @@ def _command(value: object) -> str:
     except ValueError as error:
         raise ValueError(f"must be a command ({error})") from None
     return str(value)
+
+
+def _positive(value: object) -> int:
+    if not isinstance(value, int) or isinstance(value, bool) or value <= 0:
+        raise ValueError("must be a whole number above 0")
+    return value
 
 
 def _path_map(value: object) -> tuple[tuple[str, str], ...]:
@@ -109,6 +118,9 @@ _PARSERS: Mapping[str, Callable[[object], object]] = {
     "build_command": _text,
     "build_system": _build_system,
     "configure_options": parse_options,
+    "run_command": _text,
+    "time_limit": _positive,
+    "memory_limit": _positive,
     "hipcc": _text,
     "compile_commands": _text,
     "launcher": _command,

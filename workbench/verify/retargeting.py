@@ -20,8 +20,7 @@ class Retargeter:
         self._options = Options(like, runtime.services)
         self._cache = cache / runtime.folder.name
         self._code_objects: dict[str, CodeObject] = {}
-        self._libraries: dict[str, Path] = {}  # by the path that the program knows
-        self._maps: dict[str, KernelMap] = {}
+        self.maps: dict[str, KernelMap] = {}  # by the path of the kernel's library, as the program knows it
 
     def serve(self, folder: Path, *, is_traced: bool) -> None:
         """Those that are waiting in a run's folder."""
@@ -47,10 +46,7 @@ class Retargeter:
             return f"GPU code that cannot be retargeted ({error})"
         if library is None:
             return ""
-        self._libraries[there := self._llvm.toolchain.launcher.there(library)] = library
+        there = self._llvm.toolchain.launcher.there(library)
+        if kernel and there not in self.maps:
+            self.maps[there] = KernelMap.load(library.with_suffix(".json"))
         return there
-
-    def map_of(self, library: str) -> KernelMap:
-        if library not in self._maps:
-            self._maps[library] = KernelMap.load(self._libraries[library].with_suffix(".json"))
-        return self._maps[library]

@@ -68,7 +68,9 @@ class _Compilation:
 
     def _compile(self, unit: str) -> None:
         sources = sorted((self._folder / "source" / unit).glob("*.cpp"))
-        (self._folder / f"{unit}.cpp").write_text("".join(f'#include "source/{unit}/{each.name}"\n' for each in sources))
+        (self._folder / f"{unit}.cpp").write_text(
+            "".join(f'#include "source/{unit}/{each.name}"\n' for each in sources)
+        )
         self._run(f"{self._clang} {_UNITS[unit]} {unit}.cpp -o {unit}.o")
 
     def _defined(self, files: str, options: str = "") -> dict[str, str]:
@@ -87,7 +89,7 @@ class _Compilation:
         missing = (name for name in exported if name not in own and re.match("_*hip", name))
         stubs = "".join(f'void {name}(void) {{ hipwb_missing_function("{name}"); }}\n' for name in missing)
         (self._folder / "stubs.cpp").write_text(f'extern "C" {{\nvoid hipwb_missing_function(const char *);\n{stubs}}}')
-        versions = defaultdict(str)
+        versions: dict[str, str] = defaultdict(str)
         for name, version in exported.items():
             versions[version] += f"{name}; "
         script = "".join(f"{version} {{ global: {names}}};\n" for version, names in versions.items() if version)

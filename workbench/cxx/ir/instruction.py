@@ -18,7 +18,21 @@ from workbench.cxx.ir.syntax import (
 from workbench.cxx.ir.types import Types, elements_of, with_element
 
 CASTS = frozenset(
-    "trunc zext sext fptrunc fpext fptoui fptosi uitofp sitofp ptrtoint inttoptr bitcast addrspacecast".split()
+    [
+        "trunc",
+        "zext",
+        "sext",
+        "fptrunc",
+        "fpext",
+        "fptoui",
+        "fptosi",
+        "uitofp",
+        "sitofp",
+        "ptrtoint",
+        "inttoptr",
+        "bitcast",
+        "addrspacecast",
+    ]
 )
 
 _LINE = re.compile(rf"\s*(?:(%{NAME}) = )?(?:(?:must|no)?tail )?(.*?)((?:, ![\w.]+ !\d+)*)")
@@ -111,7 +125,9 @@ class Instruction:
         pointer, value = (second, first) if self.opcode in ("load", "store") else (first, second)
         flags = self.text.partition(first.type)[0].split()
         is_atomic = "atomic" in flags or self.opcode in ("atomicrmw", "cmpxchg")
-        return Access(pointer, value.type, self.opcode != "store", self.opcode != "load", is_atomic, "volatile" in flags)
+        return Access(
+            pointer, value.type, self.opcode != "store", self.opcode != "load", is_atomic, "volatile" in flags
+        )
 
     @property
     def source(self) -> Operand:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 from workbench.model import Location
@@ -39,6 +40,15 @@ class Lines:
             stack.append(self._in_scope(self._field(location, "scope"), self._field(location, "line")))
             location = self._field(location, "inlinedAt")
         return stack
+
+    def all_in(self, bodies: Iterable[str]) -> set[Location]:
+        waiting = {number for body in bodies for number in re.findall(r"!dbg !(\d+)", body)}
+        seen, lines = set[str](), set[tuple[str, str]]()
+        while waiting := waiting - seen:
+            seen |= waiting
+            lines |= {(self._field(each, "scope"), self._field(each, "line")) for each in waiting}
+            waiting = {self._field(each, "inlinedAt") for each in waiting} - {""}
+        return {self._in_scope(scope, line) for scope, line in lines}
 
     def function_at(self, subprogram: str | None) -> tuple[str, Location] | None:
         """Its name in the source, and where it is defined."""

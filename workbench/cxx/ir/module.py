@@ -87,7 +87,9 @@ def _variable(name: str, qualifiers: str, kind: str, rest: str) -> Variable:
     space = re.search(r"addrspace\((\d+)\)", qualifiers)
     alignment = next((int(each.split()[1]) for each in properties if each.startswith("align ")), 1)
     is_set_by_host = "externally_initialized" in qualifiers
-    return Variable(name, type, initializer, int(space[1]) if space else 0, alignment, kind == "constant", is_set_by_host)
+    return Variable(
+        name, type, initializer, int(space[1]) if space else 0, alignment, kind == "constant", is_set_by_host
+    )
 
 
 class Module:

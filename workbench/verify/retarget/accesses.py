@@ -34,7 +34,9 @@ class Accesses:
             return emitter.service("ptr", "check_shared", *access, *limits, has_site=True)
         if origin.size is None:
             return emitter.service("ptr", "check_anywhere", *access, has_site=True)
-        return emitter.service("ptr", "check_array", *access, f"ptr {origin.start}", f"i64 {origin.size}", has_site=True)
+        return emitter.service(
+            "ptr", "check_array", *access, f"ptr {origin.start}", f"i64 {origin.size}", has_site=True
+        )
 
     def lower(self, instruction: Instruction, access: Access) -> None:
         emitter, origin = self._emitter, self._origins.of(access.pointer)

@@ -97,7 +97,9 @@ class Calls:
             if bits := passed_bits(each.type):
                 arguments[index] = Operand(f"i{bits}", emitter.widened(each, bits))
         bits = passed_bits(call.type)
-        value = emitter.service(f"i{bits}" if bits else call.type, service, *arguments, has_site=not _PURE.fullmatch(plain))
+        value = emitter.service(
+            f"i{bits}" if bits else call.type, service, *arguments, has_site=not _PURE.fullmatch(plain)
+        )
         if bits:
             emitter.narrow(value, bits, call.type, instruction.result)
         elif value:

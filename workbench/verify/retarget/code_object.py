@@ -19,7 +19,9 @@ from workbench.verify.retarget.library import kernel_library, module_variables, 
 from workbench.verify.retarget.waits import Wait, plan_waits
 
 _BITCODE_START = b"BC\xc0\xde5\x14"
-_DEVICE_LIBRARY_FUNCTION = re.compile(r"^define [a-z_ ]*?\b(?:internal|hidden|protected) (.*@__ockl_(\w+)\(.*)\n(?:.*\n)*?\}\n", re.M)
+_DEVICE_LIBRARY_FUNCTION = re.compile(
+    r"^define [a-z_ ]*?\b(?:internal|hidden|protected) (.*@__ockl_(\w+)\(.*)\n(?:.*\n)*?\}\n", re.M
+)
 # These talk to the driver or to fixed hardware, so their bodies are of no use even where the runtime lacks them.
 _NEEDS_HARDWARE = re.compile(r"grid_sync|multi_grid_\w+|image_\w+|hostcall_\w+|call_host_function|gws_\w+")
 _UNOPTIMISED = "cgscc(inline,function(sroa,instsimplify,simplifycfg))"  # only so that it is not hopelessly slow
@@ -131,7 +133,8 @@ class CodeObject:
         with llvm.scratch(self._folder) as scratch:
             (scratch / "host.ll").write_bytes(encode(text))
             llvm.run(
-                f"{llvm.tool('llvm-link')} --only-needed --internalize host.ll {llvm.path(self._inlined)} -o host.bc && "
+                f"{llvm.tool('llvm-link')} --only-needed --internalize host.ll "
+                f"{llvm.path(self._inlined)} -o host.bc && "
                 f"{llvm.clang} -w {level} -march=native -fPIC -shared -fuse-ld=lld -Wl,-Bsymbolic host.bc "
                 f"{' '.join(map(llvm.path, needed))} -lm -o host.so",
                 scratch,

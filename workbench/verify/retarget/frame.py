@@ -1,7 +1,7 @@
 """Keeps the values that live across a wait in the block's frame: an array for each, with an element for each thread."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from itertools import count
 
 from workbench.cxx.ir.instruction import Instruction, phi
@@ -14,6 +14,10 @@ FRAME = "%hipwb.frame"
 
 _CACHE_LINE = 64
 _THREADS_IN_ARRAY = MAX_BLOCK_THREADS + 16  # or all arrays would compete for the same sets of the cache
+
+
+def _renamed(instruction: Instruction, names: Mapping[str, str]) -> Instruction:
+    return Instruction(instruction.result, LOCAL.sub(lambda name: names.get(name[0]) or name[0], instruction.text))
 
 
 class Frame:
@@ -69,9 +73,10 @@ class Frame:
         at_hand = {each.result: each.result for each in block if each.result in self._slots}
         for instruction in block[len(phis) :]:
             if used := [value for value in instruction.locals if value in self._slots]:
-                at_hand |= {value: self._load(value, rewritten) for value in dict.fromkeys(used) if value not in at_hand}
-                text = LOCAL.sub(lambda name: at_hand.get(name[0]) or name[0], instruction.text)
-                rewritten.append(Instruction(instruction.result, text))
+                at_hand |= {
+                    value: self._load(value, rewritten) for value in dict.fromkeys(used) if value not in at_hand
+                }
+                rewritten.append(_renamed(instruction, at_hand))
             else:
                 rewritten.append(instruction)
             self._store(instruction.result, rewritten)

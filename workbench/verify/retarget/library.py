@@ -53,7 +53,7 @@ def _for_the_host(lines: Iterable[str], module: Module) -> str:
 
     def replacement(found: re.Match[str]) -> str:
         if name := found[1]:
-            return name if name.startswith(_OURS) else f'@"device.{unquoted(module.aliases.get(name, name))}"'
+            return name if name.startswith(_OURS) else f'@"device.{unquoted(module.aliases.get(name) or name)}"'
         return "" if found[2] else "bitcast" if found[3] else found[0]
 
     types = (f"{name} = type {body}" for name, body in module.types.named.items())
@@ -124,7 +124,8 @@ def variables_library(module: Module, options: Options) -> str:
 
 
 def kernel_library(module: Module, kernel: Function, waits: Sequence[Wait], options: Options) -> tuple[str, KernelMap]:
-    assembly = _Assembly(module, options, _with_pointer_targets(module, module.reached_from([kernel.name])))
+    reached = module.reached_from([kernel.name])
+    assembly = _Assembly(module, options, _with_pointer_targets(module, reached))
     library = assembly.library
     lowered = lower(library, kernel, waits)
     blocks = with_shared_addresses(lowered.blocks, assembly.layout)
@@ -142,4 +143,8 @@ def kernel_library(module: Module, kernel: Function, waits: Sequence[Wait], opti
     )
     assembly.lines += [*made.lines, *code.as_ir(resumable.RESUME)]
     name, location = module.lines.function_at(kernel.subprogram) or (unquoted(kernel.name), None)
-    return assembly.text(defines_variables=False), KernelMap(name, location, library.depends_on_order, library.sites)
+    lines = module.lines.all_in(module.functions[each].body for each in reached if each in module.functions)
+    known = KernelMap(
+        name, location, library.depends_on_order, library.sites, sorted({*lines, *filter(None, [location])})
+    )
+    return assembly.text(defines_variables=False), known

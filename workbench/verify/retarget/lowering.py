@@ -23,8 +23,29 @@ from workbench.verify.retarget.waits import Wait
 WAIT = "wait"  # the opcode of a place where a lane stops. Its number follows.
 
 _PREDICATES = {
-    "fcmp": dict(enumerate("false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true".split())),
-    "icmp": dict(enumerate("eq ne ugt uge ult ule sgt sge slt sle".split(), start=32)),
+    "fcmp": dict(
+        enumerate(
+            [
+                "false",
+                "oeq",
+                "ogt",
+                "oge",
+                "olt",
+                "ole",
+                "one",
+                "ord",
+                "uno",
+                "ueq",
+                "ugt",
+                "uge",
+                "ult",
+                "ule",
+                "une",
+                "true",
+            ]
+        )
+    ),
+    "icmp": dict(enumerate(["eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"], start=32)),
 }
 _BOOLEANS = {"true": "1", "false": "0"}
 _POINTER_PROMISES = re.compile(r"(?<=^getelementptr )(?:(?:inbounds|nusw|nuw) )+")

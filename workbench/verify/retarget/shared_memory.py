@@ -67,5 +67,8 @@ def with_shared_addresses(blocks: Blocks, layout: SharedLayout) -> Blocks:
     }
     if addresses.values:
         base = Instruction(_BASE, f"call ptr @hipwb_shared({CALLER_PARAMETERS})")
-        rewritten[next(iter(blocks))][:0] = [base, *(Instruction(name, text) for text, name in addresses.values.items())]
+        rewritten[next(iter(blocks))][:0] = [
+            base,
+            *(Instruction(name, text) for text, name in addresses.values.items()),
+        ]
     return rewritten

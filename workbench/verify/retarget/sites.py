@@ -32,16 +32,18 @@ class KernelMap:
     location: Location | None
     depends_on_order: bool = False
     sites: list[Site] = field(default_factory=lambda: [Site(())])
+    lines: list[Location] = field(default_factory=list)  # all that it was made from
 
     def save(self, file: Path) -> None:
         file.write_text(json.dumps(astuple(self)))
 
     @classmethod
     def load(cls, file: Path) -> "KernelMap":
-        name, location, depends_on_order, sites = json.loads(file.read_text())
+        name, location, depends_on_order, sites, lines = json.loads(file.read_text())
         return cls(
             name,
             Location(*location) if location else None,
             depends_on_order,
             [Site(tuple(Location(*each) for each in stack), Action(action), type) for stack, action, type in sites],
+            [Location(*each) for each in lines],
         )

@@ -69,7 +69,12 @@ class _Planner:
         """The lanes that get out of such a loop wait behind it for the others, which is how a spin lock hangs."""
         for instruction in self._origins:
             access, home = instruction.access, self._homes[instruction]
-            if access and access.reads and (access.is_atomic or access.is_volatile) and not self._is_private(instruction):
+            if (
+                access
+                and access.reads
+                and (access.is_atomic or access.is_volatile)
+                and not self._is_private(instruction)
+            ):
                 for loop in self._flow.loops:
                     if home in loop.blocks and self._steers(instruction, loop):
                         self._kinds[instruction] = WaitKind.POLL

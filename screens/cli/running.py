@@ -1,0 +1,192 @@
+"""`hipwb run` and `hipwb verify`."""
+
+import shlex
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import typer
+
+from screens.cli import questions
+from screens.cli.machine_output import place_json, print_json
+from screens.cli.opening import opened
+from screens.cli.options import HERE, Arch, BuildCommand, BuildSystem, Defines, Folder, Format, Output, Yes
+from screens.cli.printing import say, show, show_problems
+from screens.verdict import reason_of, stage_of, verdict_sentences
+from screens.words import count, named
+from workbench.errors import WorkbenchError
+from workbench.model import Finding
+from workbench.port import Port
+from workbench.session.verified import Verified
+from workbench.text.file import encode
+from workbench.verify.incidents import describe
+from workbench.verify.judging import limit_met
+from workbench.verify.like import Like
+from workbench.verify.run import Run, Stage
+from workbench.verify.verdict import Outcome, Verdict
+from workbench.verify.verification import Verification
+
+COULD_NOT_TELL = 4
+_STATUSES = {Outcome.SAME: 0, Outcome.DIFFERS: 1, Outcome.UNKNOWN: COULD_NOT_TELL}
+_SHOWN_LINES = 8
+_MAX_JSON_LINES = 10_000
+
+TimeLimit = Annotated[int | None, typer.Option("--time-limit", min=1, help="Seconds for each run of the command.")]
+MemoryLimit = Annotated[int | None, typer.Option("--memory-limit", min=1, help="MiB for each run of the command.")]
+
+
+class _Progress:
+    def __init__(self, stages: Sequence[Stage]) -> None:
+        self._stages = stages
+        self._said: dict[Run, Stage] = {}
+
+    def __call__(self, run: Run) -> None:
+        if self._said.get(run) is not (stage := run.stage):
+            self._said[run] = stage
+            if stage in self._stages:
+                say(f"{run}: {stage_of(run)}")
+
+
+def _build_problems(port: Port, run: Run) -> list[Finding]:
+    port.read_log(f"the build for {run}", encode("\n".join(run.build_log_at_home())))
+    return port.problems()
+
+
+def _prepare(port: Port, *, yes: bool) -> None:
+    questions.confirm_settings(port, yes=yes)
+    port.probe_toolchain(is_required=True)
+    port.refresh()
+
+
+def _run(port: Port, like: Like | None, command: str, *, yes: bool) -> int:
+    _prepare(port, yes=yes)
+    plan = port.plan_verify().build
+    questions.confirm_plan(port, plan, yes=yes)
+    like = like or Like.parse(plan.targets[0])
+    run, execution = port.run(like, command, _Progress([Stage.BUILDING]))
+    if execution is None:
+        say("\n".join(run.build_log_at_home()[-30:]))
+        say(f"hipwb: it does not build for {run}: `hipwb build` explains a port's errors.")
+        return 1
+    for incident in execution.events.incidents:
+        say(f"hipwb: {incident.location or 'no line in this repository'}: {describe(incident)}")
+    if execution.files:
+        say(f"hipwb: it wrote {named(list(execution.files))} in {run.copy.root}")
+    launches = sum(each.launches for each in execution.events.kernels)
+    say(f"hipwb: ran on the CPU, in a model of {run}, with {count(launches, 'kernel launch')}.")
+    if doubt := limit_met(run):
+        say(f"hipwb: could not tell: {reason_of(doubt, run.limits)}.")
+        return COULD_NOT_TELL
+    return execution.status
+
+
+def _waited_for(port: Port, verification: Verification) -> Verified:
+    progress = _Progress([stage for stage in Stage if stage not in (Stage.WAITING, Stage.ENDED)])
+    while not verification.wait(0.05):
+        for run in verification.runs:
+            progress(run)
+    if not (verified := verification.verdict and port.verified(even_if_outdated=True)):
+        raise verification.error or WorkbenchError("the verification was cancelled")
+    return verified
+
+
+def _json(verification: Verification, verified: Verified) -> dict[str, Any]:
+    verdict = verified.verdict
+    runs = [
+        {
+            "like": run.like.name,
+            "lanes": run.like.lanes,
+            "on_gpu": run.is_on_gpu,
+            "status": run.execution.status,
+            "seconds": round(run.execution.seconds, 2),
+            "output": "".join(f"{run.execution.without_copy(line)}\n" for line in run.output[-_MAX_JSON_LINES:]),
+        }
+        for run in verification.runs
+        if run.execution
+    ]
+    return {
+        "outcome": verdict.outcome,
+        "summary": " ".join(verdict_sentences(verified)),
+        "command": verification.command,
+        "runs": runs,
+        "kernels": [
+            {"name": each.name, **place_json(each.location), "launches": each.launches} for each in verified.kernels
+        ],
+        "reasons": [reason_of(each, verdict.limits) for each in verdict.doubts],
+        "allowed": sorted(verdict.allowances),
+        "borrowed": [place_json(each) for each in verdict.borrowed],
+    }
+
+
+def _show_runs(verification: Verification, verdict: Verdict) -> None:
+    for run in (each for each in verification.runs if each.execution):
+        show(f"{run}: {stage_of(run)}")
+        if verdict.outcome is not Outcome.SAME:
+            show("".join(f"  | {line[:200]}\n" for line in run.output[-_SHOWN_LINES:]))
+
+
+def _verify(port: Port, output: Format, *, yes: bool) -> int:
+    _prepare(port, yes=yes)
+    questions.confirm_verify(port, plan := port.plan_verify(), yes=yes)
+    port.analyse()
+    verified = _waited_for(port, verification := port.start_verify(plan))
+    unbuilt = [run for run in verification.runs if run.stage is Stage.NOT_BUILT and not run.like.is_cuda]
+    findings = _build_problems(port, unbuilt[0]) if unbuilt else verified.findings
+    if output is Format.JSON:
+        hazards = [each for each in port.hazards() if each.id not in {finding.id for finding in findings}]
+        print_json(port, [*findings, *hazards], verify=_json(verification, verified))
+    else:
+        _show_runs(verification, verified.verdict)
+        show_problems(port, findings, tries=False)
+        show("\n".join(verdict_sentences(verified)))
+    return 1 if unbuilt else _STATUSES[verified.verdict.outcome]
+
+
+def run(
+    command: Annotated[list[str], typer.Argument(metavar="-- COMMAND", help="A program, `ctest`, a script.")],
+    like: Annotated[str | None, typer.Option("--like", help="A target such as gfx90a or gfx1030, or cuda.")] = None,
+    arch: Arch = None,
+    build_command: BuildCommand = None,
+    yes: Yes = False,
+    time_limit: TimeLimit = None,
+    memory_limit: MemoryLimit = None,
+    build_system: BuildSystem = None,
+    defines: Defines = None,
+) -> int:
+    """Build a copy if need be, and run a command in it with its GPU work on the CPU."""
+    chosen = Like.parse(like) if like else None
+    with opened(
+        HERE,
+        arch=arch,
+        build_command=build_command,
+        time_limit=time_limit,
+        memory_limit=memory_limit,
+        build_system=build_system,
+        configure_options=defines,
+    ) as port:
+        return _run(port, chosen, shlex.join(command), yes=yes)
+
+
+def verify(
+    path: Folder = HERE,
+    command: Annotated[str | None, typer.Option("--run", help="A shell command, in place of the tests.")] = None,
+    arch: Arch = None,
+    build_command: BuildCommand = None,
+    yes: Yes = False,
+    time_limit: TimeLimit = None,
+    memory_limit: MemoryLimit = None,
+    output: Output = Format.TEXT,
+    build_system: BuildSystem = None,
+    defines: Defines = None,
+) -> int:
+    """Run the CUDA original, and the port at 64 and 32 lanes, on the CPU, and compare them."""
+    with opened(
+        path,
+        run_command=command,
+        arch=arch,
+        build_command=build_command,
+        time_limit=time_limit,
+        memory_limit=memory_limit,
+        build_system=build_system,
+        configure_options=defines,
+    ) as port:
+        return _verify(port, output, yes=yes)

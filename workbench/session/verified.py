@@ -1,0 +1,36 @@
+"""The last verdict. It is kept between sessions, and holds for as long as the files are the same."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workbench.analysis.passes import Report
+from workbench.building.run import Sources
+from workbench.model import Finding
+from workbench.storage import cache
+
+if TYPE_CHECKING:  # most sessions run nothing, and need not import it
+    from workbench.verify.kernels import Kernel
+    from workbench.verify.verdict import Verdict
+
+FILE_NAME = "verdict"
+
+
+@dataclass(frozen=True)
+class Verified:
+    sources: Sources
+    verdict: "Verdict"
+    kernels: "list[Kernel]"  # those that ran, then those that did not
+    findings: list[Finding]  # the difference first
+    report: Report  # those, and the hazards that the runs have exercised
+
+    def store(self, folder: Path) -> None:
+        cache.store(folder / FILE_NAME, _key(self.sources), [self])
+
+    @classmethod
+    def load(cls, folder: Path, sources: Sources) -> "Verified | None":
+        return next(iter(cache.load(folder / FILE_NAME, _key(sources))), None)
+
+
+def _key(sources: Sources) -> str:
+    return cache.key_of(sources.head, sorted(sources.edited.items()), sources.folder)

@@ -1,0 +1,1 @@
+"""Compares what the host has seen in two executions."""

@@ -1,0 +1,63 @@
+"""The headers that the original is compiled with: CUDA's names over HIP's headers, mended where those differ."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+from workbench.catalog.headers import HIP_RUNTIME
+from workbench.catalog.names import catalog_names
+from workbench.compat.contents import WARP
+from workbench.compat.overlay import overlay_headers
+from workbench.storage.cache import key_of
+from workbench.text.file import decode, encode
+from workbench.toolchain.parser import OVERLAY
+from workbench.verify.llvm import Llvm
+
+WARP_HEADER = "#include <hipwb_warp.h>\n"
+
+_OWN = Path(__file__).with_name("cuda")
+# Where HIP 5's types compute something else than CUDA's: a header, a pattern, and its replacement.
+_MENDS = (
+    # One value in braces sets x alone.
+    (
+        "amd_hip_vector_types.h",
+        r"(HIP_vector_base\(T x_\) noexcept : data\{x_)((?:, x_)+)\}",
+        lambda found: f"{found[1]}{found[2].replace('x_', 'T()')}}}",
+    ),
+    # The members of __half2 are halves, and not their bits.
+    (
+        "amd_hip_fp16.h",
+        r"(?s)(struct __half2 \{.{0,400}?)unsigned short x;(\s*)unsigned short y;",
+        r"\1__half x;\2__half y;",
+    ),
+)
+
+
+def _copy_hips_headers(llvm: Llvm, folder: Path) -> None:
+    folders = " ".join(map(shlex.quote, llvm.toolchain.include_folders))
+    llvm.run(f'for each in {folders}; do [ -e "$each/{HIP_RUNTIME}" ] && exec cp -RL "$each/hip" .; done', folder)
+    for name, pattern, replacement in _MENDS:
+        if (file := folder / "hip/amd_detail" / name).exists():
+            file.write_bytes(encode(re.sub(pattern, replacement, decode(file.read_bytes()))))
+
+
+def cuda_headers(llvm: Llvm, home: Path) -> Path:
+    """A folder that is searched after the port's own hip_compat/."""
+    toolchain = llvm.toolchain
+    folder = home / f"cuda-headers-{key_of(toolchain.fingerprint)[:16]}"
+    if not folder.exists():
+        for earlier in home.glob("cuda-headers-*"):
+            shutil.rmtree(earlier, ignore_errors=True)
+        with llvm.scratch(home) as scratch:
+            shutil.copytree(_OWN, draft := scratch / "headers")
+            _copy_hips_headers(llvm, draft)
+            names = ((each.cuda, each.hip) for each in catalog_names().values() if each.hip in toolchain.names)
+            for path, text in overlay_headers((cuda, hip) for cuda, hip in names if hip).items():
+                name = path.removeprefix(f"{OVERLAY}/")
+                # The port's own copy of a supplied header comes first, and must not be joined by this one.
+                text = re.sub(rf'#include "(?:{re.escape(OVERLAY)}/)?(.*)"', r"#include <\1>", text)
+                (draft / name).parent.mkdir(parents=True, exist_ok=True)
+                (draft / name).write_text(WARP_HEADER if name == WARP.file else text)
+            draft.rename(folder)
+    return folder

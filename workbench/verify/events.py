@@ -1,0 +1,163 @@
+"""What the runtime has seen of one run. runtime/core/events.cpp writes it."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from workbench.model import Location
+from workbench.text.file import decode
+from workbench.verify.locating import Locator
+from workbench.verify.retarget.sites import Action, KernelMap
+
+
+class Kind(StrEnum):
+    """The most telling first."""
+
+    DEADLOCK = "deadlock"
+    REFUSAL = "refusal"
+    USE_AFTER_FREE = "use-after-free"
+    OUTSIDE_ALLOCATION = "outside-allocation"
+    OUTSIDE_SHARED_MEMORY = "outside-shared-memory"
+    OUTSIDE_ARRAY = "outside-array"
+    UNWRITTEN_READ = "unwritten-read"
+    INACTIVE_LANE = "inactive-lane"
+    ABSENT_LANE = "absent-lane"
+    MISSED_BARRIER = "missed-barrier"
+    TRAP = "trap"
+    # With these the run stops, through no fault of the program's.
+    NOT_MODELLED = "not-modelled"
+    MEMORY_LIMIT = "memory-limit"
+
+
+@dataclass(frozen=True)
+class Incident:
+    kind: Kind
+    location: Location | None
+    details: Mapping[str, Any]  # as the runtime names them
+    kernel: str = ""  # none for a call of the host's
+    action: Action = Action.OTHER
+    lanes: int = 0
+
+    @property
+    def is_limit_of_model(self) -> bool:
+        return self.kind in (Kind.NOT_MODELLED, Kind.MEMORY_LIMIT)
+
+
+@dataclass
+class LaunchedKernel:
+    name: str
+    location: Location | None
+    map: KernelMap
+    lines: frozenset[Location]  # the repository's that it was made from
+    launches: int = 0
+    first_launch: Location | None = None
+    grid: str = ""
+    block: str = ""
+
+
+@dataclass(frozen=True)
+class Copy:
+    """Device memory that the host has seen."""
+
+    digest: int
+    size: int
+    file: Path
+    offset: int
+    stride: int  # one page of so many is in the file
+    place: int  # of its first byte
+    width: int
+    pitch: int
+    location: Location | None
+
+    def place_at(self, offset: int) -> int:
+        return self.place and self.place + offset // self.width * (self.pitch or self.width) + offset % self.width
+
+
+@dataclass(frozen=True)
+class TracedLaunch:
+    kernel: LaunchedKernel
+    number: int  # in its process
+    level: int  # one place of two to this power is in the file
+    file: Path
+    offset: int
+    count: int
+
+
+@dataclass
+class Events:
+    kernels: list[LaunchedKernel] = field(default_factory=list)
+    incidents: list[Incident] = field(default_factory=list)
+    copies: list[Copy] = field(default_factory=list)
+    traces: list[TracedLaunch] = field(default_factory=list)
+
+
+def _records(file: Path) -> Iterator[dict[str, Any]]:
+    """A process that was killed may have left half a line."""
+    for line in file.read_bytes().split(b"\n")[:-1]:
+        yield json.loads(decode(line))
+
+
+class _Reader:
+    def __init__(self, maps: Mapping[str, KernelMap], locator: Locator, lanes: int) -> None:
+        self.events = Events()
+        self._maps = maps
+        self._locator = locator
+        self._lanes = lanes
+        self._kernels: dict[str, LaunchedKernel] = {}
+
+    def read(self, file: Path, records: list[dict[str, Any]]) -> None:
+        counts = {}
+        for record in records:
+            if record["event"] == "launch":
+                counts[record["library"]] = record["count"]
+                self._note_launch(record)
+            elif record["event"] == "copy":
+                numbers = {
+                    key: record[key] for key in ("digest", "size", "offset", "stride", "place", "width", "pitch")
+                }
+                location = self._locator.of_host_call(record.get("stack", ""))
+                self.events.copies.append(Copy(file=file.with_suffix(".copies"), location=location, **numbers))
+            elif record["event"] == "trace":
+                kernel, data = self._kernels[record["library"]], file.with_suffix(".writes")
+                trace = TracedLaunch(kernel, record["launch"], record["level"], data, record["offset"], record["count"])
+                self.events.traces.append(trace)
+            else:
+                self.events.incidents.append(self._incident(record))
+        for library, count in counts.items():
+            self._kernels[library].launches += count
+
+    def _note_launch(self, record: dict[str, Any]) -> None:
+        if (library := record["library"]) not in self._kernels:
+            known = self._maps[library]
+            location = self._locator.in_repository(filter(None, [known.location]))
+            lines = frozenset(self._locator.all_in_repository(known.lines))
+            kernel = self._kernels[library] = LaunchedKernel(known.name, location, known, lines)
+            kernel.first_launch = self._locator.of_host_call(record.get("stack", ""))
+            kernel.grid, kernel.block = record.get("grid", ""), record.get("block", "")
+            self.events.kernels.append(kernel)
+
+    def _incident(self, record: dict[str, Any]) -> Incident:
+        kind = Kind(record["event"])
+        if "site" not in record:
+            return Incident(kind, self._locator.of_host_call(record.get("stack", "")), record)
+        kernel = self._kernels[record["library"]]
+        site = kernel.map.sites[record["site"]]
+        location = self._locator.in_repository(site.stack) or kernel.location or kernel.first_launch
+        return Incident(kind, location, record, kernel.name, site.action, self._lanes)
+
+
+def read_events(folder: Path, maps: Mapping[str, KernelMap], locator: Locator, lanes: int) -> Events:
+    """Process by process, in the order in which they began. `maps` are by the kernels' libraries."""
+    processes = [(file, records) for file in folder.glob("*.events") if (records := list(_records(file)))]
+    locator.look_up(each["stack"] for _, records in processes for each in records if "stack" in each)
+    reader = _Reader(maps, locator, lanes)
+    for file, records in sorted(processes, key=lambda each: each[1][0]["time"]):
+        reader.read(file, records)
+    events = reader.events
+    # An unrolled loop has many sites on one line.
+    distinct = {(each.kind, each.location, each.kernel): each for each in reversed(events.incidents)}
+    events.incidents = sorted(distinct.values(), key=lambda each: (list(Kind).index(each.kind), each.details["time"]))
+    return events

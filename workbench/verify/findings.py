@@ -1,0 +1,129 @@
+"""Turns a verdict into findings."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from workbench.cxx.tree import Tree
+from workbench.model import Finding, Impact, Location, Related
+from workbench.rules.runs.not_modelled import NotModelled
+from workbench.rules.runs.run_difference import RunDifference
+from workbench.rules.runs.run_fault import RunFault
+from workbench.verify.comparing.result import Difference, Observed
+from workbench.verify.events import LaunchedKernel
+from workbench.verify.incidents import describe
+from workbench.verify.kernels import kernels_holding
+from workbench.verify.verdict import Divergence, Fault, Outcome, Reason, Verdict
+
+_MAX_HAZARDS = 6
+_MAX_CROSS_LANE = 6
+
+
+def _subject(difference: Difference) -> str:
+    if difference.observed is Observed.COPY:
+        return f"the data copied back, at byte {difference.index or 0:,},"
+    if difference.observed is Observed.STATUS:
+        return "the exit status"
+    text = difference.name or "the output"
+    return f"line {difference.index:,} of {text}" if difference.index else text
+
+
+def _seen(divergence: Divergence, difference: Difference) -> str:
+    return (
+        f"{_subject(difference)} is {difference.found} on {divergence.run}, "
+        f"and {difference.expected} on {divergence.reference}"
+    )
+
+
+def _parting(divergence: Divergence) -> str:
+    if not (parting := divergence.parting):
+        return ""
+    return (
+        f"kernel {parting.kernel.name} writes {parting.found or 'nothing'} on {divergence.run}, and "
+        f"{parting.expected or 'nothing'} on {divergence.reference} (block {parting.block}, thread {parting.thread})"
+    )
+
+
+def _bearing(hazards: Sequence[Finding], kernel: LaunchedKernel | None, tree: Tree) -> tuple[list[Related], ...]:
+    """Those in the kernel, and those in host code or in code that the compiler has dropped."""
+    inside: list[Related] = []
+    elsewhere: list[Related] = []
+    for hazard in hazards:
+        if hazard.location:
+            is_inside = kernel and kernels_holding(hazard.location, [kernel], tree)
+            (inside if is_inside else elsewhere).append(Related(hazard.location, f"open hazard: {hazard.message}"))
+    return inside[:_MAX_HAZARDS], elsewhere[:_MAX_HAZARDS]
+
+
+def _difference(divergences: Sequence[Divergence], verdict: Verdict, hazards: Sequence[Finding], tree: Tree) -> Finding:
+    first, kernel = divergences[0], divergences[0].kernel
+    places: list[tuple[Location | None, str]] = []
+    if first.cause:
+        places.append((first.cause.location, f"on {first.run}, {describe(first.cause)}"))
+    if first.parting:
+        places.append(
+            (first.parted_at or ((kernel.location or kernel.first_launch) if kernel else None), _parting(first))
+        )
+    places += ((each.location, _seen(first, each)) for each in first.differences)
+    inside, elsewhere = _bearing(hazards, kernel, tree)
+    is_hosts = [each for each in elsewhere if not kernels_holding(each.location, verdict.kernels, tree)]
+    launched = [kernel] if kernel else verdict.kernels[-1:]
+    related = [
+        *inside,
+        *is_hosts,
+        *(Related(each, "works across lanes") for each in first.cross_lane[:_MAX_CROSS_LANE]),
+        *(Related(location, text) for location, text in places[1:] if location),
+        *(
+            Related(each.first_launch, f"launches {each.name} with a grid of {each.grid} and blocks of {each.block}")
+            for each in launched
+            if each.first_launch
+        ),
+    ]
+    location = places[0][0] or next((each.location for each in related), Location(min(tree.paths), 1))
+    distinct = {(each.location.path, each.location.line): each for each in reversed(related)}
+    seen = [
+        *(text for _, text in places[1:]),
+        *(_seen(each, one) for each in divergences[1:] for one in each.differences),
+    ]
+    return RunDifference().finding(
+        location,
+        places[0][1],
+        advice=" ".join(f"{text[0].upper()}{text[1:]}." for text in seen),
+        related=(each for each in related if distinct[each.location.path, each.location.line] is each),
+    )
+
+
+def _fault(fault: Fault, verdict: Verdict, fallback: Location) -> Finding:
+    is_harmless = verdict.outcome is Outcome.SAME
+    where = f"Seen on {', '.join(fault.runs)}." + " The original does this too." * fault.is_in_original
+    return RunFault().finding(
+        fault.incident.location or fallback,
+        describe(fault.incident),
+        subject=fault.incident.kind,
+        advice=where + " The results were the same all the same." * is_harmless,
+        impact=Impact.NOTE if is_harmless else None,
+    )
+
+
+def findings_of(verdict: Verdict, hazards: Sequence[Finding], tree: Tree) -> Iterator[Finding]:
+    """The difference first."""
+    fallback = next((each.location for each in verdict.kernels if each.location), Location(min(tree.paths), 1))
+    if verdict.divergences:
+        yield _difference(verdict.divergences, verdict, hazards, tree)
+    stops = {(each.location, each.detail) for each in verdict.doubts if each.reason is Reason.NOT_MODELLED}
+    for location, what in sorted(stops, key=str):
+        yield NotModelled().finding(location or fallback, f"{what} is not modelled", subject=what)
+    yield from (_fault(each, verdict, fallback) for each in verdict.faults)
+
+
+def as_exercised(hazard: Finding, verdict: Verdict, tree: Tree) -> Finding:
+    """It says so if it is in a kernel that has given the same results."""
+    kernels = kernels_holding(hazard.location, verdict.kernels, tree) if hazard.location else []
+    if verdict.outcome is not Outcome.SAME or not kernels:
+        return hazard
+    note = (
+        f"The kernel {kernels[0].name}, which holds this, has run at 32 and 64 lanes with the same results. That shows "
+        "it harmless for those inputs, and for no others."
+    )
+    return replace(
+        hazard, message=f"{hazard.message} (harmless in the last run)", explanation=f"{note}\n\n{hazard.explanation}"
+    )

@@ -1,0 +1,190 @@
+"""Comes to a verdict on runs that have executed the command, and executes it again where that tells more."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from workbench.model import Location
+from workbench.verify.comparing.executions import compare_executions
+from workbench.verify.comparing.result import Allowance, Comparison, Difference, Observed, Parting
+from workbench.verify.comparing.traces import first_parting
+from workbench.verify.environment import Mode
+from workbench.verify.events import Incident, Kind, LaunchedKernel
+from workbench.verify.execution import Ending, Execution
+from workbench.verify.retarget.sites import Action
+from workbench.verify.run import Run
+from workbench.verify.verdict import Divergence, Doubt, Fault, Reason, Verdict
+
+_STOPS = (Kind.DEADLOCK, Kind.REFUSAL, Kind.TRAP)
+_STRAYS = (Kind.USE_AFTER_FREE, Kind.OUTSIDE_ALLOCATION, Kind.OUTSIDE_SHARED_MEMORY, Kind.OUTSIDE_ARRAY)
+_CROSS_LANE = (Action.NARROWED_BALLOT, Action.BALLOT, Action.SHUFFLE)
+_HANG_FACTOR = 20  # a run that is stopped after so many times the reference's time would not have ended
+
+
+def _execution(run: Run) -> Execution:
+    assert run.execution is not None
+    return run.execution
+
+
+def _is_stray_write(incident: Incident) -> bool:
+    """The model drops it, where a GPU would damage other data."""
+    return incident.kind in _STRAYS and incident.action is not Action.READ
+
+
+def limit_met(run: Run) -> Doubt | None:
+    execution = _execution(run)
+    incident = next((each for each in execution.events.incidents if each.is_limit_of_model), None)
+    if incident and incident.kind is Kind.NOT_MODELLED:
+        return Doubt(Reason.NOT_MODELLED, str(run), incident.details["what"], incident.location)
+    if incident or execution.ending is Ending.OUT_OF_MEMORY:
+        return Doubt(Reason.OUT_OF_MEMORY, str(run))
+    return Doubt(Reason.OUT_OF_TIME, str(run)) if execution.ending is Ending.OUT_OF_TIME else None
+
+
+class Judge:
+    def __init__(self, runs: Sequence[Run], command: str, mode: Mode, in_port: Callable[[Location], Location]) -> None:
+        """`in_port` tells where a line of the original is now."""
+        self._runs = [run for run in runs if run.execution]
+        self._command = command
+        self._mode = mode
+        self._in_port = in_port
+        models = [run.like for run in self._runs if not run.is_on_gpu]
+        gpu = next((run.like for run in self._runs if run.is_on_gpu), None)
+        self._verdict = Verdict(runs[0].limits, command, models, gpu)
+        # Without an original, the run that passes is right. If both do, code is mostly written for 32 lanes.
+        self._reference = min(
+            self._runs,
+            key=lambda run: (not run.like.is_cuda, run.is_on_gpu, bool(_execution(run).status), run.like.lanes),
+        )
+        self._expected = _execution(self._reference)
+
+    @cached_property
+    def _reversed(self) -> Execution:
+        return self._reference.execute(self._command, replace(self._mode, is_reversed=True))
+
+    @cached_property
+    def _is_steady(self) -> bool:
+        """Otherwise what varies may be the inputs, and then no result says anything."""
+        return self._reference.execute(self._command, self._mode).digests == self._expected.digests
+
+    def _located(self, run: Run, location: Location | None) -> Location | None:
+        return self._in_port(location) if location and run.like.is_cuda else location
+
+    def _incidents(self, run: Run) -> list[Incident]:
+        found = (each for each in _execution(run).events.incidents if not each.is_limit_of_model)
+        return [replace(each, location=self._located(run, each.location)) for each in found]
+
+    def _only_in(self, run: Run, other: Run) -> list[Incident]:
+        shared = {(each.kind, each.kernel) for each in self._incidents(other)}
+        return [each for each in self._incidents(run) if (each.kind, each.kernel) not in shared]
+
+    def _causes(self, run: Run) -> list[Incident]:
+        own = self._only_in(run, self._reference)
+        others = [] if self._reference.like.is_cuda else self._only_in(self._reference, run)
+        reads = (each for each in self._incidents(run) if each.kind in (*_STRAYS, Kind.UNWRITTEN_READ))
+        return [*own, *others, *reads]
+
+    def _compare(self, run: Run) -> Comparison:
+        found = _execution(run)
+        comparison = compare_executions(self._expected, found)
+        is_stopped = found.status != self._expected.status and any(each.kind in _STOPS for each in self._causes(run))
+        if comparison.differences and not is_stopped:
+            comparison = compare_executions(self._expected, found, self._reversed)
+        return comparison
+
+    def _trace(self, run: Run, watched: int) -> Parting | None:
+        mode = replace(self._mode, is_traced=True, watched=watched)
+        expected, found = (each.execute(self._command, mode).events.traces for each in (self._reference, run))
+        return first_parting(expected, found, watched)
+
+    def _cross_lane(self, run: Run, kernel: LaunchedKernel) -> tuple[Location, ...]:
+        sites = (site for action in _CROSS_LANE for site in kernel.map.sites if site.action is action)
+        return tuple(dict.fromkeys(line for site in sites for line in run.locator.all_in_repository(site.stack)))
+
+    def _divergence(self, run: Run, differences: Sequence[Difference]) -> Divergence:
+        causes, kernels = self._causes(run), _execution(run).events.kernels
+        cause, parting, parted_at = next(iter(causes), None), None, None
+        if differences and not (cause and cause.kind in _STOPS) and not run.is_on_gpu:
+            parting = self._trace(run, differences[0].place)
+        if parting:
+            owner = run if parting.found is not None else self._reference
+            parted_at = self._located(owner, owner.locator.in_repository(parting.site.stack))
+            order = [each.name for each in kernels]
+            earlier = order[: order.index(parting.kernel.name) + 1] if parting.kernel.name in order else order
+            cause = next((each for each in causes if each.kernel in ("", *earlier)), None)
+        name = parting.kernel.name if parting else cause.kernel if cause else ""
+        kernel = next((each for each in kernels if each.name == name), None)
+        cross_lane = self._cross_lane(run, kernel) if kernel else ()
+        names = str(self._reference), str(run)
+        return Divergence(*names, tuple(differences), cause, parting, parted_at, kernel, cross_lane)
+
+    def _judge(self, run: Run) -> None:
+        verdict = self._verdict
+        if doubt := limit_met(run):
+            is_hang = (
+                doubt.reason is Reason.OUT_OF_TIME and _execution(run).seconds > _HANG_FACTOR * self._expected.seconds
+            )
+            if is_hang and not self._expected.status:
+                ending = Difference(Observed.STATUS, "0", f"none after {_execution(run).seconds:.0f} s")
+                verdict.divergences.append(Divergence(str(self._reference), str(run), (ending,)))
+            else:
+                verdict.doubts.append(doubt)
+            return
+        comparison = self._compare(run)
+        verdict.allowances |= comparison.allowances
+        sure = [each for each in comparison.differences if not each.is_doubtful]
+        is_broken = any(each.kind in _STOPS or _is_stray_write(each) for each in self._only_in(run, self._reference))
+        is_explained_by_chance = Allowance.VARIATION in comparison.allowances or (
+            comparison.differences and "_reversed" in vars(self) and self._reversed.digests != self._expected.digests
+        )
+        has_other_status = any(each.observed is Observed.STATUS for each in sure)
+        if is_explained_by_chance and not (is_broken or has_other_status or self._is_steady):
+            verdict.doubts.append(Doubt(Reason.UNSTEADY, str(self._reference)))
+        elif sure or is_broken:
+            if verdict.divergences:  # tracing once has found the line
+                verdict.divergences.append(Divergence(str(self._reference), str(run), tuple(sure)))
+            else:
+                verdict.divergences.append(self._divergence(run, sure))
+        elif comparison.differences:
+            first = comparison.differences[0]
+            detail = f"{first.name or first.observed}: {first.expected} and {first.found}"
+            verdict.doubts.append(Doubt(Reason.NOT_COMPARABLE, str(run), detail, first.location))
+
+    def _faults(self) -> list[Fault]:
+        explained = {(each.cause.kind, each.cause.location) for each in self._verdict.divergences if each.cause}
+        faults: dict[tuple[Kind, Location | None], Fault] = {}
+        for run in self._runs:
+            for incident in self._incidents(run):
+                if (key := (incident.kind, incident.location)) not in explained:
+                    fault = faults.get(key, Fault(incident, (), run.like.is_cuda))
+                    faults[key] = replace(fault, runs=tuple(dict.fromkeys((*fault.runs, str(run)))))
+        return list(faults.values())
+
+    def _doubts_of_sameness(self) -> Iterator[Doubt]:
+        executions = [_execution(run) for run in self._runs if not run.is_on_gpu]
+        if not any(each.events.kernels or each.events.copies for each in executions if each.status == 0):
+            yield Doubt(Reason.FAILS_EVERYWHERE if all(each.status for each in executions) else Reason.NO_KERNEL)
+        elif not any(each.events.kernels for each in executions):
+            yield Doubt(Reason.NO_KERNEL)
+        elif not any(each.events.copies or each.files or each.output for each in executions):
+            yield Doubt(Reason.NOTHING_SEEN)
+        for incident in (each.incident for each in self._verdict.faults if _is_stray_write(each.incident)):
+            yield Doubt(Reason.STRAY_WRITE, location=incident.location)
+
+    def verdict(self) -> Verdict:
+        verdict, others = self._verdict, [run for run in self._runs if run is not self._reference]
+        if doubt := limit_met(self._reference):
+            verdict.doubts.append(replace(doubt, location=self._located(self._reference, doubt.location)))
+        elif all(_execution(run).status for run in self._runs):
+            verdict.doubts += [*filter(None, map(limit_met, others))] or [Doubt(Reason.FAILS_EVERYWHERE)]
+        elif self._expected.status:
+            verdict.doubts.append(Doubt(Reason.ORIGINAL_FAILS, detail=str(self._expected.status)))
+        else:
+            for run in others:
+                self._judge(run)
+        verdict.faults = self._faults()
+        if not (verdict.divergences or verdict.doubts):
+            verdict.doubts += self._doubts_of_sameness()
+        ported = [_execution(run).events.kernels for run in self._runs if not run.like.is_cuda]
+        verdict.kernels = max(ported, key=len, default=[])
+        return verdict

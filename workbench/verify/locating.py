@@ -1,0 +1,50 @@
+"""Finds the repository's own line in a stack that also goes through headers and libraries."""
+
+import json
+import posixpath
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+
+from workbench.model import Location
+from workbench.text.file import encode
+from workbench.text.paths import is_compat
+from workbench.verify.llvm import Llvm
+
+
+class Locator:
+    def __init__(self, llvm: Llvm, copy: Path, paths: Collection[str]) -> None:
+        """`copy` is where the repository was built."""
+        self._llvm = llvm
+        self._copy = copy
+        self._prefix = llvm.toolchain.launcher.there(copy) + "/"
+        self._paths = paths
+        self._host_frames: dict[str, list[Location]] = {}
+
+    def all_in_repository(self, stack: Iterable[Location]) -> Iterator[Location]:
+        for frame in stack:
+            path = frame.path.removeprefix(self._prefix)
+            if frame.line and path in self._paths and not is_compat(path):
+                yield Location(path, frame.line)
+
+    def in_repository(self, stack: Iterable[Location]) -> Location | None:
+        """The innermost."""
+        return next(self.all_in_repository(stack), None)
+
+    def look_up(self, stacks: Iterable[str]) -> None:
+        """All at once. A stack has a line for each frame: a file in quotes, and an address in it."""
+        frames = sorted({frame for stack in stacks for frame in stack.splitlines()})
+        if not (frames := [frame for frame in frames if frame.startswith(f'"{self._prefix}')]):
+            return
+        with self._llvm.scratch(self._copy.parent) as scratch:
+            (scratch / "frames").write_bytes(encode("\n".join([*frames, ""])))
+            symbolizer = f"DEBUGINFOD_URLS= {self._llvm.tool('llvm-symbolizer')} --output-style=JSON"
+            answers = self._llvm.run(f"{symbolizer} < frames 2> /dev/null", scratch).splitlines()
+        for frame, answer in zip(frames, answers, strict=False):
+            self._host_frames[frame] = [
+                Location(posixpath.normpath(each["FileName"]), each["Line"])
+                for each in json.loads(answer).get("Symbol", [])
+                if "__device_stub__" not in each["FunctionName"]  # that has the kernel's line, and not the launch's
+            ]
+
+    def of_host_call(self, stack: str) -> Location | None:
+        return self.in_repository(each for frame in stack.splitlines() for each in self._host_frames.get(frame, []))

@@ -1,0 +1,118 @@
+"""Builds the CUDA original: its own sources with CUDA's meanings, by the port's build files.
+
+Clang refuses some code that nvcc takes. Only those lines are then taken from the port, and the verdict names them.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from pathlib import Path
+
+from workbench.compat.contents import WARP
+from workbench.model import Location
+from workbench.storage import cache
+from workbench.text.file import decode, split_lines
+from workbench.text.paths import COMPAT_FOLDER, SOURCE_SUFFIXES, is_compat
+from workbench.verify.build_copy import Contents
+from workbench.verify.cuda_headers import WARP_HEADER
+from workbench.verify.run import Run
+
+_NVCC_MACROS = re.compile(r"\b__(?:CUDA_ARCH|CUDACC(?:_VER_\w+|_EXTENDED_LAMBDA)?|NVCC)__\b")
+_HIP_MACROS = re.compile(r"\b(?:__HIP(?:CC|_PLATFORM_(?:AMD|HCC)|_DEVICE_COMPILE)?__|__AMDGCN\w+|USE_HIP)\b")
+_DIAGNOSTIC = re.compile(r"([^\s:]+):(\d+):(?:\d+:)? (?:fatal error|error|note)")
+_NEARBY_LINES = 2
+
+
+def as_nvcc_sees(text: str) -> str:
+    """Only in the project's own files, so ROCm's headers still know that they are compiled for AMD."""
+    return _HIP_MACROS.sub(r"HIPWB_NOT_\g<0>", _NVCC_MACROS.sub(r"HIPWB_AS_\g<0>", text))
+
+
+@dataclass(frozen=True, order=True)
+class Hunk:
+    path: str
+    original: tuple[int, int]  # indexes of lines
+    ported: tuple[int, int]
+
+    @property
+    def location(self) -> Location:
+        return Location(self.path, self.ported[0] + 1)
+
+
+class Original:
+    def __init__(self, contents: Contents, before_port: Mapping[str, str]) -> None:
+        """`before_port` has the earlier texts of the files that have changed since."""
+        self.borrowed: frozenset[Hunk] = frozenset()
+        self._contents = contents
+        paths = (path for path in (*contents.tracked, *contents.untracked) if path.endswith(SOURCE_SUFFIXES))
+        files = {path: contents.root / path for path in paths if not is_compat(path)}
+        self._ported = {path: decode(file.read_bytes()) for path, file in files.items() if file.is_file()}
+        earlier = {path: text for path, text in before_port.items() if path.endswith(SOURCE_SUFFIXES)}
+        self._texts = self._ported | {path: text for path, text in earlier.items() if not is_compat(path)}
+        self._hunks = {path: list(self._hunks_of(path)) for path in earlier if path in self._ported}
+
+    def _hunks_of(self, path: str) -> Iterator[Hunk]:
+        matcher = SequenceMatcher(None, split_lines(self._texts[path]), split_lines(self._ported[path]), autojunk=False)
+        return (Hunk(path, each[1:3], each[3:]) for each in matcher.get_opcodes() if each[0] != "equal")
+
+    def ported_text(self, hunk: Hunk) -> str:
+        return "".join(split_lines(self._ported[hunk.path])[slice(*hunk.ported)])
+
+    def texts_of(self, hunk: Hunk) -> str:
+        return "".join(split_lines(self._texts[hunk.path])[slice(*hunk.original)]) + self.ported_text(hunk)
+
+    def _text(self, path: str) -> str:
+        lines = split_lines(as_nvcc_sees(self._texts[path]))
+        for hunk in sorted((each for each in self.borrowed if each.path == path), reverse=True):
+            # The lines behind keep their numbers.
+            lines[slice(*hunk.original)] = [self.ported_text(hunk), f"\n#line {hunk.original[1] + 1}\n"]
+        return "".join(lines)
+
+    def _with_borrowed(self) -> Contents:
+        texts = {path: text for path in self._texts if (text := self._text(path)) != self._ported.get(path)}
+        warp_headers = (path for path in self._contents.tracked if path.endswith(f"{COMPAT_FOLDER}/{WARP.file}"))
+        return replace(self._contents, replaced=texts | dict.fromkeys(warp_headers, WARP_HEADER))
+
+    def _blamed(self, log: list[str]) -> set[Hunk]:
+        places = {(posixpath.basename(found[1]), int(found[2])) for found in map(_DIAGNOSTIC.search, log) if found}
+        return {
+            hunk
+            for name, line in places
+            for path, hunks in self._hunks.items()
+            if posixpath.basename(path) == name
+            for hunk in hunks
+            if hunk.original[0] - _NEARBY_LINES < line <= hunk.original[1] + _NEARBY_LINES
+        }
+
+    def _next_attempts(self, run: Run) -> Iterator[frozenset[Hunk]]:
+        """The hunks at the errors, then their whole files, then all."""
+        yield self.borrowed | self._blamed(list(run.build_log))
+        names = {posixpath.basename(found[1]) for found in map(_DIAGNOSTIC.search, run.build_log) if found}
+        blamed = (hunks for path, hunks in self._hunks.items() if posixpath.basename(path) in names)
+        yield self.borrowed.union(*blamed)
+        yield self.borrowed.union(*self._hunks.values())
+
+    def build(self, run: Run, cuda_headers: Path) -> bool:
+        memo, key = run.copy.home / "borrowed", self._with_borrowed().key(sorted(map(self.ported_text, self._all())))
+        self.borrowed = next(iter(cache.load(memo, key)), frozenset())
+        while not run.build(self._with_borrowed(), cuda_headers):
+            if (more := next((each for each in self._next_attempts(run) if each != self.borrowed), None)) is None:
+                return False
+            self.borrowed = more
+        cache.store(memo, key, [self.borrowed])
+        return True
+
+    def _all(self) -> list[Hunk]:
+        return [hunk for hunks in self._hunks.values() for hunk in hunks]
+
+    def in_port(self, location: Location) -> Location:
+        """Where a line of the original is now."""
+        before = [each for each in self._hunks.get(location.path, []) if each.original[0] < location.line]
+        if not before:
+            return location
+        last = before[-1]
+        if location.line > last.original[1]:
+            return Location(location.path, location.line + last.ported[1] - last.original[1])
+        return Location(location.path, max(min(location.line + last.ported[0] - last.original[0], last.ported[1]), 1))

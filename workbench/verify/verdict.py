@@ -1,0 +1,82 @@
+"""What a verification has shown."""
+
+from dataclasses import dataclass, field
+from enum import Enum, StrEnum, auto
+
+from workbench.model import Location
+from workbench.verify.comparing.result import Allowance, Difference, Parting
+from workbench.verify.events import Incident, LaunchedKernel
+from workbench.verify.job import Limits
+from workbench.verify.like import Like
+
+
+class Outcome(StrEnum):
+    SAME = "same"
+    DIFFERS = "differs"
+    UNKNOWN = "unknown"
+
+
+class Reason(Enum):
+    """Why it cannot be told."""
+
+    PORT_NOT_BUILT = auto()
+    ORIGINAL_NOT_BUILT = auto()
+    NO_COMMAND = auto()
+    OUT_OF_TIME = auto()
+    OUT_OF_MEMORY = auto()
+    NOT_MODELLED = auto()
+    FAILS_EVERYWHERE = auto()
+    ORIGINAL_FAILS = auto()
+    NO_KERNEL = auto()
+    NOTHING_SEEN = auto()  # no result has reached the host
+    STRAY_WRITE = auto()  # in every run
+    UNSTEADY = auto()  # two executions of one run give different results
+    NOT_COMPARABLE = auto()
+    BORROWED_ASSEMBLY = auto()
+
+
+@dataclass(frozen=True)
+class Doubt:
+    reason: Reason
+    run: str = ""
+    detail: str = ""
+    location: Location | None = None
+
+
+@dataclass(frozen=True)
+class Divergence:
+    """How one run differs from the reference. Its lines are the port's."""
+
+    reference: str
+    run: str
+    differences: tuple[Difference, ...]
+    cause: Incident | None = None
+    parting: Parting | None = None
+    parted_at: Location | None = None
+    kernel: LaunchedKernel | None = None  # the port's
+    cross_lane: tuple[Location, ...] = ()  # in that kernel, the likeliest cause first
+
+
+@dataclass(frozen=True)
+class Fault:
+    incident: Incident
+    runs: tuple[str, ...]
+    is_in_original: bool
+
+
+@dataclass
+class Verdict:
+    limits: Limits
+    command: str | None = None
+    models: list[Like] = field(default_factory=list)  # that it has been executed like
+    gpu: Like | None = None  # a real one that it has been executed on
+    divergences: list[Divergence] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)  # apart from the divergences' causes
+    allowances: set[Allowance] = field(default_factory=set)
+    kernels: list[LaunchedKernel] = field(default_factory=list)  # of the port
+    borrowed: list[Location] = field(default_factory=list)  # the port's lines that stood in for the original's
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome.DIFFERS if self.divergences else Outcome.UNKNOWN if self.doubts else Outcome.SAME
