@@ -26,9 +26,10 @@ DECIDING = (
 )
 BUILDING = (
     Command("b", "build", "Build with hipcc"),
-    Command("x", "cancel_build", "Cancel the build"),
-    Command("n", "problem(1)", "Next problem, or match in the log"),
-    Command("N", "problem(-1)", "Previous problem, or match in the log"),
+    Command("V", "verify", "Verify: run the original and the port on the CPU"),
+    Command("x", "cancel", "Cancel the build or the verification"),
+    Command("n", "problem(1)", "Next problem or difference, or match in the log"),
+    Command("N", "problem(-1)", "Previous problem or difference, or match"),
     Command("t", "triage", "Triage the problems one at a time"),
     Command("]", "place(1)", "Next place of the finding"),
     Command("[", "place(-1)", "Previous place of the finding"),
@@ -42,7 +43,7 @@ LOOKING = (
     Command("p", "choose_project", "Choose among the repository's projects"),
     Command("v", "regroup", "Group by rule or by file"),
     Command("f", "follow", "Follow the end of the log"),
-    Command("L", "toggle_log", "Show or hide the log"),
+    Command("L", "toggle_log", "Show or hide the log, or the runs"),
     Command("H", "history", "Go to the history of commits"),
 )
 SHARING = (
@@ -92,7 +93,7 @@ def help_lines(width: int) -> list[Line]:
     sections = {
         "Move": [(keys, "bold bright_blue", title) for keys, title in _MOVING],
         "Decide": entries(*DECIDING),
-        "Build": entries(*BUILDING),
+        "Build and run": entries(*BUILDING),
         "Together": entries(*SHARING),
         "In the triage view": entries(*TRIAGE),
         "Look": entries(*LOOKING, *ANYWHERE),

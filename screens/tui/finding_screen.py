@@ -11,7 +11,7 @@ from textual.screen import Screen
 from screens.tui import commands
 from screens.tui.dialogs import Notice
 from screens.tui.drawing.lines import Line
-from screens.tui.flows import building, deciding, editing, orienting, sharing
+from screens.tui.flows import building, deciding, editing, orienting, sharing, verifying
 from screens.tui.flows.session import Session
 from screens.tui.latest_task import LatestTask
 from screens.tui.panes.bars import KeyBar, MessageLine
@@ -149,6 +149,9 @@ class FindingScreen(Screen[None]):
     async def action_build(self) -> None:
         await self.start(building.build)
 
+    async def action_verify(self) -> None:
+        await self.start(verifying.verify)
+
     async def action_overview(self) -> None:
         await self.start(orienting.overview)
 
@@ -177,14 +180,16 @@ class FindingScreen(Screen[None]):
     async def action_choose_options(self) -> None:
         await self.start(building.choose_options)
 
-    def action_cancel_build(self) -> None:
-        if (build := self.port.latest_build()) and self.port.is_building():
+    def action_cancel(self) -> None:
+        if (verification := self.port.verification()) and not verification.has_ended:
+            verification.cancel()
+        elif (build := self.port.latest_build()) and self.port.is_building():
             try:
                 build.cancel()
             except WorkbenchError as error:
                 self.complain(str(error))
         else:
-            self.complain("no build is running")
+            self.complain("no build is running, and no verification")
 
     def action_zoom(self) -> None:
         if self.maximized:

@@ -1,11 +1,17 @@
 """What to do next, for a screen with nothing to list."""
 
+from typing import TYPE_CHECKING
+
 from screens.comparison import comparison_sentences
+from screens.verdict import VERDICT_STYLES, verdict_sentences
 from screens.words import sentence
 from workbench.building.result import Outcome
 from workbench.building.run import Build
 from workbench.buildsys.kinds import is_build_file
 from workbench.port import Port
+
+if TYPE_CHECKING:  # NumPy is slow to import
+    from workbench.verify.verification import Verification
 
 
 def after_a_build(port: Port, build: Build) -> str:
@@ -18,6 +24,17 @@ def after_a_build(port: Port, build: Build) -> str:
     return sentence(build.summary)
 
 
+def after_a_verification(port: Port, verification: "Verification") -> tuple[str, str]:
+    """A message, and its style."""
+    if not (verified := verification.verdict and port.verified(even_if_outdated=True)):
+        return (f"✗ {verification.error}", "bold red") if verification.error else ("Cancelled.", "yellow")
+    *_, last = verdict_sentences(verified)
+    if not port.verified():
+        return f"{last} The files have changed since: V verifies again.", "yellow"
+    onward = "Press n for the line." if verified.findings else "O tells what ran."
+    return f"{last} That is a model, on the CPU. {onward}", VERDICT_STYLES[verified.verdict.outcome]
+
+
 def next_step(port: Port) -> str:
     progress, build = port.progress(), port.latest_build()
     if progress is None or (not progress.is_done and not port.findings()):
@@ -28,13 +45,16 @@ def next_step(port: Port) -> str:
         return (
             "No C, C++ or CUDA file is tracked here.\n\nCommit the sources, open another folder, or try `hipwb demo`."
         )
+    if verified := port.verified():
+        *details, last = verdict_sentences(verified)
+        return "\n\n".join([last, *details])
     if build and build.outcome is Outcome.RUNNING:
         return "Building. Errors appear in the list as hipcc prints them."
     if build and build.outcome is Outcome.BUILT:
         return (
             f"✓ The branch {port.current_branch} builds for {', '.join(build.targets)}.\n\n"
             f"{' '.join(comparison_sentences(port.comparison()))}\n\n"
-            "It has been compiled, not run: test it on an AMD GPU, then push the branch. H shows its commits."
+            "It has not been run yet: V runs it on the CPU, beside the original. H shows its commits."
         )
     if reason := port.environment().why_no_toolchain:
         return f"No findings are left, but nothing can be built here: {reason}."

@@ -18,11 +18,12 @@ from screens.tui.drawing.lines import plain, prose
 from screens.tui.drawing.rows import Rows, View
 from screens.tui.finding_screen import FindingScreen
 from screens.tui.flows.session import Session
-from screens.tui.guidance import after_a_build, next_step
+from screens.tui.guidance import after_a_build, after_a_verification, next_step
 from screens.tui.panes.findings import FindingsPane
 from screens.tui.panes.history import HistoryPane
 from screens.tui.panes.log import LogPane
 from screens.tui.panes.pane import Pane
+from screens.tui.panes.runs import RunsPane
 from screens.tui.panes.status import PeopleLine, status_of
 from screens.tui.triage_screen import TriageScreen
 from workbench.building.result import Outcome
@@ -54,11 +55,14 @@ class WorkbenchScreen(FindingScreen):
         self._followed: Cursor | None = None
         self.history = HistoryPane()
         self.build_log = LogPane()
+        self.runs = RunsPane()
+        self._bottom: Pane | None = None  # of those two, the one with the later news
         self._prompt = Input(compact=True, select_on_focus=False)
         self._prompt.cursor_blink = False
         self._prompted: Pane = self.findings
         self._shown_filter = ""
         self._announced: Build | None = None
+        self._announced_runs: object = None
         self._log_line: int | None = None  # the line of the log whose place is being visited
         self._problem: str | None = None  # the last that n or N went to
 
@@ -73,6 +77,7 @@ class WorkbenchScreen(FindingScreen):
                 yield self.source
                 yield self.detail
         yield self.build_log
+        yield self.runs
         yield self.message
         with Horizontal(id="prompt"):
             yield Label("/")
@@ -121,7 +126,10 @@ class WorkbenchScreen(FindingScreen):
         self.findings.show(rows)
         self.history.show(self.port.commits)
         self.status.show(status)
+        self._show_runs()
         if build:
+            if build is not self.build_log.build:
+                self._bring_up(self.build_log)
             self.build_log.show(build)
             if has_ended and build is not self._announced:
                 self._announce(build)
@@ -131,6 +139,23 @@ class WorkbenchScreen(FindingScreen):
             self._is_preview_due = True
         else:
             self.show_selection()
+
+    def _bring_up(self, pane: Pane) -> None:
+        had_focus, self._bottom = self._bottom is not None and self.focused is self._bottom, pane
+        for each in (self.build_log, self.runs):
+            each.display = each is pane
+        if had_focus:
+            pane.focus()
+
+    def _show_runs(self) -> None:
+        if not (verification := self.port.verification()):
+            return
+        if verification is not self.runs.verification:
+            self._bring_up(self.runs)
+        self.runs.show(verification, is_current=self.port.verified() is not None)
+        if verification.has_ended and verification is not self._announced_runs:
+            self._announced_runs, self._problem = verification, None
+            self.message.show(*after_a_verification(self.port, verification))
 
     def _announce(self, build: Build) -> None:
         self._announced, self._problem, self.visiting = build, None, None
@@ -222,6 +247,8 @@ class WorkbenchScreen(FindingScreen):
             log.find(step, log.cursor + step, self._warn)
             return
         problems = self.port.problems()
+        if (verified := self.port.verified()) and (self._bottom is self.runs or not problems):
+            problems = verified.findings or problems
         if not problems:
             self.complain("there are no build problems" + ": b builds" * (self.port.latest_build() is None))
             return
@@ -231,7 +258,8 @@ class WorkbenchScreen(FindingScreen):
         self._problem, self.visiting, self._log_line = ids[index], None, None
         self.message.show("")
         self.findings.go_to(ids[index])
-        log.go_to(problems[index].log_lines[0])
+        if problems[index].log_lines:
+            log.go_to(problems[index].log_lines[0])
         if self.focused is self.history:
             self.findings.focus()
         self.show_selection()
@@ -250,11 +278,11 @@ class WorkbenchScreen(FindingScreen):
         self.build_log.follow()
 
     def action_toggle_log(self) -> None:
-        if self.build_log.build is None:
+        if self._bottom is None:
             self.complain("there is no log yet: b builds, and o opens one")
             return
-        self.build_log.display = not self.build_log.display
-        (self.build_log if self.build_log.display else self.findings).focus()
+        self._bottom.display = not self._bottom.display
+        (self._bottom if self._bottom.display else self.findings).focus()
 
     def action_history(self) -> None:
         self.set_focus(self.findings if self.focused is self.history else self.history)

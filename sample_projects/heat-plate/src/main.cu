@@ -4,8 +4,8 @@
 #include "check.h"
 #include "plate.h"
 
-constexpr int SIDE = 512;
-constexpr int STEPS = 2000;
+constexpr int SIDE = 256;
+constexpr int STEPS = 1000;
 
 static Plate upload(const std::vector<float> &cells) {
   Plate plate{nullptr, SIDE};

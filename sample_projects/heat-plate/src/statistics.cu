@@ -4,15 +4,15 @@
 
 constexpr int THREADS = 256;
 
+// Each warp has its own partial sum, so that few threads meet at one address.
 __global__ void sum_cells(const float *cells, int count, float *total) {
-  __shared__ float partial[THREADS];
-  int i = blockIdx.x * THREADS + threadIdx.x;
-  partial[threadIdx.x] = i < count ? cells[i] : 0;
-  for (int half = THREADS / 2; half > 0; half /= 2) {
-    __syncthreads();
-    if (threadIdx.x < half) partial[threadIdx.x] += partial[threadIdx.x + half];
-  }
-  if (threadIdx.x == 0) atomicAdd(total, partial[0]);
+  __shared__ float partial[THREADS / 32];
+  int i = blockIdx.x * THREADS + threadIdx.x, warp = threadIdx.x / 32;
+  if (threadIdx.x % 32 == 0) partial[warp] = 0;
+  __syncthreads();
+  if (i < count) atomicAdd(&partial[warp], cells[i]);
+  __syncthreads();
+  if (threadIdx.x % warpSize == 0) atomicAdd(total, partial[warp]);
 }
 
 void add_up(Plate plate, float *total) {

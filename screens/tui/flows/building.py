@@ -71,18 +71,29 @@ def _compare(session: Session, plan: BuildPlan, build: Build) -> None:
         session.app.notify(printable(str(error)), severity="error", markup=False)
 
 
-async def build(session: Session) -> str:
+async def find_toolchain(session: Session) -> None:
     port = session.port
     await session.started.wait()
     if port.environment().unconfirmed or port.environment().toolchain is None:
         await confirm_settings(session)
         await asyncio.to_thread(port.analyse)
     port.probe_toolchain(is_required=True)
+
+
+async def has_one_project(session: Session) -> bool:
+    """Of several, the person is asked for one."""
+    port = session.port
+    return bool(len(port.projects) <= 1 or port.environment().settings.build_command or await choose_project(session))
+
+
+async def build(session: Session) -> str:
+    port = session.port
+    await find_toolchain(session)
     if port.is_building():
         raise WorkbenchError("a build is running: x cancels it")
     if not (port.environment().targets or await choose_target(session)):
         return ""
-    if len(port.projects) > 1 and not port.environment().settings.build_command and not await choose_project(session):
+    if not await has_one_project(session):
         return ""
     plan = port.plan_build()
     if not port.is_confirmed(plan):

@@ -16,8 +16,8 @@ from workbench.model import Finding
 
 class FindingsPane(Pane):
     keys = (
-        "a accept, A all safe, r reject, u undo, b build, e edit, / filter, v group, t triage, O overview, m "
-        "note, z zoom"
+        "a accept, A all safe, r reject, u undo, b build, V verify, e edit, / filter, v group, t triage, "
+        "O overview, m note, z zoom"
     )
 
     class ViewChanged(Message):

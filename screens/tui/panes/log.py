@@ -43,7 +43,6 @@ class LogPane(Pane):
     def show(self, build: Build) -> None:
         if build is not self.build:
             self.build, self.follows, self.search, self.left, self.cursor = build, True, "", 0, 0
-            self.display = True
         self.when_empty = "Waiting for the first line…" if build.outcome is Outcome.RUNNING else "It printed nothing."
         if self._shown != (shown := (build, len(build.log), id(build.causes), build.outcome)):
             self._shown = shown

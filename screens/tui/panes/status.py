@@ -8,6 +8,7 @@ from textual.widget import Widget
 from screens.tui.drawing.lines import plain
 from screens.tui.panes.log import outcome_style
 from screens.tui.panes.pane import shortened
+from screens.verdict import VERDICT_STYLES, short_headline
 from screens.words import count
 from workbench.building.result import Outcome
 from workbench.port import Port
@@ -35,6 +36,16 @@ def _build(port: Port) -> Text:
     return Text(words.get(build.outcome, build.outcome.value), f"bold {outcome_style(build)}")
 
 
+def _shown_so_far(port: Port) -> Text:
+    """The most that is known of the files as they are."""
+    verification = port.verification()
+    if verification and not verification.has_ended:
+        return Text("verifying", "bold yellow")
+    if (verified := port.verified()) and not port.is_building():
+        return Text(short_headline(verified.verdict), f"bold {VERDICT_STYLES[verified.verdict.outcome]}")
+    return _build(port)
+
+
 def status_of(port: Port) -> list[Text]:
     """It may have to wait for the analysis, so it is not for the screen's thread."""
     environment = port.environment()
@@ -47,7 +58,7 @@ def status_of(port: Port) -> list[Text]:
         Text(",".join(targets), "cyan") if targets else Text("no target", "dim"),
         _analysis(port),
         Text(f"{len(port.findings()):,} left", "bold"),
-        _build(port),
+        _shown_so_far(port),
     ]
 
 
