@@ -35,6 +35,14 @@ def after_a_verification(port: Port, verification: "Verification") -> tuple[str,
     return f"{last} That is a model, on the CPU. {onward}", VERDICT_STYLES[verified.verdict.outcome]
 
 
+def why_no_problem(port: Port) -> str:
+    if (verification := port.verification()) and not verification.has_ended:
+        return "the runs are still being compared"
+    if port.verified():
+        return "the runs have shown no difference, and no fault"
+    return "there are no build problems" + ": b builds" * (port.latest_build() is None)
+
+
 def next_step(port: Port) -> str:
     progress, build = port.progress(), port.latest_build()
     if progress is None or (not progress.is_done and not port.findings()):

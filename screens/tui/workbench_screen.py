@@ -18,7 +18,7 @@ from screens.tui.drawing.lines import plain, prose
 from screens.tui.drawing.rows import Rows, View
 from screens.tui.finding_screen import FindingScreen
 from screens.tui.flows.session import Session
-from screens.tui.guidance import after_a_build, after_a_verification, next_step
+from screens.tui.guidance import after_a_build, after_a_verification, next_step, why_no_problem
 from screens.tui.panes.findings import FindingsPane
 from screens.tui.panes.history import HistoryPane
 from screens.tui.panes.log import LogPane
@@ -250,7 +250,7 @@ class WorkbenchScreen(FindingScreen):
         if (verified := self.port.verified()) and (self._bottom is self.runs or not problems):
             problems = verified.findings or problems
         if not problems:
-            self.complain("there are no build problems" + ": b builds" * (self.port.latest_build() is None))
+            self.complain(why_no_problem(self.port))
             return
         ids = [problem.id for problem in problems]
         here = self.findings.wanted if self.findings.wanted in ids and self._problem else self._problem

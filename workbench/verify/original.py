@@ -17,6 +17,7 @@ from workbench.text.file import decode, split_lines
 from workbench.text.paths import COMPAT_FOLDER, SOURCE_SUFFIXES, is_compat
 from workbench.verify.build_copy import Contents
 from workbench.verify.cuda_headers import WARP_HEADER
+from workbench.verify.ptx import with_ptx_modelled
 from workbench.verify.run import Run
 
 _NVCC_MACROS = re.compile(r"\b__(?:CUDA_ARCH|CUDACC(?:_VER_\w+|_EXTENDED_LAMBDA)?|NVCC)__\b")
@@ -27,7 +28,7 @@ _NEARBY_LINES = 2
 
 def as_nvcc_sees(text: str) -> str:
     """Only in the project's own files, so ROCm's headers still know that they are compiled for AMD."""
-    return _HIP_MACROS.sub(r"HIPWB_NOT_\g<0>", _NVCC_MACROS.sub(r"HIPWB_AS_\g<0>", text))
+    return _HIP_MACROS.sub(r"HIPWB_NOT_\g<0>", _NVCC_MACROS.sub(r"HIPWB_AS_\g<0>", with_ptx_modelled(text)))
 
 
 @dataclass(frozen=True, order=True)

@@ -2,6 +2,7 @@ import re
 from collections.abc import Iterator
 
 from workbench.catalog.ptx import in_cpp
+from workbench.cxx.assembly import assembly_in
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Safety, Style
 from workbench.rules.api.build_error import BuildError
@@ -13,10 +14,6 @@ from workbench.rules.api.stage import Stage
 _REFUSED = re.compile(
     r"invalid (?:input|output) constraint|invalid instruction|couldn't allocate (?:input|output) reg|invalid % escape"
     r"|unknown register name|unknown directive|unexpected token at start of statement"
-)
-_STATEMENT = re.compile(r"[a_](?<!\w.)(?:(?<=a)sm|(?<=_)_asm(?:__)?)\b(?:\s*(?:volatile|__volatile__))?\s*\(")
-_IS_PTX = re.compile(
-    r"\b[a-z]\w*(?:\.[\w:]+)*\.(?:[usbf](?:8|16|32|64)|sync|async|pred|gl|cta)\b|\A\s*(?:trap|exit|brkpt)\s*;"
 )
 _TITLE = "Write inline PTX in C++ for AMD GPUs"
 
@@ -78,16 +75,12 @@ class InlinePtx(Rule):
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
-        for statement in _STATEMENT.finditer(source.code):
-            end = source.closing(statement.end() - 1)
-            if end is None or context.preprocessor.is_dead_on_amd(source, statement.start()):
-                continue
-            instruction, operands = _parts(source, statement.end(), end)
-            if _IS_PTX.search(instruction):
-                cpp = in_cpp(instruction, operands)
-                fix = _fix(source, statement.start(), end + 1, cpp, context) if cpp else None
-                name = "".join(re.findall(r"(?<![.%\w])[a-z][\w.:]*", instruction)[:1])
-                yield self.finding(source.location(statement.start()), f"AMD GPUs have no {name}", fix, subject=name)
+        for each in assembly_in(source):
+            if each.is_ptx and not context.preprocessor.is_dead_on_amd(source, each.start):
+                cpp = in_cpp(each.instructions, [operand.expression for operand in each.operands])
+                fix = _fix(source, each.start, each.end, cpp, context) if cpp and each.is_whole else None
+                name = "".join(re.findall(r"(?<![.%\w])[a-z][\w.:]*", each.instructions)[:1])
+                yield self.finding(source.location(each.start), f"AMD GPUs have no {name}", fix, subject=name)
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
         if not _REFUSED.search(error.message):
@@ -105,16 +98,6 @@ class InlinePtx(Rule):
         )
         message = f"inline assembly that AMD GPUs do not have ({error.message})"
         return [self.finding(location, message), *above][-1]
-
-
-def _parts(source: SourceFile, start: int, end: int) -> tuple[str, list[str]]:
-    colon = source.code.find(":", start, end)
-    colon = end if colon < 0 else colon
-    strings = re.compile(r'"[^"]*"').finditer(source.code, start, colon)
-    instruction = "".join(source.text[each.start() + 1 : each.end() - 1] for each in strings)
-    openings = (each.end() - 1 for each in re.compile(r'"\s*\(').finditer(source.code, colon, end))
-    operands = [" ".join(source.text[at + 1 : source.closing(at)].split()) for at in openings]
-    return re.sub(r"\\[nt]", " ", instruction), operands
 
 
 def _fix(source: SourceFile, start: int, end: int, cpp: str, context: Context) -> Fix | None:

@@ -17,49 +17,61 @@ _WRITE = np.dtype(
 _HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 
 
-def _writes(launch: TracedLaunch | None, level: int, watched: int) -> dict[int, Values]:
-    """By place: those that both runs have sampled."""
-    if launch is None:
-        return {}
-    writes = np.fromfile(launch.file, _WRITE, launch.count, offset=launch.offset)
-    if level:
-        is_sampled = (writes["place"] * _HASH_FACTOR) >> np.uint64(64 - level) == 0
-        writes = writes[is_sampled | (np.uint64(watched) - writes["place"] < writes["size"])]
-    return {int(each["place"]): each for each in writes}
+def _is_watched(writes: Values, watched: int) -> Values:
+    return np.asarray(np.uint64(watched) - writes["place"] < writes["size"])
 
 
-def _value(write: Values, site: Site) -> Values:
-    dtype = next((each.dtype for each in float_types([site.type])), f"<i{write['size']}")
-    return np.array([write["value"]]).view(dtype)[:1]
+def _writes(launch: TracedLaunch | None, level: int, watched: int) -> Values:
+    """Those that both runs have sampled."""
+    writes = np.fromfile(launch.file, _WRITE, launch.count, offset=launch.offset) if launch else np.zeros(0, _WRITE)
+    if not level:
+        return writes
+    is_sampled = (writes["place"] * _HASH_FACTOR) >> np.uint64(64 - level) == 0
+    return writes[is_sampled | _is_watched(writes, watched)]
 
 
-def _partings(expected: TracedLaunch | None, found: TracedLaunch | None, watched: int) -> Iterator[Parting]:
-    """The watched place first, then by their order in the kernel."""
-    level = max(each.level for each in (expected, found) if each)
-    ours, theirs = _writes(found, level, watched), _writes(expected, level, watched)
+def _values(writes: Values, site: Site) -> Values:
+    """Of writes from one site."""
+    dtype = np.dtype(next((each.dtype for each in float_types([site.type])), f"<i{writes['size'][0]}"))
+    return np.ascontiguousarray(writes["value"]).view(dtype)[:: 8 // dtype.itemsize]
 
-    def rank(place: int) -> tuple[bool, bool, int, int]:
-        write = ours.get(place, theirs.get(place))
-        assert write is not None
-        return (
-            not 0 <= watched - place < write["size"],
-            not (place in ours and place in theirs),
-            int(write["site"]),
-            place,
-        )
 
-    for place in sorted(ours.keys() | theirs.keys(), key=rank):
-        launch, write = (found, ours[place]) if place in ours else (expected, theirs[place])
-        assert launch is not None
+def _are_unlike(theirs: Values, ours: Values, sites: Sequence[Site]) -> Values:
+    """For each pair of writes to one place."""
+    are_unlike = (theirs["value"] != ours["value"]) & (theirs["size"] == ours["size"])
+    for index in np.unique(ours["site"][are_unlike]):
+        for kind in float_types([(site := sites[index]).type]):
+            chosen = are_unlike & (ours["site"] == index)
+            are_unlike[chosen] = ~are_close(_values(theirs[chosen], site), _values(ours[chosen], site), kind)
+    return np.asarray(are_unlike)
+
+
+def _candidates(
+    launch: TracedLaunch | None, theirs: Values | None, ours: Values | None, watched: int
+) -> Iterator[tuple[bool, Parting]]:
+    """The best of these writes, which are `launch`'s unless both runs have them, and whether it is the watched one."""
+    writes = theirs if ours is None else ours
+    if launch and writes is not None and len(writes):
+        is_watched = _is_watched(writes, watched)
+        best = np.lexsort((writes["place"], writes["site"], ~is_watched))[:1]
+        write = writes[best[0]]
         site = launch.kernel.map.sites[write["site"]]
-        one, other = (_value(each[place], site) if place in each else None for each in (theirs, ours))
-        if one is not None and other is not None:
-            kinds = float_types([site.type])
-            is_rounded = kinds and are_close(one, other, kinds[0]).all()
-            if is_rounded or theirs[place]["size"] != write["size"] or one.tobytes() == other.tobytes():
-                continue
-        texts = (None if each is None else str(each[0]) for each in (one, other))
-        yield Parting(launch.kernel, site, int(write["block"]), int(write["thread"]), *texts)
+        texts = (None if each is None else str(_values(each[best], site)[0]) for each in (theirs, ours))
+        yield bool(is_watched[best[0]]), Parting(launch.kernel, site, int(write["block"]), int(write["thread"]), *texts)
+
+
+def _parting(expected: TracedLaunch | None, found: TracedLaunch | None, watched: int) -> Parting | None:
+    """At the watched place, or else where both runs write, or else where only one does."""
+    level = max(each.level for each in (expected, found) if each)
+    theirs, ours = _writes(expected, level, watched), _writes(found, level, watched)
+    _, in_theirs, in_ours = np.intersect1d(theirs["place"], ours["place"], assume_unique=True, return_indices=True)
+    are_unlike = _are_unlike(theirs[in_theirs], ours[in_ours], found.kernel.map.sites if found else ())
+    candidates = [
+        *_candidates(found, theirs[in_theirs[are_unlike]], ours[in_ours[are_unlike]], watched),
+        *_candidates(found, None, np.delete(ours, in_ours), watched),
+        *_candidates(expected, np.delete(theirs, in_theirs), None, watched),
+    ]
+    return max(candidates, key=lambda each: each[0])[1] if candidates else None
 
 
 def _numbered(launches: Sequence[TracedLaunch]) -> dict[tuple[str, int], TracedLaunch]:
@@ -76,7 +88,7 @@ def first_parting(expected: Sequence[TracedLaunch], found: Sequence[TracedLaunch
     theirs, ours = _numbered(expected), _numbered(found)
     fallback = None
     for key in theirs | ours:
-        if parting := next(_partings(theirs.get(key), ours.get(key), watched), None):
+        if parting := _parting(theirs.get(key), ours.get(key), watched):
             if parting.kernel.location and not parting.kernel.map.depends_on_order:
                 return parting
             fallback = fallback or parting

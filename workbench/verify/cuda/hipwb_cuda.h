@@ -28,5 +28,6 @@
 #include <ctime>
 
 #include "hipwb_arithmetic.h"
+#include "hipwb_ptx.h"
 #include "hipwb_warp.h"
 #endif

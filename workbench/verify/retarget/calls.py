@@ -6,7 +6,7 @@ from workbench.cxx.ir.instruction import Call, Instruction
 from workbench.cxx.ir.syntax import Operand
 from workbench.verify.retarget.abi import CALLER_PARAMETERS
 from workbench.verify.retarget.accesses import Accesses
-from workbench.verify.retarget.cross_lane import operation_of, without_types
+from workbench.verify.retarget.cross_lane import NOT_MODELLED_MARKER, operation_of, without_types
 from workbench.verify.retarget.emitter import Emitter, passed_bits
 from workbench.verify.retarget.origins import referenced_type
 from workbench.verify.retarget.sites import Action
@@ -52,7 +52,9 @@ class Calls:
 
     def _lower_assembly(self, instruction: Instruction, call: Call) -> None:
         is_harmless = _HARMLESS_ASSEMBLY.fullmatch(call.assembly)
-        if is_harmless and re.match(r"=\w,0(?:,~|$)", call.constraints):  # it hides a value from the optimiser
+        if call.assembly.startswith(NOT_MODELLED_MARKER):
+            self._emitter.not_modelled(call.assembly.removeprefix(NOT_MODELLED_MARKER), instruction)
+        elif is_harmless and re.match(r"=\w,0(?:,~|$)", call.constraints):  # it hides a value from the optimiser
             self._emitter.add(f"freeze {call.arguments[0]}", instruction.result)
         elif re.fullmatch(r"(?:s_)?trap\b[ \d;]*", call.assembly):
             self._emitter.service("void", "trap", has_site=True)

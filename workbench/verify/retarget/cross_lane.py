@@ -37,12 +37,13 @@ _BY_NAME = {
     "permlane16": CrossLane(WaitKind.PERMUTE_IN_ROW, (UNUSED, OPERAND)),
     "permlanex16": CrossLane(WaitKind.PERMUTE_ACROSS_ROWS, (UNUSED, OPERAND)),
     "permlane64": CrossLane(WaitKind.SWAP_HALVES, (OPERAND,)),
-    # From verify/cuda/warp.h. The second operand is the mask.
+    # From verify/cuda/hipwb_warp.h. The second operand is the mask.
     "cuda.shuffle": CrossLane(WaitKind.CUDA_SHUFFLE, (SECOND_OPERAND, OPERAND, SELECTOR)),
     "cuda.ballot": CrossLane(WaitKind.CUDA_BALLOT, (SECOND_OPERAND, OPERAND)),
     "cuda.sync": CrossLane(WaitKind.CUDA_SYNC, (SECOND_OPERAND,)),
 }
 _MARKER = "; hipwb."
+NOT_MODELLED_MARKER = "; not modelled: "  # what follows it says what
 _PREFIX = re.compile(r"^(?:llvm\.(?:amdgcn\.)?|__ockl_)")
 _TYPE_SUFFIXES = re.compile(r"(?:\.(?:v\d+)?(?:[ipf]|bf)\d+(?:i\d+)?)+$")
 

@@ -14,7 +14,7 @@ namespace {
 constexpr size_t max_traced_writes = 4096;  // of a launch
 constexpr uint64_t max_traced_launches = 2000;  // of later ones, only writes to the watched place are kept
 
-// verify/traces.py reads these.
+// verify/comparing/traces.py reads these.
 struct Write {
   uint64_t place, value, block;
   uint32_t site;
