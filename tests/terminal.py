@@ -15,7 +15,8 @@ PATIENCE = int(os.environ.get("PATIENCE", 180))  # seconds; only a failing test 
 class Terminal:
     def __init__(self, repo, *words, size=(80, 24), program=HIPWB):
         self._folder = tempfile.TemporaryDirectory()  # a socket's path must be short
-        command = f'{shlex.join([program, *map(str, words)])}; echo "exit status $?"; exec cat'
+        may_fork = "HIPWB_TEST_MAY_FORK=1 " * (program == HIPWB)
+        command = f'{may_fork}{shlex.join([program, *map(str, words)])}; echo "exit status $?"; exec cat'
         self._tmux(
             "new-session",
             "-d",

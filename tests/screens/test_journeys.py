@@ -141,6 +141,7 @@ def test_hostile_names_and_text_stay_text(make_repo):
         app.expect("analysed", "[b]a �[/x].cu:1", "[bold red]caf� ␛[2J [/]")
 
 
+@pytest.mark.new_processes
 def test_the_first_screen_answers_and_keeps_keys_while_the_repository_is_slow(make_repo, tmp_path, monkeypatch):
     repo, gate, tools = make_repo(SMALL), tmp_path / "gate", tmp_path / "tools"
     tools.mkdir()

@@ -98,9 +98,10 @@ def ssh(tmp_path):
     server.communicate()
 
 
-def test_a_dropped_connection_loses_neither_the_place_nor_the_build(ssh, make_repo, tmp_path, own_home):
+def test_a_dropped_connection_loses_neither_the_place_nor_the_build(ssh, make_repo, tmp_path):
     repo = make_repo(SMALL)
-    remote = shlex.join(["env", f"HOME={own_home}", "LC_ALL=C.UTF-8", HIPWB, str(repo.root), *OPTIONS])
+    variables = (f"{name}={os.environ[name]}" for name in ("HOME", "LC_ALL", "PATH", "XDG_CACHE_HOME", "TMPDIR"))
+    remote = shlex.join(["env", *variables, HIPWB, str(repo.root), *OPTIONS])
     with Terminal(repo, *ssh, remote, program="ssh") as app:
         app.expect("analysed")
         app.filter("runtime-name")

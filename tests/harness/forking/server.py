@@ -3,6 +3,7 @@
 It listens on that file descriptor until its standard input closes.
 """
 
+import atexit
 import fcntl
 import gc
 import importlib
@@ -21,11 +22,12 @@ _MAX_REQUEST = 2**18
 
 
 def load_engine():
-    for package in map(importlib.import_module, ("workbench", "screens.cli")):
+    for package in map(importlib.import_module, ("workbench", "screens")):
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             importlib.import_module(module.name)
     importlib.import_module("clang.cindex").Index.create()
     sys.modules["workbench.catalog.names"].catalog_names()
+    sys.modules["workbench.analysis.registry"].all_rules()
     del sys.modules["workbench.analysis.worker"]  # it is run as __main__
     gc.freeze()  # or each fork's collector would copy all memory
 
@@ -44,11 +46,12 @@ def accept_in_a_fork(listener):
 
 
 def supervise(connection, child):
-    """The stand-in gets the child's exit status, and the child is killed with its stand-in."""
+    """The stand-in gets the child's exit status. The child gets the signals that it passes on, and dies with it."""
 
     def kill_when_alone():
         with suppress(OSError):
-            connection.recv(1)
+            while number := connection.recv(1):
+                os.kill(child, number[0])
         for kill in (os.killpg, os.kill):  # it may not have its own group yet
             with suppress(OSError):
                 kill(child, signal.SIGKILL)
@@ -82,7 +85,17 @@ def run(command):
         runpy.run_path(command[0], run_name="__main__")
 
 
+def leave_at_once(statuses):
+    """Freeing the modules would copy all the server's memory, which takes longer than most commands."""
+    for status in statuses:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(status)
+
+
 def main():
+    statuses = []
+    atexit.register(leave_at_once, statuses)  # the first to be registered runs last
     load_engine()
     connection = accept_in_a_fork(socket.socket(fileno=int(sys.argv[1])))
     request, received, *_ = socket.recv_fds(connection, _MAX_REQUEST, 4)
@@ -95,7 +108,13 @@ def main():
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
-    run(command)
+    sys.stdout.reconfigure(line_buffering=os.isatty(1))
+    try:
+        run(command)
+        sys.exit(0)
+    except SystemExit as end:
+        statuses += [end.code] * isinstance(end.code, int)
+        raise
 
 
 if __name__ == "__main__":
