@@ -15,11 +15,14 @@ PATIENCE = int(os.environ.get("PATIENCE", 180))  # seconds; only a failing test 
 class Terminal:
     def __init__(self, repo, *words, size=(80, 24), program=HIPWB):
         self._folder = tempfile.TemporaryDirectory()  # a socket's path must be short
-        may_fork = "HIPWB_TEST_MAY_FORK=1 " * (program == HIPWB)
+        self._is_forked = program == HIPWB and "HIPWB_TEST_FORK_SERVER" in os.environ
+        may_fork = "HIPWB_TEST_MAY_FORK=1 " * self._is_forked
         command = f'{may_fork}{shlex.join([program, *map(str, words)])}; echo "exit status $?"; exec cat'
         self._tmux(
             "new-session",
             "-d",
+            f"-x{size[0]}",
+            f"-y{size[1]}",
             "-c",
             str(repo.root),
             command,
@@ -33,7 +36,6 @@ class Terminal:
             "set-clipboard",
             "on",
         )
-        self.resize(*size)
 
     def __enter__(self):
         return self
@@ -47,6 +49,7 @@ class Terminal:
         return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
     def resize(self, columns, rows):
+        assert not self._is_forked, "a fork does not hear of a new size: mark this test with new_processes"
         self._tmux("resize-window", "-x", str(columns), "-y", str(rows))
 
     def screen(self):

@@ -7,7 +7,6 @@ import sys
 import pytest
 
 from tests.repositories import Repo
-from tests.terminal import PATIENCE
 
 REPORT = """
 import os, sys
@@ -36,18 +35,6 @@ def test_a_fork_ends_its_threads_and_runs_its_exit_handlers(tmp_path):
         "atexit.register(print, 'handler'); threading.Timer(0.1, print, ['thread']).start()"
     )
     assert Repo(tmp_path).run(sys.executable, "-c", script).stdout == "thread\nhandler\n"
-
-
-def test_a_fork_hears_of_a_new_terminal_size(monkeypatch):
-    monkeypatch.setenv("HIPWB_TEST_MAY_FORK", "1")
-    script = (
-        "import signal, screens.cli.main; wanted = [signal.SIGWINCH]; signal.signal(*wanted, print)\n"
-        "signal.pthread_sigmask(signal.SIG_BLOCK, wanted); print(flush=True); signal.sigwait(wanted)"
-    )
-    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as process:
-        process.stdout.readline()
-        process.send_signal(signal.SIGWINCH)
-        assert process.wait(PATIENCE) == 0
 
 
 def test_a_fork_is_killed_with_the_process_that_stands_for_it(monkeypatch):

@@ -119,6 +119,7 @@ def test_log_streams_searches_jumps_and_cancels(make_repo, tmp_path):
     assert not status.exists() or status.read_text().split()[2] == "Z"
 
 
+@pytest.mark.new_processes
 def test_empty_states_and_refusals_say_what_to_do(make_repo):
     repo = make_repo({"README": "nothing\n"})
     with Terminal(repo, "--arch", "gfx90a") as app:

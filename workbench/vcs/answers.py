@@ -1,11 +1,12 @@
-"""Keeps git's answers about a reference while the files that hold it stay the same.
+"""Keeps git's answers about a reference, or the index, while the files that hold it stay the same.
 
-An accept asks for HEAD and the branch some forty times. Only git gives an answer; the files tell when to ask again.
+An accept asks about them some fifty times. Only git gives an answer; the files tell when to ask again.
 """
 
 import os
 import re
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from pathlib import Path
 
 from workbench.text.tree import stamp_of
@@ -13,26 +14,40 @@ from workbench.text.tree import stamp_of
 _PLAIN_NAME = re.compile(r"HEAD|refs/(?:heads|hipwb)(?:/\w[\w.-]*)+")
 _SYMBOLIC = "ref: "
 _MAX_DEPTH = 5
+_CHECKSUM_BYTES = 20
 
 
-class ReferenceAnswers:
+class Answers:
     def __init__(self, git_folder: Path, common_folder: Path) -> None:
         self._git_folder = git_folder
         self._common_folder = common_folder
         self._known: dict[Hashable, tuple[object, str]] = {}
 
-    def recall(self, reference: str, question: Hashable, ask: Callable[[], str]) -> str:
-        """The answer must depend on nothing but the reference."""
-        if (version := self._version(reference)) is None:
+    def about_reference(self, name: str, question: Hashable, ask: Callable[[], str]) -> str:
+        return self._recall(lambda: self._reference_version(name), question, ask)
+
+    def about_index(self, question: Hashable, ask: Callable[[], str]) -> str:
+        return self._recall(self._index_version, question, ask)
+
+    def _recall(self, version_now: Callable[[], object], question: Hashable, ask: Callable[[], str]) -> str:
+        if (version := version_now()) is None:
             return ask()
         if (known := self._known.get(question)) and known[0] == version:
             return known[1]
         answer = ask()
-        if self._version(reference) == version:
+        if version_now() == version:
             self._known[question] = version, answer
         return answer
 
-    def _version(self, name: str) -> object:
+    def _index_version(self) -> object:
+        """The stamp alone may be too coarse, and with index.skipHash the checksum is zeros."""
+        file = self._git_folder / "index"
+        with suppress(OSError), open(file, "rb", buffering=0) as stream:
+            stream.seek(-_CHECKSUM_BYTES, os.SEEK_END)
+            return None if "GIT_INDEX_FILE" in os.environ else (stream.read(), stamp_of(file))
+        return None
+
+    def _reference_version(self, name: str) -> object:
         """None where files cannot tell, as in a reftable repository, whose refs/heads is no folder."""
         texts = []
         for _ in range(_MAX_DEPTH if os.path.isdir(f"{self._common_folder}/refs/heads") else 0):

@@ -16,7 +16,7 @@ from typing import IO
 from workbench.errors import WorkbenchError
 from workbench.storage.shared_files import make_folder
 from workbench.text.file import decode, encode
-from workbench.vcs.answers import ReferenceAnswers
+from workbench.vcs.answers import Answers
 from workbench.vcs.command import GitError, nul_separated, run_git, with_setting
 
 _UNFINISHED = {
@@ -48,7 +48,7 @@ class Repository:
         self.git_folder = Path(git_folder)
         self.common_folder = Path(common)  # with the refs, which linked work trees share
         self.shared_folder = self.git_folder / "hipwb"
-        self._answers = ReferenceAnswers(self.git_folder, self.common_folder)
+        self._answers = Answers(self.git_folder, self.common_folder)
         self._turn = threading.RLock()
         self._held = threading.local()
         self.opened_folder = "" if folder == self.root else folder.relative_to(self.root).as_posix()
@@ -96,7 +96,7 @@ class Repository:
                 return ""
 
         with suppress(GitError):
-            return self._answers.recall(reference, words, ask) or None
+            return self._answers.about_reference(reference, words, ask) or None
         return None
 
     def resolve(self, revision: str) -> str | None:
@@ -118,18 +118,29 @@ class Repository:
         rows = (row.split("\t", 1) for row in nul_separated(self.git("ls-tree", "-r", "-z", revision)))
         return {path: (fields[:6], fields.rpartition(" ")[2]) for fields, path in rows}
 
+    def _index_listing(self) -> str:
+        """A row for each entry, ended by a NUL: its mode, blob and stage, a tab, its path."""
+        words = ("ls-files", "--stage", "-z")
+        return self._answers.about_index(words, lambda: self.git(*words))
+
+    def _tracked(self, *modes: str) -> list[str]:
+        listing = (
+            self.git("ls-files", "--stage", "--recurse-submodules", "-z")
+            if self.submodules()
+            else self._index_listing()
+        )
+        return [row.split("\t", 1)[1] for row in nul_separated(listing) if row.startswith(modes)]
+
     def tracked_files(self) -> list[str]:
         """With those of checked-out submodules, but no links, which may lead anywhere."""
-        rows = nul_separated(self.git("ls-files", "--stage", "--recurse-submodules", "-z"))
-        return [row.split("\t", 1)[1] for row in rows if row.startswith("100")]
+        return self._tracked("100")
 
     def tracked_paths(self) -> list[str]:
         """With links too."""
-        rows = nul_separated(self.git("ls-files", "--stage", "--recurse-submodules", "-z"))
-        return [row.split("\t", 1)[1] for row in rows if row.startswith(("100", "120"))]
+        return self._tracked("100", "120")
 
     def submodules(self) -> list[str]:
-        return re.findall(r"\x00160000 [^\t]*\t([^\x00]*)", "\0" + self.git("ls-files", "--stage", "-z"))
+        return re.findall(r"\x00160000 [^\t]*\t([^\x00]*)", "\0" + self._index_listing())
 
     def edited_files(self) -> set[str]:
         """Tracked files with staged or unstaged edits."""
@@ -188,7 +199,7 @@ class Repository:
                 raise WorkbenchError(f"a {operation} is in progress: finish it, or run `git {operation} --abort`")
         if self.branch() is None:
             raise WorkbenchError("HEAD is detached: run `git switch BRANCH`, or `git switch -c NEW` to stay here")
-        if self.git("ls-files", "--unmerged"):
+        if re.search(r"\x00\d+ \w+ [123]\t", "\0" + self._index_listing()):
             raise WorkbenchError("some files have unresolved conflicts: settle them and `git add` them first")
         lock = self.git_folder / "index.lock"
         for _ in range(20):  # an editor or a prompt takes it for a moment

@@ -46,12 +46,11 @@ def accept_in_a_fork(listener):
 
 
 def supervise(connection, child):
-    """The stand-in gets the child's exit status. The child gets the signals that it passes on, and dies with it."""
+    """The stand-in gets the child's exit status, and the child is killed with its stand-in."""
 
     def kill_when_alone():
         with suppress(OSError):
-            while number := connection.recv(1):
-                os.kill(child, number[0])
+            connection.recv(1)
         for kill in (os.killpg, os.kill):  # it may not have its own group yet
             with suppress(OSError):
                 kill(child, signal.SIGKILL)

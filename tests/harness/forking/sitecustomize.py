@@ -16,7 +16,6 @@ def shared_descriptors(command):
 
 
 def stand_in(address, command, descriptors):
-    import _signal
     import _socket
     import marshal
 
@@ -24,11 +23,7 @@ def stand_in(address, command, descriptors):
     server.connect(address)
     numbers = b"".join(each.to_bytes(4, sys.byteorder) for each in descriptors)
     request = marshal.dumps((command, dict(os.environ), os.getcwd(), descriptors))
-    # The fork is in a session of its own, so the terminal does not tell it of a new size.
-    _signal.pthread_sigmask(_signal.SIG_BLOCK, [_signal.SIGWINCH])  # until the request has gone first
-    _signal.signal(_signal.SIGWINCH, lambda number, _: server.send(bytes([number])))
     server.sendmsg([request], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, numbers)])
-    _signal.pthread_sigmask(_signal.SIG_UNBLOCK, [_signal.SIGWINCH])
     status = int(server.recv(16) or 1)
     if status < 0:
         os.kill(os.getpid(), -status)
