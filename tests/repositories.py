@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from workbench.port import Port
 from workbench.storage.settings import Settings
 from workbench.toolchain.bundles import targets_in_files
 from workbench.toolchain.hipcc import find_toolchain
@@ -77,6 +78,12 @@ class Repo:
         done = self.hipwb(*words, "--format", "json", **options)
         assert done.stdout, done.stderr
         return json.loads(done.stdout)["findings"]
+
+    def accept_all(self):
+        """The safe fixes, with no build."""
+        with Port(self.root, {"arch": ["gfx90a"]}) as port:
+            port.analyse(quick=True).wait()
+            port.unattended(review=False, say=print).accept_scanned()
 
     def write(self, path, content):
         file = self.root / path

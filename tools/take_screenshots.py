@@ -74,9 +74,14 @@ async def first_port(port: Port) -> None:
         await until_tried(pilot, port)
         save(app, "3-problem.svg")
         await pilot.press("a")
-        await until(pilot, lambda: not port.findings())
+        await until(pilot, lambda: port.findings() == port.hazards())
         await build(pilot, port)
         save(app, "4-built.svg")
+        await pilot.press("V")
+        await until(pilot, port.verified)
+        await pilot.press("n")
+        await until(pilot, lambda: True)
+        save(app, "5-differs.svg")
 
 
 async def together(port: Port) -> None:

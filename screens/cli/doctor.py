@@ -15,6 +15,8 @@ from workbench.catalog.headers import PACKAGES, install_advice
 from workbench.session.configuration import Configuration
 from workbench.toolchain.parser import why_no_parsing
 from workbench.vcs.repository import root_of
+from workbench.verify.llvm import Llvm
+from workbench.verify.needs import has_cpu_blas, why_no_runs
 
 OK, MISSING, OPTIONAL = "ok", "MISSING", "absent"
 _LIBRARIES = ("hipcub", "thrust", "hipblas", "hiprand")
@@ -30,6 +32,13 @@ Row = tuple[str, str, str]
 def _program(name: str, purpose: str, absence: str) -> Row:
     path = shutil.which(name)
     return (OK, name, path) if path else (absence, name, f"{purpose}: sudo apt-get install {name}")
+
+
+def _rows_of_runs(llvm: Llvm) -> Iterator[Row]:
+    why_not = why_no_runs(llvm)
+    yield (OPTIONAL, "CPU runs", why_not) if why_not else (OK, "CPU runs", "for `run` and `verify`")
+    if "hipblas/hipblas.h" in llvm.toolchain.headers and not has_cpu_blas(llvm):
+        yield OPTIONAL, "CPU BLAS", "serves hipBLAS in those: sudo apt-get install libopenblas0"
 
 
 def _rows(configuration: Configuration) -> Iterator[Row]:
@@ -53,6 +62,7 @@ def _rows(configuration: Configuration) -> Iterator[Row]:
                 if is_there
                 else (OPTIONAL, PACKAGES[folder][0], install_advice(folder))
             )
+        yield from _rows_of_runs(Llvm(toolchain))
     why_not = why_no_parsing(toolchain)
     yield (OPTIONAL, "libclang", f"idle: {why_not}") if why_not else (OK, "libclang", f"version {version('libclang')}")
     if toolchain and toolchain.gpu_targets:

@@ -23,7 +23,7 @@ def projects():
     for name in ("row-statistics", "torch-softmax"):
         found = (path for path in samples()[name].rglob("*") if path.is_file() and path.suffix not in (".md", ".pyc"))
         files |= {f"{name}/{path.relative_to(samples()[name])}": path.read_text() for path in found}
-    for path in (Path(__file__).parent.parent / "lanes/hazards").iterdir():
+    for path in (Path(__file__).parent.parent / "verify/recorded/hazards").iterdir():
         files[f"plain/{path.name}"] = path.read_text()
     return files | {".hipwb.toml": 'ignore = ["spaced-launch"]\n'}
 

@@ -4,8 +4,8 @@ import shutil
 import subprocess
 
 import pytest
-
 from tests.lanes.model import HERE as LANES
+
 from tests.repositories import Repo
 from tests.toolchains import other_toolchain, switch_to
 from workbench.catalog.names import in_hip_spelling
@@ -50,7 +50,7 @@ bool multiply(hipblasHandle_t blas, float *m) {
 
 
 def write_program(folder, without, more=""):
-    """The lane model's programs use the rest."""
+    """The programs in tests/verify/recorded use the rest."""
     shutil.copytree(HEADERS, folder)
     headers = sorted({path.name for path in HEADERS.glob("*.h")} - without)
     parts = [

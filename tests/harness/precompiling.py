@@ -110,7 +110,7 @@ def headers_for(home, compiler, arguments):
     sources = list(filter(SOURCE.fullmatch, options))
     targets = [each.removeprefix(TARGET) for each in options if each.startswith(TARGET)]
     is_understood = all(any(kind.fullmatch(each) for kind in (SOURCE, LEVEL, SETTING, OTHER)) for each in options)
-    if not (sources and targets and is_understood):
+    if not (sources and targets and is_understood) or "CCC_OVERRIDE_OPTIONS" in os.environ:
         return None
     folders = [include[1] for each in options if (include := re.fullmatch(r"-(?:I|isystem )(.+)", each))]
     has_runtime = all(begins_with_runtime(source, folders) for source in sources)

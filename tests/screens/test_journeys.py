@@ -14,12 +14,12 @@ from tests.terminal import Terminal
 def test_from_cuda_to_a_program_with_amd_code(demo):
     start = demo.git("rev-parse", "main")
     with Terminal(demo) as app:
-        app.expect("heat-plate │ main │ HIP ", "analysed", "29 left", "not built", "▸ CUDA runtime names")
+        app.expect("heat-plate │ main │ HIP ", "analysed", "30 left", "not built", "▸ CUDA runtime names")
         for rule, preview, left in (
-            ("makefile", "+ ifeq ($(USE_HIP),1)", 27),
-            ("implicit", "hip_compat/cuda_runtime.h (new)", 25),
-            ("runtime-name", "+ #define cudaError_t hipError_t", 2),
-            ("spaced", "+   relax<<<grid, block>>>(", 1),
+            ("makefile", "+ ifeq ($(USE_HIP),1)", 28),
+            ("implicit", "hip_compat/cuda_runtime.h (new)", 26),
+            ("runtime-name", "+ #define cudaError_t hipError_t", 3),
+            ("spaced", "+   relax<<<grid, block>>>(", 2),
         ):
             app.filter(rule)
             app.expect(preview)
@@ -29,7 +29,7 @@ def test_from_cuda_to_a_program_with_amd_code(demo):
         app.press("Enter", "make -B -k USE_HIP=1 HIP_ARCH=gfx90a", "Run the build?")
         app.press("Enter", "✗ failed", "Build problems", "Press n")
         app.press("n", "▶15   CHECK(cudaFuncSetCacheConfig(relax", "›✗src/diffuse.cu:15", "Safe fix: Cast the kernel")
-        app.press("a", "Its fix is committed", " 0 left")
+        app.press("a", "Its fix is committed", " 1 left")
         app.press("b", "✓ built", "heat-plate holds gfx90a code (compiled, not run)", "builds for gfx90a")
         app.press("q", "exit status 0")
     assert demo.git("rev-parse", "main") == start

@@ -31,6 +31,7 @@ _MENDS = (
         r"(?s)(struct __half2 \{.{0,400}?)unsigned short x;(\s*)unsigned short y;",
         r"\1__half x;\2__half y;",
     ),
+    ("amd_hip_fp16.h", r"(__builtin_amdgcn_rcph\(x)(\.[xy]\))", r"\1.data\2"),  # which took those bits for a value
 )
 
 

@@ -9,11 +9,14 @@ from workbench.toolchain.hipcc import Toolchain
 from workbench.verify.like import Like
 from workbench.verify.runtime_library import RuntimeLibrary
 
-# LD_PRELOAD cannot take a path with spaces, and the cache's may have some.
+# LD_PRELOAD cannot take a path with spaces, and the cache's may have some. On a terminal `timeout` ends only the shell,
+# so what that has started is found by a variable.
 _PRELOADING = """\
 link=$(mktemp -d) && ln -s {folder} "$link/runtime" || exit
-trap 'rm -r "$link"' EXIT; trap 'exit 143' INT TERM
-timeout {foreground}-k 1 {seconds} env LD_PRELOAD="{libraries}${{LD_PRELOAD:+ $LD_PRELOAD}}" sh -c {command}
+left() {{ grep -lsxz "HIPWB_RUN=$link" /proc/[0-9]*/environ | cut -d/ -f3; }}
+trap 'kill -s KILL $(left) 2> /dev/null; rm -r "$link"' EXIT; trap 'exit 143' INT TERM
+preload="{libraries}${{LD_PRELOAD:+ $LD_PRELOAD}}"
+timeout {foreground}-k 1 {seconds} env HIPWB_RUN="$link" LD_PRELOAD="$preload" sh -c {command}
 """
 
 

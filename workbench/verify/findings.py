@@ -94,12 +94,13 @@ def _difference(divergences: Sequence[Divergence], verdict: Verdict, hazards: Se
 
 def _fault(fault: Fault, verdict: Verdict, fallback: Location) -> Finding:
     is_harmless = verdict.outcome is Outcome.SAME
-    where = f"Seen on {', '.join(fault.runs)}." + " The original does this too." * fault.is_in_original
+    is_shared = fault.is_in_original and len(fault.runs) > 1
+    where = f"Seen on {', '.join(fault.runs)}." + " The original does this too." * is_shared
     return RunFault().finding(
         fault.incident.location or fallback,
         describe(fault.incident),
         subject=fault.incident.kind,
-        advice=where + " The results were the same all the same." * is_harmless,
+        advice=where + " Yet the results were the same." * is_harmless,
         impact=Impact.NOTE if is_harmless else None,
     )
 

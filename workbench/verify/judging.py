@@ -6,7 +6,7 @@ from functools import cached_property
 
 from workbench.model import Location
 from workbench.verify.comparing.executions import compare_executions
-from workbench.verify.comparing.result import Allowance, Comparison, Difference, Observed, Parting
+from workbench.verify.comparing.result import Comparison, Difference, Observed, Parting
 from workbench.verify.comparing.traces import first_parting
 from workbench.verify.environment import Mode
 from workbench.verify.events import Incident, Kind, LaunchedKernel
@@ -134,9 +134,8 @@ class Judge:
         verdict.allowances |= comparison.allowances
         sure = [each for each in comparison.differences if not each.is_doubtful]
         is_broken = any(each.kind in _STOPS or _is_stray_write(each) for each in self._only_in(run, self._reference))
-        is_explained_by_chance = Allowance.VARIATION in comparison.allowances or (
-            comparison.differences and "_reversed" in vars(self) and self._reversed.digests != self._expected.digests
-        )
+        # What the other order has excused, or what is left, may come from other inputs.
+        is_explained_by_chance = "_reversed" in vars(self) and self._reversed.digests != self._expected.digests
         has_other_status = any(each.observed is Observed.STATUS for each in sure)
         if is_explained_by_chance and not (is_broken or has_other_status or self._is_steady):
             verdict.doubts.append(Doubt(Reason.UNSTEADY, str(self._reference)))

@@ -20,15 +20,18 @@ from workbench.verify.cuda_headers import WARP_HEADER
 from workbench.verify.ptx import with_ptx_modelled
 from workbench.verify.run import Run
 
-_NVCC_MACROS = re.compile(r"\b__(?:CUDA_ARCH|CUDACC(?:_VER_\w+|_EXTENDED_LAMBDA)?|NVCC)__\b")
+_NVCC_MACROS = re.compile(r"\b__(?:CUDACC(?:_VER_\w+|_EXTENDED_LAMBDA)?|NVCC)__\b")
 _HIP_MACROS = re.compile(r"\b(?:__HIP(?:CC|_PLATFORM_(?:AMD|HCC)|_DEVICE_COMPILE)?__|__AMDGCN\w+|USE_HIP)\b")
 _DIAGNOSTIC = re.compile(r"([^\s:]+):(\d+):(?:\d+:)? (?:fatal error|error|note)")
 _NEARBY_LINES = 2
+# nvcc's default comes first, since code for it uses less that is not modelled. Some code refuses it, though.
+_ARCHITECTURES = (750, 900)
 
 
-def as_nvcc_sees(text: str) -> str:
+def as_nvcc_sees(text: str, architecture: int) -> str:
     """Only in the project's own files, so ROCm's headers still know that they are compiled for AMD."""
-    return _HIP_MACROS.sub(r"HIPWB_NOT_\g<0>", _NVCC_MACROS.sub(r"HIPWB_AS_\g<0>", with_ptx_modelled(text)))
+    text = re.sub(r"\b__CUDA_ARCH__\b", f"HIPWB_CUDA_ARCH_{architecture}", with_ptx_modelled(text))
+    return _HIP_MACROS.sub(r"HIPWB_NOT_\g<0>", _NVCC_MACROS.sub(r"HIPWB_AS_\g<0>", text))
 
 
 @dataclass(frozen=True, order=True)
@@ -46,6 +49,7 @@ class Original:
     def __init__(self, contents: Contents, before_port: Mapping[str, str]) -> None:
         """`before_port` has the earlier texts of the files that have changed since."""
         self.borrowed: frozenset[Hunk] = frozenset()
+        self._architecture = _ARCHITECTURES[0]
         self._contents = contents
         paths = (path for path in (*contents.tracked, *contents.untracked) if path.endswith(SOURCE_SUFFIXES))
         files = {path: contents.root / path for path in paths if not is_compat(path)}
@@ -65,7 +69,7 @@ class Original:
         return "".join(split_lines(self._texts[hunk.path])[slice(*hunk.original)]) + self.ported_text(hunk)
 
     def _text(self, path: str) -> str:
-        lines = split_lines(as_nvcc_sees(self._texts[path]))
+        lines = split_lines(as_nvcc_sees(self._texts[path], self._architecture))
         for hunk in sorted((each for each in self.borrowed if each.path == path), reverse=True):
             # The lines behind keep their numbers.
             lines[slice(*hunk.original)] = [self.ported_text(hunk), f"\n#line {hunk.original[1] + 1}\n"]
@@ -103,6 +107,14 @@ class Original:
                 return False
             self.borrowed = more
         cache.store(memo, key, [self.borrowed])
+        return True
+
+    def take_later_architecture(self) -> bool:
+        """False where that would change nothing."""
+        is_tested = any("__CUDA_ARCH__" in text for text in self._texts.values())
+        if not is_tested or self._architecture == _ARCHITECTURES[-1]:
+            return False
+        self._architecture, self.borrowed = _ARCHITECTURES[-1], frozenset()
         return True
 
     def _all(self) -> list[Hunk]:

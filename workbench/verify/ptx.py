@@ -14,11 +14,15 @@ from workbench.verify.retarget.cross_lane import NOT_MODELLED_MARKER
 
 _TYPE = re.compile(r"[usb](?:8|16|32|64)|f(?:16|32|64)|pred")
 # They change the speed, the last bit, or an order of memory that the model keeps anyway.
-_WITHOUT_EFFECT = re.compile(r"approx|ftz|rn|full|global|nc|c[as]|lu|wb|weak|L[12]::.*|gpu|sys|cta|gl|sc|acq_rel|uni|to")
+_WITHOUT_EFFECT = re.compile(
+    r"approx|ftz|rn|full|global|nc|c[as]|lu|wb|weak|L[12]::.*|gpu|sys|cta|gl|sc|acq_rel|uni|to"
+)
 _COHERENT = ("volatile", "relaxed", "acquire", "release", "cg", "cv", "wt")
 _WITHOUT_RESULT = ("st", "red", "membar", "fence", "bar", "trap", "nanosleep", "prefetch")
 _VECTOR_SIZES = ("v2", "v4")
-_INSTRUCTION = re.compile(r"(?:@(?P<negated>!?)(?P<guard>%?\w+)\s+)?(?P<name>[a-z][\w.:]*)\s*(?P<operands>.*)", re.DOTALL)
+_INSTRUCTION = re.compile(
+    r"(?:@(?P<negated>!?)(?P<guard>%?\w+)\s+)?(?P<name>[a-z][\w.:]*)\s*(?P<operands>.*)", re.DOTALL
+)
 _PREFIX = re.compile(r"[\s{}]+|(?P<label>[\w$]+):(?!:)")
 _OPERAND = re.compile(r"\{[^}]*\}|[^,\s][^,]*")
 
@@ -161,8 +165,9 @@ def with_ptx_modelled(text: str) -> str:
     """Every line keeps its number."""
     if "asm" not in text:
         return text
-    source, pieces, done = SourceFile("", text), [], 0
-    for each in assembly_in(source):
+    pieces: list[str] = []
+    done = 0
+    for each in assembly_in(SourceFile("", text)):
         if each.is_ptx and each.is_whole and each.start >= done:
             line_ends = re.findall(r"\\?\r?\n", text[each.start : each.end])
             pieces += (text[done : each.start], _in_cpp(each), *line_ends)

@@ -102,6 +102,7 @@ class Run:
         shutil.rmtree(self._executions, ignore_errors=True)
         self._executions.mkdir(parents=True)
         self._contents = contents or job.contents
+        self.execution, self.output = None, LogLines()
         self._variables = environment.for_building(job.toolchain, self.like, job.options, cuda_headers)
         self._key = self._contents.key(self._plan.command, self._variables, job.toolchain.fingerprint)
         return self.copy.reset(self._key) or self._build_afresh()

@@ -14,6 +14,7 @@ from filelock import FileLock
 
 from workbench.text.file import digest
 from workbench.verify.llvm import Llvm, ToolError
+from workbench.verify.needs import why_no_runs
 
 _HERE = Path(__file__).parent
 _SOURCES = _HERE / "runtime"
@@ -120,18 +121,18 @@ class _Compilation:
 
 def runtime_library(llvm: Llvm, home: Path) -> RuntimeLibrary:
     """`home` is a cache that the toolchain can see."""
-    processor = llvm.run("grep -m1 '^flags' /proc/cpuinfo; uname -m")
-    if processor.split()[-1] != "x86_64":
-        raise ToolError(f"kernels can be run only on an x86-64 host, and this is {processor.split()[-1]}")
+    processor = llvm.run("grep -sm1 '^flags' /proc/cpuinfo; uname -m")
     folder = home / f"runtime-{digest(_sources_digest() + llvm.toolchain.fingerprint + processor, 8)}"
     home.mkdir(parents=True, exist_ok=True)
     with FileLock(home / "runtime.lock"):
         if not folder.exists():
+            if why_not := why_no_runs(llvm):
+                raise ToolError(why_not)
             with llvm.scratch(home) as scratch:
                 (draft := scratch / "runtime").mkdir()
                 try:
                     _Compilation(llvm, draft).run()
                 except ToolError as error:
-                    raise ToolError(f"the CPU runtime cannot be compiled ({error}): see `hipwb doctor`") from None
+                    raise ToolError(f"the CPU runtime cannot be compiled ({error})") from None
                 draft.rename(folder)
     return RuntimeLibrary(folder, frozenset((folder / "services").read_text().split()))

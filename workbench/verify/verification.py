@@ -13,6 +13,7 @@ from workbench.errors import WorkbenchError
 from workbench.verify.commands import NoCommandError
 from workbench.verify.cuda_headers import cuda_headers
 from workbench.verify.environment import Mode
+from workbench.verify.events import Kind
 from workbench.verify.execution import Execution
 from workbench.verify.job import Job
 from workbench.verify.judging import Judge, limit_met
@@ -42,7 +43,8 @@ def _build(runs: Sequence[Run], original: Original | None, job: Job) -> list[boo
 
     def build(run: Run) -> bool:
         if original and run.like.is_cuda:
-            return original.build(run, cuda_headers(llvm, job.runtime_home))
+            headers = cuda_headers(llvm, job.runtime_home)
+            return original.build(run, headers) or (original.take_later_architecture() and original.build(run, headers))
         return run.build()
 
     with ThreadPoolExecutor(len(runs) + 1) as pool:
@@ -116,7 +118,12 @@ class Verification:
         mode = Mode(start_time=int(time.time()))
         # One after another: each takes all cores, and two at once could meet in a file or on a port.
         for run in (each for each in self.runs if each.stage is not Stage.NOT_BUILT):
-            run.execute(self.command, mode)
+            incidents = run.execute(self.command, mode).events.incidents
+            has_trapped = run.like.is_cuda and any(each.kind is Kind.TRAP for each in incidents)
+            if original and has_trapped and original.take_later_architecture():
+                if not all(_build([run], original, self.job)):
+                    continue
+                run.execute(self.command, mode)
             if (doubt := limit_met(run)) and doubt.reason is not Reason.NOT_MODELLED and run.like.is_cuda:
                 break
         verdict = Judge(self.runs, self.command, mode, original.in_port if original else lambda line: line).verdict()

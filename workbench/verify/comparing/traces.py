@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from workbench.verify.retarget.sites import Site
 _WRITE = np.dtype(
     [("place", "<u8"), ("value", "<u8"), ("block", "<u8"), ("site", "<u4"), ("thread", "<u2"), ("size", "<u2")]
 )
+_AS_FLOATS = {"i32": "float", "i64": "double"}  # the optimiser stores floats as integers where it only moves them
 _HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -27,7 +29,7 @@ def _writes(launch: TracedLaunch | None, level: int, watched: int) -> Values:
     if not level:
         return writes
     is_sampled = (writes["place"] * _HASH_FACTOR) >> np.uint64(64 - level) == 0
-    return writes[is_sampled | _is_watched(writes, watched)]
+    return np.asarray(writes[is_sampled | _is_watched(writes, watched)])
 
 
 def _values(writes: Values, site: Site) -> Values:
@@ -40,7 +42,8 @@ def _are_unlike(theirs: Values, ours: Values, sites: Sequence[Site]) -> Values:
     """For each pair of writes to one place."""
     are_unlike = (theirs["value"] != ours["value"]) & (theirs["size"] == ours["size"])
     for index in np.unique(ours["site"][are_unlike]):
-        for kind in float_types([(site := sites[index]).type]):
+        site = replace(sites[index], type=_AS_FLOATS.get(sites[index].type, sites[index].type))
+        for kind in float_types([site.type]):
             chosen = are_unlike & (ours["site"] == index)
             are_unlike[chosen] = ~are_close(_values(theirs[chosen], site), _values(ours[chosen], site), kind)
     return np.asarray(are_unlike)

@@ -15,7 +15,8 @@
 #define HIPWB_AS___CUDACC_VER_BUILD__ 0
 #define HIPWB_AS___CUDACC_EXTENDED_LAMBDA__ 1
 #ifdef __HIP_DEVICE_COMPILE__
-#define HIPWB_AS___CUDA_ARCH__ 750  // nvcc's default, which every later GPU runs
+#define HIPWB_CUDA_ARCH_750 750
+#define HIPWB_CUDA_ARCH_900 900
 #endif
 
 #include <cuda_runtime.h>

@@ -25,7 +25,9 @@ _DEVICE_LIBRARY_FUNCTION = re.compile(
 # These talk to the driver or to fixed hardware, so their bodies are of no use even where the runtime lacks them.
 _NEEDS_HARDWARE = re.compile(r"grid_sync|multi_grid_\w+|image_\w+|hostcall_\w+|call_host_function|gws_\w+")
 _UNOPTIMISED = "cgscc(inline,function(sroa,instsimplify,simplifycfg))"  # only so that it is not hopelessly slow
-_MAX_LINES_FOR_FULL_OPTIMISATION = 40_000
+_CHECK = re.compile(r"(?m)^.*\bcall \w+ @hipwb_check_.*")
+_MAX_INLINED_CHECKS = 400
+_MAX_LINES_FOR_REGISTER_ALLOCATION = 20_000
 
 
 class NotModelledError(Exception):
@@ -46,6 +48,15 @@ def _without_bodies(text: str, services: Collection[str]) -> str:
 def _without_attributes(text: str, *names: str) -> str:
     unwanted = re.compile(rf" (?:{'|'.join(names)})(?= )")
     return re.sub(r"(?m)^attributes #.*", lambda group: unwanted.sub("", group[0]), text)
+
+
+def _quick_to_compile(text: str) -> tuple[str, str]:
+    """With the host compiler's flags. Allocating registers takes minutes where thousands of checks branch."""
+    if text.count("\n") > _MAX_LINES_FOR_REGISTER_ALLOCATION:
+        return _CHECK.sub(r"\g<0> noinline", text), "-O1 -mllvm -regalloc=fast -mllvm -optimize-regalloc=0"
+    if len(_CHECK.findall(text)) > _MAX_INLINED_CHECKS:
+        return _CHECK.sub(r"\g<0> noinline", text), "-O1"
+    return text, "-O2"
 
 
 class CodeObject:
@@ -129,13 +140,13 @@ class CodeObject:
         return module, module.functions[kernel.name], plan_waits(module, module.functions[kernel.name])
 
     def _compile(self, text: str, library: Path, *needed: Path) -> None:
-        llvm, level = self._llvm, "-O2" if text.count("\n") < _MAX_LINES_FOR_FULL_OPTIMISATION else "-O1"
+        llvm, (text, flags) = self._llvm, _quick_to_compile(text)
         with llvm.scratch(self._folder) as scratch:
             (scratch / "host.ll").write_bytes(encode(text))
             llvm.run(
                 f"{llvm.tool('llvm-link')} --only-needed --internalize host.ll "
                 f"{llvm.path(self._inlined)} -o host.bc && "
-                f"{llvm.clang} -w {level} -march=native -fPIC -shared -fuse-ld=lld -Wl,-Bsymbolic host.bc "
+                f"{llvm.clang} -w {flags} -march=native -fPIC -shared -fuse-ld=lld -Wl,-Bsymbolic host.bc "
                 f"{' '.join(map(llvm.path, needed))} -lm -o host.so",
                 scratch,
             )

@@ -5,22 +5,28 @@
 #include <cstring>
 
 struct Report {
-  static constexpr int kChecks = 256, kThreads = 128, kName = 56;
+  static constexpr int kChecks = 512, kThreads = 128, kName = 56;
   char names[kChecks][kName];
   unsigned long long digests[kChecks][kThreads];
 };
 
 __device__ inline unsigned thread_number() { return threadIdx.x + blockDim.x * threadIdx.y; }
 
-template <class T> __device__ void keep(Report *report, int check, const char *name, T value) {
-  unsigned long long bits = 0, &digest = report->digests[check][thread_number()];
-  memcpy(&bits, &value, sizeof value);
+// Hundreds of inlined copies would be slow to compile.
+__device__ __attribute__((noinline)) void keep_bits(Report *report, int check, const char *name, unsigned long long bits) {
+  unsigned long long &digest = report->digests[check][thread_number()];
   digest = (digest ^ bits ^ digest >> 29) * 0x100000001b3ull + 1;
   if (!report->names[check][0]) {
     size_t size = 0;
     while (size < Report::kName - 1 && name[size]) size++;
     memcpy(report->names[check], name, size);
   }
+}
+
+template <class T> __device__ void keep(Report *report, int check, const char *name, T value) {
+  unsigned long long bits = 0;
+  memcpy(&bits, &value, sizeof value);
+  keep_bits(report, check, name, bits);
 }
 #define KEEP(...) keep(report, __COUNTER__, #__VA_ARGS__, __VA_ARGS__)
 

@@ -1,0 +1,32 @@
+"""Verifying in the app, by keys, in a real terminal."""
+
+import subprocess
+
+from tests.repositories import SMALL
+from tests.terminal import Terminal
+
+
+def test_the_demo_is_wrong_at_64_lanes_until_one_fix(demo):
+    demo.accept_all()
+    with Terminal(demo, "--arch=gfx90a") as app:
+        app.expect("analysed", "1 left")
+        app.press("V", "Run the original and the port?")
+        app.press("Enter", "On the CPU: ./heat-plate", "✗ gfx90a (64 lanes)", "gfx1030 (32 lanes)", "✗ differs")
+        app.press("n", "src/statistics.cu")
+        app.filter("mixed-warp")
+        app.press("a", "Committed", "before the last change")
+        app.press("V", "same at 32 and 64 lanes", gone="before the last change")
+        demo.write("src/statistics.cu", demo.read("src/statistics.cu") + "// mine\n")
+        app.expect("same at 32 and 64 lanes, before the last change")
+    assert demo.git("status", "--porcelain", "--ignored") == " M src/statistics.cu"
+
+
+def test_a_cancelled_run_leaves_no_process(make_repo):
+    sleep = "sleep 86399"
+    files = {"Makefile": "all:\n\ttrue\n", "main.hip": "#include <hip/hip_runtime.h>\n"}
+    repo = make_repo({**SMALL, **files, ".hipwb.toml": f"run_command = 'echo [b]begun; {sleep}'\n"})
+    with Terminal(repo, "--arch=gfx90a", "--yes") as app:
+        app.expect("analysed")
+        app.press("V", " [b]begun  ", "x cancels")
+        app.press("x", "stopped")
+        assert subprocess.run(["pgrep", "-xf", sleep], check=False).returncode == 1

@@ -1,0 +1,32 @@
+"""Programs to run, and the two commands that run them."""
+
+import json
+from pathlib import Path
+
+PROGRAMS = Path(__file__).with_name("programs")
+
+
+def files_in(folder):
+    return {file.name: file.read_text() for file in (PROGRAMS / folder).iterdir()}
+
+
+def makefile(source, compiler="hipcc", flags=""):
+    target = "--offload-arch=gfx90a" if compiler == "hipcc" else "-arch=sm_75"
+    return f"app: {source}\n\t{compiler} -O2 -std=c++17 {target} -o app {source} {flags}\n"
+
+
+def line_marked(text, mark):
+    (number,) = (number for number, line in enumerate(text.splitlines(), 1) if line.endswith(f"// {mark}"))
+    return number
+
+
+def run(repo, *command, like="gfx90a", options=(), **more):
+    return repo.hipwb("run", "--yes", "--like", like, *options, "--", *command, **more)
+
+
+def verify(repo, command=None, *options):
+    """Its JSON, with the exit status."""
+    done = repo.hipwb("verify", "--yes", "--format", "json", *(["--run", command] if command else []), *options)
+    assert done.stdout, done.stderr
+    said = json.loads(done.stdout)
+    return {"findings": said["findings"], **said["verify"], "status": done.returncode}

@@ -1,0 +1,88 @@
+"""The model, and the port's fixes and headers, against what the same programs printed on an NVIDIA GPU."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.verify.running import makefile, run, verify
+from workbench.catalog.names import in_hip_spelling
+from workbench.model import Impact, Style
+
+RECORDED = Path(__file__).with_name("recorded")
+MASKS_DROPPED = """\
+#include <hip/hip_runtime.h>
+#define __ballot_sync(mask, vote) __ballot(vote)
+#define __shfl_sync(mask, ...) __shfl(__VA_ARGS__)
+"""
+
+
+def recorded(name):
+    return (RECORDED / "recorded.txt").read_text().partition(f"## {name}\n")[2].partition("## ")[0]
+
+
+def sources_in(folder):
+    return {f"{folder}/{file.name}": file.read_text() for file in sorted((RECORDED / folder).glob("*.cu"))}
+
+
+def as_one_program(sources):
+    """That is compiled once. Each source has a namespace, and the argument picks one, or all."""
+    include = re.compile(r"(?m)^#include .*\n")
+    includes = dict.fromkeys([*include.findall("".join(sources.values())), "#include <cstring>\n"])
+    spaces, calls = [], []
+    for name, text in sources.items():
+        spaces.append(f"namespace of_{Path(name).stem} {{\n{include.sub('', text)}}}\n")
+        calls.append(f'  if (!wanted[1] || !strcmp(wanted[1], "{name}")) of_{Path(name).stem}::main();\n')
+    return "".join([*includes, *spaces, "int main(int, char **wanted) {\n", *calls, "}\n"]).replace("../programs/", "")
+
+
+def cuda_project(folder):
+    return {
+        "main.cu": as_one_program(sources_in(folder)),
+        "report.h": (RECORDED / "programs/report.h").read_text(),
+        "Makefile": makefile("main.cu", "nvcc", "--fmad=false"),
+    }
+
+
+def assert_all_runs_print_what_was_recorded(repo, folder):
+    said = verify(repo)
+    expected = "".join(map(recorded, sources_in(folder))).splitlines()
+    assert {each["like"]: each["output"].splitlines() for each in said["runs"]} == dict.fromkeys(
+        ["cuda", "gfx90a", "gfx1030"], expected
+    ), said["summary"]
+    assert (said["outcome"], said["borrowed"]) == ("same", [])
+
+
+def test_hazards_that_are_merely_renamed_go_wrong_at_64_lanes(make_repo):
+    sources = {
+        name: in_hip_spelling(text).replace("cuda_runtime.h", "hip/hip_runtime.h")
+        for name, text in sources_in("hazards").items()
+    }
+    repo = make_repo({"main.cu": MASKS_DROPPED + as_one_program(sources), "Makefile": makefile("main.cu")})
+    script = f"for name in {' '.join(sources)}; do echo $name; ./app $name; done; true"
+    at_64, at_32 = (run(repo, "sh", "-c", script, like=like) for like in ("gfx90a", "gfx1030"))
+    for name in sources:
+        whole = f"{name}\n{recorded(name)}"
+        assert whole not in at_64.stdout
+        assert whole in at_32.stdout or name == "hazards/spin_lock.cu"
+    assert "kernel sign waits for ever" in at_32.stderr  # lanes do not take turns
+
+
+@pytest.mark.parametrize("style", Style)
+def test_ported_hazards_give_cudas_results(style, make_repo, scanned):
+    port = scanned(repo := make_repo(cuda_project("hazards")), style=style)
+    port.unattended(review=True, say=print).accept_scanned()
+    assert [each for each in port.findings() if each.impact is not Impact.NOTE] == []
+    assert_all_runs_print_what_was_recorded(repo, "hazards")
+
+
+def test_the_supplied_headers_give_cudas_results(make_repo, scanned):
+    port = scanned(repo := make_repo(cuda_project("programs")))
+    port.unattended(review=True, say=print).accept_scanned()
+    assert_all_runs_print_what_was_recorded(repo, "programs")
+
+
+def test_the_model_of_cuda_serves_what_no_fix_translates(make_repo):
+    (repo := make_repo(cuda_project("originals"))).accept_all()
+    done = run(repo, "./app", like="cuda")
+    assert done.stdout.splitlines() == "".join(map(recorded, sources_in("originals"))).splitlines() != [], done.stderr

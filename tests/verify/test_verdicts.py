@@ -1,0 +1,83 @@
+"""What `hipwb verify` calls the same, different, and beyond telling."""
+
+import pytest
+
+from tests.verify.running import files_in, line_marked, makefile, verify
+
+FILES = {**files_in("verdicts"), "Makefile": makefile("main.cu", "nvcc")}
+
+
+@pytest.fixture
+def ported(built_once):
+    return built_once(FILES, is_ported=True)
+
+
+def place_of(repo, mark):
+    return "main.cu", line_marked(repo.read("main.cu"), mark)
+
+
+@pytest.mark.parametrize("allowance", ["layout", "rounding", "order"])
+def test_what_rightly_follows_the_width_is_the_same(allowance, ported):
+    said = verify(ported, f"./app {allowance}")
+    assert (said["status"], said["outcome"]) == (0, "same"), said
+    assert "timings" in said["allowed"]
+    assert allowance in said["allowed"] or allowance == "rounding"  # two sums may round alike
+    assert [(each["like"], each["lanes"], each["status"]) for each in said["runs"]] == [
+        ("cuda", 32, 0),
+        ("gfx90a", 64, 0),
+        ("gfx1030", 32, 0),
+    ]
+    launches = {each["name"]: each["launches"] for each in said["kernels"]}
+    assert (sum(launches.values()), launches["idle"]) == (1, 0)
+    assert "never ran" in said["summary"]
+    assert "on the CPU, in a model of" in said["summary"]
+
+
+def test_a_difference_that_is_never_printed_leads_to_its_line_and_launch(ported):
+    said = verify(ported, "./app wrong")
+    assert (said["status"], said["outcome"]) == (1, "differs")
+    first = said["findings"][0]
+    assert (first["rule"], first["file"], first["line"]) == ("run-difference", *place_of(ported, "parts"))
+    assert "on gfx90a (64 lanes), and 1." in first["message"]
+    assert "(block 0, thread 32)" in first["message"]
+    assert place_of(ported, "launch") in [(each["file"], each["line"]) for each in first["related"]]
+    assert ported.git("status", "--porcelain", "--ignored") == ""
+    assert "It differs on gfx90a" in ported.hipwb("report").stdout
+
+
+def test_a_result_that_needs_fresh_memory_to_be_zero_differs(ported):
+    first = verify(ported, "./app unwritten")["findings"][0]
+    assert (first["file"], first["line"]) == place_of(ported, "unwritten")
+    assert "reads memory that was never written" in first["message"]
+
+
+def test_an_original_that_refuses_old_gpus_is_run_as_a_later_one(ported):
+    assert verify(ported, "./app ampere")["outcome"] == "same"
+
+
+def test_a_written_file_is_compared(ported):
+    said = verify(ported, "./app layout; echo $HIP_ARCH | tr a-z A-Z > result.txt")
+    assert said["outcome"] == "differs"
+    assert "ine 1 of result.txt is “GFX90A”" in said["findings"][0]["message"] + said["findings"][0]["explanation"]
+
+
+@pytest.mark.parametrize(
+    ("command", "options", "reason"),
+    [
+        ("./app nothing", [], "the command launched no kernel"),
+        ("./app crash", [], "the command fails in every run"),
+        ("./app unseeded", [], "give the program a fixed seed"),
+        ("./app memory", ["--memory-limit=300"], "passed its limit of 300 MiB: give it a smaller input"),
+    ],
+)
+def test_what_cannot_be_told_is_said(command, options, reason, ported):
+    said = verify(ported, command, *options)
+    assert (said["status"], said["outcome"]) == (4, "unknown")
+    assert reason in said["reasons"][0]
+
+
+def test_a_port_that_does_not_build_lists_its_problems(make_repo):
+    files = {"main.hip": "int main() { return missing; }\n", "Makefile": makefile("main.hip")}
+    said = verify(make_repo(files))
+    assert (said["status"], said["outcome"], said["runs"]) == (1, "unknown", [])
+    assert (said["findings"][0]["file"], said["findings"][0]["line"]) == ("main.hip", 1)
