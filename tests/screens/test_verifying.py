@@ -9,7 +9,9 @@ from tests.terminal import Terminal
 def test_the_demo_is_wrong_at_64_lanes_until_one_fix(demo):
     demo.accept_all()
     with Terminal(demo, "--arch=gfx90a") as app:
-        app.expect("analysed", "1 left")
+        app.expect("analysed", "2 left")
+        app.press("A", "Accept all safe fixes")
+        app.press("Enter", "1 left")
         app.press("V", "Run the original and the port?")
         app.press("Enter", "On the CPU: ./heat-plate", "✗ gfx90a (64 lanes)", "gfx1030 (32 lanes)", "✗ differs")
         app.press("n", "src/statistics.cu")

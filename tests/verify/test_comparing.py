@@ -28,6 +28,7 @@ def mismatch(expected, found, used=None):
     [
         ("kernel took 1.25 ms", "kernel took 310.5 ms"),
         ("Elapsed (s): 3", "Elapsed (s): 17"),
+        ("Elements per second: 7.5", "Elements per second: 0.2"),
         ("12.5 GB/s", "0.3 GB/s"),
         ("Device: Model of an NVIDIA H100, warp size 32", "Device: Model of an AMD Instinct MI210, warp size 64"),
         ("mean 0.333333", "mean 0.333334"),

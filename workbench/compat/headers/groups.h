@@ -126,10 +126,13 @@ __device__ inline coalesced_group tiled_partition(const thread_group &parent, un
   return coalesced_group(lanes, tile, (parent.size() + size - 1) / size);
 }
 template <class Label> __device__ inline coalesced_group labeled_partition(const coalesced_group &parent, Label label) {
-  return coalesced_group(hip_compat::match(parent.lanes(), label));
+  unsigned lanes = hip_compat::match(parent.lanes(), label), first = lanes & -lanes;
+  unsigned firsts = __ballot_sync(parent.lanes(), first == 1u << hip_compat::lane());
+  return coalesced_group(lanes, __popc(firsts & (first - 1)), __popc(firsts));
 }
 __device__ inline coalesced_group binary_partition(const coalesced_group &parent, bool side) {
-  return coalesced_group(__ballot_sync(parent.lanes(), side) ^ (side ? 0 : parent.lanes()));
+  unsigned lanes = __ballot_sync(parent.lanes(), side) ^ (side ? 0 : parent.lanes());
+  return lanes == parent.lanes() ? coalesced_group(lanes) : coalesced_group(lanes, side, 2);
 }
 
 template <class Group> __device__ inline void sync(const Group &group) { group.sync(); }

@@ -20,7 +20,7 @@ _TIME_UNIT = re.compile(
 )
 _TIME_LABEL = re.compile(
     r"\btim(?:e|ing)\b|time\W*\Z|elapsed|duration|latency|\btook\b|bandwidth|throughput|speed|perf|fl?ops|\bfps\b"
-    r"|\bclocks?\b|cycles|[(\[](?:[mnu]?s|sec\w*)[)\]]|/s(?:ec)?\b",
+    r"|\bclocks?\b|cycles|[(\[](?:[mnu]?s|sec\w*)[)\]]|/s(?:ec)?\b|\bper sec",
     re.IGNORECASE,
 )
 _DEVICE_WORDS = (

@@ -72,6 +72,13 @@ void mixed_precision() {
   OK(hipblasGemmEx(handle, N, N, 1, 1, 2, &two, a, HIPBLAS_R_16F, 1, a, HIPBLAS_R_16F, 2, &one, wide, HIPBLAS_R_32F, 1,
                    HIPBLAS_R_32F, HIPBLAS_GEMM_DEFAULT));
   EXPECT(*wide == 11);
+  constexpr auto F16 = HIPBLAS_R_16F, F32 = HIPBLAS_R_32F;
+  hipblasHalf dot = 0;
+  EXPECT(!hipblasDotEx(handle, 2, a, F16, 1, a, F16, 1, &dot, F16, F32) && dot == half_five);
+  float *x = stored({1.f, 2.f}), *y = stored({2.f, 0.f}), norm = 0;
+  EXPECT(!hipblasAxpyEx(handle, 2, &two, F32, x, F32, -1, y, F32, 1, F32) && holds(y, {6, 2}));
+  EXPECT(!hipblasScalEx(handle, 2, &two, F32, y, F32, 1, F32) && holds(y, {12, 4}));
+  EXPECT(!hipblasNrm2Ex(handle, 2, y, F32, 1, &norm, F32, F32) && norm == sqrtf(160));
   int8_t *bytes = stored<int8_t>({-100, 100});
   int *sum = managed<int>(1), unit = 1;
   OK(hipblasGemmEx(handle, N, N, 1, 1, 2, &unit, bytes, HIPBLAS_R_8I, 1, bytes, HIPBLAS_R_8I, 2, &unit, sum,

@@ -29,6 +29,10 @@ template <unsigned Size> __device__ void use_tile(Report *report, cg::thread_blo
   KEEP(cg::inclusive_scan(tile, v, cg::greater<int>()));
 }
 
+__device__ unsigned place_of(const cg::coalesced_group &group) {
+  return group.thread_rank() | group.size() << 8 | group.meta_group_rank() << 16 | group.meta_group_size() << 24;
+}
+
 __global__ void tiles(Report *report) {
   cg::thread_block block = cg::this_thread_block();
   int v = block.thread_rank() * 37 % 101 - 50;
@@ -45,10 +49,15 @@ __global__ void tiles(Report *report) {
   KEEP(alike.ballot(v > 0));
   KEEP(cg::reduce(alike, v, cg::plus<int>()));
   KEEP(cg::inclusive_scan(alike, v));
-  KEEP(unsigned(cg::binary_partition(warp, v > 9).thread_rank()));
+  KEEP(place_of(alike));
+  KEEP(place_of(cg::binary_partition(warp, v > 9)));
+  KEEP(place_of(cg::binary_partition(warp, v > -99)));
+  KEEP(place_of(cg::binary_partition(alike, v > 99)));
+  KEEP(place_of(cg::labeled_partition(cg::tiled_partition<8>(block), v % 3)));
+  KEEP(place_of(cg::tiled_partition(alike, 2)));
   if (block.thread_rank() % 5 < 2) {
     cg::coalesced_group here = cg::coalesced_threads();
-    KEEP(unsigned(here.thread_rank() + 100 * here.size()));
+    KEEP(place_of(here));
   }
 }
 

@@ -122,6 +122,8 @@ const hipDeviceProp_t &properties() {
     hipDeviceProp_t gpu{};
     describe_any_gpu(gpu);
     settings().is_cuda ? describe_nvidia_gpu(gpu) : describe_amd_gpu(gpu);
+    // Programs size their work by the clock, and must do the same work in each run.
+    if (settings().is_compared) gpu.clockRate = 1'700'000;
 #if HIPWB_HIP_SINCE(6, 0)
     describe_further(gpu, further_properties());
 #endif

@@ -3,23 +3,6 @@
 namespace hipwb::blas {
 namespace {
 
-enum class Format { f16, bf16, f32, f64, c32, c64, i8, i32, other };
-
-// The numbers are hipblasDatatype_t's, from 150, and hipDataType's, which replaced it in hipBLAS 2.
-Format format_of(int type) {
-  switch (type) {
-    case 150: case 2: return Format::f16;
-    case 168: case 14: return Format::bf16;
-    case 151: case 0: return Format::f32;
-    case 152: case 1: return Format::f64;
-    case 154: case 4: return Format::c32;
-    case 155: case 5: return Format::c64;
-    case 160: case 3: return Format::i8;
-    case 162: case 10: return Format::i32;
-    default: return Format::other;
-  }
-}
-
 // By hipblasDatatype_t, or by the first two of hipblasComputeType_t.
 bool is_half_precision(int compute_type) { return compute_type == 150 || compute_type <= 1; }
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "../services/half.h"
+#include "formats.h"
 #include "fortran.h"
 #include "operands.h"
 
@@ -20,22 +20,6 @@ struct Product {
   char on_a, on_b;
   int k, count;
   Shape a, b, c;
-};
-
-// The formats that no CPU's BLAS has.
-struct Half {
-  Half(float value = 0) : bits(services::float_to_half(value)) {}
-  operator float() const { return services::half_to_float(bits); }
-  uint16_t bits;
-};
-
-struct BFloat16 {
-  BFloat16(float value = 0) {
-    uint32_t wide = services::bit_cast<uint32_t>(value);
-    bits = std::isnan(value) ? 0x7fc0 : (wide + 0x7fff + (wide >> 16 & 1)) >> 16;
-  }
-  operator float() const { return services::bit_cast<float>(uint32_t{bits} << 16); }
-  uint16_t bits;
 };
 
 template <class From, class To>
