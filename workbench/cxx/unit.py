@@ -60,23 +60,23 @@ class ParsedUnit:
     def __init__(self, path: str, tree: Tree, parser: Parser) -> None:
         self.path = path
         self._tree = tree
-        self._parser = parser
+        self.parser = parser
         self._sources: dict[str, SourceFile | None] = {}
 
     @cached_property
     def host(self) -> Any:
-        return self._parser.parse(self._tree.root / self.path, "--cuda-host-only")
+        return self.parser.parse(self._tree.root / self.path, "--cuda-host-only")
 
     @cached_property
     def device(self) -> Any:
-        return self._parser.parse(self._tree.root / self.path, "--cuda-device-only")
+        return self.parser.parse(self._tree.root / self.path, "--cuda-device-only")
 
     def inputs(self) -> set[str]:
         """What the host pass read, short of the toolchain's own files: from the root if tracked, else absolute."""
         names = {os.path.normpath(each.include.name) for each in self.host.get_includes()}
-        found = {name for name in names if self._source(name) or not name.startswith(self._parser.own_folders)}
+        found = {name for name in names if self._source(name) or not name.startswith(self.parser.own_folders)}
         if any("file not found" in each.spelling for each in self.errors(self.host, anywhere=True)):
-            found.update(self._parser.include_folders, map(os.path.dirname, [self._tree.root / self.path, *found]))
+            found.update(self.parser.include_folders, map(os.path.dirname, [self._tree.root / self.path, *found]))
         return {source.path if (source := self._source(name)) else name for name in found}
 
     def errors(self, unit: Any, *, anywhere: bool = False) -> list[Any]:

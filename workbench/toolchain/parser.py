@@ -78,11 +78,9 @@ class Parser:
         for old in sorted(header.parent.iterdir(), key=lambda each: each.stat().st_mtime)[:-_MAX_KEPT]:
             old.unlink()
 
-    def _run(self, file: Path, flags: Sequence[str], options: int) -> Any:
-        from clang import cindex
-
+    def arguments(self, flags: Sequence[str]) -> list[str]:
         toolchain, sysroot = self.toolchain, self.toolchain.launcher.sysroot or ""
-        arguments = [
+        return [
             *("-x", "hip", "-std=c++17", "-nogpulib", "-nostdinc", "-ferror-limit=0", "-w"),
             *("-resource-dir", sysroot + toolchain.resource_folder, f"--rocm-path={sysroot}{toolchain.rocm_path}"),
             "--hip-version=" + ".".join(map(str, toolchain.version)),
@@ -92,7 +90,11 @@ class Parser:
             f"-I{OVERLAY}",
             *(f"-isystem{sysroot}{folder}" for folder in toolchain.include_folders),
         ]
+
+    def _run(self, file: Path, flags: Sequence[str], options: int) -> Any:
+        from clang import cindex
+
         texts = {**self.overlay, _PRECOMPILED: f'#include "{self.first}"\n' if self.first else "\n"}
         overlay = [(os.fsencode(name), encode(text)) for name, text in texts.items()]
         index = cindex.Index.create(excludeDecls=True)
-        return index.parse(os.fsencode(file), list(map(os.fsencode, arguments)), overlay, options)
+        return index.parse(os.fsencode(file), list(map(os.fsencode, self.arguments(flags))), overlay, options)

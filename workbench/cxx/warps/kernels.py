@@ -13,6 +13,7 @@ from workbench.cxx.tokens import SourceFile
 from workbench.cxx.warps import assumptions
 from workbench.cxx.warps.assumptions import Assumption
 from workbench.cxx.warps.uses import WarpUses
+from workbench.model import Location
 
 R = TypeVar("R", bound=SourceRange)
 
@@ -138,6 +139,14 @@ class WarpAnalysis:
                 )
                 components |= dict.fromkeys(component, component)
         return components
+
+    def kernel_at(self, location: Location | None) -> Kernel | None:
+        for kernel in self.kernels if location else ():
+            source, entry = kernel.entry.source, kernel.entry
+            lines = range(source.location(entry.start).line, source.location(entry.end - 1).line + 1)
+            if location and source.path == location.path and location.line in lines:
+                return kernel
+        return None
 
     def sharing_code_with(self, kernel: Kernel) -> list[Kernel]:
         """What must be converted together."""

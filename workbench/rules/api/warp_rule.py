@@ -1,13 +1,16 @@
 """What the rules about warp width have in common."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from workbench.cxx.call_graph import SourceRange
+from workbench.cxx.ir.instruction import Instruction
 from workbench.cxx.unit import ParsedUnit
 from workbench.cxx.warps.assumptions import Assumption, Kind
+from workbench.cxx.warps.compiled import CompiledKernel
 from workbench.cxx.warps.kernels import Kernel, WarpAnalysis
-from workbench.model import Finding, Fix, Impact, Related
+from workbench.model import Finding, Fix, Impact, Location, Related
+from workbench.rules.api.compiled_kernels import compiled_kernels
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Rule
 from workbench.rules.api.stage import Stage
@@ -40,6 +43,14 @@ class Hazard:
     impact: Impact | None = None
 
 
+@dataclass(frozen=True)
+class CompiledHazard:
+    instruction: Instruction
+    message: str
+    example: str
+    others: Mapping[Instruction, str]  # each with what it does
+
+
 def describe(code: SourceRange, kernel: Kernel) -> str:
     """Its text, and what that takes for granted."""
     if not isinstance(code, Assumption):
@@ -55,6 +66,10 @@ class WarpRule(Rule):
     def hazards(self, kernel: Kernel, context: Context) -> Iterable[Hazard]:
         raise NotImplementedError
 
+    def compiled_hazards(self, kernel: CompiledKernel) -> Iterable[CompiledHazard]:
+        """What the compiler shows, whatever helpers, types and loops it went through."""
+        return ()
+
     def fix(self, kernel: Kernel, context: Context) -> Fix | None:
         return conversion(kernel, context)
 
@@ -64,11 +79,29 @@ class WarpRule(Rule):
             each for each in found if each.location and context.build_files.project_folder(each.location.path) == folder
         )
 
-    def in_unit(self, unit: ParsedUnit, context: Context) -> Iterable[Finding]:
-        """Once more, where libclang knows constants that tokens cannot work out."""
+    def in_unit(self, unit: ParsedUnit, context: Context) -> Iterator[Finding]:
+        """What the compiler adds, and the tokens once more where libclang knows constants that they cannot work out."""
         known = context.once(("known constants", unit.path), lambda: constants_like_widths(unit, context))
         folder = context.build_files.project_folder(unit.path)
-        return self._each_once(analyse_project(folder, context, known), context) if known else ()
+        if known:
+            yield from self._each_once(analyse_project(folder, context, known), context)
+        seen = set()
+        for compiled in compiled_kernels(unit, context):
+            for hazard in self.compiled_hazards(compiled):
+                kernel = analyse_project(folder, context, known).kernel_at(compiled.location)
+                lines = compiled.lines_of(hazard.instruction)
+                if kernel and lines and lines[0] not in seen and not any(self.hazards(kernel, context)):
+                    seen.add(lines[0])
+                    yield self._compiled_finding(kernel, compiled, hazard, context)
+
+    def _compiled_finding(
+        self, kernel: Kernel, compiled: CompiledKernel, hazard: CompiledHazard, context: Context
+    ) -> Finding:
+        location, *callers = compiled.lines_of(hazard.instruction)
+        related = {line: text for each, text in hazard.others.items() for line in compiled.lines_of(each)[:1]}
+        related |= {line: "called here" for line in callers if line not in related}
+        others = [Related(line, text) for line, text in related.items() if line != location]
+        return self._finding(kernel, location, hazard.message, hazard.example, others, None, context)
 
     def _each_once(self, analysis: WarpAnalysis, context: Context) -> Iterator[Finding]:
         seen = set()
@@ -79,12 +112,26 @@ class WarpRule(Rule):
                     hazard.code.definition.source, hazard.code.start
                 ):
                     seen.add(location)
-                    yield self._finding(kernel, hazard, context)
+                    others = {
+                        str(each.location): Related(each.location, describe(each, kernel)) for each in hazard.others
+                    }
+                    others.pop(str(location), None)
+                    related = list(others.values())
+                    yield self._finding(
+                        kernel, location, hazard.message, hazard.example, related, hazard.impact, context
+                    )
 
-    def _finding(self, kernel: Kernel, hazard: Hazard, context: Context) -> Finding:
+    def _finding(
+        self,
+        kernel: Kernel,
+        location: Location,
+        message: str,
+        example: str,
+        related: list[Related],
+        impact: Impact | None,
+        context: Context,
+    ) -> Finding:
         fix = self.fix(kernel, context)
-        others = {str(each.location): Related(each.location, describe(each, kernel)) for each in hazard.others}
-        others.pop(str(hazard.code.location), None)
         remark = (
             _NO_FIX
             if fix is None and kernel.is_written_for_amd
@@ -92,11 +139,5 @@ class WarpRule(Rule):
             if fix and not fix.look_at
             else ""
         )
-        return self.finding(
-            hazard.code.location,
-            hazard.message,
-            fix,
-            advice=f"{hazard.example} {remark}".strip(),
-            related=list(others.values())[:_MAX_RELATED],
-            impact=hazard.impact,
-        )
+        advice = f"{example} {remark}".strip()
+        return self.finding(location, message, fix, advice=advice, related=related[:_MAX_RELATED], impact=impact)

@@ -2,13 +2,15 @@ import re
 from collections.abc import Iterator
 
 from workbench.cxx.call_graph import SourceRange
+from workbench.cxx.warps.compiled import CompiledKernel
 from workbench.cxx.warps.kernels import Kernel
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Example
-from workbench.rules.api.warp_rule import WIDE_GPUS, Hazard, WarpRule
+from workbench.rules.api.warp_rule import WIDE_GPUS, CompiledHazard, Hazard, WarpRule
 
 _NARROW = r"(?:unsigned(?:\s+int)?|(?<!long\s)int|u?int32_t|uint|u32)"
 _COUNTS_32 = r"\b__(?:popc|ffs|clz|brev)\s*\("
+_EXAMPLE = f"{WIDE_GPUS}, a yes from lanes 3 and 40 counts as one vote: that of lane 40 is lost."
 
 
 class BallotTruncated(WarpRule):
@@ -33,6 +35,19 @@ class BallotTruncated(WarpRule):
             only_hip=True,
         ),
         Example(
+            "Kept in a member of a template",
+            """
+            #include <hip/hip_runtime.h>
+            template <class Word> struct Poll { Word votes; __device__ Poll(Word cast) : votes(cast) {} };
+            __global__ void count(int *cells) {
+              Poll<decltype(threadIdx.x + 0)> poll(__ballot(cells[threadIdx.x] > 0)); // <- here
+              if (threadIdx.x % warpSize == 0) atomicAdd(cells, __popcll(poll.votes));
+            }
+            """,
+            becomes="poll(__ballot_sync(__activemask(), cells",
+            only_hip=True,
+        ),
+        Example(
             "All 64 bits",
             """
             #include <hip/hip_runtime.h>
@@ -44,13 +59,18 @@ class BallotTruncated(WarpRule):
         ),
     )
 
+    def compiled_hazards(self, kernel: CompiledKernel) -> Iterator[CompiledHazard]:
+        for call in kernel.crossings:
+            if (call.name, call.width) == ("ballot", 64) and (cut := kernel.narrowing_of(call)):
+                message = "the 64-bit ballot is cut to 32 bits"
+                yield CompiledHazard(call.instruction, message, _EXAMPLE, {cut: "drops lanes 32 to 63"})
+
     def hazards(self, kernel: Kernel, context: Context) -> Iterator[Hazard]:
         calls = [call for call in kernel.uses(lambda uses: uses.votes) if call.text == "__ballot"]
         passing_on: set[str] = set()
         for call in calls:
             if narrowing := _narrowing(call):
-                example = f"{WIDE_GPUS}, a yes from lanes 3 and 40 counts as one vote: that of lane 40 is lost."
-                yield Hazard(call, f"the 64-bit ballot is cut to 32 bits by {narrowing}", example, calls[:1])
+                yield Hazard(call, f"the 64-bit ballot is cut to 32 bits by {narrowing}", _EXAMPLE, calls[:1])
             elif call.definition.name not in passing_on and (
                 call.definition.function is None or "return" in call.before
             ):

@@ -3,10 +3,12 @@ from collections.abc import Iterator
 
 from workbench.cxx.call_graph import SourceRange
 from workbench.cxx.warps.assumptions import Assumption, Kind
+from workbench.cxx.warps.compiled import CompiledKernel
 from workbench.cxx.warps.kernels import Kernel
+from workbench.cxx.warps.thread_values import Numbering, Role
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Example
-from workbench.rules.api.warp_rule import WIDE_GPUS, Hazard, WarpRule, describe
+from workbench.rules.api.warp_rule import WIDE_GPUS, CompiledHazard, Hazard, WarpRule, describe
 
 _TWO_NUMBERINGS = "thread 40 is lane 40 of warp 0 by warpSize, and lane 8 of warp 1 by 32."
 _EXAMPLES = {
@@ -43,6 +45,22 @@ class MixedWarpWidth(WarpRule):
             becomes="columns[blockIdx.x * CUDA_WARP_LANES + threadIdx.x % CUDA_WARP_LANES]",
         ),
         Example(
+            "Five steps, with no 32 written anywhere",
+            """
+            #include <hip/hip_runtime.h>
+            template <int Step> __device__ int folded(int own) {
+              return folded<Step - 1>(own + __shfl_down(own, 1 << Step)); // <- here
+            }
+            template <> __device__ int folded<-1>(int own) { return own; }
+            __global__ void total(int *cells) {
+              int sum = folded<4>(cells[threadIdx.x]);
+              if (!(threadIdx.x & (warpSize - 1))) atomicAdd(cells, sum);
+            }
+            """,
+            becomes="if (!(threadIdx.x & (CUDA_WARP_LANES - 1)))",
+            only_hip=True,
+        ),
+        Example(
             "warpSize throughout, beside a tile, a count of bits and room for 32 warps",
             """
             #include <hip/hip_runtime.h>
@@ -60,6 +78,26 @@ class MixedWarpWidth(WarpRule):
         ),
     )
 
+    def compiled_hazards(self, kernel: CompiledKernel) -> Iterator[CompiledHazard]:
+        steps = [each for each in kernel.crossings if each.name in ("shfl_down", "shfl_xor", "shfl_up")]
+        distances = {each.selector for each in steps}
+        if {8, 16} <= distances and None not in distances:
+            covered = 64 if any((each.selector, each.width) == (32, 64) for each in steps) else 32
+            counted = kernel.numberings_of_writers(steps)
+            if counted and all(each.width != covered for each in counted):
+                message = f"the shuffles combine {covered} lanes, but their result is used by warps of {96 - covered}"
+                example = _EXAMPLES[Kind.LANES_COVERED] if covered == 32 else _TWO_NUMBERINGS
+                others = {source: _counts(each) for each, source in counted.items()}
+                yield CompiledHazard(steps[0].instruction, message, f"{WIDE_GPUS}, {example}", others)
+                return
+        counted = kernel.numberings()
+        if len(counted) == len({each.role for each in counted}) == len({each.width for each in counted}) == 2:
+            wide, narrow = sorted(counted, key=lambda each: -each.width)
+            message = f"this {_counts(wide)}, but other code {_counts(narrow)}"
+            yield CompiledHazard(
+                counted[wide], message, f"{WIDE_GPUS}, {_TWO_NUMBERINGS}", {counted[narrow]: _counts(narrow)}
+            )
+
     def hazards(self, kernel: Kernel, context: Context) -> Iterator[Hazard]:
         if kernel.widths and (assumed := kernel.assumptions_of_32):
             near = [use for use in kernel.widths if use.definition is assumed[0].definition] or kernel.widths
@@ -72,6 +110,10 @@ class MixedWarpWidth(WarpRule):
         elif not kernel.widths and kernel.host_widths and (assumed := kernel.assumptions_of_32):
             host = kernel.host_widths[0]
             yield _hazard(host, assumed, f"the host asks for the warp's width, but {kernel.entry.name} counts on 32")
+
+
+def _counts(numbering: Numbering) -> str:
+    return f"counts {'lanes' if numbering.role is Role.LANE else 'warps'} by {numbering.width}"
 
 
 def _scales(width: SourceRange) -> bool:

@@ -3,10 +3,11 @@ from collections.abc import Iterator
 
 from workbench.cxx.call_graph import SourceRange
 from workbench.cxx.conditions import MENTIONS_AMD, branches_around
+from workbench.cxx.warps.compiled import CompiledKernel
 from workbench.cxx.warps.kernels import Kernel
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Example
-from workbench.rules.api.warp_rule import WIDE_GPUS, Hazard, WarpRule
+from workbench.rules.api.warp_rule import WIDE_GPUS, CompiledHazard, Hazard, WarpRule
 
 _EXAMPLES = {
     "__shfl": "thread 40 asks for lane 0 and gets the value of thread 0, not that of thread 32.",
@@ -64,6 +65,16 @@ class WavefrontWide(WarpRule):
             """,
         ),
     )
+
+    def compiled_hazards(self, kernel: CompiledKernel) -> Iterator[CompiledHazard]:
+        counted = kernel.numberings()
+        if not counted or any(each.width == 64 for each in counted):
+            return
+        for call in (each for each in kernel.crossings if each.width == 64):
+            if call.name in ("any", "all") or (call.name == "shfl" and call.selector is not None):
+                message = f"__{call.name} spans the wavefront, but the kernel counts on 32 lanes"
+                others = dict.fromkeys(counted.values(), "counts by 32")
+                yield CompiledHazard(call.instruction, message, f"{WIDE_GPUS}, {_EXAMPLES[f'__{call.name}']}", others)
 
     def hazards(self, kernel: Kernel, context: Context) -> Iterator[Hazard]:
         has_any = kernel.uses(lambda uses: [*uses.library_types, *uses.shuffles, *uses.votes])
