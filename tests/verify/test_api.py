@@ -6,7 +6,7 @@ from tests.repositories import Repo
 from tests.toolchains import other_toolchain
 from tests.verify.running import PROGRAMS, files_in, makefile, run
 
-NAMES = ("memory", "services", "streams", "textures")
+NAMES = ("mathematics", "memory", "services", "streams", "textures")
 RULES = f"all: {' '.join(NAMES)}\n%: %.hip\n\thipcc -O1 -std=c++17 --offload-arch=gfx90a -o $@ $< -lpthread\n"
 FILES = {**files_in("api"), "Makefile": RULES}
 PRINTED = "-1  2.50|ab |c -1099511627776 0xff   7% 1 16\n"
@@ -28,6 +28,16 @@ def test_shared_libraries_relocatable_code_threads_and_children(make_repo):
     done = run(make_repo(files_in("processes"), "with space"), "./app")
     assert (done.returncode, done.stdout) == (0, "4 threads made 1024\n" * 2), done.stderr
     assert "with 8 kernel launches" in done.stderr
+
+
+@other_toolchain
+def test_the_math_functions_of_a_later_clang(place_for):
+    """It has LLVM's own intrinsics where clang 15 has AMD's."""
+    place = place_for(hip="5.7", launcher=True)
+    files = {name: (PROGRAMS / "api" / name).read_text() for name in ("expect.h", "mathematics.hip")}
+    files |= {"Makefile": makefile("mathematics.hip"), ".hipwb.toml": f'launcher = "{place.options["launcher"]}"\n'}
+    done = run(Repo.create(place.folder, files), "./app")
+    assert (done.returncode, done.stdout) == (0, "done\n"), done.stderr
 
 
 @other_toolchain

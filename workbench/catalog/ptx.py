@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 _TYPES = {"u32": "unsigned", "b32": "unsigned", "s32": "int", "f32": "float", "f64": "double", "s64": "long long"}
 _TYPES |= {"u64": "unsigned long long", "b64": "unsigned long long", "u16": "unsigned short", "b16": "unsigned short"}
+_REGISTER_BITS = {"h": "16", "r": "32", "f": "32", "l": "64", "d": "64"}
 _LANE = "(threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % 32"
 _SPACE = r"(?:\.(?:global|relaxed|gpu))*"
 _FAST = r"(?:\.(?:approx|ftz|rn))+"
@@ -92,40 +93,59 @@ def _bracketed(operand: str) -> str:
     return operand if re.fullmatch(r"[\w.]+(\[\w+\])*", operand) else f"({operand})"
 
 
-def in_cpp(instruction: str, operands: Sequence[str]) -> str | None:
+def _in_own_registers(name: str, letters: str) -> str | None:
+    """The instruction, typed by its data's constraints. PTX moves their bits where C++ would convert their values."""
+    stem, _, type = name.rpartition(".")
+    are_floats = {letter in "fd" for letter in letters}
+    if are_floats <= {type.startswith("f")} or stem.startswith("mov"):
+        return name if are_floats <= {type.startswith("f")} else f"mov.b{type[1:]}"
+    if name.startswith("shfl"):  # its other operands are integers
+        return name if len({letter in "fd" for letter in letters[:2]}) == 1 else None
+    is_whole = _REGISTER_BITS.get(letters) == type[1:]
+    return f"{stem}.{'f' if letters in 'fd' else 'u'}{type[1:]}" if is_whole and name.startswith(("ld", "st")) else None
+
+
+def in_cpp(instruction: str, operands: Sequence[str], constraints: Sequence[str]) -> str | None:
     """A statement without its semicolon; None where there is no sure one. `operands` are C++, for %0, %1 and so on."""
     instruction = _CACHE_HINT.sub("", instruction)
     if vector := _VECTOR.fullmatch(instruction):
-        return _one_at_a_time(vector, operands)
+        return _one_at_a_time(vector, operands, constraints)
     parts = re.fullmatch(r"\s*([\w.]+)\s*([^;{}]*);?\s*", instruction)
     if parts is None:
         return None
     name, written = parts[1], [each.strip() for each in parts[2].split(",") if each.strip()]
     if name.startswith("mov.") and written[:1] == ["%0"] and (register := _REGISTERS.get(written[-1].lstrip("%"))):
         return f"{operands[0]} = {register}" if operands else None
-    given = []
+    given, letters = [], ""
     for operand in written:
         match = re.fullmatch(r"\[?\s*%(\d+)\s*\]?|(-?(?:0[xX][\da-fA-F]+|\d+))", operand)
         if match is None or (match[1] and int(match[1]) >= len(operands)):
             return None
         given.append(match[2] or operands[int(match[1])])
+        letters += constraints[int(match[1])][-1:] if match[1] and "[" not in operand else ""
+    if not (name := _in_own_registers(name, letters) or ""):
+        return None
     kind = _TYPES.get(name.rpartition(".")[2], "")
     template = _special(name, given) or next(
         (text for pattern, text in _INSTRUCTIONS if re.fullmatch(pattern, name)), ""
     )
     if not template or (given and not kind):
         return None
-    unsigned = "unsigned" if "32" in name else "static_cast<unsigned long long>"
-    cast = f"static_cast<{kind}>" if " " in kind else kind
+    unsigned = "unsigned" if "32" in name else "(unsigned long long)"  # these casts take pointers too
+    cast = f"({kind})" if " " in kind else kind
     named = {letter: f"{cast}({operand})" for letter, operand in zip("abcd", given[1:], strict=False)}
     named |= {f"p{index}": _bracketed(operand) for index, operand in enumerate(given)}
+    if letters.startswith("l") and template.startswith("{0} = "):  # it may be a pointer
+        template = f"{{0}} = (__typeof__({{0}}))({template.removeprefix('{0} = ')})"
+    elif letters.startswith("l"):
+        template = template.replace("= {1}", "= {a}")
     try:
         return template.format(*given, T=kind, U=unsigned, **named)
     except (IndexError, KeyError):
         return None
 
 
-def _one_at_a_time(vector: re.Match[str], operands: Sequence[str]) -> str | None:
+def _one_at_a_time(vector: re.Match[str], operands: Sequence[str], constraints: Sequence[str]) -> str | None:
     """A load or a store of two or four elements."""
     kind, address = _TYPES.get(vector["kind"]), int(vector["to"] or vector["from"])
     if kind is None or address >= len(operands):
@@ -137,7 +157,7 @@ def _one_at_a_time(vector: re.Match[str], operands: Sequence[str]) -> str | None
     for index, element in enumerate(re.findall(r"%\d+", vector["loaded"] or vector["stored"])):
         moved = [*operands[:address], f"({kind} *){_bracketed(operands[address])} + {index}", *operands[address + 1 :]]
         order = f"{element}, [%{address}]" if vector["loaded"] else f"[%{address}], {element}"
-        statements.append(in_cpp(f"{vector['name']}.{vector['kind']} {order};", moved))
+        statements.append(in_cpp(f"{vector['name']}.{vector['kind']} {order};", moved, constraints))
     return ", ".join(filter(None, statements)) if all(statements) else None
 
 

@@ -106,3 +106,11 @@ def is_in_template(source: SourceFile, offset: int) -> bool:
     """There, one piece of text serves many types."""
     heads = re.compile(r"\btemplate\s*<[^{};]*\{").finditer(source.statements, 0, offset)
     return any(_closing_brace(source.statements, head.end() - 1) > offset for head in heads)
+
+
+def end_of_expression(source: SourceFile, start: int, operators: str = "(?!)") -> int:
+    """At a comma, a semicolon, a bracket that it has not opened, or a match of `operators`."""
+    marks, at = re.compile(rf"[(\[{{]|::|[,;)\]}}]|{operators}"), start
+    while (mark := marks.search(source.code, at)) and mark[0] in ("(", "[", "{", "::"):
+        at = mark.end() if mark[0] == "::" else (source.closing(mark.start()) or mark.start()) + 1
+    return start + len(source.code[start : mark.start() if mark else len(source.code)].rstrip())

@@ -20,7 +20,7 @@ _MAX_CROSS_LANE = 6
 
 def _subject(difference: Difference) -> str:
     if difference.observed is Observed.COPY:
-        return f"the data copied back, at byte {difference.index or 0:,},"
+        return "the data copied back" + ("" if difference.index is None else f", at byte {difference.index:,},")
     if difference.observed is Observed.STATUS:
         return "the exit status"
     text = difference.name or "the output"

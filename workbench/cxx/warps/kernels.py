@@ -73,6 +73,11 @@ class Kernel:
         return [use for host in self.launchers for use in assumptions.launch_shapes(host, self.entry.name)]
 
     @cached_property
+    def oversized_blocks(self) -> list[Assumption]:
+        hosts = (host for host in self.launchers if self.analysis.uses[host].has_any)
+        return [use for host in hosts for use in assumptions.oversized_blocks(host, self.entry.name)]
+
+    @cached_property
     def is_cuda(self) -> bool:
         return self.analysis.is_cuda(self.entry.source)
 

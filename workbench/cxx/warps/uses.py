@@ -106,11 +106,24 @@ class WarpUses:
     @cached_property
     def shuffles(self) -> list[SourceRange]:
         """Of the old kind, without a width."""
-        return [call for call in self._calls(r"shfl(?:_up|_down|_xor)?") if len(self.arguments(call)) == 2]
+        calls = self._calls(r"shfl(?:_up|_down|_xor)?")
+        return [call for call in calls if len(self.arguments(call)) == 2 and not self._is_own_macro(call)]
+
+    def _is_own_macro(self, call: SourceRange) -> bool:
+        """Then it is what the macro says, and that is looked at where it is defined."""
+        name = re.compile(rf"{call.text}\b")
+        return any(
+            each.keyword == "define"
+            and name.match(each.argument.lstrip())
+            and not self._preprocessor.is_dead_on_amd(source, each.start)
+            for source in self._preprocessor.visible_from(self.definition.source.path)
+            if call.text in source.text
+            for each in source.directives
+        )
 
     @cached_property
     def votes(self) -> list[SourceRange]:
-        return list(self._calls(r"ballot|any|all"))
+        return [call for call in self._calls(r"ballot|any|all") if not self._is_own_macro(call)]
 
     @cached_property
     def synced(self) -> list[SourceRange]:

@@ -27,6 +27,7 @@ _ASSUMES = {
     Kind.LANE_MASK: "is a mask of {width} bits",
     Kind.NAMED_CONSTANT: "stands for {width} lanes",
     Kind.LAUNCH_SHAPE: "launches {kernel} for warps of {width}",
+    Kind.BLOCK_SIZE: "fits a block only with {width} lanes",
     Kind.SHUFFLE_WIDTH: "is a shuffle's width",
 }
 _MAX_RELATED = 6

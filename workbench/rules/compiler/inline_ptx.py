@@ -62,6 +62,19 @@ class InlinePtx(Rule):
             """,
             becomes="__builtin_memcpy(&(*word), &real, 8);",
         ),
+        Example(
+            "Operands that are floats and pointers",
+            """
+            #include <cuda_runtime.h>
+            __global__ void follow(float **link, float *cell, float value) {
+              asm("ld.global.u64 %0, [%1];" : "=l"(cell) : "l"(link)); // <- here
+              asm("add.s64 %0, %1, 8;" : "=l"(cell) : "l"(cell)); // <- here
+              asm("st.global.b64 [%0], %1;" ::"l"(link), "l"(cell)); // <- here
+              asm("st.global.b32 [%0], %1;" ::"l"(cell), "f"(value)); // <- here
+            }
+            """,
+            becomes="*(float *)cell = value;",
+        ),
         Failure(
             "A carry, which lives between two statements",
             """
@@ -77,7 +90,8 @@ class InlinePtx(Rule):
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
         for each in assembly_in(source):
             if each.is_ptx and not context.preprocessor.is_dead_on_amd(source, each.start):
-                cpp = in_cpp(each.instructions, [operand.expression for operand in each.operands])
+                expressions = [operand.expression for operand in each.operands]
+                cpp = in_cpp(each.instructions, expressions, [operand.constraint for operand in each.operands])
                 fix = _fix(source, each.start, each.end, cpp, context) if cpp and each.is_whole else None
                 name = "".join(re.findall(r"(?<![.%\w])[a-z][\w.:]*", each.instructions)[:1])
                 yield self.finding(source.location(each.start), f"AMD GPUs have no {name}", fix, subject=name)

@@ -9,7 +9,7 @@ from workbench.rules.api.rule import Failure, Rule
 
 _LACKING = re.compile(
     r"'(\w+)' needs target feature|instruction not supported on this GPU|not supported on subtarget"
-    r"|requires target feature"
+    r"|requires target feature|(?P<textures>image/texture API not supported)"
 )
 _HOST_INTRINSIC = re.compile(r"'(?:_mm\d*_|__builtin_(?:ia32|neon)_)")
 
@@ -36,6 +36,16 @@ class TargetFeature(Rule):
             becomes="hipcc --offload-arch=gfx90a -c",
         ),
         Failure(
+            "A texture on an MI300",
+            """
+            #include <hip/hip_runtime.h>
+            __global__ void read(hipTextureObject_t map, float *cell) { *cell = tex2D<float>(map, 0, 0); } // <- here
+            """,
+            files={"Makefile": "main.o:\n\thipcc --offload-arch=gfx90a --offload-arch=gfx942 -c main.cu\n"},
+            becomes="hipcc --offload-arch=gfx90a -c",
+            hip="5.7",
+        ),
+        Failure(
             "An instruction that the host's processor is not built for",
             """
             #include <immintrin.h>
@@ -51,9 +61,20 @@ class TargetFeature(Rule):
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
         if not (lacking := _LACKING.search(error.message)) or _HOST_INTRINSIC.search(error.message):
             return None
+        if lacking["textures"]:
+            return self._without_textures(error, context)
         feature = feature_in(error.message + " ".join(frame.excerpt for frame in error.diagnostic.frames))
         failing = [target for target in error.targets if not feature or target not in feature[1]]
         message = f"{', '.join(failing) or 'the target'} lacks {lacking[1] or 'this instruction'}"
         advice = f"{', '.join(feature[1])} have {feature[0]}." if feature else ""
         fix = retarget(context, error, failing[0], feature[1] if feature else ()) if failing else None
         return self.finding(error.location, message, fix, advice=advice)
+
+    def _without_textures(self, error: BuildError, context: Context) -> Finding:
+        failing = [target for target in error.targets if re.fullmatch("gfx9[45].", target)]
+        fix = retarget(context, error, failing[0], ()) if failing else None
+        advice = (
+            "No flag turns them on. Under `#ifdef __HIP_NO_IMAGE_SUPPORT`, read from plain memory, and clamp and "
+            "filter by hand; or leave this target out."
+        )
+        return self.finding(error.location, f"{', '.join(failing) or 'the target'} has no textures", fix, advice=advice)

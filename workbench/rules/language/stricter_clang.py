@@ -54,7 +54,7 @@ _KINDS = (
         None,
     ),
     (
-        r"initialization is not supported for __(?:shared|device)__",
+        r"initialization is not supported for __device__",
         "Declare it without constructor or initializer, and assign in the kernel.",
         None,
     ),

@@ -15,6 +15,7 @@ _ONLY_NVIDIA = re.compile(
     r"\b(?:asm|__asm__|nvcuda|wmma|cuda\s*::|__pipeline\w*|__nv_(?!bfloat)\w+|this_cluster|__cvta\w*)\b"
 )
 _CHANGES_NO_RESULT = re.compile(r"(?m)^\s*#.*|\b(?:\w*printf|\w*assert|__syncwarp|__builtin_assume)\s*\([^;]*;|[\s;{}]")
+_OF_CUDA = re.compile(r"\b(?:cu(?:da|blas|sparse|fft|rand)?[A-Z]\w+|__\w*[a-z\d])(?=\s*\()")
 _OWN_INCLUDE = re.compile(r'#\s*include\s*"')
 _GIVES_UP = re.compile(r"\b(?:assert\s*\(\s*(?:false|0)|__trap|abort|exit|return\s*;)")
 _BETWEEN_THREADS = re.compile(r"\batomic[A-Z]|threadIdx|blockIdx|__sync|__shfl|__ballot|__threadfence")
@@ -70,6 +71,20 @@ class DroppedBranch(Rule):
             """,
             files={"solver.h": "struct Solver { int steps = 4; };\n"},
             becomes='#if defined(__CUDACC__) || defined(__HIPCC__)\n#include "solver.h"',
+        ),
+        Example(
+            "A quicker way, for toolkits that have it",
+            """
+            #include <cuda_runtime.h>
+            cudaError_t clear(int *cells, cudaStream_t stream) {
+            #if CUDART_VERSION >= 11020 // <- here
+              return cudaMemsetAsync(cells, 0, 64, stream);
+            #else
+              return cudaMemset(cells, 0, 64);
+            #endif
+            }
+            """,
+            becomes="#if CUDART_VERSION >= 11020 || defined(",
         ),
         Example(
             "A test that knows of HIP, PTX with a fallback, and one that both compilers pass",
@@ -157,8 +172,19 @@ def _verdict(conditional: NvccConditional, context: Context) -> tuple[Impact, st
     by_kind = by_kind and not by_version and not re.search(r"[<>]=?\s*[1-9]", conditional.conditions)
     if re.search(r"#\s*error\b", taken):
         return Impact.BUILD, macro
-    if function:
-        return _in_a_body(wanted, taken, macro, by_kind=by_kind, goes_on=_goes_on(conditional, function.end))
+    verdict = (
+        _in_a_body(wanted, taken, macro, by_kind=by_kind, goes_on=_goes_on(conditional, function.end))
+        if function
+        else _outside_functions(conditional, macro, by_kind=by_kind)
+    )
+    # The newer way uses something that the fallback does without, and HIP has it.
+    is_slower = by_version and set(_OF_CUDA.findall(wanted)) - set(_OF_CUDA.findall(taken))
+    return (Impact.PERFORMANCE, macro) if verdict[0] is Impact.NOTE and is_slower else verdict
+
+
+def _outside_functions(conditional: NvccConditional, macro: str, *, by_kind: bool) -> tuple[Impact, str]:
+    source, nvidia, by_pass = conditional.source, conditional.nvidia, "__CUDA_ARCH__" in conditional.conditions
+    wanted, taken = conditional.code_of(nvidia), conditional.code_of(conditional.amd)
     written = source.text[nvidia.opening.end : nvidia.closing.start] if nvidia else ""
     if "__align__" in wanted and "align" not in taken:
         return Impact.WRONG_RESULT, macro

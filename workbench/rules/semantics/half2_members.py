@@ -2,12 +2,14 @@ import re
 from collections.abc import Iterator
 
 from workbench.cxx.tokens import SourceFile
-from workbench.cxx.unit import ParsedUnit, kind_of
+from workbench.cxx.unit import Cursor, ParsedUnit, kind_of
 from workbench.model import Finding, Fix, Impact, Safety
 from workbench.rules.api.context import Context
+from workbench.rules.api.editing import wrap
 from workbench.rules.api.rule import Example, Rule
 
 _MEMBER = re.compile(r"(?<!Idx)(?<!Dim)(?:\.|->)[xy]\b")
+_AS_HALF = "reinterpret_cast<__half &>"
 _TITLE = "Reach the halves of a __half2 through its functions"
 
 
@@ -34,6 +36,16 @@ class Half2Members(Rule):
             becomes="(float)__low2half(sides[1]) * (float)__high2half(*sides);\n"
             "  sides[2] = __halves2half2(__low2half(sides[2]), __float2half(3));",
         ),
+        Example(
+            "Passed by reference, and by address",
+            """
+            #include <cuda_runtime.h>
+            #include <cuda_fp16.h>
+            __device__ void exchange(__half &one, __half *other) { one = *other; }
+            __global__ void turn(__half2 *pair) { exchange(pair->x, &pair[1].y); } // <- here
+            """,
+            becomes="exchange(reinterpret_cast<__half &>(pair->x), &reinterpret_cast<__half &>(pair[1].y));",
+        ),
         Example("The raw bits, on purpose", "#include <cuda_fp16.h>\nint bits(__half2_raw pair) { return pair.x; }\n"),
     )
 
@@ -43,23 +55,41 @@ class Half2Members(Rule):
             return
         members = {(source.path, each.start()) for source in sources for each in _MEMBER.finditer(source.code)}
         seen = set()
-        for cursor in unit.cursors(unit.host, members):
-            if kind_of(cursor) != "MEMBER_REF_EXPR" or cursor.spelling not in ("x", "y"):
+        for cursor in filter(_is_integer_member, unit.cursors(unit.host, members)):
+            start, end = unit.written_at(cursor), unit.written_at(cursor, end=True)
+            if not (start and end and start.source is end.source) or (start.source.path, start.offset) in seen:
                 continue
-            is_integer = cursor.type.get_canonical().kind.name == "USHORT"
-            if (
-                is_integer
-                and cursor.referenced
-                and "::__half2::" in f"::{cursor.referenced.semantic_parent.type.spelling}"
-            ):
-                start, end = unit.written_at(cursor), unit.written_at(cursor, end=True)
-                if start and end and start.source is end.source and (start.source.path, start.offset) not in seen:
-                    seen.add((start.source.path, start.offset))
-                    source, advice = start.source, "With this HIP, whatever the GPU, a half of 1.5 reads as 15872."
-                    message = f"the {cursor.spelling} of a __half2 is an integer in this HIP"
-                    yield self.finding(
-                        source.location(start.offset), message, _fix(source, start.offset, end.offset), advice=advice
-                    )
+            source, span = start.source, (start.offset, end.offset)
+            seen.add((source.path, start.offset))
+            if source.code.endswith(f"{_AS_HALF}(", 0, start.offset):
+                continue
+            is_variable = not cursor.type.is_const_qualified() and "(" not in source.code[slice(*span)]
+            is_bound = is_variable and _may_be_bound(source, *span)
+            fix = Fix(_TITLE, Safety.SAFE, wrap(source, span, _AS_HALF)) if is_bound else _fix(source, *span)
+            message = f"the {cursor.spelling} of a __half2 is an integer in this HIP"
+            advice = "With this HIP, whatever the GPU, a half of 1.5 reads as 15872."
+            yield self.finding(source.location(start.offset), message, fix, advice=advice)
+
+
+def _is_integer_member(cursor: Cursor) -> bool:
+    return (
+        kind_of(cursor) == "MEMBER_REF_EXPR"
+        and cursor.spelling in ("x", "y")
+        and cursor.type.get_canonical().kind.name == "USHORT"
+        and cursor.referenced is not None
+        and "::__half2::" in f"::{cursor.referenced.semantic_parent.type.spelling}"
+    )
+
+
+def _may_be_bound(source: SourceFile, start: int, end: int) -> bool:
+    """To a reference or a pointer, through which it may be written. CUDA's own functions take values."""
+    before = source.code[source.code.rfind(";", 0, start) + 1 : start]
+    while (shorter := re.sub(r"\([^()]*\)", "", before)) != before:
+        before = shorter
+    callee = re.search(r"([\w>]+)\s*\((?:[^()]*,)?\s*\Z", before)
+    is_argument = callee and not re.fullmatch(r"__\w+|float>?|double>?|if|while", callee[1])
+    is_whole = re.compile(r"\s*[,;)]").match(source.code, end)
+    return bool(is_whole and (is_argument or re.search(r"(?:&\s*\w+\s*=|[(,=]\s*&)\s*\Z", before)))
 
 
 def _fix(source: SourceFile, start: int, end: int) -> Fix | None:

@@ -45,6 +45,19 @@ class MixedWarpWidth(WarpRule):
             becomes="columns[blockIdx.x * CUDA_WARP_LANES + threadIdx.x % CUDA_WARP_LANES]",
         ),
         Example(
+            "A block of 24 warps",
+            """
+            #include <cuda_runtime.h>
+            __global__ void clear(float *rows) { rows[threadIdx.y * warpSize + threadIdx.x] = 0; }
+            void clear_all(float *rows, const cudaDeviceProp *gpu) {
+              const int lanes = gpu->warpSize;
+              dim3 block(lanes, 24);
+              clear<<<1, block>>>(rows); // <- here
+            }
+            """,
+            becomes="const int lanes = CUDA_WARP_LANES;",
+        ),
+        Example(
             "Five steps, with no 32 written anywhere",
             """
             #include <hip/hip_runtime.h>
@@ -82,7 +95,7 @@ class MixedWarpWidth(WarpRule):
         steps = [each for each in kernel.crossings if each.name in ("shfl_down", "shfl_xor", "shfl_up")]
         distances = {each.selector for each in steps}
         if {8, 16} <= distances and None not in distances:
-            covered = 64 if any((each.selector, each.width) == (32, 64) for each in steps) else 32
+            covered = 64 if 32 in distances else 32
             counted = kernel.numberings_of_writers(steps)
             if counted and all(each.width != covered for each in counted):
                 message = f"the shuffles combine {covered} lanes, but their result is used by warps of {96 - covered}"
@@ -99,7 +112,10 @@ class MixedWarpWidth(WarpRule):
             )
 
     def hazards(self, kernel: Kernel, context: Context) -> Iterator[Hazard]:
-        if kernel.widths and (assumed := kernel.assumptions_of_32):
+        if blocks := kernel.oversized_blocks:
+            example = f"{WIDE_GPUS}, the launch is refused, and the kernel never runs."
+            yield Hazard(blocks[0], f"at 64 lanes, a block of {blocks[0].text} has more than 1,024 threads", example)
+        elif kernel.widths and (assumed := kernel.assumptions_of_32):
             near = [use for use in kernel.widths if use.definition is assumed[0].definition] or kernel.widths
             yield _hazard(near[0], assumed, f"{describe(assumed[0], kernel)}, but {near[0].text} may be 64")
         elif (scaling := [use for use in kernel.widths if _scales(use)]) and (assumed := kernel.launches_for_32):

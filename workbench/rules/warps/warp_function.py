@@ -46,6 +46,15 @@ class WarpFunction(WarpRule):
             only_hip=True,
         ),
         Example(
+            "Macros of the project's that have the old names",
+            """
+            #include <cuda_runtime.h>
+            #define __shfl_xor(value, bits) __shfl_xor_sync(0xffffffff, value, bits) // <- here
+            __global__ void swap(int *cells) { *cells = __shfl_xor(*cells, warpSize / 2); }
+            """,
+            becomes="__shfl_xor(*cells, CUDA_WARP_LANES / 2);",
+        ),
+        Example(
             "HIP code that names all 64 lanes",
             files={
                 "agree.hip": """

@@ -62,6 +62,7 @@ def _circumstances(expected: Execution, found: Execution) -> Circumstances:
 class _Comparer:
     def __init__(self, expected: Execution, found: Execution, again: Execution | None) -> None:
         self.used: set[Allowance] = set()
+        self.unwritten: list[Difference] = []  # copies that are equal but for memory that no run has written
         self._expected, self._found, self._again = expected, found, again
         self._circumstances = _circumstances(expected, found)
 
@@ -83,7 +84,12 @@ class _Comparer:
     def _copy(self, one: Copy, other: Copy, again: Copy) -> Iterator[Difference]:
         stride = max(one.stride, other.stride, again.stride)
         expected, found, repeated = (_bytes_of(each, stride) for each in (one, other, again))
-        if each := compare_data(expected, found, repeated, self._circumstances, self.used):
+        each = compare_data(expected, found, repeated, self._circumstances, used := set[Allowance]())
+        self.used |= used
+        if Allowance.UNWRITTEN in used:
+            fresh = "never written either, but zero" if self._expected.like.is_cuda else "never written either"
+            self.unwritten.append(Difference(Observed.COPY, fresh, "in part never written", location=other.location))
+        if each:
             offset = each.offset // PAGE_BYTES * stride * PAGE_BYTES + each.offset % PAGE_BYTES
             index, place = (offset, other.place_at(offset)) if one.size == other.size else (None, 0)
             yield Difference(
@@ -148,4 +154,6 @@ def compare_executions(expected: Execution, found: Execution, again: Execution |
         differences.append(
             Difference(Observed.STATUS, str(expected.status), str(found.status), is_doubtful=is_doubtful)
         )
+    if any(not each.is_doubtful for each in differences) and differences[0].observed is not Observed.COPY:
+        differences[:0] = comparer.unwritten[:1]  # the host may have used them
     return Comparison(differences, comparer.used)

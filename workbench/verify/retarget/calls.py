@@ -23,6 +23,10 @@ _IDENTITIES = re.compile(r"canonicalize|(?:launder|strip)\.invariant\.group")
 _NOT_FOR_THE_HOST = re.compile(r"experimental\.constrained\..*|fptrunc\.round.*|[gs]et\.(?:rounding|fp).*|va_.*")
 _IN_ORDER_OF_BLOCKS = re.compile(r"f?printf_.*|dm_.*|(?:\w+\.)?atomic\..*")
 _PURE = re.compile(r"workgroup\.id\..|.*\.ptr|mbcnt\...|wavefrontsize")
+_OF_AMD = ("llvm.amdgcn.", "__ockl_")
+_TRAPS = ("trap", "debugtrap", "endpgm")
+# Others only share a name with AMD's: its log has the base 2, and its sin counts in turns.
+_SERVED_OF_LLVM = (*_TRAPS, "readcyclecounter", "readsteadycounter", "ldexp")
 _POINTER_SUFFIX = re.compile(r"\.p\d+(?:i\d+)?")
 
 
@@ -63,6 +67,7 @@ class Calls:
 
     def _lower_operation(self, instruction: Instruction, call: Call, operation: str) -> None:
         emitter, plain = self._emitter, without_types(operation)
+        may_have_service = call.name.startswith(_OF_AMD) or plain in _SERVED_OF_LLVM
         if _WITHOUT_EFFECT.fullmatch(plain):
             if instruction.result:
                 emitter.add(f"freeze {call.type} undef", instruction.result)
@@ -76,9 +81,9 @@ class Calls:
             emitter.narrow(index, 32, "i32", instruction.result)
         elif plain == "groupstaticsize":
             emitter.add(f"load i32, ptr {SHARED_BYTES}", instruction.result)
-        elif service := self._service_for("trap" if plain in ("debugtrap", "endpgm") else operation):
+        elif may_have_service and (service := self._service_for("trap" if plain in _TRAPS else operation)):
             self._call_service(instruction, call, service, plain)
-        elif call.name.startswith(("llvm.amdgcn.", "__ockl_")) or _NOT_FOR_THE_HOST.fullmatch(plain):
+        elif call.name.startswith(_OF_AMD) or _NOT_FOR_THE_HOST.fullmatch(plain):
             emitter.not_modelled(f"the instruction {plain}", instruction)
         else:
             self._keep(instruction, call)

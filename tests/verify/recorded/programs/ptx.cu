@@ -40,10 +40,31 @@ __global__ void instructions(Report *report, unsigned *total) {
   KEEP(r);
 }
 
+__device__ unsigned long long words[64];
+
+// PTX moves bits, whatever the type of the register.
+__global__ void move_bits(Report *report) {
+  unsigned long long *word = words + threadIdx.x, *next;
+  float real = threadIdx.x / 3.f;
+  double wide;
+  unsigned bits;
+  asm volatile("st.global.b32 [%0], %1;" ::"l"(word), "f"(real) : "memory");
+  asm volatile("ld.global.f32 %0, [%1];" : "=r"(bits) : "l"(word) : "memory");
+  KEEP(bits);
+  *word = 0x4000000040490fdbull + threadIdx.x;
+  asm volatile("ld.global.b32 %0, [%1];" : "=f"(real) : "l"(word) : "memory");
+  KEEP(real);
+  asm volatile("ld.global.b64 %0, [%1];" : "=d"(wide) : "l"(word) : "memory");
+  KEEP(wide);
+  asm("add.s64 %0, %1, 16;" : "=l"(next) : "l"(word));
+  KEEP(next - words);
+}
+
 int main() {
   Report *report = new_report();
   unsigned *total;
   if (cudaMalloc(&total, 4) != cudaSuccess || cudaMemset(total, 0, 4) != cudaSuccess) return 2;
   instructions<<<1, 96>>>(report, total);
+  move_bits<<<1, 32>>>(report);
   return print(report);
 }

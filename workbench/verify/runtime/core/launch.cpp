@@ -17,6 +17,7 @@ namespace {
 
 constexpr uint32_t max_blocks_per_multiprocessor = 32;
 constexpr uint64_t batches_for_a_core = 32;
+constexpr uint64_t cycles_between_launches = 1 << 20;
 constexpr uint64_t launches_between_reports = 256;
 
 std::string sizes(const std::array<uint32_t, 3> &size) {
@@ -134,7 +135,8 @@ bool run_kernel(Kernel &kernel, const LaunchShape &shape, const std::vector<char
   describe(dispatch, *kernel.code, shape);
   dispatch.arguments = arguments.data();
 
-  Launch launch{kernel, shape, dispatch};
+  static uint64_t clock;
+  Launch launch{kernel, shape, dispatch, clock += cycles_between_launches};
   std::atomic<uint64_t> next{0};
   const uint64_t batch = shape.blocks() / settings().cores / batches_for_a_core + 1;
   static BlockScheduler &callers = *new BlockScheduler;  // whichever thread that is: it holds the lock

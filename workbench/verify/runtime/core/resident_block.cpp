@@ -64,7 +64,7 @@ void ResidentBlock::start(uint64_t number) {
   id[0] = number % grid[0];
   id[1] = number / grid[0] % grid[1];
   id[2] = number / grid[0] / grid[1];
-  clock = 0;
+  clock = launch_->start_clock;
   polling_turns_ = 0;
   is_stuck_ = false;
   states_.clear();

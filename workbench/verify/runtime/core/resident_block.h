@@ -14,6 +14,7 @@ struct Launch {
   Kernel &kernel;
   const LaunchShape &shape;
   const Dispatch &dispatch;
+  uint64_t start_clock;
   std::atomic<bool> has_trapped{false};
 };
 
