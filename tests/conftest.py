@@ -26,11 +26,14 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def own_home(tmp_path, monkeypatch):
+def own_home(tmp_path, request, monkeypatch):
     """Neither git nor hipwb may see the settings of whoever runs the tests."""
     home = tmp_path / "home"
     home.mkdir()
     (home / ".gitconfig").write_text("[user]\nname = Porter\nemail = porter@example.com\n")
+    if not (request.node.get_closest_marker("proves") or os.environ.get("PROVE")):  # that takes seconds for each commit
+        (home / ".config/hipwb").mkdir(parents=True)
+        (home / ".config/hipwb/config.toml").write_text("prove = false\n")
     for name in list(os.environ):
         if name.startswith(("GIT_", "XDG_", "MAKE", "MFLAGS", "TMUX")) or name in PERSONAL_VARIABLES:
             monkeypatch.delenv(name)

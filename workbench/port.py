@@ -22,7 +22,9 @@ from workbench.session.autoport import AutoPort
 from workbench.session.committer import Committer
 from workbench.session.configuration import Environment
 from workbench.session.listing import Listed
+from workbench.session.messages import proof_text
 from workbench.session.overview import Overview, overview_of
+from workbench.session.proofs import needs_proof
 from workbench.session.released import ReleasedParts
 from workbench.session.undoing import Undoer
 from workbench.session.verified import Verified
@@ -324,6 +326,12 @@ class Port(ReleasedParts):
     def verdict(self, problem: Finding, fix: Fix, *, wait: bool = False) -> Verdict | None:
         """How a problem's fix fared on a scratch copy. None for a finding of the scan."""
         return self._workspace.builder.verdict(problem, fix, wait=wait)
+
+    def proof(self, fix: Fix) -> str:
+        """What the compilers have shown of it so far. The first call has it proven, in the background."""
+        if not (self._workspace.configuration.settings.prove and needs_proof(fix)):
+            return ""
+        return proof_text(proof) if (proof := self._workspace.proofs.known(fix)) else "Compiling it on a scratch copy…"
 
     def investigate(self, problem: Finding) -> Investigation:
         return self._workspace.builder.investigate(problem)

@@ -124,6 +124,10 @@ class Pool:
     def _serve(self) -> None:
         while job := self._queue.get():
             future, setup, task, arguments, timeout = job
+            if not future.set_running_or_notify_cancel():
+                with self._lock:
+                    self._tasks -= 1
+                continue
             try:
                 with self._process() as process:
                     result = process.run(setup(), task, arguments, timeout)

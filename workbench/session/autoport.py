@@ -61,7 +61,13 @@ class AutoPort:
         commits = self.committer.accept_by_rule(findings, allow_dirty=self.allow_dirty) if findings else []
         for commit in commits:
             self.say(f"{commit.id[:7]} {commit.subject}")
-        return commits
+        corrected = self.workspace.proofs.all_corrected(list(findings))
+        doubted = [now for now, earlier in zip(corrected, findings, strict=True) if now is not earlier]
+        for each in doubted:
+            self.say(f"{each.location}: {each.fix.look_at if each.fix else each.explanation.splitlines()[0]}")
+        # With no commit there is no next round, in which those that are now for review would be taken.
+        again = list(filter(self.is_wanted, doubted))
+        return commits or (self.accept(again) if again else [])
 
     def accept_scanned(self) -> bool:
         """Whether there was any. One fix can uncover another, or overlap it."""

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 
 from workbench.analysis.registry import all_rules
 from workbench.collab.decisions import Kind
-from workbench.errors import UncommittedEditsError, WorkbenchError
+from workbench.errors import StaleFixError, UncommittedEditsError, WorkbenchError
 from workbench.model import Finding, Fix
 from workbench.session.listing import successors, with_same_fix
 from workbench.session.messages import edit_message, fix_message
@@ -14,6 +14,7 @@ from workbench.session.workspace import Workspace
 from workbench.text.changes import Change, are_current, compatible, each_once, is_supplied, plan_changes
 from workbench.text.file import TextFile
 from workbench.text.rebasing import Trail
+from workbench.triage.proof import Proof
 from workbench.vcs import branch, commits, worktree
 from workbench.vcs.filters import Filters
 from workbench.vcs.history import PortCommit
@@ -71,14 +72,35 @@ class Committer:
         worktree.check_checked_out(repository, sorted(paths))
 
     def accept(self, findings: Sequence[Finding], *, allow_dirty: bool) -> PortCommit:
+        with suppress(StaleFixError):  # so that nobody waits for the locks meanwhile
+            self._proven(_chosen(findings))
         with self._workspace.lock, self._workspace.repository.locked():
             self._check_not_taken(findings)
-            accepted, changes = self._commit_fixes(_chosen(self._current(findings)), allow_dirty)
+            chosen, proof = self._proven(_chosen(findings := self._current(findings)))
+            if not chosen:
+                self._raise_objection(findings)
+            accepted, changes = self._commit_fixes(chosen, proof, allow_dirty)
             if not changes:
                 raise WorkbenchError(
                     "there is no fix to accept here: change the source yourself, or reject the finding"
                 )
             return self._conclude({each.path for each in changes}, accepted)
+
+    def _proven(self, chosen: Chosen) -> tuple[Chosen, Proof | None]:
+        if not self._workspace.configuration.settings.prove:
+            return chosen, None
+        fixes, proof = self._workspace.proofs.sift([fix for _, fix in chosen])
+        kept = set(map(id, fixes))
+        return [each for each in chosen if id(each[1]) in kept], proof
+
+    def _raise_objection(self, findings: Sequence[Finding]) -> None:
+        objections = self._workspace.proofs.objections
+        if proof := next((objections[fix] for fix in _fixes(findings) if fix in objections), None):
+            raise WorkbenchError(
+                f"this fix is withdrawn, since it causes an error. {proof.error}"
+                if proof.error
+                else "nvcc generates other code with this fix, so it is for review: look, and accept it again"
+            )
 
     def accept_by_rule(self, findings: Sequence[Finding], *, allow_dirty: bool) -> list[PortCommit]:
         with self._workspace.lock:
@@ -100,8 +122,9 @@ class Committer:
                 for rule in (each for each in all_rules().values() if each.name in by_rule):
                     batch = by_rule[rule.name]
                     chosen = self._after_commits(batch, trail if rule.mechanical else None) if made else _chosen(batch)
+                    chosen, proof = self._proven(chosen)
                     with workspace.repository.locked():
-                        taken, done = self._commit_fixes(chosen, allow_dirty)
+                        taken, done = self._commit_fixes(chosen, proof, allow_dirty)
                     if done:
                         trail.add(done)
                         made.append(workspace.history.commits[0])
@@ -208,7 +231,9 @@ class Committer:
             raise UncommittedEditsError(edited)
         return files
 
-    def _commit_fixes(self, chosen: Chosen, allow_dirty: bool) -> tuple[list[Finding], list[Change]]:
+    def _commit_fixes(
+        self, chosen: Chosen, proof: Proof | None, allow_dirty: bool
+    ) -> tuple[list[Finding], list[Change]]:
         """Returns the findings that went in, and what became of the files: nothing, if no commit was needed."""
         workspace = self._workspace
         fixes = compatible(fix for _, fix in chosen)
@@ -219,7 +244,7 @@ class Committer:
         self._check_can_commit(_paths(fixes))
         files = self._versions(changes, allow_dirty)
         self._check_supplied(fixes, files)
-        self._commit(files, fix_message(findings, changes, workspace.style))
+        self._commit(files, fix_message(findings, changes, workspace.style, proof))
         workspace.decide(Kind.ACCEPT, findings)
         if workspace.builder.latest and (problems := workspace.problems()):
             applied = set(fixes)

@@ -6,13 +6,30 @@ from collections.abc import Sequence
 from workbench.analysis.registry import all_rules
 from workbench.model import Finding, Style
 from workbench.text.changes import Change
+from workbench.triage.proof import Proof, Shown
 from workbench.vcs.trailers import compose_message
 
 _MAX_LISTED_FIXES = 8
 _MAX_SUBJECT = 72
+_SHOWN = {
+    Shown.CAUSES_ERROR: "{compiler} refuses it: {words}.",
+    Shown.CHANGES_CODE: "It compiles with {compiler}, to other code than before.",
+    Shown.NOT_CHECKED: "Not checked with {compiler}: {words}.",
+    Shown.NO_NEW_ERROR: "{compiler} finds no new error in the changed lines.",
+    Shown.COMPILES: "It compiles with {compiler}.",
+    Shown.SAME_PTX: "{compiler} generates the same PTX as before.",
+    Shown.SAME_TEXT: "{compiler} reads the same text as before, once preprocessed.",
+}
 
 
-def fix_message(findings: Sequence[Finding], changes: Sequence[Change], style: Style) -> str:
+def proof_text(proof: Proof) -> str:
+    checks = (("hipcc", proof.hipcc), ("nvcc", proof.nvcc))
+    said = [_SHOWN[check.shown].format(compiler=name, words=check.words[:200]) for name, check in checks if check]
+    part = f"That is for {proof.checked_files} of the {proof.checked_files + proof.unchecked_files} changed files."
+    return " ".join([*said, *[part] * bool(proof.checked_files and proof.unchecked_files)])
+
+
+def fix_message(findings: Sequence[Finding], changes: Sequence[Change], style: Style, proof: Proof | None) -> str:
     fixes = [finding.fix for finding in findings if finding.fix]
     titles = list(dict.fromkeys(fix.title for fix in fixes))
     rules = [all_rules()[name] for name in dict.fromkeys(finding.rule for finding in findings) if name]
@@ -30,7 +47,7 @@ def fix_message(findings: Sequence[Finding], changes: Sequence[Change], style: S
     reasons = [rule.reason for rule in rules]
     return compose_message(
         subject if len(subject) <= _MAX_SUBJECT else rules[0].commit_subject(style),
-        [*reasons, *dict.fromkeys(fix.look_at for fix in fixes), "\n".join(listed)],
+        [*reasons, *dict.fromkeys(fix.look_at for fix in fixes), "\n".join(listed), proof_text(proof) if proof else ""],
         style=style,
         rules=[rule.name for rule in rules],
         findings=[finding.id for finding in findings],

@@ -27,6 +27,7 @@ from workbench.session import verified
 from workbench.session.comparing import report_of
 from workbench.session.configuration import Configuration
 from workbench.session.listing import Listed, Listing, as_disputes
+from workbench.session.proofs import Proofs
 from workbench.session.verified import Verified
 from workbench.storage.cache import cache_of
 from workbench.vcs import branch, journal
@@ -65,6 +66,7 @@ class Workspace:
             self.builder.scratch_home,
             lambda: changes_without_port(repository, self.history),
         )
+        self.proofs = Proofs(lambda: self.setup, self.builder.scratch_home, self.changed)
         self.comparison: BuildComparison | None = None  # of the build files as they are
         self._differences = Report()
         self.verified: Verified | None = None  # of the files as they are
@@ -84,6 +86,7 @@ class Workspace:
 
     def close(self) -> None:
         self.builder.close()
+        self.proofs.close()
         if self.scanner:
             self.scanner.close()
 
@@ -213,7 +216,8 @@ class Workspace:
 
     def listed(self) -> Listed:
         of_run = latest.report if (latest := self.verified) else _NO_FINDINGS
-        return self._listing.of(self.scanner, self._differences, of_run, self.tree, self.decisions.rejected)
+        listed = self._listing.of(self.scanner, self._differences, of_run, self.tree, self.decisions.rejected)
+        return self.proofs.corrected_list(listed)
 
     def hazards(self) -> list[Finding]:
         return list(takewhile(lambda finding: finding.impact is Impact.WRONG_RESULT, self.listed().open))
@@ -222,7 +226,7 @@ class Workspace:
         return as_disputes(self.decisions.disputed, self.listed().unfixed) if self.decisions.disputed else []
 
     def problems(self) -> list[Finding]:
-        return self.builder.latest.problems.findings if self.builder.latest else []
+        return self.proofs.all_corrected(self.builder.latest.problems.findings) if self.builder.latest else []
 
     def find(self, id_prefix: str) -> Finding:
         found = [finding for finding in self.listed().unfixed if finding.id.startswith(id_prefix)]

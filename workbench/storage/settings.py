@@ -32,6 +32,7 @@ class Settings:
     run_command: str | None = None
     time_limit: int | None = None  # seconds
     memory_limit: int | None = None  # MiB
+    prove: bool = True
     hipcc: str | None = None
     compile_commands: str | None = None
     launcher: str | None = None
@@ -60,6 +61,12 @@ def _command(value: object) -> str:
 def _positive(value: object) -> int:
     if not isinstance(value, int) or isinstance(value, bool) or value <= 0:
         raise ValueError("must be a whole number above 0")
+    return value
+
+
+def _switch(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("must be true or false")
     return value
 
 
@@ -121,6 +128,7 @@ _PARSERS: Mapping[str, Callable[[object], object]] = {
     "run_command": _text,
     "time_limit": _positive,
     "memory_limit": _positive,
+    "prove": _switch,
     "hipcc": _text,
     "compile_commands": _text,
     "launcher": _command,

@@ -28,6 +28,10 @@ _CHANGES_THE_RESULT = re.compile(r"-O[0-3sz]?|-g|-w|-W(?![lpa],)[\w=+-]+|-f(?:gp
 _PLAIN = re.compile(r"[\w=./+,: -]+")
 
 
+def is_plain(word: str) -> bool:
+    return _PLAIN.fullmatch(word) is not None
+
+
 class NotTriedError(Exception):
     """Says why."""
 
@@ -105,10 +109,10 @@ def hipcc_command(context: Context, compilation: Compilation, copy: Path, *more:
         *more,
     ]
     source = "./" + join("", compilation.unit)
-    if not _PLAIN.fullmatch(source):
+    if not is_plain(source):
         raise NotTriedError("hipcc is not safe with such a file name")
     # clang leaves empty folders in TMPDIR, and after a crash a copy of the source.
-    return "TMPDIR=. " + shlex.join([toolchain.hipcc, *filter(_PLAIN.fullmatch, words), "-x", "hip", source])
+    return "TMPDIR=. " + shlex.join([toolchain.hipcc, *filter(is_plain, words), "-x", "hip", source])
 
 
 def run_in(context: Context, copy: Path, command: str) -> tuple[int, str]:

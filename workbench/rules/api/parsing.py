@@ -13,9 +13,12 @@ from workbench.toolchain.parser import Parser, why_no_parsing
 _overlays: dict[object, dict[str, str]] = {}  # by the options: they outlast a saved file, as a context does not
 
 
-def _overlay(context: Context) -> dict[str, str]:
-    names = context.cuda.catalog.values()
-    return overlay_headers((name.cuda, name.hip) for name in names if name.hip and context.installed.has_name(name.hip))
+def overlay_of(context: Context) -> dict[str, str]:
+    if context.options not in _overlays:
+        pairs = ((name.cuda, name.hip) for name in context.cuda.catalog.values())
+        known = ((cuda, hip) for cuda, hip in pairs if hip and context.installed.has_name(hip))
+        _overlays[context.options] = overlay_headers(known)
+    return _overlays[context.options]
 
 
 def parse(
@@ -34,7 +37,7 @@ def parse(
         return None
     has_runtime = path.endswith(GPU_SUFFIXES) or (is_precompiled and _includes_runtime(path, context))
     overlay = {str(context.tree.root / change.path): change.after or "" for change in changes}
-    overlay |= _overlays.get(context.options) or _overlays.setdefault(context.options, _overlay(context))
+    overlay |= overlay_of(context)
     flags = [*context.flags.flags(path).words, *more_flags]
     first = IMPLICIT_HEADER if has_runtime else None
     parser = Parser(context.toolchain, context.targets[0], flags, overlay, first, is_precompiled)

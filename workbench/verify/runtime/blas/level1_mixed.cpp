@@ -24,8 +24,8 @@ void with_real_types(int one, int other, Visit visit) {
 
 // A negative step starts from the far end.
 template <class T>
-struct Strided {
-  Strided(const void *start, int count, int step)
+struct Vector {
+  Vector(const void *start, int count, int step)
       : first(vector_at(static_cast<T *>(const_cast<void *>(start)), count, step)), step(step) {
     if (step < 0 && count > 0) first -= ptrdiff_t(count - 1) * step;
   }
@@ -37,7 +37,7 @@ struct Strided {
 
 template <class T>
 double sum_of_products(int n, const void *x, int incx, const void *y, int incy) {
-  const Strided<T> left(x, n, incx), right(y, n, incy);
+  const Vector<T> left(x, n, incx), right(y, n, incy);
   double sum = 0;
   for (int i = 0; i < n; i++) sum += double(left[i]) * double(right[i]);
   return sum;
@@ -58,7 +58,7 @@ void mixed_scale(Handle *handle, int n, const void *alpha, int alpha_type, const
   with_real_types(type, alpha_type, [&](auto element, auto factor) {
     const Scalar<decltype(factor)> scale(handle, static_cast<const decltype(factor) *>(alpha));
     enqueue(handle, [=] {
-      const Strided<decltype(element)> from(x, n, incx), to(y, n, incy);
+      const Vector<decltype(element)> from(x, n, incx), to(y, n, incy);
       for (int i = 0; i < n; i++) to[i] = double(*scale) * double(from[i]) + (accumulates ? double(to[i]) : -0.0);
     });
   });

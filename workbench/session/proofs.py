@@ -1,0 +1,150 @@
+"""Has fixes proven, in the background or at once, and takes back or marks those that the compilers object to."""
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError, Future
+from dataclasses import replace
+from pathlib import Path
+
+from workbench.analysis.pool import Pool, WorkerError
+from workbench.cxx.tree import Tree
+from workbench.errors import StaleFixError
+from workbench.model import Finding, Fix, Safety
+from workbench.rules.api.context import Setup
+from workbench.session.listing import Listed
+from workbench.storage import cache
+from workbench.text.changes import compatible, each_once, plan_changes
+from workbench.triage.proof import Check, Proof, Shown
+from workbench.triage.proving import edits_code, prove
+
+PROOF_SECONDS = 600
+_MAX_WAITING = 4  # in the background, behind a cursor that has moved on
+_CHANGES_NVIDIAS_CODE = "nvcc generates other code with it."
+
+Fixes = tuple[Fix, ...]
+
+
+def needs_proof(fix: Fix) -> bool:
+    return any(edits_code(edit.path) for edit in fix.edits)
+
+
+def _objects_to(proof: Proof, fixes: Fixes) -> bool:
+    return bool(proof.error) or (proof.changes_nvidias_code and all(fix.safety is Safety.SAFE for fix in fixes))
+
+
+def _holds_for_each(proof: Proof, fixes: Fixes) -> bool:
+    """An objection. Which of several changes NVIDIA's code is not looked for: a review of all costs less."""
+    return _objects_to(proof, fixes) and (len(fixes) == 1 or not proof.error)
+
+
+class Proofs:
+    def __init__(self, setup: Callable[[], Setup], home: Callable[[], Path], on_change: Callable[[], None]) -> None:
+        """`home` is a folder for scratch copies that the toolchain can see."""
+        self._setup = setup
+        self._home = home
+        self._on_change = on_change
+        self._pool = Pool(PROOF_SECONDS, size=1)
+        self._lock = threading.RLock()
+        self._futures: dict[Fixes, Future[Proof]] = {}
+        self._objections: dict[Fix, Proof] | None = None
+        self._corrected: tuple[Listed, object, Listed] | None = None
+
+    @property
+    def objections(self) -> dict[Fix, Proof]:
+        """Another object whenever there is a new one. They are kept, so that the next command knows them too."""
+        if self._objections is None:
+            self._objections = next(iter(cache.load(*self._stored_in())), {})
+        return self._objections
+
+    def _stored_in(self) -> tuple[Path, str]:
+        return cache.cache_of(self._setup().root) / "objections", cache.key_of()
+
+    def _start(self, fixes: Fixes) -> Future[Proof]:
+        with self._lock:
+            if fixes not in self._futures or self._futures[fixes].cancelled():
+                setup = self._setup()
+                changes = plan_changes(compatible(fixes), Tree(setup.root, setup.paths))
+                future = self._futures[fixes] = self._pool.submit(self._setup, prove, changes, self._home())
+                future.add_done_callback(lambda _: self._take_in(fixes, future))
+            return self._futures[fixes]
+
+    def _take_in(self, fixes: Fixes, future: Future[Proof]) -> None:
+        if future.cancelled():
+            return
+        proof = _result(future)
+        with self._lock:
+            if _holds_for_each(proof, fixes) and fixes[0] not in self.objections:
+                self._objections = self.objections | dict.fromkeys(fixes, proof)
+                cache.store(*self._stored_in(), [self._objections])
+        self._on_change()
+
+    def _cancel_waiting(self, *, spared: int) -> None:
+        with self._lock:
+            waiting = [each for each in self._futures.values() if not (each.done() or each.running())]
+            for future in waiting[: max(len(waiting) - spared, 0)]:
+                future.cancel()
+
+    def known(self, fix: Fix) -> Proof | None:
+        """None while it is being proven. The first call starts that."""
+        if proof := self.objections.get(replace(fix, safety=Safety.SAFE, look_at="")):
+            return proof
+        try:
+            future = self._start((fix,))
+        except StaleFixError:
+            return None
+        self._cancel_waiting(spared=_MAX_WAITING)
+        return _result(future) if future.done() else None
+
+    def sift(self, fixes: Sequence[Fix]) -> tuple[list[Fix], Proof | None]:
+        """Those that no compiler objects to, with their proof. Blocks."""
+        kept = tuple(fix for fix in each_once(fixes) if fix not in self.objections)
+        if not any(map(needs_proof, kept)):
+            return list(kept), None
+        if kept not in self._futures:
+            self._cancel_waiting(spared=0)
+        proof = _result(future := self._start(kept))
+        if not _objects_to(proof, kept):
+            return list(kept), proof
+        if _holds_for_each(proof, kept):
+            self._take_in(kept, future)  # its own call may still be under way
+            return [], None
+        halves = [fix for half in (kept[: len(kept) // 2], kept[len(kept) // 2 :]) for fix in self.sift(half)[0]]
+        # Where they fail only together, the later ones wait for the next round.
+        return self.sift(halves if len(halves) < len(kept) else halves[: len(kept) // 2])
+
+    def corrected(self, finding: Finding) -> Finding:
+        """With advice in place of a fix that causes an error, and for review where a safe one changes NVIDIA's code."""
+        if not finding.fix or (proof := self.objections.get(finding.fix)) is None:
+            return finding
+        if not proof.error:
+            return replace(finding, fix=replace(finding.fix, safety=Safety.REVIEW, look_at=_CHANGES_NVIDIAS_CODE))
+        advice = f"The fix “{finding.fix.title}” was withdrawn, since it causes an error. {proof.error}"
+        following = next(iter(finding.alternatives), None)
+        explanation = f"{advice}\n\n{finding.explanation}"
+        return replace(finding, fix=following, alternatives=finding.alternatives[1:], explanation=explanation)
+
+    def all_corrected(self, findings: list[Finding]) -> list[Finding]:
+        if not (objections := self.objections):
+            return findings
+        # By identity: a fix that thousands of findings share takes long to hash.
+        doubted = {id(fix) for fix in each_once(each.fix for each in findings if each.fix) if fix in objections}
+        return [self.corrected(each) if id(each.fix) in doubted else each for each in findings]
+
+    def corrected_list(self, listed: Listed) -> Listed:
+        """The same object for as long as nothing changes."""
+        if not (objections := self.objections):
+            return listed
+        if not (self._corrected and self._corrected[0] is listed and self._corrected[1] is objections):
+            parts = map(self.all_corrected, (listed.unfixed, listed.open, listed.rejected))
+            self._corrected = listed, objections, Listed(*parts)
+        return self._corrected[2]
+
+    def close(self) -> None:
+        self._pool.close()
+
+
+def _result(future: Future[Proof]) -> Proof:
+    try:
+        return future.result()
+    except (WorkerError, CancelledError) as failure:
+        return Proof(Check(Shown.NOT_CHECKED, str(failure)))
