@@ -32,6 +32,7 @@ _REASONS = {
     Reason.NOT_MODELLED: "{detail}{at} is not modelled",
     Reason.FAILS_EVERYWHERE: "the command fails in every run",
     Reason.ORIGINAL_FAILS: "the original fails with exit status {detail}, so there is no result to compare with",
+    Reason.SAYS_IT_FAILS: "every run prints “{detail}”",
     Reason.NO_KERNEL: "the command launched no kernel",
     Reason.NOTHING_SEEN: "no result of any kernel reached the host",
     Reason.STRAY_WRITE: "every run writes outside its memory{at}, and what a GPU then computes is undefined",

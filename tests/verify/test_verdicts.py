@@ -66,6 +66,7 @@ def test_a_written_file_is_compared(ported):
     [
         ("./app nothing", [], "the command launched no kernel"),
         ("./app crash", [], "the command fails in every run"),
+        ("./app layout; echo Test FAILED", [], "every run prints “Test FAILED”"),
         ("./app unseeded", [], "give the program a fixed seed"),
         ("./app memory", ["--memory-limit=300"], "passed its limit of 300 MiB: give it a smaller input"),
     ],

@@ -1,5 +1,6 @@
 """Comes to a verdict on runs that have executed the command, and executes it again where that tells more."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -18,6 +19,7 @@ from workbench.verify.verdict import Divergence, Doubt, Fault, Reason, Verdict
 _STOPS = (Kind.DEADLOCK, Kind.REFUSAL, Kind.TRAP)
 _STRAYS = (Kind.USE_AFTER_FREE, Kind.OUTSIDE_ALLOCATION, Kind.OUTSIDE_SHARED_MEMORY, Kind.OUTSIDE_ARRAY)
 _CROSS_LANE = (Action.NARROWED_BALLOT, Action.BALLOT, Action.SHUFFLE)
+_SAYS_IT_FAILS = re.compile(r"(?<!\b0 )\bFAIL(?:ED|URE)?\b(?!\W*0\b)")
 _HANG_FACTOR = 20  # a run that is stopped after so many times the reference's time would not have ended
 
 
@@ -167,6 +169,9 @@ class Judge:
             yield Doubt(Reason.NO_KERNEL)
         elif not any(each.events.copies or each.files or each.output for each in executions):
             yield Doubt(Reason.NOTHING_SEEN)
+        # The runs agree, but then the fault may be the model's.
+        if failure := next(filter(_SAYS_IT_FAILS.search, self._expected.output), None):
+            yield Doubt(Reason.SAYS_IT_FAILS, detail=failure.strip()[:80])
         for incident in (each.incident for each in self._verdict.faults if _is_stray_write(each.incident)):
             yield Doubt(Reason.STRAY_WRITE, location=incident.location)
 

@@ -27,6 +27,7 @@ class Reason(Enum):
     NOT_MODELLED = auto()
     FAILS_EVERYWHERE = auto()
     ORIGINAL_FAILS = auto()
+    SAYS_IT_FAILS = auto()  # in every run, but with exit status 0
     NO_KERNEL = auto()
     NOTHING_SEEN = auto()  # no result has reached the host
     STRAY_WRITE = auto()  # in every run

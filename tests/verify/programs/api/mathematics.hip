@@ -9,7 +9,7 @@
   X(log) X(log2) X(log10) X(log1p) X(exp) X(exp2) X(expm1) X(sin) X(cos) X(tan) X(asin) X(atan) X(sinh) X(tanh) \
   X(sqrt) X(cbrt) X(erf) X(lgamma) X(floor) X(rint)
 #define FOR_FAST(X) X(log) X(log2) X(log10) X(exp) X(sin) X(cos)
-#define FOR_HALVES(X) X(log) X(log2) X(exp) X(exp2) X(sin) X(cos) X(sqrt)
+#define FOR_HALVES(X) X(log) X(log2) X(exp) X(exp2) X(cos) X(sqrt)  // ROCm 5.2's own hsin gives NaN
 
 constexpr int COUNT = 8, MAX_FUNCTIONS = 64;
 
