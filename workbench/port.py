@@ -333,6 +333,11 @@ class Port(ReleasedParts):
             return ""
         return proof_text(proof) if (proof := self._workspace.proofs.known(fix)) else "Compiling it on a scratch copy…"
 
+    def prove_soon(self, groups: Iterable[Sequence[Finding]]) -> None:
+        """In the background, so that accepting one of these groups need not wait."""
+        for findings in groups if self._workspace.configuration.settings.prove else ():
+            self._workspace.proofs.start_soon(findings)
+
     def investigate(self, problem: Finding) -> Investigation:
         return self._workspace.builder.investigate(problem)
 

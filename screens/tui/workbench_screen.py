@@ -14,7 +14,7 @@ from textual.widgets import Input, Label
 
 from screens.tui import commands
 from screens.tui.drawing.details import commit_lines, finding_lines, group_lines
-from screens.tui.drawing.lines import plain, prose
+from screens.tui.drawing.lines import Line, plain, prose
 from screens.tui.drawing.rows import Rows, View
 from screens.tui.finding_screen import FindingScreen
 from screens.tui.flows.session import Session
@@ -33,6 +33,8 @@ from workbench.model import Finding
 from workbench.vcs.history import PortCommit
 
 _SECONDS_TO_REST = 0.15
+
+_ROWS_PROVEN_AHEAD = 3
 
 
 class WorkbenchScreen(FindingScreen):
@@ -190,7 +192,13 @@ class WorkbenchScreen(FindingScreen):
                 if row.title
                 else partial(finding_lines, port, row.findings[0])
             )
-            self.show_details(lines, row.key)
+            ahead = self.findings.rows_from_cursor(_ROWS_PROVEN_AHEAD)
+
+            def lines_and_proofs(width: int, height: int) -> list[Line]:
+                port.prove_soon(each.findings for each in ahead)
+                return lines(width, height)
+
+            self.show_details(lines_and_proofs, row.key)
         has_source = bool(self.visiting or (row and not self.selected_commit()))
         if self.source.display != has_source:
             self.source.display = has_source

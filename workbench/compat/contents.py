@@ -121,7 +121,7 @@ SUPPLIED = (
         "runtime_overloads.h",
         "CUDA's C++ forms of runtime calls",
         error=r"matching function for call to 'hip(?:MallocPitch|HostGetDevicePointer|EventCreate|StreamWaitEvent"
-        r"|GraphInstantiate|Memcpy(?:To|From)SymbolAsync)'",
+        r"|StreamGetCaptureInfo|GraphInstantiate|Memcpy(?:To|From)SymbolAsync)'",
     ),
 )
 # Of the names above. Those that begin with hip are HIP's own, of a later release: a rename leads to them.

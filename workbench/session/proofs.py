@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from workbench.triage.proving import edits_code, prove
 
 PROOF_SECONDS = 600
 _MAX_WAITING = 4  # in the background, behind a cursor that has moved on
+_MAX_AHEAD = 200  # findings in a group that is proven before anyone asks
 _CHANGES_NVIDIAS_CODE = "nvcc generates other code with it."
 
 Fixes = tuple[Fix, ...]
@@ -94,6 +96,13 @@ class Proofs:
             return None
         self._cancel_waiting(spared=_MAX_WAITING)
         return _result(future) if future.done() else None
+
+    def start_soon(self, findings: Sequence[Finding]) -> None:
+        fixes = each_once(each.fix for each in findings if each.fix) if len(findings) <= _MAX_AHEAD else []
+        if any(map(needs_proof, fixes)):
+            with suppress(StaleFixError):
+                self._start(tuple(fixes))
+            self._cancel_waiting(spared=_MAX_WAITING)
 
     def sift(self, fixes: Sequence[Fix]) -> tuple[list[Fix], Proof | None]:
         """Those that no compiler objects to, with their proof. Blocks."""

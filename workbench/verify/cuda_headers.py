@@ -5,6 +5,8 @@ import shlex
 import shutil
 from pathlib import Path
 
+from filelock import FileLock
+
 from workbench.catalog.headers import HIP_RUNTIME
 from workbench.catalog.names import catalog_names
 from workbench.compat.contents import WARP
@@ -47,10 +49,10 @@ def cuda_headers(llvm: Llvm, home: Path) -> Path:
     """A folder that is searched after the port's own hip_compat/."""
     toolchain = llvm.toolchain
     folder = home / f"cuda-headers-{key_of(toolchain.fingerprint)[:16]}"
-    if not folder.exists():
-        for earlier in home.glob("cuda-headers-*"):
-            shutil.rmtree(earlier, ignore_errors=True)
-        with llvm.scratch(home) as scratch:
+    with llvm.scratch(home) as scratch, FileLock(home / "cuda-headers.lock"):
+        if not folder.exists():
+            for earlier in home.glob("cuda-headers-*"):
+                shutil.rmtree(earlier, ignore_errors=True)
             shutil.copytree(_OWN, draft := scratch / "headers")
             _copy_hips_headers(llvm, draft)
             names = ((each.cuda, each.hip) for each in catalog_names().values() if each.hip in toolchain.names)

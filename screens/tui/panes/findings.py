@@ -38,6 +38,9 @@ class FindingsPane(Pane):
     def row(self) -> Row | None:
         return self.listed[self.cursor] if self.listed else None
 
+    def rows_from_cursor(self, count: int) -> list[Row]:
+        return self.listed[self.cursor : self.cursor + count]
+
     def show(self, rows: list[Row]) -> None:
         if rows is not self.listed:
             self.listed = rows

@@ -31,6 +31,10 @@ inline hipError_t hipStreamWaitEvent(hipStream_t stream, hip_compat::Converted<h
 template <class = void> inline hipError_t hipGraphInstantiate(hipGraphExec_t *instance, hipGraph_t graph, unsigned long long flags = 0) {
   return hipGraphInstantiateWithFlags(instance, graph, flags);
 }
+template <class... Outputs>
+hipError_t hipStreamGetCaptureInfo(hipStream_t stream, hip_compat::Converted<hipStreamCaptureStatus *> status, Outputs... more) {
+  return hipStreamGetCaptureInfo_v2(stream, status.value, more...);
+}
 template <class T>
 hipError_t hipMemcpyToSymbolAsync(const T &symbol, const void *from, size_t bytes,
                                   hip_compat::Converted<size_t> offset = size_t(0)) {

@@ -27,14 +27,18 @@ _DEVICE_WORDS = (
     r"capability|\bcompute\b|\bSMs?\b|\bCUs?\b|\bMPs?\b|multi-? ?processors?|compute units|\bcores\b|bus width|version"
     r"|(?:warp|wave(?:front)?)[ _]?(?:size|width)|\blanes\b|\b(?:warps|waves|wavefronts)\b|\b[KMGT]i?B(?:ytes)?\b"
     r"|(?:total|free|available|global|constant)\b.*\bmem|shared mem\w* per|\bregisters\b|\bcache\b|\b[MG]Hz\b"
+    r"|occupancy|priority|(?:grid|block) size"
 )
-_DEVICE_LABEL = re.compile(rf"(?:{_DEVICE_WORDS})[a-z ]{{0,24}}\W*\Z", re.IGNORECASE)
+_DEVICE_LABEL = re.compile(rf"(?:{_DEVICE_WORDS})[a-z :]{{0,24}}\W*\Z", re.IGNORECASE)
 _DEVICE_UNIT = re.compile(rf"[\s)-]*(?:CUDA |streaming )?(?:{_DEVICE_WORDS})", re.IGNORECASE)
 _DEVICE_NAME = re.compile(
     r"Model of an (?:NVIDIA H100|AMD Instinct MI\d+X?|AMD Radeon \w+ W?\d+(?: XTX?)?)|\b(?:gfx[\da-f]{3,4}|sm_\d+)\b"
     r"(?::(?:sramecc|xnack)[+-])*"
 )
+# Programs name a GPU's generation after its compute capability, so even the words of such a line differ.
+_NAMES_A_GENERATION = re.compile(r"compute capabilit|\bSM \d+\.\d", re.IGNORECASE)
 _RESULT_LABEL = re.compile(r"\b(?:sum|total|count|result|value|checksum|errors?|expected|got)\W*\Z", re.IGNORECASE)
+_CONTINUES = re.compile(r"(?i)(?:[^a-z]|\b(?:[a-z]|to|min|max|avg|mean|low|high)\b)*")  # a list of like numbers
 _ERROR_LABEL = re.compile(r"err|diff|norm|resid|delta|rmse|deviation", re.IGNORECASE)
 _NEGLIGIBLE_ERROR = Decimal("1e-3")
 _HOST_ADDRESS = re.compile(r"0x[57][\da-f]{11}|\d+:.*")  # or a time of day
@@ -67,7 +71,7 @@ class Line:
             if found.start() < end:
                 continue
             label, unit = text[end : found.start()], _TIME_UNIT.match(text, found.end())
-            earlier = numbers[-1].allowance if numbers and not re.search(r"[a-zA-Z]{2}", label) else None
+            earlier = numbers[-1].allowance if numbers and _CONTINUES.fullmatch(label) else None
             allowance = Allowance.TIMINGS if unit else _allowance(found, label[-60:]) or earlier
             numbers.append(Number(found[0], label, allowance))
             words.append(label)
@@ -142,6 +146,8 @@ class TextComparison:
     def _allowances(self, expected: str, found: str) -> set[Allowance] | None:
         """None where the lines differ."""
         one, other = Line.of(expected), Line.of(found)
+        if one.shape != other.shape and _NAMES_A_GENERATION.search(expected) and _NAMES_A_GENERATION.search(found):
+            return {Allowance.DEVICE}
         if one.shape != other.shape:
             return {Allowance.TIMINGS} if expected in self._varying_lines else None
         used = {Allowance.DEVICE} if _DEVICE_NAME.search(expected) else set()

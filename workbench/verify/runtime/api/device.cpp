@@ -26,8 +26,8 @@ size_t &limit_of(hipLimit_t limit) {
 
 int release_number() { return settings().is_cuda ? 12'000 : HIP_VERSION; }
 
-hipError_t profiler_result() {
-  return serve([] { require(settings().is_cuda, hipErrorNotSupported); });
+void require_profiler() {
+  if (!settings().is_cuda) refuse(hipErrorNotSupported, "ROCm does not support it");
 }
 
 }  // namespace
@@ -162,7 +162,7 @@ HIPWB_API hipError_t hipDeviceGetLimit(size_t *value, hipLimit_t limit) {
 }
 
 // They tell a profiler what to record, and none is listening.
-HIPWB_API hipError_t hipProfilerStart() { return profiler_result(); }
-HIPWB_API hipError_t hipProfilerStop() { return profiler_result(); }
+HIPWB_API hipError_t hipProfilerStart() { return serve([] { require_profiler(); }); }
+HIPWB_API hipError_t hipProfilerStop() { return serve([] { require_profiler(); }); }
 
 }  // namespace hipwb::api
