@@ -43,7 +43,7 @@ SUPPLIED = (
         "hints.h",
         "CUDA's hints to its optimiser",
         r"__(?:grid_constant|inline_hint|maxnreg)__|cudaSharedmemCarveout(?:Default|MaxL1|MaxShared)"
-        r"|CUDA(?:RT)?_CB",
+        r"|CUDA(?:RT)?_CB|cu(?:da)?ProfilerSt(?:art|op)",
     ),
     Supplied(
         "host_half.h",

@@ -29,7 +29,8 @@ class Execution:
 
     @property
     def digests(self) -> list[int]:
-        return [each.digest for each in self.events.copies]
+        """Of its copies, which several host threads may make in any order."""
+        return sorted(each.digest for each in self.events.copies)
 
     def without_copy(self, line: str) -> str:
         """Each run has its own folder, which make, CTest and `__FILE__` print."""

@@ -10,6 +10,12 @@
 #define CUDART_CB
 #define CUDA_CB
 
+// They tell NVIDIA's profiler what to record. HIP's calls of these names always fail.
+#define cudaProfilerStart() (hipError_t())
+#define cudaProfilerStop() (hipError_t())
+#define cuProfilerStart() (hipError_t())
+#define cuProfilerStop() (hipError_t())
+
 // Percentages of the L1 cache to use as shared memory. AMD GPUs keep the two apart, and ignore the wish.
 #define cudaSharedmemCarveoutDefault (-1)
 #define cudaSharedmemCarveoutMaxL1 0

@@ -68,6 +68,10 @@ class _Comparer:
 
     def copies(self) -> Iterator[Difference]:
         expected, found = self._expected.events.copies, self._found.events.copies
+        if self._expected.digests == self._found.digests:
+            if [each.digest for each in expected] != [each.digest for each in found]:
+                self.used.add(Allowance.ORDER)
+            return
         again = self._again.events.copies if self._again else []
         repeats, compared = dict(_paired(expected, again)), set()
         for index, other_index in _paired(expected, found):

@@ -27,7 +27,7 @@ _DEVICE_WORDS = (
     r"capability|\bcompute\b|\bSMs?\b|\bCUs?\b|\bMPs?\b|multi-? ?processors?|compute units|\bcores\b|bus width|version"
     r"|(?:warp|wave(?:front)?)[ _]?(?:size|width)|\blanes\b|\b(?:warps|waves|wavefronts)\b|\b[KMGT]i?B(?:ytes)?\b"
     r"|(?:total|free|available|global|constant)\b.*\bmem|shared mem\w* per|\bregisters\b|\bcache\b|\b[MG]Hz\b"
-    r"|occupancy|priority|(?:grid|block) size"
+    r"|occupancy|priority|(?:grid|block) size|\blaunch"
 )
 _DEVICE_LABEL = re.compile(rf"(?:{_DEVICE_WORDS})[a-z :]{{0,24}}\W*\Z", re.IGNORECASE)
 _DEVICE_UNIT = re.compile(rf"[\s)-]*(?:CUDA |streaming )?(?:{_DEVICE_WORDS})", re.IGNORECASE)

@@ -20,7 +20,8 @@ void set_each(int (&field)[count], const int (&values)[count]) {
 
 void describe_any_gpu(hipDeviceProp_t &gpu) {
   snprintf(gpu.name, sizeof gpu.name, "%s", device().name);
-  snprintf(gpu.gcnArchName, sizeof gpu.gcnArchName, "%s", device().target);
+  // Even like CUDA: rocPRIM's host code chooses block sizes by it, which must be those of the compiled kernels.
+  snprintf(gpu.gcnArchName, sizeof gpu.gcnArchName, "%s", settings().target.c_str());
   gpu.major = device().major;
   gpu.minor = device().minor;
   gpu.totalGlobalMem = device().memory_bytes;
