@@ -21,14 +21,14 @@ demo: setup
 	$(BIN)/hipwb demo
 
 test: test-tools
-	$(PYTEST) -m 'not other_toolchain'
+	$(PYTEST) -m 'not (other_toolchain or long)'
 
 test-all: test
 	@$(MAKE) --no-print-directory test-others
 
 # What test-all adds to test. An nvcc from tools/install-nvcc comes last on the PATH.
 test-others: toolchains
-	PATH="$$PATH:$(CURDIR)/.venv/nvcc/bin" $(PYTEST) -m other_toolchain
+	PATH="$$PATH:$(CURDIR)/.venv/nvcc/bin" $(PYTEST) -m 'other_toolchain or long'
 
 test-tools: setup
 	@tools/install-packages tmux screen g++ cmake ninja:ninja-build pgrep:procps ssh-keygen:openssh-client git-lfs

@@ -4,10 +4,10 @@ import shutil
 import subprocess
 
 import pytest
-from tests.lanes.model import HERE as LANES
 
 from tests.repositories import Repo
 from tests.toolchains import other_toolchain, switch_to
+from tests.verify.running import RECORDED
 from workbench.catalog.names import in_hip_spelling
 from workbench.compat.supplies import HEADERS
 from workbench.storage.settings import Settings
@@ -59,10 +59,10 @@ def write_program(folder, without, more=""):
     parts = [
         "#include <hip/hip_runtime.h>",
         *(f'#include "{name}"' for name in headers),
-        (LANES / "programs/report.h").read_text(),
+        (RECORDED / "programs/report.h").read_text(),
     ]
     for name in ("warp_functions", "groups", "numbers"):
-        lines = (LANES / f"programs/{name}.cu").read_text().replace("int main", f"int {name}").splitlines()
+        lines = (RECORDED / f"programs/{name}.cu").read_text().replace("int main", f"int {name}").splitlines()
         parts += (line for line in lines if not line.startswith("#include"))
     (folder / "all.hip").write_text(in_hip_spelling("\n".join([*parts, USES, more])).replace("#pragma once", ""))
     return ["-std=c++17", "-O0", "-Wall", "-Werror", "-Wno-unused-value", "all.hip"]

@@ -11,8 +11,8 @@ from workbench.session.demo import make_demo
 NAMES = ("ambiguous-shuffle", "guarded-overload", "heat-plate", "library-argument-order", "row-statistics")
 
 
-@other_toolchain
-@pytest.mark.parametrize("release", ["own", "7.1"])
+@pytest.mark.long
+@pytest.mark.parametrize("release", ["own", pytest.param("7.1", marks=other_toolchain)])
 @pytest.mark.parametrize("name", NAMES)
 def test_a_ported_sample_is_the_same_at_both_widths(name, release, tmp_path, monkeypatch):
     if release != "own":

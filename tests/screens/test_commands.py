@@ -38,7 +38,7 @@ def test_scan_prints_the_documented_json_and_changes_nothing(make_repo):
 
 @pytest.mark.parametrize("style", ["dual", "convert"])
 def test_port_builds_from_a_clean_clone_and_is_done_the_second_time(style, demo):
-    done = demo.hipwb(*PORT, "--arch", "gfx1030", "--style", style)
+    done = demo.hipwb(*PORT, "--review", "--arch", "gfx1030", "--style", style)
     compared, built = done.stdout.splitlines()
     assert (done.returncode, built) == (0, "Built: heat-plate holds gfx90a, gfx1030 code (compiled, not run).")
     assert compared.endswith("no difference.")
@@ -47,7 +47,9 @@ def test_port_builds_from_a_clean_clone_and_is_done_the_second_time(style, demo)
     assert demo.findings(*PORT) == []
     assert demo.git("rev-parse", "HEAD") == tip
     assert demo.clone("clean").make("USE_HIP=1", "HIP_ARCH=gfx908").targets_in("heat-plate") == {"gfx908"}
-    assert ("cudaMalloc(" in demo.read("src/main.cu")) == (demo.root / "hip_compat").exists() == (style == "dual")
+    assert (
+        ("cudaMalloc(" in demo.read("src/main.cu")) == (demo.root / "hip_compat/hip.mk").exists() == (style == "dual")
+    )
 
 
 def test_accept_reject_note_undo_report_and_explain(make_repo):

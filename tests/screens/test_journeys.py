@@ -30,7 +30,10 @@ def test_from_cuda_to_a_program_with_amd_code(demo):
         app.press("Enter", "✗ failed", "Build problems", "Press n")
         app.press("n", "▶15   CHECK(cudaFuncSetCacheConfig(relax", "›✗src/diffuse.cu:15", "Safe fix: Cast the kernel")
         app.press("a", "Its fix is committed", " 1 left")
-        app.press("b", "✓ built", "heat-plate holds gfx90a code (compiled, not run)", "builds for gfx90a")
+        app.press("b", "builds, 1 hazard open", "heat-plate holds gfx90a code (compiled, not run)")
+        app.press("a", "Committed", " 0 left")
+        app.press("b", "│ building")
+        app.expect("✓ built", "builds for gfx90a")
         app.press("q", "exit status 0")
     assert demo.git("rev-parse", "main") == start
     assert demo.git("status", "--porcelain") == ""

@@ -2,10 +2,13 @@
 
 import subprocess
 
+import pytest
+
 from tests.repositories import SMALL
 from tests.terminal import Terminal
 
 
+@pytest.mark.long
 def test_the_demo_is_wrong_at_64_lanes_until_one_fix(demo):
     demo.accept_all()
     with Terminal(demo, "--arch=gfx90a") as app:

@@ -10,6 +10,7 @@ import pytest
 from tests.repositories import SMALL, Repo, require
 from workbench.port import Port
 
+pytestmark = pytest.mark.proves  # the first release would refuse the setting that turns that off
 RELEASE = "6663485"
 MODULES = ("workbench.port", "workbench.model", "workbench.errors", "workbench.rules.rule")
 SURFACE = f"""

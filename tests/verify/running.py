@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 PROGRAMS = Path(__file__).with_name("programs")
+RECORDED = Path(__file__).with_name("recorded")
 
 
 def files_in(folder):

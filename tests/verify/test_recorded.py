@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.verify.running import makefile, run, verify
+from tests.verify.running import RECORDED, makefile, run, verify
 from workbench.catalog.names import in_hip_spelling
 from workbench.model import Impact, Style
 
-RECORDED = Path(__file__).with_name("recorded")
+pytestmark = pytest.mark.long
 MASKS_DROPPED = """\
 #include <hip/hip_runtime.h>
 #define __ballot_sync(mask, vote) __ballot(vote)

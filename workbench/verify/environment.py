@@ -37,7 +37,8 @@ def for_building(toolchain: Toolchain, like: Like, options: Sequence[str], cuda_
     edits = [
         *(f"s/^--{flag}=.*/--offload-arch={like.target}/" for flag in ("offload-arch", "cuda-gpu-arch")),
         "x--offload-compress",
-        "+-Xclang +-fembed-bitcode=all +-gline-tables-only",
+        # Not for the host: ar's plugin would take such an object for IR alone, and index none of its symbols.
+        "+-Xarch_device +-Wp,-fembed-bitcode=all +-gline-tables-only",
         "+-w",  # a test that compiles must print the same for each target
     ]
     variables = {"USE_HIP": "1", "HIP_ARCH": like.target, "HCC_AMDGPU_TARGET": like.target}

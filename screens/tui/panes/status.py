@@ -31,7 +31,7 @@ def _build(port: Port) -> Text:
     if build is None:
         return Text("not built", "dim")
     if build.outcome is Outcome.BUILT and (hazards := port.hazards()):
-        return Text(f"builds, with {count(len(hazards), 'hazard')} open", "bold yellow")
+        return Text(f"builds, {count(len(hazards), 'hazard')} open", "bold yellow")
     words = {Outcome.RUNNING: "building", Outcome.BUILT: "✓ built", Outcome.FAILED: "✗ failed", Outcome.READ: "log"}
     return Text(words.get(build.outcome, build.outcome.value), f"bold {outcome_style(build)}")
 
