@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+import time
 from pathlib import Path
 
 from filelock import FileLock
@@ -18,6 +19,7 @@ from workbench.verify.llvm import Llvm
 
 WARP_HEADER = "#include <hipwb_warp.h>\n"
 
+_SECONDS_KEPT_UNUSED = 86_400
 _OWN = Path(__file__).with_name("cuda")
 # Where HIP 5's types compute something else than CUDA's: a header, a pattern, and its replacement.
 _MENDS = (
@@ -51,8 +53,9 @@ def cuda_headers(llvm: Llvm, home: Path) -> Path:
     folder = home / f"cuda-headers-{key_of(toolchain.fingerprint)[:16]}"
     with llvm.scratch(home) as scratch, FileLock(home / "cuda-headers.lock"):
         if not folder.exists():
-            for earlier in home.glob("cuda-headers-*"):
-                shutil.rmtree(earlier, ignore_errors=True)
+            for other in home.glob("cuda-headers-*"):  # another toolchain's may be in use
+                if time.time() - other.stat().st_mtime > _SECONDS_KEPT_UNUSED:
+                    shutil.rmtree(other, ignore_errors=True)
             shutil.copytree(_OWN, draft := scratch / "headers")
             _copy_hips_headers(llvm, draft)
             names = ((each.cuda, each.hip) for each in catalog_names().values() if each.hip in toolchain.names)
@@ -63,4 +66,5 @@ def cuda_headers(llvm: Llvm, home: Path) -> Path:
                 (draft / name).parent.mkdir(parents=True, exist_ok=True)
                 (draft / name).write_text(WARP_HEADER if name == WARP.file else text)
             draft.rename(folder)
+        folder.touch()
     return folder
