@@ -37,11 +37,23 @@ class NotModelledError(Exception):
 def _without_bodies(text: str, services: Collection[str]) -> str:
     """Before the optimiser inlines them."""
 
+    seen: set[str] = set()
+
+    def is_replaced(name: str) -> bool:
+        return f"hipwb_{name}" in services or _NEEDS_HARDWARE.fullmatch(name) is not None
+
     def declared(found: re.Match[str]) -> str:
-        if f"hipwb_{found[2]}" not in services and not _NEEDS_HARDWARE.fullmatch(found[2]):
+        if not is_replaced(found[2]):
             return found[0]
+        if found[2] in seen:
+            return ""
+        seen.add(found[2])
         return f"declare {found[1][: end_of_brackets(found[1], found.end(2) - found.start(1))]} convergent\n"
 
+    # With -fgpu-rdc each source brings its own copy, which the linker numbers.
+    text = re.sub(
+        r"@__ockl_(\w+)\.\d+", lambda found: f"@__ockl_{found[1]}" if is_replaced(found[1]) else found[0], text
+    )
     return _DEVICE_LIBRARY_FUNCTION.sub(declared, text)
 
 

@@ -3,7 +3,8 @@
 extern __device__ int total;
 __device__ void step();
 
-__global__ void steps() { step(); }
+// Both sources print, so each brings a copy of the device library's functions.
+__global__ void steps() { step(), printf("%s", ""); }
 
 void count() { steps<<<2, 128, 0, hipStreamPerThread>>>(); }
 

@@ -2,4 +2,4 @@
 
 __device__ int total;
 
-__device__ void step() { atomicAdd(&total, 1); }
+__device__ void step() { atomicAdd(&total, 1), printf("%s", ""); }
