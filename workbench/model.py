@@ -108,10 +108,11 @@ class Finding(_Record):
     alternatives: tuple[Fix, ...] = ()  # other choices than `fix`
     log_lines: tuple[int, ...] = ()  # indexes of the log's lines that report it
     id: str = ""
+    is_unconfirmed: bool = False  # tokens suggest it, and the compiled code has not shown it
 
     def with_id(self, id: str) -> "Finding":
         """As `dataclasses.replace`, which is slow for 100,000."""
-        return Finding(*attrgetter(*self.__slots__[:-1])(self), id)  # type: ignore[call-arg]
+        return Finding(*attrgetter(*self.__slots__[:-2])(self), id, self.is_unconfirmed)  # type: ignore[call-arg]
 
     @property
     def choices(self) -> tuple[Fix, ...]:

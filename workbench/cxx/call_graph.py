@@ -3,11 +3,11 @@
 import re
 import string
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from workbench.cxx.constants import Constant, Constants
+from workbench.cxx.constants import Constants
 from workbench.cxx.functions import Function, function_holding, functions_of
 from workbench.cxx.preprocessor import Preprocessor
 from workbench.cxx.tokens import SourceFile, word
@@ -68,14 +68,6 @@ class Definition:
     def value(self, expression: str) -> int | None:
         return self.constants.value(expression, self.function)
 
-    def unknown_constants(self) -> Iterator[Constant]:
-        """Those that it uses, and whose value a compiler may be able to work out where tokens cannot."""
-        for constant in (each for name in self.words for each in self.constants.named(name, self.function)):
-            declared = constant.source.line(constant.source.location(constant.start).line)
-            is_static = constant.function is None or "constexpr" in declared
-            if is_static and "define" not in declared and self.value(constant.name) is None:
-                yield constant
-
     def arguments(self, opening: int) -> list[str]:
         return [self.source.code[start:end] for start, end in self.source.arguments(opening)]
 
@@ -125,8 +117,8 @@ def _spans(source: SourceFile) -> list[_Span]:
     return spans
 
 
-def definitions_of(source: SourceFile, preprocessor: Preprocessor, known: Mapping[str, int]) -> list[Definition]:
-    constants = preprocessor.constants(source, known)
+def definitions_of(source: SourceFile, preprocessor: Preprocessor) -> list[Definition]:
+    constants = preprocessor.constants(source)
     return [
         Definition(name, source, start, end, constants, function)
         for name, start, end, function in source.derive(_spans)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from workbench.cxx.arithmetic import value_of
@@ -72,12 +72,9 @@ def _template_arguments(source: SourceFile, function: Function) -> Iterator[Cons
 class Constants:
     """Those that one file can see. A name with several values has none."""
 
-    def __init__(
-        self, sources: Sequence[SourceFile], is_dead: Callable[[SourceFile, int], bool], known: Mapping[str, int]
-    ) -> None:
+    def __init__(self, sources: Sequence[SourceFile], is_dead: Callable[[SourceFile, int], bool]) -> None:
         self._sources = sources
         self._is_dead = is_dead
-        self._known = known
         self._by_name: dict[str, list[Constant]] = {}
         self._values: dict[tuple[str, Function | None], int | None] = {}
 
@@ -102,8 +99,7 @@ class Constants:
                 self._values[key] = None  # while it is worked out, for one that names itself
                 texts = (each.source.code[each.start : each.end] for each in self.named(name, function))
                 values = {self.value(text, function, depth + 1) for text in texts}
-                value = values.pop() if len(values) == 1 else None
-                self._values[key] = self._known.get(name) if value is None else value
+                self._values[key] = values.pop() if len(values) == 1 else None
             return self._values.get(key)
 
         return value_of(expression, lookup)

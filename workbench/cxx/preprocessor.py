@@ -61,13 +61,11 @@ class Preprocessor:
             ],
         )
 
-    def constants(self, source: SourceFile, known: Mapping[str, int] | None = None) -> Constants:
-        """Those of the file and of what it includes. `known` fills in what tokens cannot work out."""
-
-        def make() -> Constants:
-            return Constants(self.visible_from(source.path), self.is_dead_on_amd, known or {})
-
-        return make() if known else self.once(("constants", source.path), make)
+    def constants(self, source: SourceFile) -> Constants:
+        """Those of the file and of what it includes."""
+        return self.once(
+            ("constants", source.path), lambda: Constants(self.visible_from(source.path), self.is_dead_on_amd)
+        )
 
     def _unused_guards(self, source: SourceFile) -> dict[str, int]:
         """A shared header may have a part for each library, of which this project includes only some."""

@@ -44,16 +44,6 @@ def integer_value(cursor: Cursor) -> int | None:
     return value
 
 
-def _mentions_the_hardware(cursor: Cursor, depth: int = 0) -> bool:
-    for node in cursor.walk_preorder():
-        if node.spelling == "warpSize":
-            return True
-        is_use = kind_of(node) == "DECL_REF_EXPR" and node.referenced is not None and depth < 4
-        if is_use and _mentions_the_hardware(node.referenced, depth + 1):
-            return True
-    return False
-
-
 class ParsedUnit:
     """A file and what it includes. Each pass is parsed when it is first asked for."""
 
@@ -117,14 +107,6 @@ class ParsedUnit:
                     cursor = pending.pop()
                     yield cursor
                     pending.extend(reversed(list(cursor.get_children())))
-
-    def constants(self, near: Collection[tuple[str, int]]) -> dict[str, int]:
-        """The integer constants there that have one value, and take it from no property of the hardware."""
-        values = defaultdict(set)
-        for cursor in self.cursors(self.host, near) if near else ():
-            if kind_of(cursor) == "VAR_DECL" and cursor.type.is_const_qualified():
-                values[cursor.spelling].add(None if _mentions_the_hardware(cursor) else integer_value(cursor))
-        return {name: value for name, found in values.items() if len(found) == 1 and (value := found.pop()) is not None}
 
     def expressions_at(self, starts: Collection[tuple[str, int]]) -> Iterator[tuple[tuple[str, int], Cursor]]:
         """The outermost expression that begins at each (path, offset), in whichever pass compiles it."""

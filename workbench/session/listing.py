@@ -24,6 +24,25 @@ def _rank(impact: Impact, name: str) -> tuple[int, bool, int, str]:
     return list(Impact).index(impact), rule.mechanical, list(all_rules()).index(name), name
 
 
+def _united(earlier: list[Finding], later: list[Finding]) -> list[Finding]:
+    found = {each.id: each for each in earlier}
+    for finding in later:
+        confirmed = found.get(finding.id) if finding.is_unconfirmed else None
+        found[finding.id] = replace(confirmed, location=finding.location, fix=finding.fix) if confirmed else finding
+    return sorted(found.values(), key=_place_key)
+
+
+def _settle_unconfirmed(parts: dict[tuple[Impact, str], dict[str, list[Finding]]]) -> None:
+    """What the compiled code shows to be harmless is a note, unless another file's use of it is not."""
+    for (impact, rule), notes in parts.items():
+        hazards = parts.get((Impact.WRONG_RESULT, rule), {}) if impact is Impact.NOTE else {}
+        for path in hazards.keys() & notes.keys():
+            harmless = {each.id for each in notes[path]}
+            hazards[path] = [each for each in hazards[path] if not (each.is_unconfirmed and each.id in harmless)]
+            left = {each.id for each in hazards[path]}
+            notes[path] = [each for each in notes[path] if each.id not in left]
+
+
 @dataclass(frozen=True)
 class Listed:
     unfixed: list[Finding]  # the other two together
@@ -79,8 +98,9 @@ class Listing:
             for (impact, rule, path), findings in grouped.items():
                 by_path = parts[impact, rule]
                 if path in by_path:  # a header's findings come once from each file that includes it
-                    findings = sorted({each.id: each for each in (*by_path[path], *findings)}.values(), key=_place_key)
+                    findings = _united(by_path[path], findings)
                 by_path[path] = findings
+        _settle_unconfirmed(parts)
         listed: list[Finding] = []
         for impact, rule in sorted(parts, key=lambda each: _rank(*each)):
             for path in sorted(parts[impact, rule]):

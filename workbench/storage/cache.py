@@ -29,11 +29,19 @@ def cache_of(root: Path) -> Path:
 
 
 def writable_cache_of(root: Path) -> Path:
+    return _writable(cache_of(root))
+
+
+def writable_user_cache() -> Path:
+    return _writable(user_cache())
+
+
+def _writable(folder: Path) -> Path:
     """Where the user's cache is read-only, a folder that is good for this process."""
     with suppress(OSError):
-        cache_of(root).mkdir(parents=True, exist_ok=True)
-        if os.access(cache_of(root), os.W_OK):
-            return cache_of(root)
+        folder.mkdir(parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            return folder
     return _temporary_folder()
 
 

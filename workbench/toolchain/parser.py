@@ -17,7 +17,7 @@ _KEEP_GOING = 0x200  # CXTranslationUnit_KeepGoing: a missing header does not en
 _FOR_PRECOMPILING = 0x02 | 0x10 | 0x40  # Incomplete, ForSerialization, SkipFunctionBodies
 _READ_BY_SYSTEM_HEADERS = re.compile(r"-std=|-[DU](?:_|HIP_)")
 _PRECOMPILED = f"{OVERLAY}/precompiled.h"
-_MAX_KEPT = 16  # of about 8 MB each
+_MAX_KEPT = 24  # of about 8 MB each
 
 
 def why_no_parsing(toolchain: Toolchain | None) -> str | None:
@@ -26,6 +26,11 @@ def why_no_parsing(toolchain: Toolchain | None) -> str | None:
     if toolchain.launcher.words and not toolchain.launcher.sysroot:
         return "the toolchain's headers are behind the launcher: set sysroot"
     return None
+
+
+def prune_precompiled() -> None:
+    for old in sorted((user_cache() / "headers").iterdir(), key=lambda each: each.stat().st_mtime)[:-_MAX_KEPT]:
+        old.unlink()
 
 
 @dataclass(frozen=True)
@@ -61,22 +66,21 @@ class Parser:
         return self._run(file, [side, *(("-include", self.first) if self.first else ()), *self.flags], _KEEP_GOING)
 
     @property
-    def _system_flags(self) -> list[str]:
+    def system_flags(self) -> list[str]:
         return list(filter(_READ_BY_SYSTEM_HEADERS.match, self.flags))
 
     def _precompiled_header(self, side: str) -> Path:
         texts = digest("\0".join(self.overlay.values()))
-        key = key_of(self.toolchain.fingerprint, self.target, side, self.first, self._system_flags, texts)
+        key = key_of(self.toolchain.fingerprint, self.target, side, self.first, self.system_flags, texts)
         return user_cache() / "headers" / f"{key}.pch"
 
     def _make(self, header: Path, side: str) -> None:
         if header.exists():
             return
         draft = draft_of(header)
-        self._run(Path(_PRECOMPILED), [side, *self._system_flags], _KEEP_GOING | _FOR_PRECOMPILING).save(str(draft))
+        self._run(Path(_PRECOMPILED), [side, *self.system_flags], _KEEP_GOING | _FOR_PRECOMPILING).save(str(draft))
         draft.replace(header)
-        for old in sorted(header.parent.iterdir(), key=lambda each: each.stat().st_mtime)[:-_MAX_KEPT]:
-            old.unlink()
+        prune_precompiled()
 
     def arguments(self, flags: Sequence[str]) -> list[str]:
         toolchain, sysroot = self.toolchain, self.toolchain.launcher.sysroot or ""

@@ -130,6 +130,11 @@ class Instruction:
         )
 
     @property
+    def atomic_operands(self) -> list[Operand]:
+        """The values of an atomicrmw or a cmpxchg."""
+        return [operand_of(_ORDERING.sub("", item)) for item in self.items[1:] if not item.startswith("align ")]
+
+    @property
     def source(self) -> Operand:
         """What a cast converts, or a getelementptr starts from."""
         return operand_of(self.items[1] if self.opcode == "getelementptr" else self._rest.rpartition(" to ")[0])

@@ -1,7 +1,7 @@
 """A module's functions, variables and types. Every value and block must have a name, as `instnamer` sees to."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -46,10 +46,14 @@ class Function:
         """Of its result."""
         return first_type(self.header[: self._name_span[0]])[0]
 
+    @property
+    def signature(self) -> str:
+        """Its header, up to the end of its parameters."""
+        return self.header[: end_of_brackets(self.header, self._name_span[1])]
+
     @cached_property
     def parameters(self) -> list[Operand]:
-        start = self._name_span[1]
-        items = split_list(self.header[start + 1 : end_of_brackets(self.header, start) - 1])
+        items = split_list(self.signature[self._name_span[1] + 1 : -1])
         return [operand_of(item) for item in items if item != "..."]
 
     @property
@@ -102,6 +106,11 @@ class Module:
         self.declarations = {each.name: each for each in declared}
         self.aliases = dict(re.findall(rf"^(@{NAME}) = .*\balias .*(@{NAME})$", text, re.MULTILINE))
         self.lines = Lines(text)
+
+    def with_definitions_replaced(self, text_of: Callable[[Function], str | None]) -> str:
+        """Its text. Those for which there is none stay."""
+        functions = iter(self.functions.values())
+        return _DEFINITION.sub(lambda found: text_of(next(functions)) or found[0], self.text)
 
     @cached_property
     def _attribute_groups(self) -> dict[str, str]:

@@ -59,6 +59,14 @@ class Types:
         """What a load or a store touches."""
         return self.size_of(type) if self.is_aggregate(type) else aligned(bits_of(type), 8) // 8
 
+    def offset_of(self, type: str, index: int) -> int:
+        """Of a structure's field."""
+        end = start = 0
+        for field in self.fields_of(type)[: index + 1]:
+            start = end if self.named.get(type, type)[0] == "<" else aligned(end, self.alignment_of(field))
+            end = start + self.size_of(field)
+        return start
+
     def alignment_of(self, type: str) -> int:
         return self._layout(type)[1]
 

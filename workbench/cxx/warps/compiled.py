@@ -6,17 +6,15 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from workbench.cxx.dry_run.wavefronts import VOTES, warp_call
 from workbench.cxx.ir.flow import ControlFlow, reachable
 from workbench.cxx.ir.instruction import Instruction
 from workbench.cxx.ir.module import Function, Module
 from workbench.cxx.warps.thread_values import Numbering, ThreadValues, numbering_of, varies_in_a_warp
 from workbench.model import Location
 
-_SHUFFLE = r"shfl(?:_(?:up|down|xor))?"
-# By their symbols. A shuffle's last two parameters are its selector and its width.
-WARP_FUNCTIONS = re.compile(
-    rf"_ZL?\d+__(?:({_SHUFFLE})(_sync)?(?=[^_]\w*[ij]i$)|(ballot|any|all)(_sync)?[^_]|lane_idv)"
-)
+SHIFTS = ("shl", "lshr", "ashr")
+_ASKS_THE_HARDWARE = re.compile(r"__ockl_get_|__lane_id|mbcnt|work(?:item|group)\.id")
 _KEEPS_THE_BITS = ("and", "or", "xor", "phi", "select", "freeze")
 _MAX_BLOCKS = 400  # for which the branches around each are worked out
 
@@ -27,6 +25,7 @@ class Crossing:
 
     instruction: Instruction
     name: str  # without its underscores and its _sync
+    is_synced: bool
     mask: int | None  # of a *_sync call, if that is constant
     selector: int | None  # a shuffle's distance or lane, if that is constant
     width: int | None
@@ -35,10 +34,10 @@ class Crossing:
 class CompiledKernel:
     def __init__(self, module: Module, function: Function, locate: Callable[[Location], Location | None]) -> None:
         """`locate` gives a line's path from the repository's root, and none for a line outside it."""
-        self._module = module
-        self._function = function
+        self.module = module
+        self.function = function
         self._locate = locate
-        self._values = ThreadValues(function)
+        self._values = ThreadValues(function, module.types)
         self._homes = {each: label for label, block in function.blocks.items() for each in block}
         self._users: dict[str | None, list[Instruction]] = defaultdict(list)
         for instruction in self._homes:
@@ -48,22 +47,37 @@ class CompiledKernel:
 
     @property
     def location(self) -> Location | None:
-        found = self._module.lines.function_at(self._function.subprogram)
+        found = self.module.lines.function_at(self.function.subprogram)
         return found and self._locate(found[1])
 
     def lines_of(self, instruction: Instruction) -> list[Location]:
         """The repository's, from the innermost call to the kernel."""
-        stack = map(self._locate, self._module.lines.stack_at(instruction.location))
+        stack = map(self._locate, self.module.lines.stack_at(instruction.location))
         return [each for each in stack if each and each.line]
 
     def _crossing(self, instruction: Instruction) -> Crossing | None:
         call = instruction.call
-        if not (call and (found := WARP_FUNCTIONS.match(call.name)) and (name := found[1] or found[3])):
+        if not (call and (found := warp_call(call)) and (found.name in VOTES or found.name.startswith("shfl"))):
             return None
         constants = [self._values.constant(each.value) for each in call.arguments]
-        mask = constants[0] % 2**32 if (found[2] or found[4]) and constants[0] is not None else None
-        selector, width = constants[-2:] if found[1] else (None, 32 if found[4] else 64)
-        return Crossing(instruction, name, mask, selector, width)
+        mask = constants[0] % 2**32 if found.is_synced and constants[0] is not None else None
+        selector, width = (None, 32 if found.is_for_32_lanes else 64) if found.name in VOTES else constants[-2:]
+        return Crossing(instruction, found.name, found.is_synced, mask, selector, width)
+
+    @cached_property
+    def from_the_hardware(self) -> dict[Instruction, None]:
+        """What computes with a thread's place or a launch's shape, in order."""
+        queries = (each for each in self._homes if each.call and _ASKS_THE_HARDWARE.search(each.call.name))
+        found = set(self._following(queries, lambda each: not (each.access or self._crossing(each))))
+        return dict.fromkeys(each for each in self._homes if each in found)
+
+    def users_of(self, instructions: Iterable[Instruction]) -> list[Instruction]:
+        """Also through what keeps the bits in their places."""
+        return self._following(instructions, lambda each: each.opcode in _KEEPS_THE_BITS)
+
+    def is_only_a_shift_amount(self, instruction: Instruction) -> bool:
+        users = self._users[instruction.result]
+        return all(each.opcode in SHIFTS and each.items[1] == instruction.result for each in users)
 
     def _following(self, starts: Iterable[Instruction], passes: Callable[[Instruction], bool]) -> list[Instruction]:
         """Those that use their values, and the values of the users that pass them on."""
@@ -75,9 +89,15 @@ class CompiledKernel:
                     pending.append(user)
         return pending
 
-    def narrowing_of(self, ballot: Crossing) -> Instruction | None:
+    @cached_property
+    def narrowed_ballots(self) -> dict[Instruction, Instruction]:
+        """Each with what cuts it."""
+        ballots = (each for each in self.crossings if (each.name, each.width) == ("ballot", 64))
+        return {each.instruction: cut for each in ballots if (cut := self._narrowing_of(each))}
+
+    def _narrowing_of(self, ballot: Crossing) -> Instruction | None:
         """What drops its upper half, unless that half is taken apart too."""
-        users = self._following([ballot.instruction], lambda each: each.opcode in _KEEPS_THE_BITS)
+        users = self.users_of([ballot.instruction])
         if any(each.opcode in ("lshr", "ashr") and not each.text.endswith(", 1") for each in users):
             return None
         cuts = (each for each in users if re.fullmatch(r"trunc .*i64 \S+ to i32|and i64 \S+, 4294967295", each.text))
@@ -89,7 +109,7 @@ class CompiledKernel:
     @cached_property
     def _arms(self) -> list[tuple[Instruction, set[str], set[str]]]:
         """Each branch, with the blocks that only its one side leads to in this trip, and those of the other."""
-        flow = ControlFlow(self._function.blocks)
+        flow = ControlFlow(self.function.blocks)
         rank = {label: index for index, label in enumerate(flow.order)}
 
         def onward(label: str) -> list[str]:
@@ -97,7 +117,7 @@ class CompiledKernel:
 
         arms = []
         for label in flow.order if len(rank) <= _MAX_BLOCKS else ():
-            if (branch := self._function.blocks[label][-1]).opcode == "br" and len(onward(label)) == 2:
+            if (branch := self.function.blocks[label][-1]).opcode == "br" and len(onward(label)) == 2:
                 one, other = (reachable([each], onward) for each in onward(label))
                 arms.append((branch, one - other, other - one))
         return arms
@@ -109,9 +129,9 @@ class CompiledKernel:
         pending = [each for each in self._homes if each.access or not each.result] if users is None else list(users)
         for user in pending:
             # A word's bits are counted like lanes.
-            operands = user.items[:1] if user.opcode in ("shl", "lshr", "ashr") else [user.text]
+            operands = user.items[:1] if user.opcode in SHIFTS else [user.text]
             for name in (each for each in user.locals if any(each in item for item in operands)):
-                if (source := self._function.definitions.get(name)) and source not in seen:
+                if (source := self.function.definitions.get(name)) and source not in seen:
                     seen.add(source)
                     if (values := self._values.of(name)) and (numbering := numbering_of(values)):
                         found.setdefault(numbering, source)
@@ -130,7 +150,7 @@ class CompiledKernel:
     def _parts_a_warp(self, value: str, seen: set[str]) -> bool:
         if values := self._values.of(value):
             return varies_in_a_warp(values)
-        source = self._function.definitions.get(value)
+        source = self.function.definitions.get(value)
         if source is None or value in seen or self._crossing(source):
             return False
         seen.add(value)

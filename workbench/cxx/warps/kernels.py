@@ -1,7 +1,7 @@
 """A project's kernels, each with all that it calls, and what they say about the width of a warp."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import TypeVar
@@ -93,15 +93,12 @@ class WarpAnalysis:
         self,
         sources: list[SourceFile],
         preprocessor: Preprocessor,
-        known: Mapping[str, int],
         is_cuda: Callable[[SourceFile], bool],
     ) -> None:
-        """`known` has the constants that tokens cannot work out. CUDA may count on 32 lanes without showing it."""
+        """CUDA may count on 32 lanes without showing it."""
         self.is_cuda = is_cuda
         self.preprocessor = preprocessor
-        self.definitions = [
-            definition for source in sources for definition in definitions_of(source, preprocessor, known)
-        ]
+        self.definitions = [definition for source in sources for definition in definitions_of(source, preprocessor)]
         self.uses = {definition: WarpUses(definition, preprocessor) for definition in self.definitions}
         self._using_warps = {definition for definition in self.definitions if self.uses[definition].has_any}
         self.kernels = list(self._kernels(CallGraph(self.definitions, preprocessor))) if self._using_warps else []

@@ -3,35 +3,23 @@
 What a value is then shows in those numbers, however it was spelled: a lane's repeats, and a warp's holds for a while.
 """
 
-import operator
 import re
-from collections.abc import Callable
 from enum import Enum, auto
 from functools import cache
 from typing import NamedTuple
 
+from workbench.cxx.dry_run.hardware import Hardware
+from workbench.cxx.dry_run.operations import constant_of, operation_of
+from workbench.cxx.dry_run.record import Launch
 from workbench.cxx.ir.instruction import Instruction
 from workbench.cxx.ir.module import Function
-from workbench.cxx.ir.syntax import operand_of
+from workbench.cxx.ir.syntax import Operand
+from workbench.cxx.ir.types import Types
 
 THREADS = 256
 Values = tuple[int, ...]
 
-_OPERATIONS: dict[str, Callable[[int, int], int]] = {
-    "add": operator.add,
-    "sub": operator.sub,
-    "mul": operator.mul,
-    "and": operator.and_,
-    "or": operator.or_,
-    "xor": operator.xor,
-    **dict.fromkeys(("udiv", "sdiv"), lambda one, other: one // (other or 1)),
-    **dict.fromkeys(("urem", "srem"), lambda one, other: one % (other or 1)),
-    **dict.fromkeys(("lshr", "ashr"), lambda one, other: one >> other % 64),
-    "shl": lambda one, other: one << other % 64,
-    **{name: getattr(operator, name) for name in ("eq", "ne")},
-    **{f"{sign}{name}": getattr(operator, name) for sign in "su" for name in ("lt", "le", "gt", "ge")},
-}
-_SAME_VALUE = ("zext", "sext", "trunc", "freeze")
+_ASKS_FOR_A_PLACE = re.compile(r"_id|\.id\.")
 _ZEROS = (0,) * THREADS
 
 
@@ -70,43 +58,36 @@ def varies_in_a_warp(values: Values) -> bool:
 class ThreadValues:
     """For 64 lanes, and a block that has one dimension."""
 
-    def __init__(self, kernel: Function) -> None:
+    def __init__(self, kernel: Function, types: Types) -> None:
+        self._types = types
+        self._hardware = Hardware(Launch((1, 1, 1), (THREADS, 1, 1)), 64)
         self._known: dict[str, Values] = {}
         for instruction in kernel.instructions():
             if instruction.result and (values := self._computed(instruction)):
                 self._known[instruction.result] = values
 
-    def of(self, value: str) -> Values | None:
-        value = {"true": "1", "false": "0"}.get(value, value)
-        return (int(value),) * THREADS if re.fullmatch(r"-?\d+", value) else self._known.get(value)
+    def of(self, value: str, type: str = "i64") -> Values | None:
+        if not re.fullmatch(r"-?\d+|true|false", value):
+            return self._known.get(value)
+        return (constant_of(Operand(type, value), self._types, int),) * THREADS
 
     def constant(self, value: str) -> int | None:
         return values[0] if (values := self.of(value)) and len(set(values)) == 1 else None
 
     def _computed(self, instruction: Instruction) -> Values | None:
-        opcode = instruction.opcode
-        if call := instruction.call:
-            return _of_the_hardware(call.name, [each.value for each in call.arguments])
-        if opcode in _SAME_VALUE:
-            return self.of((operand_of(instruction.items[0]) if opcode == "freeze" else instruction.source).value)
-        if opcode != "select" and opcode != "icmp" and opcode not in _OPERATIONS:
+        if (
+            (call := instruction.call)
+            and _ASKS_FOR_A_PLACE.search(call.name)
+            and (query := self._hardware.query(call.name))
+        ):
+            axis = [self.constant(each.value) or 0 for each in call.arguments]
+            return tuple(query(thread, *axis) for thread in range(THREADS))
+        if self._known.keys().isdisjoint(instruction.locals) or not instruction.type(self._types).startswith("i"):
             return None
-        operands = [self.of(item.rpartition(" ")[2]) for item in instruction.items]
-        if opcode == "mul" and _ZEROS in operands:  # the block's number, times a size that is not known
+        if not (operation := operation_of(instruction, self._types)):
+            return None
+        operands = [self.of(each.value, each.type) for each in operation.operands]
+        if instruction.opcode == "mul" and _ZEROS in operands:  # the block's number, times a size that is not known
             return _ZEROS
         known = [each for each in operands if each]
-        if len(known) < len(operands):
-            return None
-        if opcode == "select":
-            return tuple(one if chosen else other for chosen, one, other in zip(*known, strict=True))
-        name = next(word for word in instruction.text.split() if word in _OPERATIONS)
-        unsigned = [tuple(value % 2**32 for value in each) for each in known] if name[0] == "u" else known
-        return tuple(int(_OPERATIONS[name](*pair)) for pair in zip(*unsigned, strict=True))
-
-
-def _of_the_hardware(function: str, arguments: list[str]) -> Values | None:
-    if function == "__ockl_get_local_id":
-        return tuple(range(THREADS)) if arguments == ["0"] else _ZEROS
-    if "__lane_id" in function:
-        return tuple(thread % 64 for thread in range(THREADS))
-    return _ZEROS if function == "__ockl_get_group_id" else None
+        return tuple(map(operation.compute, *known)) if len(known) == len(operands) else None

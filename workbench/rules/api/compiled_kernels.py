@@ -1,43 +1,55 @@
-"""The kernels of a file as the toolchain's clang compiles them for 64 lanes."""
+"""A file's kernels as the toolchain's clang compiles them, and what dry runs show of them."""
 
 import os
 import re
-from dataclasses import replace
 
 from workbench.catalog.warps import WARP_FUNCTION
-from workbench.cxx.ir.module import Module
 from workbench.cxx.tokens import SourceFile
 from workbench.cxx.unit import ParsedUnit
-from workbench.cxx.warps.compiled import WARP_FUNCTIONS, CompiledKernel
+from workbench.cxx.warps.both_widths import Judgement, Outcome
+from workbench.cxx.warps.compiled import CompiledKernel
+from workbench.cxx.warps.compiling import CompiledFile
 from workbench.cxx.warps.uses import has_warps
 from workbench.model import Location
 from workbench.rules.api.context import Context
+from workbench.storage.cache import writable_user_cache
 from workbench.text.paths import is_compat
-from workbench.toolchain.device_ir import device_ir
+from workbench.toolchain.ir import can_emit_ir
 
-_OF_THE_HARDWARE = re.compile(r"(?<![\w.>])(?:warpSize|__lane_id|__shfl(?:_up|_down|_xor)?|__ballot|__any|__all)\b")
+_OF_THE_HARDWARE = re.compile(
+    r"[wW]arpSize\b|(?<![\w.>])(?:__lane_id|__shfl(?:_up|_down|_xor)?|__ballot|__any|__all)\b"
+)
 _SYNCED = re.compile(WARP_FUNCTION)
 
 
-def _is_worth_compiling(sources: list[SourceFile]) -> bool:
-    """It takes a second or two. Code with only *_sync calls keeps 32 lanes, and goes wrong only where they diverge."""
-    codes = [each.code for each in sources if each.derive(has_warps) and not is_compat(each.path)]
-    return any(map(_OF_THE_HARDWARE.search, codes)) or any("else" in each and _SYNCED.search(each) for each in codes)
+def _codes(sources: list[SourceFile]) -> list[str]:
+    return [each.code for each in sources if each.derive(has_warps) and not is_compat(each.path)]
 
 
-def _compile(unit: ParsedUnit, context: Context) -> list[CompiledKernel]:
+def _takes_the_hardwares_width(unit: ParsedUnit, context: Context) -> bool:
+    return any(map(_OF_THE_HARDWARE.search, _codes(context.visible_from(unit.path))))
+
+
+def _compiled_file(unit: ParsedUnit, context: Context) -> CompiledFile:
     def locate(location: Location) -> Location | None:
         path = os.path.relpath(location.path, context.tree.root)
         return Location(path, location.line) if path in context.tree.paths and not is_compat(path) else None
 
-    if not _is_worth_compiling(context.visible_from(unit.path)):
-        return []
-    ir = device_ir(replace(unit.parser, target="gfx90a"), context.tree.root / unit.path, WARP_FUNCTIONS)
-    module = Module(ir or "")
-    kernels = (CompiledKernel(module, each, locate) for each in module.functions.values() if each.is_kernel)
-    return [each for each in kernels if each.location]
+    return context.once(
+        ("compiled", unit.path),
+        lambda: CompiledFile(unit.parser, context.tree.root / unit.path, locate, writable_user_cache()),
+    )
 
 
 def compiled_kernels(unit: ParsedUnit, context: Context) -> list[CompiledKernel]:
-    """None for a file that does not compile yet."""
-    return context.once(("compiled kernels", unit.path), lambda: _compile(unit, context))
+    """For 64 lanes. Code with only *_sync calls keeps 32, and is worth the time only where those may diverge."""
+    is_worthwhile = _takes_the_hardwares_width(unit, context) or any(
+        "else" in each and _SYNCED.search(each) for each in _codes(context.visible_from(unit.path))
+    )
+    return _compiled_file(unit, context).kernels if is_worthwhile and can_emit_ir(unit.parser.toolchain) else []
+
+
+def judgement_of(kernel: CompiledKernel, unit: ParsedUnit, context: Context) -> Judgement:
+    if not _takes_the_hardwares_width(unit, context):
+        return Judgement(Outcome.UNKNOWN)
+    return context.once(("judgement", kernel), lambda: _compiled_file(unit, context).judge(kernel))

@@ -1,13 +1,10 @@
 """Chooses the files whose kernels are analysed together."""
 
 from collections import defaultdict
-from collections.abc import Mapping
 from functools import partial
 
-from workbench.cxx.constants import Constant
 from workbench.cxx.includes import reach
 from workbench.cxx.tokens import SourceFile
-from workbench.cxx.unit import ParsedUnit
 from workbench.cxx.warps.kernels import WarpAnalysis
 from workbench.cxx.warps.uses import has_warps
 from workbench.model import Style
@@ -15,7 +12,7 @@ from workbench.rules.api.context import Context
 from workbench.text.paths import SOURCE_SUFFIXES, is_compat
 
 
-def analyse_project(folder: str, context: Context, known: Mapping[str, int] | None = None) -> WarpAnalysis:
+def analyse_project(folder: str, context: Context) -> WarpAnalysis:
     def make() -> WarpAnalysis:
         sources = context.sources(context.graph.closure(_files_of(folder, context)))
         using_warps = [each.path for each in sources if each.derive(has_warps)]
@@ -25,16 +22,9 @@ def analyse_project(folder: str, context: Context, known: Mapping[str, int] | No
                 includers[included].append(each.path)
         wanted = set(reach(using_warps, includers.__getitem__))
         chosen = (each.path for each in sources if using_warps and (each.path in wanted or each.has_any("<<<", "GGL")))
-        return _analyse(context.graph.closure(chosen), context, known or {})
+        return _analyse(context.graph.closure(chosen), context)
 
-    return context.once(("warps", folder, tuple(sorted((known or {}).items()))), make)
-
-
-def constants_like_widths(unit: ParsedUnit, context: Context) -> dict[str, int]:
-    """Those that the unit's kernels use, and that only libclang can work out."""
-    unknown = _unknown_constants(unit.path, context)
-    values = unit.constants({(each.source.path, each.start) for each in unknown})
-    return {each.name: values[each.name] for each in unknown if values.get(each.name) in (5, 6, 16, 31, 32, 63, 64)}
+    return context.once(("warps", folder), make)
 
 
 def _files_of(folder: str, context: Context) -> list[str]:
@@ -51,18 +41,10 @@ def _files_of(folder: str, context: Context) -> list[str]:
     return [path for path, project in projects.items() if project in users]
 
 
-def _unknown_constants(path: str, context: Context) -> set[Constant]:
-    if not any(each.derive(has_warps) for each in context.visible_from(path)):
-        return set()
-    kernels = _analyse(context.graph.closure([path]), context, {}).kernels
-    definitions = {each for kernel in kernels for each in (*kernel.definitions, *kernel.launchers)}
-    return {constant for each in definitions for constant in each.unknown_constants()}
-
-
-def _analyse(paths: list[str], context: Context, known: Mapping[str, int]) -> WarpAnalysis:
+def _analyse(paths: list[str], context: Context) -> WarpAnalysis:
     """Vendored code is left out, since no fix may edit it."""
     sources = context.sources(path for path in paths if not context.policy.is_vendored(path))
-    return WarpAnalysis(sources, context.preprocessor, known, partial(_is_cuda, context))
+    return WarpAnalysis(sources, context.preprocessor, partial(_is_cuda, context))
 
 
 def _is_cuda(context: Context, source: SourceFile) -> bool:

@@ -16,6 +16,7 @@ _EXAMPLE = f"{WIDE_GPUS}, a yes from lanes 3 and 40 counts as one vote: that of 
 class BallotTruncated(WarpRule):
     name = "ballot-truncated"
     title = "Ballots cut to 32 bits"
+    is_judged = True
     explanation = (
         "HIP's ballot has a bit for each lane of the wavefront, 64 on most AMD GPUs. A 32-bit variable, __popc and "
         "__ffs drop the upper half without a warning. A ballot of the 32-lane warp gives CUDA's result on both widths."
@@ -60,10 +61,8 @@ class BallotTruncated(WarpRule):
     )
 
     def compiled_hazards(self, kernel: CompiledKernel) -> Iterator[CompiledHazard]:
-        for call in kernel.crossings:
-            if (call.name, call.width) == ("ballot", 64) and (cut := kernel.narrowing_of(call)):
-                message = "the 64-bit ballot is cut to 32 bits"
-                yield CompiledHazard(call.instruction, message, _EXAMPLE, {cut: "drops lanes 32 to 63"})
+        for ballot, cut in kernel.narrowed_ballots.items():
+            yield CompiledHazard(ballot, "the 64-bit ballot is cut to 32 bits", _EXAMPLE, {cut: "drops lanes 32 to 63"})
 
     def hazards(self, kernel: Kernel, context: Context) -> Iterator[Hazard]:
         calls = [call for call in kernel.uses(lambda uses: uses.votes) if call.text == "__ballot"]

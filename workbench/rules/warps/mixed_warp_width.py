@@ -28,6 +28,7 @@ _EXAMPLES = {
 class MixedWarpWidth(WarpRule):
     name = "mixed-warp-width"
     title = "warpSize mixed with 32"
+    is_judged = True
     explanation = (
         "warpSize and 32 are one number on NVIDIA. On most AMD GPUs warpSize is 64, so code that uses both for the "
         "same thing compiles and computes something else. With 32 throughout, it gives CUDA's result on both widths."
@@ -90,6 +91,9 @@ class MixedWarpWidth(WarpRule):
             """,
         ),
     )
+
+    def explains(self, kernel: Kernel, compiled: CompiledKernel) -> bool:
+        return not compiled.narrowed_ballots and bool(kernel.widths or kernel.host_widths or not compiled.crossings)
 
     def compiled_hazards(self, kernel: CompiledKernel) -> Iterator[CompiledHazard]:
         steps = [each for each in kernel.crossings if each.name in ("shfl_down", "shfl_xor", "shfl_up")]

@@ -21,6 +21,7 @@ _EXAMPLES = {
 class WavefrontWide(WarpRule):
     name = "wavefront-wide"
     title = "Shuffles, votes and CUB types with no width"
+    is_judged = True
     explanation = (
         "Without a width, HIP's shuffles and votes and hipCUB's warp classes span the whole wavefront, while the "
         "code around them counts on warps of 32. With a width of 32 they give CUDA's result on both widths."
@@ -65,6 +66,9 @@ class WavefrontWide(WarpRule):
             """,
         ),
     )
+
+    def explains(self, kernel: Kernel, compiled: CompiledKernel) -> bool:
+        return bool(compiled.crossings) and not (compiled.narrowed_ballots or kernel.widths or kernel.host_widths)
 
     def compiled_hazards(self, kernel: CompiledKernel) -> Iterator[CompiledHazard]:
         counted = kernel.numberings()
