@@ -42,11 +42,16 @@ def tally(findings: Sequence[Finding]) -> str:
     return f"{count(len(findings), 'finding')}: {', '.join(parts)}" if findings else "No findings"
 
 
+def _row(finding: Finding) -> str:
+    remark = " (unconfirmed)" if finding.is_unconfirmed else ""
+    return f"  {finding.id}  {fix_kind(finding):6}  {finding.location}: {finding.message}{remark}\n"
+
+
 def show_findings(findings: Sequence[Finding]) -> None:
     for name, group in groupby(findings, key=lambda finding: finding.rule):
         listed = list(group)
         show(f"{all_rules()[name or ''].title} ({name}, {listed[0].impact}): {len(listed):,}")
-        show("".join(f"  {each.id}  {fix_kind(each):6}  {each.location}: {each.message}\n" for each in listed))
+        show("".join(map(_row, listed)))
     show(tally(findings) + ".")
 
 

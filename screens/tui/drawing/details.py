@@ -20,6 +20,7 @@ from workbench.vcs.identity import name_of
 _TALLIED = {"safe": "safe", "review": "to review", "manual": "with no fix"}
 _WORDS = {"safe": "Safe fix", "review": "Review"}
 _MAX_PREVIEWED_FILES = 20
+_UNCONFIRMED = "Unconfirmed: the tokens suggest this, and the compiled code has not shown it."
 _ROOM_FOR_ALL = 22  # rows; in a lower pane the diff comes before the explanation
 
 
@@ -77,6 +78,7 @@ def place_lines(finding: Finding, width: int, heading: str = "Places") -> list[L
 
 def finding_lines(port: Port, finding: Finding, width: int, height: int) -> list[Line]:
     head = prose(finding.message[:1000], width, "bold")
+    head += prose(_UNCONFIRMED, width, "dim") if finding.is_unconfirmed else []
     why = prose(finding.explanation or "No rule knows this error. Press e to edit the line.", width)
     is_fixed = (build := port.latest_build()) is not None and finding.id in build.fixed
     if finding.fix:

@@ -9,6 +9,7 @@ from workbench.cxx.ir.instruction import Instruction
 
 _WITHOUT_EFFECT = re.compile(
     r"llvm\.(?:lifetime|assume|dbg|experimental\.noalias|trap|amdgcn\.(?:s\.(?:barrier|sleep|waitcnt)|wave\.barrier))"
+    r"|__atomic_work_item_fence|__llvm_fence_"
 )
 _WITH_AXIS = re.compile(r"llvm\.amdgcn\.(workitem|workgroup)\.id\.([xyz])")
 _PRINTS = re.compile(r"__ockl_f?printf")

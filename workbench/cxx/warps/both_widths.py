@@ -79,7 +79,7 @@ class BothWidths:
                 return self._on_each_input(attempt)
             except TooLongError:
                 continue
-            except UnsupportedError:
+            except (UnsupportedError, LookupError, TypeError, ValueError):  # IR of a form that is not read
                 break
         return Judgement(Outcome.UNKNOWN)
 

@@ -16,7 +16,8 @@ from workbench.toolchain.ir import DEVICE, HOST, ir_of, optimised
 from workbench.toolchain.parser import Parser
 
 _TARGETS = {32: "gfx1030", 64: "gfx90a"}
-_FOR_KERNELS = "default<O2>", ("-inline-threshold=20000", "-unroll-threshold=2000", "-unroll-runtime=false")
+_UNROLLING = ("-unroll-threshold=2000", "-unroll-runtime=false", "-force-vector-width=1", "-slp-threshold=1000000")
+_FOR_KERNELS = "default<O2>", ("-inline-threshold=20000", *_UNROLLING)
 _FOR_LAUNCHES = "function(lowerinvoke),default<O1>,function(gvn,instsimplify)", ("-inline-threshold=2000",)
 _LINKAGE = re.compile(r"^(?:(?:linkonce_odr|weak_odr|internal|hidden|protected|dso_local|available_externally) )*")
 _MAX_HELPER_LINES = 40  # of a function from a system header that may take part in a launch, such as std::min

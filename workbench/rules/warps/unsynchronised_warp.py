@@ -11,6 +11,7 @@ _TITLE = "Synchronise the steps of a warp's reduction"
 _STEP = re.compile(r"\b(\w+)\s*\[\s*([\w.]+)\s*\]\s*[-+*|&^]?=(?!=)[^;{}]*?\b\1\s*\[\s*\2\s*[-+^]\s*(\w+)\s*\][^;{}]*;")
 _STORE = re.compile(r"\]\s*[-+*|&^]?=(?!=)[^;{}]*?[-+^]\s*\w+\s*\]")
 _GUARD = re.compile(r"\s*(?:\}\s*)?(?:if\s*\([^;{}]*\)\s*(?:\{\s*)?)?")
+_IN_LOCKSTEP = "It is volatile, and a wavefront of either width runs 32 neighbours in lockstep, so it works on AMD."
 _BARRIER = " __syncwarp(__activemask());"
 
 
@@ -30,7 +31,7 @@ class UnsynchronisedWarp(Rule):
             "The last steps of a sum",
             """
             #include <cuda_runtime.h>
-            __device__ void finish(volatile float *partial, int t) {
+            __device__ void finish(float *partial, int t) {
               partial[t] += partial[t + 2]; // <- here
               partial[t] += partial[t + 1];
             }
@@ -60,14 +61,13 @@ class UnsynchronisedWarp(Rule):
                 runs.append([step])
         for run in (run for run in runs if len(run) > 1):
             is_volatile = re.search(rf"\bvolatile\b[^;(){{}}]*\b{run[0][1]}\b", source.statements)
-            advice = (
-                f"On any AMD GPU, lane 0 may read {run[0][1]}[{run[1][3]}] before lane {run[1][3]} has added to it"
-                + (", if the two are ever in different wavefronts." if is_volatile else ": it is not even volatile.")
-            )
+            race = f"lane 0 may read {run[0][1]}[{run[1][3]}] before lane {run[1][3]} has added to it"
+            advice = _IN_LOCKSTEP if is_volatile else f"It is not volatile, so on any AMD GPU {race}."
             edits = tuple(source.edit(step.end(), step.end(), _BARRIER) for step in run[:-1])
             fix = Fix(_TITLE, Safety.REVIEW, edits, look_at="Check that only the 32 lanes of one warp take part.")
             message = f"{len(run)} steps of a reduction in {run[0][1]} have no barrier between them"
-            yield self.finding(source.location(run[0].start()), message, fix, advice=advice)
+            impact = Impact.NOTE if is_volatile else None
+            yield self.finding(source.location(run[0].start()), message, fix, advice=advice, impact=impact)
 
 
 def _steps(code: str) -> Iterator[re.Match[str]]:

@@ -1,0 +1,1 @@
+"""How many wrong kernels `hipwb scan` finds, and how many of its findings are right."""
