@@ -51,6 +51,11 @@ def test_a_result_that_needs_fresh_memory_to_be_zero_differs(ported):
     assert "reads memory that was never written" in first["message"]
 
 
+def test_an_update_past_the_end_at_one_width_differs_though_no_result_does(ported):
+    said = verify(ported, "./app stray")
+    assert (said["outcome"], said["findings"][0]["line"]) == ("differs", place_of(ported, "stray")[1])
+
+
 def test_an_original_that_refuses_old_gpus_is_run_as_a_later_one(ported):
     assert verify(ported, "./app ampere")["outcome"] == "same"
 

@@ -2,8 +2,8 @@
 
     python -m tools.hazard_benchmark SEEDS --work SCRATCH [--count 200] [--seed 0] [--scan-again]
 
-SEEDS is a folder of programs (*.hip) that give the same at 32 and at 64 lanes, and of their headers. Results are kept in
-SCRATCH, so an interrupted run goes on where it stopped.
+SEEDS is a folder of programs (*.hip) that give the same at 32 and at 64 lanes, and of their headers. Results are kept
+in SCRATCH, so an interrupted run goes on where it stopped.
 """
 
 import argparse
@@ -46,7 +46,12 @@ def _try(folder: Path, mutant: Mutant, seeds: Path, scans_again: bool) -> Result
     if not folder.exists():
         folder.mkdir(parents=True)
         headers = {each.name: each.read_text() for each in seeds.glob("*.h")}
-        for name, text in {_SOURCE: mutant.source, HELPERS_FILE: mutant.helpers, "Makefile": _MAKEFILE, **headers}.items():
+        for name, text in {
+            _SOURCE: mutant.source,
+            HELPERS_FILE: mutant.helpers,
+            "Makefile": _MAKEFILE,
+            **headers,
+        }.items():
             (folder / name).write_text(text)
         create_repository(folder, "Start")
     if scans_again or "findings" not in result:
@@ -56,7 +61,9 @@ def _try(folder: Path, mutant: Mutant, seeds: Path, scans_again: bool) -> Result
         hazards = [each for each in _answer(clone, "scan")["findings"] if each["impact"] == "wrong-result"]
         places = [place for each in hazards for place in (each, *each["related"])]
         result["findings"] = [f"{each['file']}:{each['line']}: {each['rule']}: {each['message']}" for each in hazards]
-        result["names_the_line"] = any(each["file"] == _SOURCE and each["line"] in mutant.fault_lines for each in places)
+        result["names_the_line"] = any(
+            each["file"] == _SOURCE and each["line"] in mutant.fault_lines for each in places
+        )
     if "outcome" not in result:
         result["outcome"] = _answer(folder, "verify", "--yes", "--run", "./program").get("verify", {}).get("outcome")
     kept.write_text(json.dumps(result))

@@ -66,7 +66,7 @@ _FAULTS = (
     _Change("31 for the last lane", r"\bwarpSize ?- ?1\b", ("31", "0x1f")),
     _Change("warpSize for 32", _NUMBER_32, _WIDTH),
     _Change("no width", rf"(__shfl\w*\({_ARGUMENTS}), 32\)", (r"\1)",)),
-    _Change("a width", rf"(__shfl\w*\([^,()]+,[^,()]+)\)", (r"\1, 32)", r"\1, kTeam)")),
+    _Change("a width", r"(__shfl\w*\([^,()]+,[^,()]+)\)", (r"\1, 32)", r"\1, kTeam)")),
     _Change(
         "a narrow ballot",
         rf"__ballot\({_ARGUMENTS}\)",

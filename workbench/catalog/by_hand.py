@@ -15,22 +15,10 @@ class ByHand:
 
 BY_HAND = (
     ByHand(
-        "tensor-core code",
-        r"mma\.h",
-        r"nvcuda|wmma(?=\s*::)",
-        "Use rocWMMA (rocwmma/rocwmma.hpp). Its fragments span a whole wavefront, so tile shapes and launches change.",
-    ),
-    ByHand(
-        "libcu++",
-        r"cuda/(?:std/)?\w+",
-        r"cuda(?=\s*::\s*(?:std|atomic\w*|barrier|pipeline|memcpy_async|make_pipeline|thread_scope\w*)\b)",
-        "libhipcxx has cuda::std and cuda::atomic. For barriers and pipelines, copy plainly and call __syncthreads.",
-    ),
-    ByHand(
-        "asynchronous copying",
-        r"cuda_(?:pipeline|awbarrier)\w*\.h|cooperative_groups/memcpy_async\.h",
-        r"__pipeline_\w+",
-        "Load into registers, store to shared memory, and call __syncthreads.",
+        "this part of libcu++",
+        r"cuda/(?:std/)?\w+|cuda_awbarrier\w*\.h",
+        r"cuda(?=\s*::)",
+        "libhipcxx may have it. The port supplies atomics, barriers, pipelines and the common part of cuda::std.",
     ),
     ByHand("CUTLASS", r"cut(?:lass|e)/.*", r"cutlass(?=\s*::)", "Use Composable Kernel, or hipBLASLt for plain GEMMs."),
     ByHand(

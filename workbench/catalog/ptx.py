@@ -1,33 +1,14 @@
-"""Single PTX instructions, in C++ that both compilers accept."""
+"""What PTX's instructions on registers compute, in C++. Names in hip_compat:: are those of ptx_instructions.h."""
 
-import re
-from collections.abc import Sequence
+from typing import NamedTuple
 
-_TYPES = {"u32": "unsigned", "b32": "unsigned", "s32": "int", "f32": "float", "f64": "double", "s64": "long long"}
-_TYPES |= {"u64": "unsigned long long", "b64": "unsigned long long", "u16": "unsigned short", "b16": "unsigned short"}
-_REGISTER_BITS = {"h": "16", "r": "32", "f": "32", "l": "64", "d": "64"}
-_LANE = "(threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % 32"
-_SPACE = r"(?:\.(?:global|relaxed|gpu))*"
-_FAST = r"(?:\.(?:approx|ftz|rn))+"
-_ELEMENTS = r"\s*%\d+(?:\s*,\s*%\d+)+\s*"
-_CACHE_HINT = re.compile(r"\.L[12]::(?:no_allocate|evict_\w+|\d+B)")  # these change no value
-_VECTOR = re.compile(
-    r"\s*(?P<name>(?:ld|st)[\w.]*)\.v[24]\.(?P<kind>\w+)\s*"
-    rf"(?:\{{(?P<loaded>{_ELEMENTS})\}}\s*,\s*\[%(?P<from>\d+)\]|\[%(?P<to>\d+)\]\s*,\s*\{{(?P<stored>{_ELEMENTS})\}})\s*;?\s*"
-)
-_ATOMICS = {
-    "add": "Add",
-    "min": "Min",
-    "max": "Max",
-    "and": "And",
-    "or": "Or",
-    "xor": "Xor",
-    "exch": "Exch",
-    "inc": "Inc",
-}
-_SHUFFLES = {"bfly": "_xor", "down": "_down", "up": "_up", "idx": ""}
-_REGISTERS = {
+_THREAD = "(threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z))"
+_LANE = f"{_THREAD} % 32"
+_AXES = {"tid": "threadIdx", "ntid": "blockDim", "ctaid": "blockIdx", "nctaid": "gridDim"}
+SPECIAL_REGISTERS = {
     "laneid": _LANE,
+    "warpid": f"{_THREAD} / 32",
+    "WARP_SZ": "32",
     "lanemask_eq": f"1u << {_LANE}",
     "lanemask_lt": f"(1u << {_LANE}) - 1",
     "lanemask_le": f"(2u << {_LANE}) - 1",
@@ -35,142 +16,179 @@ _REGISTERS = {
     "lanemask_ge": f"~((1u << {_LANE}) - 1)",
     "clock": "clock()",
     "clock64": "clock64()",
-    **{
-        f"{ptx}.{axis}": f"{cuda}.{axis}"
-        for ptx, cuda in (("tid", "threadIdx"), ("ctaid", "blockIdx"))
-        for axis in "xyz"
-    },
+    **{f"{ptx}.{axis}": f"{cuda}.{axis}" for ptx, cuda in _AXES.items() for axis in "xyz"},
 }
-# The instruction, and its statement. {0} is the first operand as it is written, and {a}, {b}... are the later ones,
-# converted to the instruction's type T.
-_INSTRUCTIONS = (
-    (r"trap", "__trap()"),
-    (r"membar\.gl", "__threadfence()"),
-    (r"membar\.cta", "__threadfence_block()"),
-    (r"membar\.sys", "__threadfence_system()"),
-    (r"mov\.[usf]\d+", "{0} = {a}"),
-    (r"add\.[us](32|64)", "{0} = {U}({1}) + {U}({2})"),
-    (r"sub\.[us](32|64)", "{0} = {U}({1}) - {U}({2})"),
-    (r"mul\.lo\.[us](32|64)", "{0} = {U}({1}) * {U}({2})"),
-    (r"mad\.lo\.[us](32|64)", "{0} = {U}({1}) * {U}({2}) + {U}({3})"),
-    (r"mul\.hi\.u32", "{0} = __umulhi({1}, {2})"),
-    (r"mul\.hi\.s32", "{0} = __mulhi({1}, {2})"),
-    (r"mul\.hi\.u64", "{0} = __umul64hi({1}, {2})"),
-    (r"mul\.wide\.u32", "{0} = 1ull * {a} * {b}"),
-    (r"min\.[usf](32|64)", "{0} = min({a}, {b})"),
-    (r"max\.[usf](32|64)", "{0} = max({a}, {b})"),
-    (r"popc\.b32", "{0} = __popc({1})"),
-    (r"clz\.b32", "{0} = __clz({1})"),
-    (r"brev\.b32", "{0} = __brev({1})"),
-    (r"bfind\.u32", "{0} = {a} ? 31 - __builtin_clz({1}) : -1"),
-    (r"bfe\.u32", "{0} = {b} > 31 ? 0 : {a} >> {b} & ({c} > 31 ? ~0u : (1u << {c}) - 1)"),
-    (r"bfi\.b32", "{0} = {c} > 31 ? {b} : {b} ^ (({b} ^ {a} << {c}) & ({d} > 31 ? ~0u : (1u << {d}) - 1) << {c})"),
-    (r"shf\.l\.wrap\.b32", "{0} = (1ull * {b} << 32 | {a}) << {c} % 32 >> 32"),
-    (r"shf\.r\.wrap\.b32", "{0} = (1ull * {b} << 32 | {a}) >> {c} % 32"),
-    (r"fma\.rn\.f32", "{0} = fmaf({1}, {2}, {3})"),
-    (r"fma\.rn\.f64", "{0} = fma({1}, {2}, {3})"),
-    (rf"ex2{_FAST}\.f32", "{0} = exp2f({1})"),
-    (rf"lg2{_FAST}\.f32", "{0} = log2f({1})"),
-    (rf"rcp{_FAST}\.f32", "{0} = 1.0f / {a}"),
-    (rf"sqrt{_FAST}\.f32", "{0} = sqrtf({1})"),
-    (rf"rsqrt{_FAST}\.f32", "{0} = rsqrtf({1})"),
-    (rf"sin{_FAST}\.f32", "{0} = __sinf({1})"),
-    (rf"cos{_FAST}\.f32", "{0} = __cosf({1})"),
-    (rf"tanh{_FAST}\.f32", "{0} = tanhf({1})"),
-    (r"ld(\.(global|nc|ca|cs))+\.\w+", "{0} = *(const {T} *){p1}"),
-    (r"ld(\.(global|volatile|cg|cv))+\.\w+", "{0} = *(const volatile {T} *){p1}"),
-    (r"st(\.(global|wb|cs))+\.\w+", "*({T} *){p0} = {1}"),
-    (r"st(\.(global|volatile|cg|wt))+\.\w+", "*(volatile {T} *){p0} = {1}"),
-    *((rf"red{_SPACE}\.{ptx}\.\w+", f"atomic{name}(({{T}} *){{p0}}, {{a}})") for ptx, name in _ATOMICS.items()),
-    *(
-        (rf"atom{_SPACE}\.{ptx}\.\w+", f"{{0}} = atomic{name}(({{T}} *){{p1}}, {{b}})")
-        for ptx, name in _ATOMICS.items()
+_ORDERED = {"eq": "==", "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "lo": "<", "ls": "<=", "hi": ">", "hs": ">="}
+_OPPOSITES = {"ltu": ">=", "leu": ">", "gtu": "<=", "geu": "<"}
+COMPARISONS = {
+    **{name: f"{{0}} {sign} {{1}}" for name, sign in _ORDERED.items()},
+    **{name: f"!({{0}} {sign} {{1}})" for name, sign in _OPPOSITES.items()},
+    "ne": "{0} < {1} || {0} > {1}",
+    "neu": "{0} != {1}",
+    "equ": "!({0} < {1} || {0} > {1})",
+    "num": "!__builtin_isunordered({0}, {1})",
+    "nan": "__builtin_isunordered({0}, {1})",
+}
+
+
+class Form(NamedTuple):
+    """`types` has a letter for the result, an =, and one for each source.
+
+    T is the instruction's last type and F its first; U is unsigned, and W twice as wide; u is u32, and p a predicate.
+    In `text`, a digit in braces is a source, and a word is such a type, one of the pattern's groups, or the carry.
+    """
+
+    pattern: str
+    types: str
+    text: str
+    only_for: tuple[str, ...] = ()  # these sources
+
+
+_INT, _LONG, _BITS = r"[us](?:16|32|64)", r"[us](?:32|64)", r"b(?:16|32|64)"
+_ANY_INT = r"[us](?:8|16|32|64)"
+_FLOAT = r"(?:\.rn)?(?:\.ftz)?\.(?:f32|f64|f16|f16x2)"
+_FAST = r"(?:\.(?:approx|ftz|rn|full))+"
+_SIGNS = {"add": "+", "sub": "-", "mul": "*"}
+_DIRECTIONS = {"rz": "rz", "rm": "rd", "rp": "ru"}
+_TO_WHOLE = {"rni": "rint", "rzi": "trunc", "rmi": "floor", "rpi": "ceil"}
+_FUNCTIONS = {"ex2": "exp2f", "lg2": "log2f", "sin": "__sinf", "cos": "__cosf", "tanh": "tanhf", "rsqrt": "rsqrtf"}
+
+_INTEGERS = (
+    Form(rf"add\.{_INT}", "U=UU", "{0} + {1}"),
+    Form(rf"sub\.{_INT}", "U=UU", "{0} - {1}"),
+    Form(r"add\.sat\.s32", "T=TT", "hip_compat::saturated<int>(double({0}) + {1})"),
+    Form(r"sub\.sat\.s32", "T=TT", "hip_compat::saturated<int>(double({0}) - {1})"),
+    Form(rf"mul\.lo\.{_INT}", "U=UU", "{0} * {1}"),
+    Form(rf"mad\.lo\.{_INT}", "U=UUU", "{0} * {1} + {2}"),
+    Form(rf"mul\.hi\.{_INT}", "T=TT", "hip_compat::mul_hi<{T}>({0}, {1})"),
+    Form(rf"mad\.hi\.{_INT}", "U=TTU", "hip_compat::mul_hi<{T}>({0}, {1}) + {2}"),
+    Form(r"mul\.wide\.[us](?:16|32)", "W=TT", "{W}({0}) * {1}"),
+    Form(r"mad\.wide\.[us](?:16|32)", "W=TTW", "uint64_t({W}({0}) * {1}) + {2}"),
+    Form(r"mul24\.lo\.u32", "T=TT", "({0} & 0xffffff) * ({1} & 0xffffff)"),
+    Form(rf"div\.{_INT}", "T=TT", "{0} / {1}"),
+    Form(rf"rem\.{_INT}", "T=TT", "{0} % {1}"),
+    Form(rf"neg\.{_INT}", "U=U", "-{0}"),
+    Form(rf"abs\.{_INT}", "U=T", "{0} < 0 ? -{U}({0}) : {0}"),
+    Form(rf"min\.{_INT}", "T=TT", "{0} < {1} ? {0} : {1}"),
+    Form(rf"max\.{_INT}", "T=TT", "{0} > {1} ? {0} : {1}"),
+    Form(rf"sad\.{_INT}", "U=TTU", "{2} + ({0} < {1} ? {U}({1}) - {0} : {U}({0}) - {1})"),
+    Form(r"dp4a\.[us]32\.[us]32", "u=FTu", "hip_compat::dp4a({0}, {1}, {2})"),
+    Form(r"vabsdiff4\.u32\.u32\.u32\.add", "u=uuu", "__vsadu4({0}, {1}) + {2}"),
+    Form(r"v(?P<name>absdiff|min|max)(?P<count>[24])\.u32\.u32\.u32", "u=uuu", "__v{name}u{count}({0}, {1})"),
+    Form(
+        r"v(?P<name>min|max)\.(?P<type>[us]32)(?:\.(?P=type)){2}\.(?P<then>min|max)",
+        "T=TTT",
+        "{then}({name}({0}, {1}), {2})",
     ),
+    Form(r"vshr\.u32\.u32\.u32\.clamp\.add", "u=uuu", "hip_compat::shr({0}, {1}) + {2}"),
+    Form(r"vshl\.u32\.u32\.u32\.clamp\.add", "u=uuu", "hip_compat::shl({0}, {1}) + {2}"),
 )
-
-
-def _bracketed(operand: str) -> str:
-    return operand if re.fullmatch(r"[\w.]+(\[\w+\])*", operand) else f"({operand})"
-
-
-def _in_own_registers(name: str, letters: str) -> str | None:
-    """The instruction, typed by its data's constraints. PTX moves their bits where C++ would convert their values."""
-    stem, _, type = name.rpartition(".")
-    are_floats = {letter in "fd" for letter in letters}
-    if are_floats <= {type.startswith("f")} or stem.startswith("mov"):
-        return name if are_floats <= {type.startswith("f")} else f"mov.b{type[1:]}"
-    if name.startswith("shfl"):  # its other operands are integers
-        return name if len({letter in "fd" for letter in letters[:2]}) == 1 else None
-    is_whole = _REGISTER_BITS.get(letters) == type[1:]
-    return f"{stem}.{'f' if letters in 'fd' else 'u'}{type[1:]}" if is_whole and name.startswith(("ld", "st")) else None
-
-
-def in_cpp(instruction: str, operands: Sequence[str], constraints: Sequence[str]) -> str | None:
-    """A statement without its semicolon; None where there is no sure one. `operands` are C++, for %0, %1 and so on."""
-    instruction = _CACHE_HINT.sub("", instruction)
-    if vector := _VECTOR.fullmatch(instruction):
-        return _one_at_a_time(vector, operands, constraints)
-    parts = re.fullmatch(r"\s*([\w.]+)\s*([^;{}]*);?\s*", instruction)
-    if parts is None:
-        return None
-    name, written = parts[1], [each.strip() for each in parts[2].split(",") if each.strip()]
-    if name.startswith("mov.") and written[:1] == ["%0"] and (register := _REGISTERS.get(written[-1].lstrip("%"))):
-        return f"{operands[0]} = {register}" if operands else None
-    given, letters = [], ""
-    for operand in written:
-        match = re.fullmatch(r"\[?\s*%(\d+)\s*\]?|(-?(?:0[xX][\da-fA-F]+|\d+))", operand)
-        if match is None or (match[1] and int(match[1]) >= len(operands)):
-            return None
-        given.append(match[2] or operands[int(match[1])])
-        letters += constraints[int(match[1])][-1:] if match[1] and "[" not in operand else ""
-    if not (name := _in_own_registers(name, letters) or ""):
-        return None
-    kind = _TYPES.get(name.rpartition(".")[2], "")
-    template = _special(name, given) or next(
-        (text for pattern, text in _INSTRUCTIONS if re.fullmatch(pattern, name)), ""
-    )
-    if not template or (given and not kind):
-        return None
-    unsigned = "unsigned" if "32" in name else "(unsigned long long)"  # these casts take pointers too
-    cast = f"({kind})" if " " in kind else kind
-    named = {letter: f"{cast}({operand})" for letter, operand in zip("abcd", given[1:], strict=False)}
-    named |= {f"p{index}": _bracketed(operand) for index, operand in enumerate(given)}
-    if letters.startswith("l") and template.startswith("{0} = "):  # it may be a pointer
-        template = f"{{0}} = (__typeof__({{0}}))({template.removeprefix('{0} = ')})"
-    elif letters.startswith("l"):
-        template = template.replace("= {1}", "= {a}")
-    try:
-        return template.format(*given, T=kind, U=unsigned, **named)
-    except (IndexError, KeyError):
-        return None
-
-
-def _one_at_a_time(vector: re.Match[str], operands: Sequence[str], constraints: Sequence[str]) -> str | None:
-    """A load or a store of two or four elements."""
-    kind, address = _TYPES.get(vector["kind"]), int(vector["to"] or vector["from"])
-    if kind is None or address >= len(operands):
-        return None
-    written = (operands[int(each)] for each in re.findall(r"\d+", vector["loaded"] or "") if int(each) < len(operands))
-    if any(re.search(rf"(?<![\w.]){re.escape(each)}(?!\w)", operands[address]) for each in written):
-        return None  # the first load would move the address of the next
-    statements = []
-    for index, element in enumerate(re.findall(r"%\d+", vector["loaded"] or vector["stored"])):
-        moved = [*operands[:address], f"({kind} *){_bracketed(operands[address])} + {index}", *operands[address + 1 :]]
-        order = f"{element}, [%{address}]" if vector["loaded"] else f"[%{address}], {element}"
-        statements.append(in_cpp(f"{vector['name']}.{vector['kind']} {order};", moved, constraints))
-    return ", ".join(filter(None, statements)) if all(statements) else None
-
-
-def _special(name: str, given: list[str]) -> str:
-    """Those whose constant operands decide what they do."""
-    numbers = [int(each, 0) if re.fullmatch(r"0[xX]\w+|[1-9]\d*|0", each) else None for each in given]
-    if name == "lop3.b32" and len(given) == 5 and (table := numbers[4]) is not None:
-        rows = (row for row in range(8) if table >> row & 1)
-        terms = (" & ".join("~" * (not row >> 2 - i & 1) + f"{{p{i + 1}}}" for i in range(3)) for row in rows)
-        return "{0} = " + (" | ".join(f"({term})" for term in terms) or "0")
-    if name in ("mov.b32", "mov.b64") and len(given) == 2 and re.fullmatch(r"[A-Za-z_][\w.]*", given[1]):
-        return f"__builtin_memcpy(&{{p0}}, &{{1}}, {int(name[-2:]) // 8})"  # the two may have different types
-    shuffle = re.fullmatch(r"shfl\.sync\.(bfly|down|up|idx)\.b32", name)
-    if shuffle and len(given) == 5 and numbers[3] == (0 if shuffle[1] == "up" else 31):
-        return f"{{0}} = __shfl{_SHUFFLES[shuffle[1]]}_sync({{4}}, {{1}}, {{2}})"
-    return ""
+# The hardware subtracts by adding the complement, so after a subtraction the flag is set where nothing was borrowed.
+_CARRYING = (
+    Form(rf"add\.cc\.{_LONG}", "U=UU", "hip_compat::add_cc({0}, {1}, {carry})"),
+    Form(rf"addc\.cc\.{_LONG}", "U=UU", "hip_compat::addc_cc({0}, {1}, {carry})"),
+    Form(rf"addc\.{_LONG}", "U=UU", "{0} + {1} + {carry}"),
+    Form(rf"sub\.cc\.{_LONG}", "U=UU", "hip_compat::sub_cc({0}, {1}, {carry})"),
+    Form(rf"subc\.cc\.{_LONG}", "U=UU", "hip_compat::addc_cc({0}, ~{1}, {carry})"),
+    Form(rf"subc\.{_LONG}", "U=UU", "{0} - {1} - !{carry}"),
+    Form(rf"mad(?P<c>c?)\.lo\.cc\.{_LONG}", "U=UUU", "hip_compat::add{c}_cc({0} * {1}, {2}, {carry})"),
+    Form(
+        rf"mad(?P<c>c?)\.hi\.cc\.{_LONG}",
+        "U=TTU",
+        "hip_compat::add{c}_cc<{U}>(hip_compat::mul_hi<{T}>({0}, {1}), {2}, {carry})",
+    ),
+    Form(rf"madc\.lo\.{_LONG}", "U=UUU", "{0} * {1} + {2} + {carry}"),
+    Form(rf"madc\.hi\.{_LONG}", "U=TTU", "hip_compat::mul_hi<{T}>({0}, {1}) + {2} + {carry}"),
+)
+_ON_BITS = (
+    Form(rf"and\.{_BITS}", "T=TT", "{0} & {1}"),
+    Form(rf"or\.{_BITS}", "T=TT", "{0} | {1}"),
+    Form(rf"xor\.{_BITS}", "T=TT", "{0} ^ {1}"),
+    Form(rf"not\.{_BITS}", "T=T", "~{0}"),
+    Form(r"and\.pred", "T=TT", "{0} && {1}"),
+    Form(r"or\.pred", "T=TT", "{0} || {1}"),
+    Form(r"xor\.pred", "T=TT", "{0} != {1}"),
+    Form(rf"not\.pred|cnot\.{_BITS}", "T=T", "!{0}"),
+    Form(rf"(?P<name>sh[lr])\.(?:{_BITS}|{_INT})", "T=Tu", "hip_compat::{name}({0}, {1})"),
+    Form(r"shf\.l\.wrap\.b32", "T=TTT", "(uint64_t({1}) << 32 | {0}) << {2} % 32 >> 32"),
+    Form(r"shf\.r\.wrap\.b32", "T=TTT", "(uint64_t({1}) << 32 | {0}) >> {2} % 32"),
+    Form(r"shf\.l\.clamp\.b32", "T=TTT", "(uint64_t({1}) << 32 | {0}) << min({2}, 32u) >> 32"),
+    Form(r"shf\.r\.clamp\.b32", "T=TTT", "(uint64_t({1}) << 32 | {0}) >> min({2}, 32u)"),
+    Form(r"(?P<name>popc|clz|brev)\.b32", "u=T", "__{name}({0})"),
+    Form(r"(?P<name>popc|clz)\.b64", "u=T", "__{name}ll({0})"),
+    Form(r"brev\.b64", "T=T", "__brevll({0})"),
+    Form(rf"bfind\.{_LONG}", "u=T", "hip_compat::bfind({0})"),
+    Form(rf"bfind\.shiftamt\.{_LONG}", "u=T", "hip_compat::bfind_shiftamt({0})"),
+    Form(rf"bfe\.{_LONG}", "T=Tuu", "hip_compat::bfe({0}, {1}, {2})"),
+    Form(r"bfi\.b(?:32|64)", "T=TTuu", "hip_compat::bfi({0}, {1}, {2}, {3})"),
+    Form(r"prmt\.b32", "T=TTT", "hip_compat::prmt({0}, {1}, {2})"),
+    Form(r"lop3\.b32", "T=TTTT", "hip_compat::lop3({0}, {1}, {2}, {3})"),
+)
+_FLOATS = (
+    *(Form(f"{name}{_FLOAT}", "T=TT", f"{{0}} {sign} {{1}}") for name, sign in _SIGNS.items()),
+    *(
+        Form(rf"{name}(?:\.rn|\.ftz)*\.sat\.f32", "T=TT", f"fminf(fmaxf({{0}} {sign} {{1}}, 0), 1)")
+        for name, sign in _SIGNS.items()
+    ),
+    *(
+        Form(rf"(?P<name>add|sub|mul|div)\.{ptx}\.{type}", "T=TT", f"__{letter}{{name}}_{cuda}({{0}}, {{1}})")
+        for ptx, cuda in _DIRECTIONS.items()
+        for type, letter in (("f32", "f"), ("f64", "d"))
+    ),
+    *(Form(rf"fma\.{ptx}\.f32", "T=TTT", f"__fmaf_{cuda}({{0}}, {{1}}, {{2}})") for ptx, cuda in _DIRECTIONS.items()),
+    Form(r"(?:fma|mad)\.rn(?:\.ftz)?\.f32", "T=TTT", "fmaf({0}, {1}, {2})"),
+    Form(r"(?:fma|mad)\.rn\.f64", "T=TTT", "fma({0}, {1}, {2})"),
+    Form(r"fma\.rn(?:\.ftz)?\.f16(?:x2)?", "T=TTT", "hip_compat::fma_of_halves({0}, {1}, {2})"),
+    Form(rf"div{_FAST}\.f(?:32|64)", "T=TT", "{0} / {1}"),
+    Form(rf"rcp{_FAST}\.f(?:32|64)", "T=T", "1 / {0}"),
+    Form(rf"sqrt{_FAST}\.f32", "T=T", "sqrtf({0})"),
+    Form(rf"(?P<name>r?sqrt){_FAST}\.f64", "T=T", "{name}({0})"),
+    *(Form(rf"{ptx}{_FAST}\.f(?:32|16)", "T=T", f"{cuda}({{0}})") for ptx, cuda in _FUNCTIONS.items()),
+    *(
+        Form(rf"{ptx}{_FAST}\.f16x2", "T=T", f"{{T}}{{_Float16({cuda}({{0}}.x)), _Float16({cuda}({{0}}.y))}}")
+        for ptx, cuda in _FUNCTIONS.items()
+    ),
+    Form(f"neg{_FLOAT}", "T=T", "-{0}"),
+    Form(r"abs(?:\.ftz)?\.f(?:32|64)", "T=T", "fabs({0})"),
+    Form(r"(?P<name>min|max)(?:\.ftz)?\.f(?:32|64)", "T=TT", "f{name}({0}, {1})"),
+    Form(r"copysign\.f(?:32|64)", "T=TT", "copysign({1}, {0})"),
+)
+_CONVERSIONS = (
+    Form(rf"cvt\.{_ANY_INT}\.{_ANY_INT}", "F=T", "{F}({0})"),
+    Form(r"cvt\.sat\.[us](?:8|16|32)\.[us]\d+", "F=T", "hip_compat::saturated<{F}>({0})"),
+    Form(rf"cvt(?:\.rn)?(?:\.ftz)?\.f(?:16|32|64)\.(?:f16|f32|f64|{_ANY_INT})", "F=T", "{F}({0})"),
+    Form(r"cvt(?:\.ftz)?\.sat\.f32\.f32", "F=T", "fminf(fmaxf({0}, 0), 1)"),
+    *(
+        Form(
+            rf"cvt\.{ptx}(?:\.ftz|\.sat)*\.{_ANY_INT}\.f(?:32|64)", "F=T", f"hip_compat::saturated<{{F}}>({cpp}({{0}}))"
+        )
+        for ptx, cpp in _TO_WHOLE.items()
+    ),
+    *(Form(rf"cvt\.{ptx}(?:\.ftz)?\.(f32|f64)\.\1", "F=T", f"{cpp}({{0}})") for ptx, cpp in _TO_WHOLE.items()),
+    Form(r"cvt\.rn\.f16x2\.f32", "F=TT", "{F}{_Float16({1}), _Float16({0})}"),
+    Form(r"cvt\.rn\.bf16\.f32", "F=T", "hip_compat::bfloat16_bits({0})"),
+    Form(r"cvt\.rn\.bf16x2\.f32", "F=TT", "hip_compat::bfloat16_bits({0}) << 16 | hip_compat::bfloat16_bits({1})"),
+    Form(r"cvt\.f32\.bf16", "F=T", "hip_compat::bits<float>(unsigned({0}) << 16)"),
+    Form(r"cvt\.rna\.tf32\.f32", "F=T", "hip_compat::tf32_bits({0})"),
+    Form(r"cvta(?:\.to)?\.global\.u64|mov\.\w+", "T=T", "{0}"),
+    Form(r"cvta\.to\.shared(?:::cta)?\.u64", "T=T", "__cvta_generic_to_shared((const void *){0})"),
+    Form(r"cvta\.shared(?:::cta)?\.u64", "T=T", "uint64_t(__cvta_shared_to_generic({0}))"),
+    Form(r"selp\.\w+", "T=TTp", "{2} ? {0} : {1}"),
+    Form(r"slct(?:\.ftz)?\.\w+\.[sf]32", "F=FFT", "{2} >= 0 ? {0} : {1}"),
+)
+_ACROSS_THREADS = (
+    Form(r"vote\.sync\.(?P<name>ballot|any|all|uni)\.(?:b32|pred)", "T=pu", "__{name}_sync({1}, {0})"),
+    Form(r"vote\.(?P<name>ballot|any|all|uni)\.(?:b32|pred)", "T=p", "__{name}_sync(__activemask(), {0})"),
+    Form(r"match\.any\.sync\.b(?:32|64)", "u=Tu", "__match_any_sync({1}, {0})"),
+    Form(r"redux\.sync\.(?P<name>add|min|max|and|or|xor)\.[usb]32", "T=Tu", "__reduce_{name}_sync({1}, {0})"),
+    Form(r"activemask\.b32", "T=", "__activemask()"),
+    Form(r"bar\.warp\.sync", "u", "__syncwarp({0})"),
+    Form(r"bar(?:rier)?(?:\.cta)?\.sync(?:\.aligned)?", "u", "__syncthreads()", only_for=("0",)),
+    Form(r"membar\.cta|fence(?:\.sc|\.acq_rel)?\.cta", "", "__threadfence_block()"),
+    Form(r"membar\.gl|fence(?:\.sc|\.acq_rel)?\.gpu", "", "__threadfence()"),
+    Form(r"membar\.sys|fence(?:\.sc|\.acq_rel)?\.sys", "", "__threadfence_system()"),
+    Form(r"nanosleep\.u32", "u", "__nanosleep({0})"),
+    Form(r"prefetchu?(?:\.global)?\.L[12](?:::evict_\w+)?", "u", ""),
+    Form(r"(?P<name>trap|brkpt)", "", "__{name}()"),
+)
+FORMS = (*_INTEGERS, *_CARRYING, *_ON_BITS, *_FLOATS, *_CONVERSIONS, *_ACROSS_THREADS)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
+from workbench.catalog.warps import TENSOR_CORES_HEADER
 from workbench.cxx.tokens import SourceFile, word
 
 
@@ -32,12 +33,29 @@ BLAS = Supplied(
 )
 WARP_LANES = Supplied("warp_lanes.h", "the number of lanes in a warp")
 LAUNCH_BOUNDS = Supplied("launch_bounds.h", "CUDA's meaning of __launch_bounds__")
+PTX_INSTRUCTIONS = Supplied("ptx_instructions.h", "what PTX's instructions compute", is_divisible=True)
+PTX_MATRICES = Supplied("ptx_matrices.h", "PTX's matrix instructions")
+TENSOR_CORES = Supplied(TENSOR_CORES_HEADER, "nvcuda::wmma", stands_for=("mma.h",))
 SUPPLIED = (
     WARP,
     GROUPS,
     BFLOAT16,
     BLAS,
     LAUNCH_BOUNDS,
+    PTX_INSTRUCTIONS,
+    PTX_MATRICES,
+    TENSOR_CORES,
+    Supplied(
+        "copies.h",
+        "asynchronous copies",
+        stands_for=("cuda_pipeline.h", "cuda_pipeline_primitives.h", "cooperative_groups/memcpy_async.h"),
+    ),
+    Supplied(
+        "address_spaces.h",
+        "the conversions of addresses",
+        r"__cvta_(?:generic_to_(?:shared|global)|(?:shared|global)_to_generic)",
+        is_divisible=True,
+    ),
     Supplied("fp8.h", "8-bit floats", stands_for=("cuda_fp8.h",)),
     Supplied(
         "hints.h",

@@ -13,7 +13,7 @@ from workbench.text.paths import join
 _COMMENTS = r"(?://.*\n)*"
 _FRAME = re.compile(rf"{_COMMENTS}(?:#(?!define).*|namespace \w+ \{{|\}}  // namespace.*)\n+")
 _MACRO = re.compile(r"(?m)^#define (\w+)(?:\(([^)]*)\))?((?:.*\\\n)*.*)")
-_DECLARED = re.compile(r"(?m)\binline [\w ]*?(\w+)\(|(?:^|> )(?:using|enum|struct) (\w+) [={]")
+_DECLARED = re.compile(r"(?m)\binline [\w &*]*?(\w+)\(|(?:^|> )(?:using|enum|struct) (\w+) [={]")
 
 
 class _Part(NamedTuple):

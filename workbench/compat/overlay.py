@@ -1,10 +1,11 @@
 """Lets libclang read CUDA as it stands: the whole port's headers are laid over the toolchain's, in memory."""
 
+import re
 from collections.abc import Iterable
 
 from workbench.catalog.headers import HIP_RUNTIME, HIPCUB, RUNTIME_HEADERS
 from workbench.catalog.libraries import LIBRARIES
-from workbench.compat import supplies
+from workbench.compat import libcu, supplies
 from workbench.compat.contents import SUPPLIED, WARP
 from workbench.toolchain.parser import OVERLAY
 
@@ -22,6 +23,8 @@ def overlay_headers(names: Iterable[tuple[str, str]]) -> dict[str, str]:
     for own in SUPPLIED:
         texts[own.file] = supplies.header_text(own.file)
         texts |= dict.fromkeys(own.stands_for, f'#include "{OVERLAY}/{own.file}"\n')
+    texts |= {header: libcu.stand_in_text(header) for header in libcu.OWN_HEADERS}
+    texts |= {own: supplies.header_text(own) for own in libcu.OWN_HEADERS.values()}
     texts["implicit.h"] += f'#include "{WARP.file}"\n'
     # libclang finds a file in memory only where the path, as it is written, needs no folder on disk.
-    return {f"{OVERLAY}/{name}": text.replace('"../', f'"{OVERLAY}/') for name, text in texts.items()}
+    return {f"{OVERLAY}/{name}": re.sub(r'"(\.\./)+', f'"{OVERLAY}/', text) for name, text in texts.items()}

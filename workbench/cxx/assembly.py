@@ -8,7 +8,8 @@ from workbench.cxx.tokens import SourceFile
 
 _STATEMENT = re.compile(r"[a_](?<!\w.)(?:(?<=a)sm|(?<=_)_asm(?:__)?)\b(?:\s*(?:volatile|__volatile__))?\s*\(")
 _IS_PTX = re.compile(
-    r"\b[a-z]\w*(?:\.[\w:]+)*\.(?:[usbf](?:8|16|32|64)|sync|async|pred|gl|cta)\b|\A\s*(?:trap|exit|brkpt)\s*;"
+    r"\b[a-z]\w*(?:\.[\w:]+)*\.(?:[usbf](?:8|16|32|64)|b?f16(?:x2)?|sync|async|pred|gl|cta|gpu|sys|L2)\b"
+    r"|\.reg\b|\A\s*(?:trap|exit|brkpt)\s*;"
 )
 _STRING = re.compile(r'"[^"]*"')
 _OPERAND = re.compile(r'"([^"]*)"[\s\\]*\(')
@@ -31,6 +32,11 @@ class Assembly(NamedTuple):
         return _IS_PTX.search(self.instructions) is not None
 
 
+def _unescaped(literal: str) -> str:
+    """A line's end is kept, since it ends a comment."""
+    return re.sub(r"\\[rt]|\\\r?\n", " ", literal).replace("\\n", "\n")
+
+
 def _read(source: SourceFile, start: int, inside: int, closing: int) -> Assembly:
     code, text = source.code, source.text
     colon = closing if (found := code.find(":", inside, closing)) < 0 else found
@@ -39,7 +45,7 @@ def _read(source: SourceFile, start: int, inside: int, closing: int) -> Assembly
     while (each := _OPERAND.search(code, at, closing)) and (at := source.closing(each.end() - 1) or 0):
         operands.append(Operand(text[slice(*each.span(1))], " ".join(text[each.end() : at].split())))
     is_whole = not _STRING.sub("", code[inside:colon]).strip(" \t\r\n\\")
-    return Assembly(start, closing + 1, re.sub(r"\\[nt]|\\\r?\n", " ", instructions), operands, is_whole)
+    return Assembly(start, closing + 1, _unescaped(instructions), operands, is_whole)
 
 
 def assembly_in(source: SourceFile) -> Iterator[Assembly]:

@@ -8,8 +8,9 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from workbench.catalog.names import in_hip_spelling
-from workbench.compat.contents import SUPPLIED, supplier_of
-from workbench.compat.supplies import NAMES_HEADER
+from workbench.catalog.warps import WARP_FUNCTION
+from workbench.compat.contents import supplier_of
+from workbench.compat.supplies import HEADERS, NAMES_HEADER
 from workbench.model import Style
 from workbench.rules.api.context import Context
 from workbench.rules.api.parsing import overlay_of
@@ -35,7 +36,9 @@ def edits_code(path: str) -> bool:
 def _lay_over(context: Context, unit: str, copy: Path) -> list[str]:
     """The rest of the port, so that a file is not stopped by what later fixes will supply. Returns its flags."""
     compat = context.compat.folder(unit)
-    own = {each.file for each in SUPPLIED if (copy / compat / each.file).exists()}
+    own = {
+        each.name for each in HEADERS.iterdir() if each.name != NAMES_HEADER and (copy / compat / each.name).exists()
+    }
     for path, text in overlay_of(context).items():
         name = path.removeprefix(f"{OVERLAY}/")
         (file := copy / _OVERLAY_FOLDER / name).parent.mkdir(parents=True, exist_ok=True)
@@ -66,7 +69,7 @@ def _written_lines(changes: Iterable[Change]) -> Iterator[tuple[str, int]]:
 
 def _is_supplied_later(error: Diagnostic) -> bool:
     name = re.search(UNDECLARED_NAME, error.message)
-    return bool(name and supplier_of(name[1] or name[2]))
+    return bool(name and (supplier_of(name[1] or name[2]) or re.fullmatch(WARP_FUNCTION, name[1] or name[2])))
 
 
 def _check_with_hipcc(context: Context, compilation: Compilation, home: Path, changes: Sequence[Change]) -> Check:

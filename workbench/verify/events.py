@@ -158,6 +158,10 @@ def read_events(folder: Path, maps: Mapping[str, KernelMap], locator: Locator, l
         reader.read(file, records)
     events = reader.events
     # An unrolled loop has many sites on one line.
-    distinct = {(each.kind, each.location, each.kernel): each for each in reversed(events.incidents)}
+    # A write is worse than the read before it on the same line.
+    distinct = {
+        (each.kind, each.location, each.kernel): each
+        for each in sorted(events.incidents[::-1], key=lambda each: each.action in (Action.WRITE, Action.ATOMIC))
+    }
     events.incidents = sorted(distinct.values(), key=lambda each: (list(Kind).index(each.kind), each.details["time"]))
     return events

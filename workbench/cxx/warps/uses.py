@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from workbench.catalog.warps import WARP_FUNCTION, WARP_GROUP
+from workbench.catalog.warps import MATRIX_FUNCTION, TENSOR_CORES_HEADER, WARP_FUNCTION, WARP_GROUP
 from workbench.cxx.call_graph import Definition, SourceRange
 from workbench.cxx.conditions import MENTIONS_AMD, branches_around
 from workbench.cxx.definitions import is_declared_at, is_member
@@ -20,6 +20,7 @@ _ABOUT_WARPS = tuple(
             r"arp(?:Size(?<=[wW]arpSize)|(?<=Warp)[RSLE])",
             rf"__(?:shfl|ballot|any\b|all\b|lane_id|{WARP_FUNCTION.removeprefix('__')})",
             "WARP_THREADS",
+            "_sync(?:(?<=matrix_sync)|(?<=mma_sync))",
             *WARP_GROUP.split("|", 2),
         ),
     )
@@ -44,6 +45,12 @@ def _names_a_width(name: str) -> bool:
 
 def has_warps(source: SourceFile) -> bool:
     return is_about_warps(source.text)
+
+
+def includes_wmma(source: SourceFile, preprocessor: Preprocessor) -> bool:
+    """CUDA's, or the port's. rocWMMA has the same names."""
+    headers = (each.header for other in preprocessor.visible_from(source.path) for each in other.includes)
+    return any(each.rpartition("/")[2] in ("mma.h", TENSOR_CORES_HEADER) for each in headers)
 
 
 @dataclass(frozen=True)
@@ -128,6 +135,12 @@ class WarpUses:
     @cached_property
     def synced(self) -> list[SourceRange]:
         return list(self._calls(WARP_FUNCTION.removeprefix("__")))
+
+    @cached_property
+    def matrices(self) -> list[SourceRange]:
+        """Calls of nvcuda::wmma."""
+        calls = list(self._find(rf"\b(?:{MATRIX_FUNCTION})(?=\s*\()", "_sync"))
+        return calls if calls and includes_wmma(self.definition.source, self._preprocessor) else []
 
     @cached_property
     def groups(self) -> list[SourceRange]:

@@ -116,14 +116,15 @@ class WarpRule(Rule):
         self, kernel: Kernel, compiled: CompiledKernel, judgement: Judgement, context: Context
     ) -> Iterator[Finding]:
         suspected = list(self._from_tokens(kernel, context))
-        # The host may do more with the width than launch.
-        if judgement.outcome is Outcome.SAME and not kernel.host_widths:
-            yield from (_with_remark(each, HARMLESS, Impact.NOTE) for each in suspected)
+        if judgement.outcome is Outcome.SAME:
+            on_the_host = {use.location for use in kernel.host_widths}  # which may do more with the width than launch
+            harmless = (each for each in suspected if each.location not in on_the_host)
+            yield from (_with_remark(each, HARMLESS, Impact.NOTE) for each in harmless)
         elif judgement.outcome is Outcome.WRONG and suspected:
             yield from (_with_remark(each, in_words(judgement.difference), each.impact) for each in suspected)
         elif judgement.outcome is Outcome.WRONG and self.explains(kernel, compiled):
             yield self._from_dry_run(kernel, compiled, judgement, context)
-        elif judgement.outcome is not Outcome.SAME:
+        else:
             shown = [each for each in self.compiled_hazards(compiled) if compiled.lines_of(each.instruction)]
             yield from (replace(each, is_unconfirmed=not shown) for each in suspected)
             yield from (self._from_ir(kernel, compiled, each, context) for each in shown if not suspected)

@@ -1,13 +1,12 @@
 import re
 from collections.abc import Iterator
 
-from workbench.catalog.ptx import in_cpp
 from workbench.cxx.assembly import assembly_in
 from workbench.cxx.tokens import SourceFile
-from workbench.model import Finding, Fix, Safety, Style
+from workbench.model import Finding
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
-from workbench.rules.api.editing import guard_lines
+from workbench.rules.api.ptx_fixes import TITLE, fixes_for
 from workbench.rules.api.rule import Example, Failure, Rule
 from workbench.rules.api.stage import Stage
 
@@ -15,18 +14,17 @@ _REFUSED = re.compile(
     r"invalid (?:input|output) constraint|invalid instruction|couldn't allocate (?:input|output) reg|invalid % escape"
     r"|unknown register name|unknown directive|unexpected token at start of statement"
 )
-_TITLE = "Write inline PTX in C++ for AMD GPUs"
 
 
 class InlinePtx(Rule):
     name = "inline-ptx"
     title = "Inline PTX"
-    commit_title = _TITLE
+    commit_title = TITLE
     stage = Stage.ASSEMBLY
     keywords = ("asm",)
     explanation = (
         "PTX is NVIDIA's assembly language: its instructions and register constraints mean nothing to an AMD GPU.\n\n"
-        "Common single instructions have a fix. Write any other in C++ or with HIP's intrinsics, under "
+        "The fix writes it in C++, an instruction to a line. Where there is none, write it yourself under "
         "`#ifdef __HIP_PLATFORM_AMD__`. Changing the constraints is no fix."
     )
     examples = (
@@ -50,7 +48,7 @@ class InlinePtx(Rule):
               asm("st.global.v2.u32 [%0], {%1, %2};" ::"l"(pair), "r"(b), "r"(a)); // <- here
             }
             """,
-            becomes="*(unsigned *)((unsigned *)pair + 0) = b, *(unsigned *)((unsigned *)pair + 1) = a;",
+            becomes="a = from[0];\n    b = from[1];",
         ),
         Example(
             "The bits of one type in another",
@@ -60,7 +58,7 @@ class InlinePtx(Rule):
               asm("mov.b64 %0, %1;" : "=l"(*word) : "d"(real)); // <- here
             }
             """,
-            becomes="__builtin_memcpy(&(*word), &real, 8);",
+            becomes="hip_compat::bits<uint64_t>(real)",
         ),
         Example(
             "Operands that are floats and pointers",
@@ -73,14 +71,35 @@ class InlinePtx(Rule):
               asm("st.global.b32 [%0], %1;" ::"l"(cell), "f"(value)); // <- here
             }
             """,
-            becomes="*(float *)cell = value;",
+            becomes="*(unsigned *)cell = hip_compat::bits<unsigned>(value);",
+        ),
+        Example(
+            "A carry from one statement to the next",
+            """
+            #include <cuda_runtime.h>
+            __global__ void add(unsigned *a, const unsigned *b) {
+              asm volatile("add.cc.u32 %0, %0, %1;" : "+r"(a[0]) : "r"(b[0])); // <- here
+              asm volatile("addc.u32 %0, %0, %1;" : "+r"(a[1]) : "r"(b[1])); // <- here
+            }
+            """,
+            becomes="a[1] = unsigned(a[1]) + unsigned(b[1]) + carry;",
+        ),
+        Example(
+            "A predicate, in a macro",
+            """
+            #include <cuda_runtime.h>
+            #define PUT_IF(test, to) \\
+              asm("{ .reg .pred p; setp.ne.s32 p, %0, 0; @p st.u32 [%1+4], 1; }" ::"r"(test), "l"(to)) // <- here
+            __global__ void mark(int *cells) { if (cells) PUT_IF(*cells, cells); else return; }
+            """,
+            becomes="if (p) *(unsigned *)((char *)to + 4) = 1u;",
         ),
         Failure(
-            "A carry, which lives between two statements",
+            "The number of a multiprocessor",
             """
             #include <hip/hip_runtime.h>
-            __global__ void add(unsigned *cell) {
-              asm("add.cc.u32 %0, %1, 4;" : "=r"(*cell) : "r"(*cell)); // <- here
+            __global__ void place(unsigned *cell) {
+              asm("mov.u32 %0, %%smid;" : "=r"(*cell)); // <- here
             }
             """,
         ),
@@ -88,13 +107,16 @@ class InlinePtx(Rule):
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
-        for each in assembly_in(source):
-            if each.is_ptx and not context.preprocessor.is_dead_on_amd(source, each.start):
-                expressions = [operand.expression for operand in each.operands]
-                cpp = in_cpp(each.instructions, expressions, [operand.constraint for operand in each.operands])
-                fix = _fix(source, each.start, each.end, cpp, context) if cpp and each.is_whole else None
-                name = "".join(re.findall(r"(?<![.%\w])[a-z][\w.:]*", each.instructions)[:1])
-                yield self.finding(source.location(each.start), f"AMD GPUs have no {name}", fix, subject=name)
+        statements = [
+            each
+            for each in assembly_in(source)
+            if each.is_ptx and not context.preprocessor.is_dead_on_amd(source, each.start)
+        ]
+        for each, fix, obstacle in fixes_for(source, statements, context):
+            name = "".join(re.findall(r"(?:^|[;{}]|@\S+)\s*([a-z][\w.:]*)", each.instructions)[:1])
+            advice = f"There is no sure translation of {obstacle}." if obstacle else ""
+            message = f"AMD GPUs have no {name or 'PTX'}"
+            yield self.finding(source.location(each.start), message, fix, subject=name, advice=advice)
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
         if not _REFUSED.search(error.message):
@@ -112,16 +134,3 @@ class InlinePtx(Rule):
         )
         message = f"inline assembly that AMD GPUs do not have ({error.message})"
         return [self.finding(location, message), *above][-1]
-
-
-def _fix(source: SourceFile, start: int, end: int, cpp: str, context: Context) -> Fix | None:
-    if re.search(r"\+\+|--", cpp):  # an operand may be named twice
-        return None
-    indent = source.indent_at(start)
-    guard = guard_lines(source, start, end, f"#ifdef __HIP_PLATFORM_AMD__\n{indent}{cpp};\n#else")
-    look_at = "Compare the C++ with the instruction."
-    if guard and context.style is Style.DUAL and not source.directive_at(start):
-        return Fix(_TITLE, Safety.REVIEW, guard, look_at=look_at)
-    return Fix(
-        _TITLE, Safety.REVIEW, (source.edit(start, end, cpp),), look_at=f"{look_at} It takes its place for every GPU."
-    )

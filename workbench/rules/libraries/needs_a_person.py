@@ -2,6 +2,7 @@ import re
 from collections.abc import Iterator
 
 from workbench.catalog.by_hand import by_hand
+from workbench.compat import libcu
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Related
 from workbench.rules.api.context import Context
@@ -23,19 +24,19 @@ class NeedsAPerson(Rule):
     )
     examples = (
         Example(
-            "Tensor cores, and libcu++",
+            "CUTLASS, and libcu++'s semaphores",
             """
-            #include <mma.h> // <- here
-            #include <cuda/barrier> // <- here
-            using namespace nvcuda;
+            #include <cutlass/gemm/device/gemm.h> // <- here
+            #include <cuda/semaphore> // <- here
             """,
         ),
-        Example("Kept for NVIDIA", "#ifndef __HIP_PLATFORM_AMD__\n#include <mma.h>\n#endif\n"),
+        Example("Kept for NVIDIA", "#ifndef __HIP_PLATFORM_AMD__\n#include <cudnn.h>\n#endif\n"),
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
         for include in context.preprocessor.outside_includes(source):
-            if (kind := by_hand(include.header)) and not context.preprocessor.is_dead_on_amd(source, include.start):
+            kind = None if include.header in libcu.OWN_HEADERS else by_hand(include.header)
+            if kind and not context.preprocessor.is_dead_on_amd(source, include.start):
                 lines = {
                     source.location(use.start()).line: use
                     for use in re.finditer(rf"\b(?:{kind.names})", source.statements)

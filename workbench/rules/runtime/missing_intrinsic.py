@@ -13,7 +13,7 @@ _ADVICE = (
         "wavefront may have 64 lanes, so dropping only the mask changes the result.",
     ),
     (r"__fma_r[udz]", "HIP has only rounding to nearest, unless OCML_BASIC_ROUNDED_OPERATIONS is defined."),
-    (r"__cvta_\w+|__is(?:Global|Shared|Local|Constant)", "AMD's pointers need no conversion: use the pointer itself."),
+    (r"__is(?:Global|Shared|Local|Constant)", "Use __builtin_amdgcn_is_shared and __builtin_amdgcn_is_private."),
     (r"CUDA(?:RT)?_VERSION", "Use HIP_VERSION in the AMD build. Its numbers are not CUDA's."),
     (r"CUDART_\w+", "Use the constant from <cmath>, or <limits>."),
 )

@@ -76,6 +76,10 @@ class WarpFunction(WarpRule):
             source = uses.definition.source
             if uses.groups and GROUPS in headers_for(analysis, uses) and not has_header(source, GROUPS, context):
                 yield Hazard(uses.groups[0], f"HIP's {uses.groups[0].text} is not CUDA's", "")
+            for call in uses.matrices[:1] if kernel.widths else ():
+                example = f"{WIDE_GPUS}, the code gives a tile to 64 threads, and {call.text} to 32."
+                message = f"warpSize may be 64, but the port's {call.text} works on 32 lanes"
+                yield Hazard(kernel.widths[0], message, example, [call], Impact.WRONG_RESULT)
             is_supplied = has_header(source, WARP, context) if uses.synced else True
             for call in (call for call in uses.synced if call.text not in own):
                 mask = source.arguments(source.code.index("(", call.end))[:1]

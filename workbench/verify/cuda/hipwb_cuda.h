@@ -30,5 +30,6 @@
 
 #include "hipwb_arithmetic.h"
 #include "hipwb_ptx.h"
+#include "hipwb_ptx_matrices.h"
 #include "hipwb_warp.h"
 #endif

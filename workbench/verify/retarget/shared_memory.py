@@ -1,11 +1,11 @@
 """Each block has shared memory of its own, so the addresses of its variables are computed, and are no constants."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from workbench.cxx.ir.instruction import Instruction
 from workbench.cxx.ir.module import Blocks, Module
-from workbench.cxx.ir.syntax import end_of_brackets, globals_in
+from workbench.cxx.ir.syntax import end_of_brackets, globals_in, unquoted
 from workbench.cxx.ir.types import aligned
 from workbench.verify.retarget.abi import CALLER_PARAMETERS, SHARED_SPACE
 
@@ -56,6 +56,21 @@ class _Addresses:
         return text
 
 
+def _from_number(instruction: Instruction) -> Iterator[Instruction]:
+    """A GPU's address in shared memory has 32 bits. Here those are the lower half of the host's."""
+    name, number = instruction.result, instruction.source
+    cut = "bitcast" if number.type == "i32" else "trunc"
+    suffix = f"{_BASE}.of.{unquoted(str(name))}"
+    yield Instruction(f"{suffix}.low", f"{cut} {number.type} {number.value} to i32")
+    yield Instruction(f"{suffix}.base", f"ptrtoint ptr {_BASE} to i32")
+    yield Instruction(f"{suffix}.offset", f"sub i32 {suffix}.low, {suffix}.base")
+    yield Instruction(name, f"getelementptr i8, ptr {_BASE}, i32 {suffix}.offset")
+
+
+def _is_from_number(instruction: Instruction) -> bool:
+    return instruction.opcode == "inttoptr" and f"to ptr addrspace({SHARED_SPACE})" in instruction.text
+
+
 def with_shared_addresses(blocks: Blocks, layout: SharedLayout) -> Blocks:
     addresses = _Addresses(layout)
     rewritten = {
@@ -65,7 +80,10 @@ def with_shared_addresses(blocks: Blocks, layout: SharedLayout) -> Blocks:
         ]
         for label, block in blocks.items()
     }
-    if addresses.values:
+    has_numbers = any(_is_from_number(each) for block in rewritten.values() for each in block)
+    for block in rewritten.values() if has_numbers else ():
+        block[:] = [step for each in block for step in (_from_number(each) if _is_from_number(each) else [each])]
+    if addresses.values or has_numbers:
         base = Instruction(_BASE, f"call ptr @hipwb_shared({CALLER_PARAMETERS})")
         rewritten[next(iter(blocks))][:0] = [
             base,

@@ -34,6 +34,10 @@ __global__ void accumulate(const float *cells, float *sums) {
   sums[threadIdx.x] += cells[threadIdx.x];  // unwritten
 }
 
+__global__ void spread(float *sums) {
+  sums[threadIdx.x / 32 * warpSize] *= 2;  // stray
+}
+
 __global__ void needs_ampere(float *cells) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
   assert(false);
@@ -59,6 +63,7 @@ int main(int, char **arguments) {
   if (task == "order") append<<<1, COUNT>>>(results, length);
   if (task == "wrong") first_of_warp<<<1, COUNT>>>(cells, results);  // launch
   if (task == "unwritten") accumulate<<<1, COUNT>>>(cells, results);
+  if (task == "stray") spread<<<1, COUNT>>>(results);
   if (task == "ampere") needs_ampere<<<1, COUNT>>>(results);
   if (task == "crash") abort();
   if (task == "memory" && cudaMalloc(&cells, 1ull << 30)) return 2;

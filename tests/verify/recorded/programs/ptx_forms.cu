@@ -1,6 +1,6 @@
 #include <cuda_runtime.h>
 
-#include "../programs/report.h"
+#include "report.h"
 
 __global__ void forms(Report *report, unsigned *cells) {
   const unsigned t = thread_number(), x = t * 2654435761u + 99, y = x * 40503 ^ t << 20;

@@ -1,0 +1,1 @@
+"""Inline PTX: reading it, and writing it in C++."""
