@@ -1,24 +1,20 @@
-"""The port so far: in Markdown for a pull request or a hand-over, and in short for the app."""
+"""The port so far: in Markdown for a hand-over, and in short for the app."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from screens.comparison import comparison_sentences
+from screens import markdown
+from screens.comparison import comparison_sentences, nvidia_sentences
 from screens.verdict import verdict_sentences
-from screens.words import count, fix_kind, printable
+from screens.words import count, fix_kind
 from workbench.analysis.registry import all_rules
-from workbench.model import Finding
+from workbench.model import Finding, Impact
 from workbench.port import Port
 from workbench.session.overview import Overview, Package
 from workbench.vcs.identity import name_of
 
 _MAX_ROWS = 50
 _INSTALLED = {True: "installed", False: "not installed", None: "not checked"}
-
-
-def _text(text: object) -> str:
-    return re.sub(r"([\\`*_<>\[\]|@~&])", r"\\\1", printable(str(text)))
 
 
 def _shares(overview: Overview) -> list[tuple[str, int]]:
@@ -55,15 +51,16 @@ def _build(overview: Overview) -> str:
     record = overview.build
     if record is None or (summary := record.summary(len(overview.hazards))) is None:
         return "No build has finished here."
-    since = " Commits have been made since." * overview.has_commits_since_build
+    since = " The files have changed since." * overview.has_changed_since_build
     edited = " with uncommitted edits" if record.sources.edited else ""
     return f"{record.toolchain} ran `{record.command}` on {record.sources.head[:7]}{edited}: {summary}.{since}"
 
 
 def _checks(overview: Overview) -> list[str]:
     compared = comparison_sentences(overview.comparison)
+    nvidia = list(nvidia_sentences(overview.nvidia))[-2:] if overview.nvidia else []
     ran = verdict_sentences(overview.verified) if overview.verified else ["Nothing was run of the files as they are."]
-    return [_analysis(overview), _build(overview), *compared, *ran]
+    return [_analysis(overview), _build(overview), *compared, *nvidia, *ran]
 
 
 def overview_text(port: Port) -> str:
@@ -81,28 +78,41 @@ def _listed(port: Port, heading: str, findings: Sequence[Finding]) -> Iterator[s
         discussion = port.discussion(finding)
         owners = ", ".join(map(name_of, discussion.owners))
         place = f"{finding.location}: " if finding.location else ""
-        yield f"- {_text(place + finding.message)} ({finding.id}{f', claimed by {_text(owners)}' * bool(owners)})"
+        claim = f", claimed by {markdown.text(owners)}" * bool(owners)
+        yield f"- {markdown.text(place + finding.message)} ({finding.id}{claim})"
         records = [*filter(None, [discussion.rejection]), *discussion.notes]
-        yield from (f"  - {_text(name_of(each.author))}: {_text(each.text or 'no reason given')}" for each in records)
+        yield from (
+            f"  - {markdown.text(name_of(each.author))}: {markdown.text(each.text or 'no reason given')}"
+            for each in records
+        )
     if len(findings) > _MAX_ROWS:
         yield f"- and {len(findings) - _MAX_ROWS} more"
 
 
+def _kind(finding: Finding) -> str:
+    return "none needed" if finding.impact is Impact.NOTE and not finding.fix else fix_kind(finding)
+
+
 def report_lines(port: Port) -> Iterator[str]:
     overview, findings = port.overview(), port.findings()
-    yield (f"# HIP port of {_text(port.scope or port.name)}\n\n{_project(overview)}\n\n| what | number |\n|---|---|")
+    yield (
+        f"# HIP port of {markdown.text(port.scope or port.name)}\n\n{_project(overview)}"
+        "\n\n| what | number |\n|---|---|"
+    )
     yield from (f"| {what} | {number:,} |" for what, number in _shares(overview))
     yield "\n## What was checked\n"
-    yield from (f"- {_text(check)}" for check in _checks(overview))
+    yield from (f"- {markdown.prose(check)}" for check in _checks(overview))
     yield "\n## ROCm packages\n"
     yield from (f"- {_package(package)}" for package in overview.packages)
     if standing := [commit for commit in reversed(port.commits) if commit.is_standing]:
         yield "\n## Commits\n"
-        yield from (f"- {commit.id[:7]} {_text(commit.subject)} ({_text(commit.author)})" for commit in standing)
+        yield from (
+            f"- {commit.id[:7]} {markdown.text(commit.subject)} ({markdown.text(commit.author)})" for commit in standing
+        )
     if findings:
         yield "\n## Open\n\n| what | fix | findings |\n|---|---|---|"
-        for (rule, kind), number in Counter((each.rule or "", fix_kind(each)) for each in findings).items():
-            yield f"| {_text(all_rules()[rule].title)} | {kind} | {number} |"
+        for (rule, kind), number in Counter((each.rule or "", _kind(each)) for each in findings).items():
+            yield f"| {markdown.text(all_rules()[rule].title)} | {kind} | {number} |"
     shown = {each.id for each in (*overview.hazards, *overview.by_hand)}
     discussed = [
         each for each in findings if each.id not in shown and ((said := port.discussion(each)).notes or said.owners)

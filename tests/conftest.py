@@ -11,7 +11,8 @@ from tests.harness.fork_server import serving
 from tests.harness.shared_cache import precompiling_folder, precompiling_launcher, shared_folder
 from tests.harness.workers import WorkerStock
 from tests.repositories import Repo
-from tests.toolchains import CHROOT, HIP_57_ROOT, marks_for, require_hip_57_root
+from tests.toolchains import CHROOT, HIP_57_ROOT, marks_for, require_hip_57_root, switch_to
+from tools.hip_toolchain.assembly import TRITON_WHEELS
 from workbench.analysis import pool
 from workbench.port import Port
 from workbench.session.demo import make_demo
@@ -104,7 +105,9 @@ def place_for(tmp_path, request, monkeypatch):
     with ExitStack() as folders:
 
         def place(*, hip="", needs="", launcher=False):
-            if not (launcher or marks_for(hip, needs)):
+            if hip in TRITON_WHEELS:
+                switch_to(hip, monkeypatch)
+            if hip in TRITON_WHEELS or not (launcher or marks_for(hip, needs)):
                 return SimpleNamespace(folder=tmp_path / "project", options={})
             assert request.node.get_closest_marker("other_toolchain"), "mark this test with other_toolchain"
             require_hip_57_root()

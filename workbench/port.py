@@ -17,10 +17,11 @@ from workbench.collab.decisions import Discussion, Kind
 from workbench.collab.presence import Company, Cursor, Person
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Style
-from workbench.session import sharing, watching
+from workbench.session import exporting, sharing, watching
 from workbench.session.autoport import AutoPort
 from workbench.session.committer import Committer
 from workbench.session.configuration import Environment
+from workbench.session.exporting import Export
 from workbench.session.listing import Listed
 from workbench.session.messages import proof_text
 from workbench.session.overview import Overview, overview_of
@@ -32,6 +33,7 @@ from workbench.session.workspace import Workspace
 from workbench.text.changes import Change
 from workbench.triage.investigation import Investigation
 from workbench.triage.trying import Verdict
+from workbench.vcs.baseline import checkout_at_fork
 from workbench.vcs.diffs import changes_between
 from workbench.vcs.history import PortCommit
 
@@ -176,8 +178,9 @@ class Port(ReleasedParts):
         """Asks the toolchain what it has, then starts the analysis, which goes on in the background."""
         return self._workspace.analyse(quick=quick)
 
-    def wait_for_analysis(self, *, quick: bool = False) -> None:
-        (self._workspace.scanner or self.analyse(quick=quick)).wait()
+    def wait_for_analysis(self, *, quick: bool = False, seconds: float | None = None, with_types: bool = True) -> bool:
+        """False where the time is up first."""
+        return (self._workspace.scanner or self.analyse(quick=quick)).wait(seconds, with_types=with_types)
 
     def progress(self) -> Progress | None:
         return scanner.progress() if (scanner := self._workspace.scanner) else None
@@ -191,6 +194,10 @@ class Port(ReleasedParts):
         """By default of every analysed file."""
         scanner = self._workspace.scanner
         return scanner.depth_of(scanner.paths() if paths is None else paths) if scanner else {}
+
+    def shallow_files(self) -> dict[str, Depth]:
+        """The sources that libclang has failed on, or has met an error in."""
+        return scanner.shallow_units() if (scanner := self._workspace.scanner) else {}
 
     def why_not_parsed(self) -> str | None:
         return scanner.why_not_parsed() if (scanner := self._workspace.scanner) else None
@@ -317,6 +324,14 @@ class Port(ReleasedParts):
     def is_building(self) -> bool:
         return self._workspace.builder.is_running
 
+    def is_build_current(self) -> bool:
+        """Whether the latest build was of the files as they are."""
+        return self._workspace.is_build_current
+
+    def may_have_raced(self, build: Build) -> bool:
+        """Whether its jobs may have failed for want of each other's products. The next build then has one."""
+        return self._workspace.builder.may_have_raced(build)
+
     def build_summary(self, build: Build) -> str:
         return build.result.summary(len(self.hazards()))
 
@@ -372,7 +387,28 @@ class Port(ReleasedParts):
         """In a copy, on this process's terminal. There is no execution where the copy does not build."""
         return self._verifier.run(like, command, on_change)
 
+    # Handing over
+
+    def export(self, name: str | None = None, *, is_one_commit: bool = False, has_trailers: bool = False) -> Export:
+        """Makes a clean branch with the same files as this one, which it leaves alone."""
+        return exporting.export(self._workspace, name, is_one_commit=is_one_commit, has_trailers=has_trailers)
+
+    def write_patches(self, export: Export, folder: Path) -> list[str]:
+        return exporting.write_patches(self._workspace.repository, export, folder)
+
+    def build_recipe(self) -> str:
+        """The commands with which anybody builds the port, without the workbench."""
+        return "".join(each.instructions(self._workspace.setup.targets, self.style) for each in self.projects[:1])
+
+    def checkout_of(self, revision: str) -> Path:
+        """The opened folder as it was where HEAD parted from that revision, in a copy."""
+        return checkout_at_fork(self._workspace.repository, revision, self.cache_folder())
+
     # Other people
+
+    def fetch_decisions(self, *, even_if_known: bool = False) -> str:
+        """For a fresh clone. Returns what a person should hear."""
+        return sharing.fetch_decisions(self._workspace, even_if_known=even_if_known)
 
     def arrive(self) -> Cursor | None:
         """Makes this app known to others. Returns where an earlier one of this person's was cut off."""

@@ -9,7 +9,7 @@ import typer
 
 from screens.cli import questions
 from screens.cli.machine_output import comparison_json, print_json
-from screens.cli.opening import opened
+from screens.cli.opening import opened, wait_for_analysis
 from screens.cli.options import (
     HERE,
     AllowDirty,
@@ -30,6 +30,7 @@ from screens.cli.options import (
 )
 from screens.cli.printing import say, show, show_findings, show_problems
 from screens.comparison import comparison_sentences, nvidia_sentences
+from screens.unexplained import unexplained_failure
 from screens.words import count, sentence
 from workbench.building.observer import BuildComparison
 from workbench.building.result import Outcome
@@ -55,10 +56,12 @@ def _conclude(
         say(f"Investigating: {problem.message}")
         say(str(port.investigate(problem)))
     summary = port.build_summary(build)
+    unexplained = "" if port.problems() else unexplained_failure(build)
     if output is Format.JSON:
         result = {
             "outcome": build.outcome.value,
             "summary": summary,
+            "unexplained": unexplained,
             "products": build.products,
             "hazards": len(port.hazards()),
             "comparison": comparison and comparison_json(comparison),
@@ -66,6 +69,8 @@ def _conclude(
         print_json(port, [*port.problems(), *left], tries=not quick, build=result)
     else:
         show_problems(port, port.problems(), tries=not quick)
+        if unexplained:
+            show(unexplained)
         if left:
             show_findings(left)
         if comparison:
@@ -82,11 +87,7 @@ def _compared(port: Port, plan: BuildPlan, build: Build) -> BuildComparison | No
     return port.compare_builds(plan)
 
 
-def _build(port: Port, output: Format, *, yes: bool, quick: bool, investigate: bool) -> int:
-    questions.confirm_settings(port, yes=yes)
-    plan = questions.confirmed_plan(port, yes=yes)
-    say(f"Building: {plan.command}")
-    build = port.start_build(plan)
+def _streamed(build: Build) -> Build:
     shown, ended = 0, False
     with build.cancelled_on_interrupt():
         while not ended:
@@ -94,8 +95,18 @@ def _build(port: Port, output: Format, *, yes: bool, quick: bool, investigate: b
             for line in build.log[shown:]:
                 shown += 1
                 say(line)
+    return build
+
+
+def _build(port: Port, output: Format, *, yes: bool, quick: bool, investigate: bool) -> int:
+    questions.confirm_settings(port, yes=yes)
+    plan = questions.confirmed_plan(port, yes=yes)
+    say(f"Building: {plan.command}")
+    if port.may_have_raced(build := _streamed(port.start_build(plan))):
+        say("Building again, one job at a time.")
+        build = _streamed(port.start_build(plan))
     if comparison := _compared(port, plan, build):
-        port.wait_for_analysis(quick=quick)  # for the hazards that are still open
+        wait_for_analysis(port, quick=quick)  # for the hazards that are still open
     differences = [each for each in port.findings() if each.rule == BuildDifference.name]
     return _conclude(port, build, output, differences, comparison, quick=quick, investigate=investigate)
 
@@ -132,7 +143,7 @@ def _port(port: Port, output: Format, *, review: bool, yes: bool, allow_dirty: b
     plan = plan or questions.confirmed_plan(port, yes=yes)
     build = auto.build_and_fix(plan)
     comparison = _compared(port, plan, build)
-    port.wait_for_analysis()
+    wait_for_analysis(port)
     explained = {(problem.rule, problem.location) for problem in port.problems()}
     left = [finding for finding in port.findings() if (finding.rule, finding.location) not in explained]
     status = _conclude(port, build, output, left, comparison, quick=True)

@@ -34,7 +34,7 @@ def accept(
     person: As = None,
 ) -> None:
     """Commit the fixes of findings on the port's branch."""
-    with scanned(repo, style=style, arch=arch, branch=branch) as port:
+    with scanned(repo, until_found=ids, style=style, arch=arch, branch=branch) as port:
         findings = [port.find(finding_id) for finding_id in ids]
         if all(port.is_disputed(each) and each.fix is None for each in findings):
             port.decide(Kind.ACCEPT, findings)
@@ -56,7 +56,7 @@ def reject(
     person: As = None,
 ) -> None:
     """Reject a finding, so that it is not offered again."""
-    with scanned(repo, style=style) as port:
+    with scanned(repo, until_found=[finding_id], style=style) as port:
         finding = port.find(finding_id)
         port.decide(Kind.REJECT, [finding], reason or reason_option)
         show(f"Rejected {finding.location}: {finding.message}")
@@ -70,7 +70,7 @@ def note(
     person: As = None,
 ) -> None:
     """Add a note to a finding."""
-    with scanned(repo, style=style) as port:
+    with scanned(repo, until_found=[finding_id], style=style) as port:
         finding = port.find(finding_id)
         port.decide(Kind.NOTE, [finding], text)
         show(f"Noted on {finding.location}: {finding.message}")
@@ -84,7 +84,7 @@ def claim(
     person: As = None,
 ) -> None:
     """Tell the others that you are working on findings."""
-    with scanned(repo, style=style) as port:
+    with scanned(repo, until_found=ids, style=style) as port:
         findings = [port.find(finding_id) for finding_id in ids]
         port.decide(Kind.RELEASE if release else Kind.CLAIM, findings)
         for finding in findings:

@@ -11,6 +11,7 @@ COMMANDS = {
     "run": ("running", "run"),
     "verify": ("running", "verify"),
     **{name: ("deciding", name) for name in ("accept", "reject", "note", "claim", "sync", "undo", "redo")},
+    "export": ("exporting", "export"),
     "report": ("scanning", "report"),
     "explain": ("doctor", "explain"),
     "doctor": ("doctor", "doctor"),

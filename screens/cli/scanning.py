@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from screens.cli.machine_output import print_json, print_sarif
-from screens.cli.opening import scanned
+from screens.cli.opening import scanned, wait_for_analysis
 from screens.cli.options import (
     HERE,
     Arch,
@@ -18,6 +18,18 @@ from screens.cli.options import (
 from screens.cli.printing import show, show_caveats, show_findings
 from screens.report import report_lines
 from workbench.model import Impact
+from workbench.port import Port
+
+
+def _found_at(revision: str, port: Port, *, quick: bool) -> set[tuple[str, Impact]]:
+    """With today's toolchain."""
+    settings = port.environment().settings
+    options = {name: getattr(settings, name) for name in ("build_system", "hipcc", "launcher", "sysroot")}
+    with Port(
+        port.checkout_of(revision), {**options, "style": port.style, "arch": port.environment().targets or None}
+    ) as earlier:
+        wait_for_analysis(earlier, quick=quick)
+        return {(each.id, each.impact) for each in earlier.findings()}
 
 
 def scan(
@@ -33,11 +45,18 @@ def scan(
     owner: Annotated[
         str | None, typer.Option("--owner", help="Only what this person has claimed; `me` is you.")
     ] = None,
+    since: Annotated[
+        str | None, typer.Option("--since", metavar="REF", help="Only what is new since HEAD parted from this commit.")
+    ] = None,
     person: As = None,
 ) -> int:
     """List the findings. Changes nothing."""
-    with scanned(path, quick=quick, arch=arch, style=style, build_system=build_system) as port:
+    options = {"arch": arch, "style": style, "build_system": build_system}
+    with scanned(path, quick=quick, until_found=(), is_for_a_verdict=fail_on is not None, **options) as port:
         findings = [each for each in port.findings() if owner is None or port.is_owned_by(each, owner)]
+        if since is not None:
+            earlier = _found_at(since, port, quick=quick)
+            findings = [each for each in findings if (each.id, each.impact) not in earlier]
         if output is ScanFormat.JSON:
             depth = {path: str(depth) for path, depth in port.depths().items()}
             print_json(

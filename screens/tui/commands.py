@@ -50,6 +50,7 @@ SHARING = (
     Command("c", "claim", "Claim, or release; the filter @NAME shows someone's"),
     Command("F", "follow_person", "Follow another person's cursor, or stop"),
     Command("S", "sync", "Sync the branch and the decisions with the remote"),
+    Command("X", "export", "Export a clean branch, and its description"),
 )
 TRIAGE = (
     Command("a", "accept", "Accept the chosen fix, and build again"),
@@ -74,7 +75,7 @@ _MOVING = (
     ("Tab", "Next pane; Esc goes back to the list"),
 )
 _FIX_KINDS = {
-    "safe": "Safe fix: the meaning cannot change",
+    "safe": "Safe fix: mechanical, and NVIDIA's side stays as it was",
     "review": "Fix to review: the preview says what to check",
     "manual": "No fix: it needs a person",
 }

@@ -11,7 +11,7 @@ from textual.screen import Screen
 from screens.tui import commands
 from screens.tui.dialogs import Notice
 from screens.tui.drawing.lines import Line
-from screens.tui.flows import building, deciding, editing, orienting, sharing, verifying
+from screens.tui.flows import building, deciding, editing, exporting, orienting, sharing, verifying
 from screens.tui.flows.session import Session
 from screens.tui.latest_task import LatestTask
 from screens.tui.panes.bars import KeyBar, MessageLine
@@ -166,6 +166,9 @@ class FindingScreen(Screen[None]):
 
     async def action_sync(self) -> None:
         await self.start(sharing.sync, "Syncing…")
+
+    async def action_export(self) -> None:
+        await self.start(exporting.export, "Exporting…")
 
     async def action_copy(self, what: str) -> None:
         self.show_selection()

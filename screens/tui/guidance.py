@@ -3,12 +3,14 @@
 from typing import TYPE_CHECKING
 
 from screens.comparison import comparison_sentences
+from screens.unexplained import unexplained_failure
 from screens.verdict import VERDICT_STYLES, verdict_sentences
 from screens.words import sentence
 from workbench.building.result import Outcome
 from workbench.building.run import Build
 from workbench.buildsys.kinds import is_build_file
 from workbench.port import Port
+from workbench.verify.verdict import Outcome as Verdicts
 
 if TYPE_CHECKING:  # NumPy is slow to import
     from workbench.verify.verification import Verification
@@ -21,7 +23,9 @@ def after_a_build(port: Port, build: Build) -> str:
     is_unported = any(each.fix and each.location and is_build_file(each.location.path) for each in port.findings())
     if build.outcome is Outcome.NO_GPU_CODE and is_unported:
         return "Not built: the build files still call nvcc. Accept their fixes, as A does, and build again."
-    return sentence(build.summary)
+    return sentence(build.summary) + " No problem was recognised in it: see the log's end." * bool(
+        unexplained_failure(build)
+    )
 
 
 def after_a_verification(port: Port, verification: "Verification") -> tuple[str, str]:
@@ -31,7 +35,7 @@ def after_a_verification(port: Port, verification: "Verification") -> tuple[str,
     *_, last = verdict_sentences(verified)
     if not port.verified():
         return f"{last} The files have changed since: V verifies again.", "yellow"
-    onward = "Press n for the line." if verified.findings else "O tells what ran."
+    onward = "Press n for the line." if verified.findings else "O tells what ran, and X exports."
     return f"{last} That is a model, on the CPU. {onward}", VERDICT_STYLES[verified.verdict.outcome]
 
 
@@ -55,10 +59,11 @@ def next_step(port: Port) -> str:
         )
     if verified := port.verified():
         *details, last = verdict_sentences(verified)
-        return "\n\n".join([last, *details])
+        onward = ["Next: X exports a branch for a pull request."] * (verified.verdict.outcome is Verdicts.SAME)
+        return "\n\n".join([last, *onward, *details])
     if build and build.outcome is Outcome.RUNNING:
         return "Building. Errors appear in the list as hipcc prints them."
-    if build and build.outcome is Outcome.BUILT:
+    if build and build.outcome is Outcome.BUILT and port.is_build_current():
         return (
             f"✓ The branch {port.current_branch} builds for {', '.join(build.targets)}.\n\n"
             f"{' '.join(comparison_sentences(port.comparison()))}\n\n"

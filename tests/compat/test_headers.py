@@ -13,13 +13,14 @@ from workbench.compat.supplies import HEADERS
 from workbench.storage.settings import Settings
 from workbench.toolchain.launcher import Launcher
 
-NEED_HIPBLAS = {"blas.h", "blas_solvers.h", "legacy_blas.h"}
+NEED_LIBRARIES = {"sparse_errors.h", "blas.h", "blas_solvers.h", "legacy_blas.h"}
 USES = """
 __global__ void __launch_bounds__(256, 2) others(const __grid_constant__ float4 v, float4 *cells, int *count) {
   static __nv_fp8_e4m3 small[2];
   *count = umin(*count, __ffsll(1ul));
   if (!__ldcv(count)) __trap();
   __stcs(cells, __ldcg(cells + 1)), __nanosleep(100), atomicAdd(cells, v), atomicAdd_block(count, 1);
+  *count += float(__ldg((nv_bfloat16 *)cells)) + float(__ldg((nv_bfloat162 *)cells).x);
   *small = __nv_fp8_e4m3(float(small[1]) * 2);
   *count = __shfl_sync(-1, *count, 0) + __shfl_down_sync(0xffff, *count, 1) + __ballot_sync(__activemask(), 1);
 }
@@ -73,7 +74,7 @@ def write_program(folder, without, more=""):
 def test_against_later_releases_with_clang_20(release, tmp_path, monkeypatch):
     switch_to(release, monkeypatch)
     folder = tmp_path / "compat"
-    words = write_program(folder, NEED_HIPBLAS, HALF_USES)  # these toolchains have no libraries
+    words = write_program(folder, NEED_LIBRARIES, HALF_USES)  # these toolchains have no libraries
     for step in (["-c"], ["--cuda-device-only", "-c", "-S", "-Wno-unused-command-line-argument"]):
         command = ["hipcc", "--offload-arch=gfx942,gfx1100", *step, *words]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
@@ -91,7 +92,7 @@ def test_against_later_releases_with_clang_20(release, tmp_path, monkeypatch):
 def test_against_hip_5(with_libraries, place_for):
     place = place_for(launcher=with_libraries)
     words = write_program(
-        place.folder, set() if with_libraries else NEED_HIPBLAS, HALF_USES + BLAS_USES * with_libraries
+        place.folder, set() if with_libraries else NEED_LIBRARIES, HALF_USES + BLAS_USES * with_libraries
     )
     launcher = Launcher.from_settings(Settings(**place.options))
     status, output = launcher.run(

@@ -1,10 +1,16 @@
-"""The sample projects, ported and built with HIP 7.1's headers and clang 20."""
+"""Ports with HIP 7.1's headers and clang 20: the sample projects, and what only that release does."""
+
+import json
 
 import pytest
 
 from tests.repositories import Repo
 from tests.toolchains import other_toolchain, switch_to
+from tests.verify.running import makefile, verify
 from workbench.session.demo import make_demo, samples
+from workbench.storage.settings import Settings
+from workbench.toolchain.features import targets_with
+from workbench.toolchain.hipcc import find_toolchain
 
 pytestmark = other_toolchain
 BOTH_WIDTHS = {"gfx942", "gfx1201"}
@@ -31,6 +37,53 @@ def hip_7(monkeypatch):
 
 def port_command(targets):
     return ["port", "--review", "--yes", *(f"--arch={target}" for target in sorted(targets))]
+
+
+WARP_SUM = """\
+#include <cuda_runtime.h>
+#include <cstdint>
+#include <cstdio>
+__global__ void total(int *cells) {
+  const uint64_t all = ~uint64_t(0);
+  int sum = cells[threadIdx.x];
+  for (int step = 16; step; step /= 2) sum += __shfl_up_sync(all, sum, step);
+  cells[threadIdx.x] = sum;
+}
+int main() {
+  int *cells;
+  if (cudaMallocManaged(&cells, 64 * sizeof(int))) return 2;
+  for (int at = 0; at < 64; at++) cells[at] = at;
+  total<<<1, 64>>>(cells);
+  return cudaDeviceSynchronize() || printf("%d\\n", cells[40]) < 0;
+}
+"""
+
+
+def test_a_mask_of_64_bits_keeps_its_warp_of_32(make_repo):
+    repo = make_repo({"main.cu": WARP_SUM, "Makefile": makefile("main.cu", "nvcc")})
+    assert repo.hipwb(*port_command({"gfx950"})).returncode == 0
+    assert verify(repo)["outcome"] == "same"
+
+
+@pytest.mark.parametrize("has_own_library", [True, False])
+def test_a_target_that_is_newer_than_pypis_libclang_is_analysed(has_own_library, make_repo, monkeypatch):
+    if not has_own_library:
+        monkeypatch.undo()  # a scan takes a target that its toolchain lacks
+    repo = make_repo({"main.cu": "__global__ void fill(float4 *cell, float x) { *cell = float4{x}; }\n"})
+    said = json.loads(repo.hipwb("scan", "--arch=gfx950", "--format=json").stdout)
+    assert said["depth"] == {"main.cu": "tokens and types"}
+
+
+def test_compressed_code_of_two_sources_counts_as_built(make_repo):
+    files = {f"{name}.hip": f"#include <hip/hip_runtime.h>\n__global__ void {name}() {{}}\n" for name in ("one", "two")}
+    recipe = "app:\n\thipcc --offload-arch=gfx942 --offload-compress -shared -fPIC one.hip two.hip -o app\n"
+    done = make_repo({**files, "Makefile": recipe}).hipwb("build", "--yes", "--arch=gfx942")
+    assert done.returncode == 0, done.stdout
+
+
+def test_the_compiler_says_which_targets_have_a_feature():
+    assert targets_with(find_toolchain(Settings()), "gfx12-insts,wavefrontsize32") == ("gfx1201",)
+    assert "gfx950" in targets_with(find_toolchain(Settings()), "mai-insts")
 
 
 def test_no_sample_is_left_out():

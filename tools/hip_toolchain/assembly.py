@@ -14,7 +14,7 @@ HERE = Path(__file__).parent
 TRITON_WHEELS = {"6.2": ["3.4.0"], "7.1": ["3.4.0", "3.6.0"]}
 HEADERS_IN_WHEEL = "triton/backends/amd/include/hip/"
 CONDA_PACKAGES = [
-    *(f"{name}=20" for name in ("clangxx", "clang-tools", "compiler-rt", "lld", "llvm-tools")),
+    *(f"{name}=20" for name in ("clangxx", "clang-tools", "compiler-rt", "libclang", "lld", "llvm-tools")),
     "hip-runtime-amd=6.3.3",
     "rocm-device-libs=6.4.3",
 ]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import filterfalse
+from pathlib import Path
 
 from workbench.analysis.identity import with_ids
 from workbench.analysis.registry import rules_with
@@ -99,13 +100,22 @@ def type_pass(context: Context, paths: Sequence[str]) -> list[TypeReport]:
     return [_in_unit(path, context.for_new_job()) for path in paths]
 
 
-def _in_unit(path: str, context: Context) -> TypeReport:
-    """From the cache, while the flags and the content of every file that was read stay the same."""
-    file = cache.cache_of(context.tree.root) / "types" / digest(path)
-    key = cache.key_of(
+def _cache_entry(path: str, context: Context) -> tuple[Path, str]:
+    return cache.cache_of(context.tree.root) / "types" / digest(path), cache.key_of(
         *(context.options, context.preprocessor.amd_macros, context.flags.flags(path)),
         *(context.compat.folder(path), context.build_files.project_folder(path), context.graph.closure([path])),
     )
+
+
+def remember_failure(path: str, report: TypeReport, context: Context) -> None:
+    """So that the next command does not wait for the same."""
+    versions = {name: _version(name, context) for name in context.graph.closure([path])}
+    cache.store(*_cache_entry(path, context), [(report, versions)])
+
+
+def _in_unit(path: str, context: Context) -> TypeReport:
+    """From the cache, while the flags and the content of every file that was read stay the same."""
+    file, key = _cache_entry(path, context)
     for report, versions in cache.load(file, key):
         if all(_version(name, context) == version for name, version in versions.items()):
             assert isinstance(report, TypeReport)

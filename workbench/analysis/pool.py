@@ -21,19 +21,32 @@ from workbench.rules.api.context import Context, Setup
 T = TypeVar("T")
 MAX_WORKERS = 8
 
+_LOW_PRIORITY = 10
+
 
 class WorkerError(Exception):
     """A task crashed, hung or raised."""
 
 
+class WorkerTimeoutError(WorkerError):
+    pass
+
+
+def yield_to_keys() -> None:
+    """For an app: workers that start from now on have a low priority. A command's are waited for, and do not."""
+    _Process.niceness = _LOW_PRIORITY
+
+
 class _Process:
+    niceness = 0
+
     def __init__(self) -> None:
         self.setup: Setup | None = None
         self.connection: Connection
         self.connection, theirs = Pipe()
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "workbench.analysis.worker", str(theirs.fileno())],
+                [sys.executable, "-P", "-m", "workbench.analysis.worker", str(self.niceness), str(theirs.fileno())],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
@@ -48,7 +61,7 @@ class _Process:
             self.setup = setup
             if not self.connection.poll(timeout):
                 self.end()
-                raise WorkerError(f"no answer in {timeout:.0f} s")
+                raise WorkerTimeoutError(f"no answer in {timeout:.0f} s")
             result, error, is_too_large = self.connection.recv()
         except (EOFError, OSError):
             self.end()

@@ -14,7 +14,7 @@ from workbench.cxx.tree import Tree
 from workbench.rules.api.context import Context, Setup
 from workbench.storage import cache
 from workbench.text.file import digest
-from workbench.text.paths import GPU_SUFFIXES, SOURCE_SUFFIXES, UNIT_SUFFIXES, is_compat
+from workbench.text.paths import GPU_SUFFIXES, SOURCE_SUFFIXES, UNIT_SUFFIXES, is_about_building, is_compat
 from workbench.text.tree import Stamp
 
 _JOBS_IN_A_PART = 64
@@ -36,9 +36,8 @@ def surroundings_of(setup: Setup, tree: Tree) -> str:
     parents = setup.policy.compat_parents(tree)
     # The first hip_compat/ goes where every fix has counted on it, and so changes nothing.
     homes = sorted(parents or {setup.scope})
-    return cache.key_of(
-        setup.options, setup.database, own, homes, [tree.stamp(each) for each in own if is_build_file(each)]
-    )
+    read_by_projects = (each for each in own if is_build_file(each) or is_about_building(each))
+    return cache.key_of(setup.options, setup.database, own, homes, list(map(tree.stamp, read_by_projects)))
 
 
 class Results:

@@ -14,11 +14,12 @@ from workbench.analysis.passes import (
     TokenReport,
     TypeReport,
     is_project,
+    remember_failure,
     token_pass,
     type_pass,
     unreadable,
 )
-from workbench.analysis.pool import Pool
+from workbench.analysis.pool import Pool, WorkerTimeoutError
 from workbench.analysis.results import Results, cache_file, files_to_analyse, surroundings_of
 from workbench.buildsys.kinds import is_build_file
 from workbench.cxx.tree import Tree
@@ -204,6 +205,8 @@ class Scanner:
             self._results.types[path] = (
                 report if isinstance(report, TypeReport) else TypeReport(remark=f"libclang failed: {report}")
             )
+            if isinstance(report, WorkerTimeoutError):
+                remember_failure(path, self._results.types[path], self._context.for_new_job())
         self._after_results()
 
     def _after_results(self) -> None:
@@ -252,10 +255,12 @@ class Scanner:
     def why_not_parsed(self) -> str | None:
         return "a quick scan" if self._quick else why_no_parsing(self.setup.toolchain)
 
-    def wait(self, timeout: float | None = None) -> bool:
+    def wait(self, timeout: float | None = None, *, with_types: bool = True) -> bool:
         """Until all is analysed."""
         with self._changed:
-            return self._wait_until(lambda: not (self._reading.unfinished or self._parsing.unfinished), timeout)
+            return self._wait_until(
+                lambda: not (self._reading.unfinished or (with_types and self._parsing.unfinished)), timeout
+            )
 
     def wait_for(self, paths: Collection[str], *, with_types: bool) -> None:
         """Until these files' findings are current, however much else is left to do."""
@@ -299,6 +304,10 @@ class Scanner:
 
     def depths(self, paths: Iterable[str]) -> dict[str, str]:
         return {path: str(depth) for path, depth in self.depth_of(paths).items()}
+
+    def shallow_units(self) -> dict[str, Depth]:
+        with self._changed:
+            return self.depth_of([path for path, report in self._results.types.items() if report.remark])
 
     def depth_of(self, paths: Iterable[str]) -> dict[str, Depth]:
         with self._changed:

@@ -1,4 +1,4 @@
-"""A worker process: `python -P -m workbench.analysis.worker SOCKET`. It runs tasks until its socket closes."""
+"""A worker process: `python -P -m workbench.analysis.worker NICENESS SOCKET`. It runs tasks until the socket closes."""
 
 import gc
 import os
@@ -13,7 +13,6 @@ from pathlib import Path
 from workbench.cxx.tree import Tree
 from workbench.rules.api.context import Context
 
-_NICENESS = 10  # keys come first
 MAX_KIB = 600 * 1024  # a worker that has grown past this is replaced after its task
 
 
@@ -43,9 +42,9 @@ def serve(connection: Connection) -> None:
 
 
 if __name__ == "__main__":
-    os.nice(_NICENESS)
+    os.nice(int(sys.argv[1]))
     with suppress(OSError):  # where Linux shares the processor by session, only this counts
-        Path("/proc/self/autogroup").write_text(str(_NICENESS))
+        Path("/proc/self/autogroup").write_text(sys.argv[1])
     gc.set_threshold(50_000)  # a scan makes many small objects and few cycles
     threading.Thread(target=_end_with_parent, args=[os.getppid()], daemon=True).start()
-    serve(Connection(int(sys.argv[1])))
+    serve(Connection(int(sys.argv[2])))

@@ -1,11 +1,15 @@
 """Plans a build, gets consent for it and starts it; or reads a log that was made elsewhere."""
 
+import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
+from enum import Enum, auto
 from pathlib import Path
 
 from workbench.analysis.pool import Pool
+from workbench.building.increments import changed_since, parallel_environment
 from workbench.building.process import BuildProcess
 from workbench.building.products import ProductCheck
 from workbench.building.reading import LogReading
@@ -23,6 +27,7 @@ from workbench.storage import consent
 from workbench.storage.cache import cache_of, writable_cache_of
 from workbench.storage.settings import Settings
 from workbench.storage.shared_files import read_record, write_record
+from workbench.toolchain.diagnostic import Diagnostic, Tool
 from workbench.toolchain.hipcc import Toolchain
 from workbench.toolchain.launcher import Launcher
 from workbench.triage.investigation import Investigation
@@ -34,6 +39,19 @@ from workbench.vcs.repository import Repository
 EXPLAIN_SECONDS = 180
 _MAX_NAMED = 3
 _LOG, _SOURCES = "build.log", "build-sources.json"
+_NOT_THERE = re.compile(
+    r"(?i)no such file|not found|cannot (?:find|open)|unable to (?:find|open|rename)|No rule to make"
+)
+
+
+class _Serial(Enum):
+    UNTRIED = auto()
+    ON = auto()
+    NO_HELP = auto()
+
+
+def _is_in_the_code(diagnostic: Diagnostic) -> bool:
+    return diagnostic.tool is Tool.COMPILER and not _NOT_THERE.search(diagnostic.message)
 
 
 class Builder:
@@ -54,6 +72,7 @@ class Builder:
         self._on_change = on_change
         self._builds = repository.shared_folder / "builds"
         self._watched: Path | None = None
+        self._serial = _Serial.UNTRIED
         self._pool = Pool(EXPLAIN_SECONDS, size=1)
         self.trials = Trials(setup, self.scratch_home, on_change)
 
@@ -162,6 +181,32 @@ class Builder:
     def _process(self, record: BuildRecord) -> BuildProcess:
         return BuildProcess(record.home, Launcher.from_settings(self._settings()))
 
+    @property
+    def _jobs(self) -> int:
+        return 1 if self._serial is _Serial.ON else self._settings().jobs or len(os.sched_getaffinity(0))
+
+    def may_have_raced(self, build: Build) -> bool:
+        """Many Makefiles leave out what only parallel jobs need. That is tried once."""
+        if self._serial is _Serial.ON and build.outcome is Outcome.FAILED:
+            self._serial = _Serial.NO_HELP
+        is_make = (record := self.record) is not None and record.kind == "make"
+        if not (is_make and self._serial is _Serial.UNTRIED and self._jobs > 1 and build.outcome is Outcome.FAILED):
+            return False
+        diagnostics = build.reading.diagnostics
+        if any(map(_is_in_the_code, diagnostics)) or not any(_NOT_THERE.search(each.message) for each in diagnostics):
+            return False
+        self._serial = _Serial.ON
+        return True
+
+    def _command_for(self, plan: BuildPlan, sources: Sources, toolchain: Toolchain) -> tuple[str, int]:
+        """With the start of the clean build that it goes on from, if any."""
+        last = self.record
+        if not (plan.project and last and (last.command, last.toolchain) == (plan.command, toolchain.label)):
+            return plan.command, 0
+        changed = changed_since(last, self._repository, self._tree(), sources)
+        command = plan.project.incremental_command(plan.command, changed)
+        return command, 0 if command == plan.command else last.clean_start or last.started
+
     def start(self, plan: BuildPlan) -> Build:
         toolchain = self._require_toolchain()
         self.check_confirmed(plan)
@@ -173,6 +218,7 @@ class Builder:
             sources, kind = self._sources_now(plan.folder), plan.project.kind if plan.project else ""
             if plan.project:
                 plan.project.prepare()
+            command, clean_start = self._command_for(plan, sources, toolchain)
             record = BuildRecord(
                 new_home(self._builds),
                 plan.command,
@@ -181,10 +227,12 @@ class Builder:
                 toolchain.label,
                 self._repository.user(),
                 sources,
+                clean_start,
             )
             record.save()
             environment = {**toolchain.environment, "HIP_ARCH": " ".join(plan.targets), "HIP_VERBOSE": "1"}
-            self._process(record).start(plan.command, self._repository.root / plan.folder, environment)
+            environment |= parallel_environment(self._jobs if plan.project else 1)
+            self._process(record).start(command, self._repository.root / plan.folder, environment)
             return self._watch(record)
 
     def join(self, *, is_opening: bool = False) -> None:
@@ -207,7 +255,13 @@ class Builder:
         self._watched = record.home
         setup = self._setup()
         check = ProductCheck(
-            self._repository, tree, setup.scope, plan.project, setup.toolchain, plan.targets, record.started
+            self._repository,
+            tree,
+            setup.scope,
+            plan.project,
+            setup.toolchain,
+            plan.targets,
+            record.clean_start or record.started,
         )
         build.watch(self._process(record), check)
         self._adopt(build)

@@ -20,11 +20,17 @@ class BuildRecord:
     toolchain: str
     author: str
     sources: Sources
+    clean_start: int = 0  # of the build that an incremental one goes on from
 
     @property
     def started(self) -> int:
         """By the file system's clock, which also dates the build's products."""
         return (self.home / "started.json").stat().st_mtime_ns
+
+    @property
+    def outcome(self) -> Outcome | None:
+        stored = (read_record(self.home / "result.json") or {}).get("result", {})
+        return next((each for each in Outcome if each == stored.get("outcome")), None)
 
     def save(self) -> None:
         write_record(self.home / "started.json", **asdict(self) | {"home": None})

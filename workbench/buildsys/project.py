@@ -139,6 +139,17 @@ class Project(ABC):
     def build_command(self, targets: Sequence[str], toolchain: Toolchain | None = None) -> str:
         """A shell command, to be run in the project's folder."""
 
+    def incremental_command(self, command: str, changed: Sequence[str] | None) -> str:
+        """In place of its build command, where the last build had the same.
+
+        `changed` are the files that differ from that build's. None where that failed, or its products were touched.
+        """
+        return command
+
+    def instructions(self, targets: Sequence[str], style: Style) -> str:
+        """For a person who has no workbench."""
+        return ""
+
     def recipe(self, vendor: Vendor, targets: Sequence[str], toolchain: Toolchain | None) -> Recipe | None:
         """None where its commands cannot be recorded."""
         return None

@@ -1,37 +1,36 @@
-"""What AMD's GPU targets have."""
+"""What is known of AMD's GPU targets without a compiler to ask."""
 
 import re
 
-# A family of instructions, as builtins, intrinsics and target features spell it; what it is; the targets that have it.
+# A family of instructions, as builtins, intrinsics and target features spell it; what it is; clang's feature for it.
 _FEATURES = (
-    (r"fp8|bf8", "8-bit float instructions", ("gfx942", "gfx950", "gfx1200")),
-    (r"mfma|mai-insts|smfmac", "matrix-core (MFMA) instructions", ("gfx908", "gfx90a", "gfx942")),
-    (r"wmma|gfx11-insts", "WMMA instructions", ("gfx1100", "gfx1101", "gfx1102")),
-    (r"[suf]dot\d|v_dot|dot\d+-insts", "dot-product instructions", ("gfx906", "gfx908", "gfx90a", "gfx942", "gfx1030")),
-    (r"permlane|gfx10-insts|dpp8", "RDNA's lane permutes", ("gfx1030", "gfx1100")),
-    (r"atomic[._]fadd|gfx90a-insts", "hardware float atomics", ("gfx90a", "gfx942")),
+    (r"fp8|bf8", "8-bit float instructions", "fp8-conversion-insts|fp8-insts"),
+    (r"mfma|mai-insts|smfmac", "matrix-core (MFMA) instructions", "mai-insts"),
+    (r"wmma|gfx11-insts", "WMMA instructions", "gfx11-insts"),
+    (r"[suf]dot\d|v_dot|dot\d+-insts", "dot-product instructions", "dot7-insts"),
+    (r"permlane|gfx10-insts|dpp8", "RDNA's lane permutes", "gfx10-insts"),
+    (r"atomic[._]fadd|gfx90a-insts", "hardware float atomics", "gfx90a-insts"),
 )
-COMMON_TARGETS = ("gfx906", "gfx908", "gfx90a", "gfx942", "gfx1030", "gfx1100")
-FIRST_RELEASE = {
-    "gfx908": "3.0",
-    "gfx90a": "4.3",
-    "gfx1030": "4.3",
-    "gfx1100": "5.5",
-    "gfx1101": "5.5",
-    "gfx1102": "5.5",
+COMMON_TARGETS = ("gfx906", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1151", "gfx1201")
+_NEW_IN = {
+    "3.0": "gfx908",
+    "4.3": "gfx90a gfx1030",
+    "5.5": "gfx1100 gfx1101 gfx1102",
+    "5.7": "gfx942",
+    "6.1": "gfx1150 gfx1151",
+    "6.3": "gfx1152 gfx1200 gfx1201",
+    "7.0": "gfx950",
 }
-FIRST_RELEASE |= {
-    "gfx942": "5.7",
-    "gfx1150": "6.1",
-    "gfx1151": "6.1",
-    "gfx1200": "6.3",
-    "gfx1201": "6.3",
-    "gfx950": "7.0",
-}
+FIRST_RELEASE = {target: release for release, targets in _NEW_IN.items() for target in targets.split()}
 
 
-def feature_in(text: str) -> tuple[str, tuple[str, ...]] | None:
-    return next(((what, targets) for pattern, what, targets in _FEATURES if re.search(pattern, text)), None)
+def feature_in(text: str) -> tuple[str, str] | None:
+    """What the instructions are, and clang's features for them: all those between commas, or any between bars."""
+    named = re.search(r"(?:needs|requires) target feature '?([\w,|-]+)", text)
+    for pattern, what, feature in _FEATURES:
+        if re.search(pattern, text):
+            return what, named[1] if named else feature
+    return ("it", named[1]) if named else None
 
 
 def lanes_of(target: str) -> int:

@@ -7,12 +7,20 @@ from workbench.errors import WorkbenchError
 from workbench.text.changes import Change, with_lines_of
 from workbench.text.paths import is_compat
 from workbench.vcs import references
-from workbench.vcs.command import GitError, nul_separated
+from workbench.vcs.command import GitError, nul_separated, with_settings
 from workbench.vcs.index import NEW_FILE_MODE, stage
 from workbench.vcs.repository import Repository
 
 _ATTEMPTS = 3  # somebody else may push between the fetch and the push
 _MAY_ASK = {"GIT_TERMINAL_PROMPT": "1"}
+_NO_PROGRAMS = {"core.hooksPath": "/dev/null", "credential.helper": "", "core.alternateRefsCommand": "true"}
+_UNATTENDED = {
+    "GIT_ALLOW_PROTOCOL": "file:ssh:https:http",
+    "GIT_ASKPASS": "false",
+    "GIT_SSH_COMMAND": "ssh -o BatchMode=yes -o ConnectTimeout=10",
+    "GIT_HTTP_LOW_SPEED_LIMIT": "1",
+    "GIT_HTTP_LOW_SPEED_TIME": "10",
+}
 
 
 def choose_remote(repository: Repository, branch: str, wanted: str | None) -> str:
@@ -29,11 +37,28 @@ def choose_remote(repository: Repository, branch: str, wanted: str | None) -> st
     return remote
 
 
+def _tracking_decisions(remote: str) -> str:
+    return f"refs/hipwb/remotes/{remote}/decisions"
+
+
+def receive_decisions(repository: Repository, remote: str) -> bool:
+    """Whether there were new ones. It sends nothing, asks nobody, and runs no program that the repository names."""
+    tracking = _tracking_decisions(remote)
+    environment = {**with_settings(_NO_PROGRAMS), **_UNATTENDED}
+    options = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc", "--upload-pack=git-upload-pack")
+    # With a pattern, it is no error that the remote has none.
+    repository.git(
+        "fetch", *options, "--no-write-fetch-head", remote, f"+{decisions.REFERENCE}*:{tracking}*", env=environment
+    )
+    theirs = repository.resolve(tracking)
+    return _Decisions(repository, remote, decisions.REFERENCE, tracking).take_in(theirs) is not None
+
+
 def sync(repository: Repository, branch: str, remote: str) -> list[str]:
     """Returns what happened. Decisions go first, so a conflict in code does not hold them up."""
     repository.check_ready_to_commit()
     exchanges = (
-        _Decisions(repository, remote, decisions.REFERENCE, f"refs/hipwb/remotes/{remote}/decisions"),
+        _Decisions(repository, remote, decisions.REFERENCE, _tracking_decisions(remote)),
         _Branch(repository, remote, f"refs/heads/{branch}", f"refs/remotes/{remote}/{branch}"),
     )
     return [sentence for exchange in exchanges for sentence in exchange.run()]
@@ -56,16 +81,22 @@ class _Exchange:
         number = int(self._repository.git("rev-list", "--count", "--no-merges", *span, "--"))
         return f"{number} {self.what}{'s' * (number != 1)}"
 
+    def take_in(self, theirs: str | None) -> str | None:
+        repository = self._repository
+        with repository.locked():
+            ours = repository.resolve(self._reference)
+            if not theirs or (ours and repository.is_ancestor(theirs, ours)):
+                return None
+            self._take(ours, theirs, has_diverged=ours is not None and not repository.is_ancestor(ours, theirs))
+            return f"Received {self._count(ours, theirs)} from {self._remote}."
+
     def run(self) -> list[str]:
-        repository, said = self._repository, []
+        repository = self._repository
+        said: list[str] = []
         for attempts_left in reversed(range(_ATTEMPTS)):
             theirs = self._fetch()
-            with repository.locked():
-                ours = repository.resolve(self._reference)
-                if theirs and not (ours and repository.is_ancestor(theirs, ours)):
-                    self._take(ours, theirs, has_diverged=ours is not None and not repository.is_ancestor(ours, theirs))
-                    said.append(f"Received {self._count(ours, theirs)} from {self._remote}.")
-                ours = repository.resolve(self._reference)
+            said += filter(None, [self.take_in(theirs)])
+            ours = repository.resolve(self._reference)
             if ours is None or ours == theirs:
                 break
             try:

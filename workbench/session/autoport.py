@@ -22,6 +22,7 @@ from workbench.vcs.identity import name_of
 
 MAX_ROUNDS = 12
 _SECONDS_BETWEEN_REPORTS = 5
+_SECONDS_BETWEEN_BUILD_REPORTS = 20
 
 
 @dataclass
@@ -106,8 +107,9 @@ class AutoPort:
         self.say(f"Building: {plan.command}")
         build = self.workspace.builder.start(plan)
         with build.cancelled_on_interrupt():
-            build.finished.wait()
-        return build
+            while not build.finished.wait(_SECONDS_BETWEEN_BUILD_REPORTS):
+                self.say(f"Still building: {len(build.log):,} lines of output so far")
+        return self.build(plan) if self.workspace.builder.may_have_raced(build) else build
 
     def build_and_fix(self, plan: BuildPlan) -> Build:
         build, together = self.build(plan), True

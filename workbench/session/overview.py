@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from workbench.analysis.depth import Level
+from workbench.building.nvidia import NvidiaCheck
 from workbench.building.observer import BuildComparison
 from workbench.building.records import BuildRecord
 from workbench.catalog.headers import HIP_RUNTIME, PACKAGES, package_for
@@ -11,6 +12,7 @@ from workbench.model import Finding, Impact, Style
 from workbench.session.verified import Verified
 from workbench.session.workspace import Workspace
 from workbench.text.paths import SOURCE_SUFFIXES
+from workbench.vcs.baseline import base_of_port
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,10 @@ class Overview:
     partly_parsed_files: int  # libclang met an error in them
     unparsed_files: Counter[str]  # by the reason
     build: BuildRecord | None
-    has_commits_since_build: bool
+    has_changed_since_build: bool
     comparison: BuildComparison | None
     verified: Verified | None
+    nvidia: NvidiaCheck | None
 
 
 def overview_of(workspace: Workspace) -> Overview:
@@ -48,7 +51,8 @@ def overview_of(workspace: Workspace) -> Overview:
     return Overview(
         project_kinds=[project.kind for project in workspace.projects],
         style=None if workspace.setup.is_torch else workspace.style,
-        standing_commits=sum(commit.is_standing for commit in workspace.history.commits),
+        standing_commits=sum(commit.is_standing for commit in workspace.history.commits)
+        or _rewritten_commits(workspace),
         automatic=[each for each in findings if each.is_safe],
         to_review=[each for each in findings if each.fix and not each.is_safe],
         by_hand=[each for each in findings if not each.fix and each.impact is not Impact.NOTE],
@@ -60,8 +64,15 @@ def overview_of(workspace: Workspace) -> Overview:
         build=record,
         comparison=workspace.comparison,
         verified=workspace.verified,
-        has_commits_since_build=record is not None and record.sources.head != workspace.repository.head(),
+        has_changed_since_build=record is not None and not workspace.is_build_current,
+        nvidia=workspace.nvidia_check(),
     )
+
+
+def _rewritten_commits(workspace: Workspace) -> int:
+    """Of a port whose messages were replaced, as by a squash."""
+    base = base_of_port(workspace.repository, workspace.history)
+    return int(workspace.repository.git("rev-list", "--count", "--no-merges", f"{base}..HEAD", "--")) if base else 0
 
 
 def _packages(workspace: Workspace, sources: list[str]) -> list[Package]:

@@ -2,6 +2,7 @@
 
 from workbench.collab import sync
 from workbench.collab.decisions import REFERENCE
+from workbench.errors import WorkbenchError
 from workbench.model import Finding
 from workbench.session.workspace import Workspace
 from workbench.vcs.journal import Ending, Settlement
@@ -23,6 +24,22 @@ def notices(workspace: Workspace) -> list[str]:
         for name in workspace.decisions.unreadable[:3]
     )
     return [*filter(None, [recovery_notice(workspace.recovery)]), *unreadable]
+
+
+def fetch_decisions(workspace: Workspace, *, even_if_known: bool) -> str:
+    """A clone does not bring them. They are asked for where somebody has ported, and none is known here."""
+    repository = workspace.repository
+    is_wanted = even_if_known or (workspace.history.commits and workspace.decisions.tip is None)
+    if not (is_wanted and repository.git("remote")):
+        return ""
+    try:
+        remote = sync.choose_remote(repository, workspace.current_branch or workspace.branch_name, None)
+        if not sync.receive_decisions(repository, remote):
+            return ""
+    except WorkbenchError as error:
+        return f"Others' rejections could not be fetched ({error}): `hipwb sync` may ask for a password."
+    workspace.decisions = workspace.decisions.current()
+    return f"Fetched the decisions from {remote}."
 
 
 def look_at_others(workspace: Workspace) -> None:

@@ -25,12 +25,8 @@ class Verified:
     report: Report  # those, and the hazards that the runs have exercised
 
     def store(self, folder: Path) -> None:
-        cache.store(folder / FILE_NAME, _key(self.sources), [self])
+        cache.store(folder / FILE_NAME, cache.key_of(), [self])
 
     @classmethod
-    def load(cls, folder: Path, sources: Sources) -> "Verified | None":
-        return next(iter(cache.load(folder / FILE_NAME, _key(sources))), None)
-
-
-def _key(sources: Sources) -> str:
-    return cache.key_of(sources.head, sorted(sources.edited.items()), sources.folder)
+    def load(cls, folder: Path) -> "Verified | None":
+        return next(iter(cache.load(folder / FILE_NAME, cache.key_of())), None)

@@ -10,8 +10,10 @@ from workbench.analysis.passes import Report
 from workbench.analysis.registry import all_rules
 from workbench.analysis.scanner import Scanner
 from workbench.building.builder import Builder
+from workbench.building.increments import changed_files
 from workbench.building.nvidia import NvidiaCheck
 from workbench.building.observer import BuildComparison, Observer
+from workbench.building.records import BuildRecord
 from workbench.building.run import BuildPlan, Sources
 from workbench.buildsys.flags import find_database, read_database
 from workbench.buildsys.kinds import projects_in, scope_of
@@ -29,7 +31,10 @@ from workbench.session.configuration import Configuration
 from workbench.session.listing import Listed, Listing, as_disputes
 from workbench.session.proofs import Proofs
 from workbench.session.verified import Verified
+from workbench.storage import cache
 from workbench.storage.cache import cache_of
+from workbench.text.paths import is_about_building
+from workbench.text.tree import Stamp, stamp_of
 from workbench.vcs import branch, journal
 from workbench.vcs.baseline import changes_without_port
 from workbench.vcs.history import History
@@ -37,6 +42,7 @@ from workbench.vcs.repository import Repository
 
 _SECONDS_FOR_A_SAVE = 0.5  # for so long, a saved file has the processors to itself
 
+_NVIDIA_FILE = "nvidia"
 _NO_FINDINGS = Report()
 
 
@@ -70,9 +76,13 @@ class Workspace:
         self.comparison: BuildComparison | None = None  # of the build files as they are
         self._differences = Report()
         self.verified: Verified | None = None  # of the files as they are
+        self._stored_verdict: tuple[Stamp, Verified | None] = None, None
         self.scanner: Scanner | None = None
         self.lock = threading.RLock()
         self._listing = Listing()
+        self._built: tuple[BuildRecord | None, bool] | None = (
+            None  # a build, and whether it is of the files as they are
+        )
         self._read_repository()
 
     def _check_settings(self) -> None:
@@ -115,16 +125,32 @@ class Workspace:
         self._setup = Setup(repository.root, self.tree.paths, self.scope, self.style, (), None, flags, policy, is_torch)
         self._read_comparison()
         self._read_verdict()
+        self._built = None
+
+    def is_same_as_now(self, sources: Sources) -> bool:
+        """For building and running: a README or a CI job may differ."""
+        changed = changed_files(self.repository, sources, self.sources())
+        return changed is not None and all(map(is_about_building, changed))
+
+    @property
+    def is_build_current(self) -> bool:
+        record = self.builder.record
+        if (known := self._built) is None or known[0] != record:
+            known = self._built = record, record is not None and self.is_same_as_now(record.sources)
+        return known[1]
 
     def sources(self) -> Sources:
         return Sources.now(self.repository, self.tree, self.scope)
 
     def _read_verdict(self) -> None:
         folder = cache_of(self.repository.root)
-        if self.verified or (folder / verified.FILE_NAME).exists():
-            sources = self.sources()
-            if not (self.verified and self.verified.sources == sources):
-                self.verified = Verified.load(folder, sources)
+        stamp = stamp_of(str(folder / verified.FILE_NAME))
+        if stamp != self._stored_verdict[0]:  # another app may have verified
+            self._stored_verdict = stamp, Verified.load(folder)
+        latest = self._stored_verdict[1] or self.verified
+        self.verified = (
+            latest if latest and latest.sources.folder == self.scope and self.is_same_as_now(latest.sources) else None
+        )
 
     def keep_verdict(self, latest: Verified | None) -> None:
         with self.lock:
@@ -132,7 +158,8 @@ class Workspace:
                 latest.store(self.builder.cache_folder)
             else:
                 (self.builder.cache_folder / verified.FILE_NAME).unlink(missing_ok=True)
-            self.verified = latest if latest and latest.sources == self.sources() else None
+            self._stored_verdict = stamp_of(str(cache_of(self.repository.root) / verified.FILE_NAME)), latest
+            self.verified = latest if latest and self.is_same_as_now(latest.sources) else None
         self.changed()
 
     def _read_comparison(self) -> None:
@@ -150,7 +177,14 @@ class Workspace:
 
     def check_nvidia(self, plan: BuildPlan, on_line: Callable[[str], None]) -> NvidiaCheck:
         self.builder.check_confirmed(plan)
-        return self.observer.check_nvidia(plan, self.setup, on_line)
+        sources, check = self.sources(), self.observer.check_nvidia(plan, self.setup, on_line)
+        cache.store(self.builder.cache_folder / _NVIDIA_FILE, cache.key_of(self.scope), [(sources, check)])
+        return check
+
+    def nvidia_check(self) -> NvidiaCheck | None:
+        """The last one, if it is of the files as they are."""
+        stored = cache.load(self.builder.cache_folder / _NVIDIA_FILE, cache.key_of(self.scope))
+        return next((check for sources, check in stored if self.is_same_as_now(sources)), None)
 
     def compare_builds(self, plan: BuildPlan) -> BuildComparison:
         self.builder.check_confirmed(plan)

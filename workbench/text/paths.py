@@ -33,3 +33,13 @@ def folders_above(path: str) -> list[str]:
     """Nearest first, ending with the root."""
     parts = path.split("/")
     return ["/".join(parts[:count]) for count in reversed(range(len(parts)))]
+
+
+README_NAMES = ("README.md", "Readme.md", "readme.md", "README.rst", "README.txt", "README")
+GITLAB_PIPELINE = ".gitlab-ci.yml"
+GITHUB_WORKFLOWS = ".github/workflows"
+
+
+def is_about_building(path: str) -> bool:
+    """A README, or a CI system's file."""
+    return path.endswith((*README_NAMES, GITLAB_PIPELINE)) or path.startswith(f"{GITHUB_WORKFLOWS}/")

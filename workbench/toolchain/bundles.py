@@ -18,9 +18,15 @@ bundler={beside_clang}
 [ -x "$bundler" ] || bundler=$({clang} -print-prog-name=clang-offload-bundler)
 objcopy=$(command -v objcopy || {clang} -print-prog-name=llvm-objcopy)
 scratch=$(mktemp -d) || exit
+# A program has one bundle for each source, and the bundler takes all that follows a compressed one for a part of it.
+first_bundle() {{
+  case $(head -c 5 "$1" | od -An -tx1) in
+    *43\\ 43\\ 4f\\ 42\\ 0[2-9]) truncate -s $(od -An -tu4 -j8 -N4 "$1") "$1" ;;
+  esac
+}}
 list() {{
   "$objcopy" --dump-section .hip_fatbin="$scratch/section" "$1" "$scratch/copy" && [ -s "$scratch/section" ] &&
-    "$bundler" --list --type=o --input="$scratch/section"
+    first_bundle "$scratch/section" && "$bundler" --list --type=o --input="$scratch/section"
   {{ [ ! -s "$scratch/section" ] || grep -qaF __CLANG_OFFLOAD_BUNDLE__hip "$1"; }} &&
     "$bundler" --list --type=o --input="$1"
   rm -f "$scratch/section"

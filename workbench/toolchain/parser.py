@@ -4,13 +4,14 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from workbench.storage.cache import draft_of, key_of, user_cache
 from workbench.text.file import digest, encode
 from workbench.toolchain.hipcc import Toolchain
+from workbench.toolchain.libclang import nearest_known, new_index
 
 OVERLAY = "/hipwb-overlay"  # a folder that exists only in libclang's memory
 _KEEP_GOING = 0x200  # CXTranslationUnit_KeepGoing: a missing header does not end the parse
@@ -96,9 +97,7 @@ class Parser:
         ]
 
     def _run(self, file: Path, flags: Sequence[str], options: int) -> Any:
-        from clang import cindex
-
         texts = {**self.overlay, _PRECOMPILED: f'#include "{self.first}"\n' if self.first else "\n"}
         overlay = [(os.fsencode(name), encode(text)) for name, text in texts.items()]
-        index = cindex.Index.create(excludeDecls=True)
-        return index.parse(os.fsencode(file), list(map(os.fsencode, self.arguments(flags))), overlay, options)
+        arguments = replace(self, target=nearest_known(self.toolchain, self.target)).arguments(flags)
+        return new_index(self.toolchain).parse(os.fsencode(file), list(map(os.fsencode, arguments)), overlay, options)

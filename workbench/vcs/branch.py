@@ -24,10 +24,14 @@ def port_branch(repository: Repository, history: History, setting: str | None) -
     return setting or latest or DEFAULT_BRANCH
 
 
+def trunks_of(repository: Repository) -> set[str]:
+    remote_heads = repository.git("for-each-ref", "--format=%(symref:lstrip=3)", "refs/remotes/*/HEAD").split()
+    return {"main", "master", *remote_heads} - {DEFAULT_BRANCH}
+
+
 def _has_own_commit(repository: Repository, name: str, commit: str) -> bool:
     """For a port that has no record here: it was cloned, renamed or rebased. The trunk is never a port's branch."""
-    remote_heads = repository.git("for-each-ref", "--format=%(symref:lstrip=3)", "refs/remotes/*/HEAD").split()
-    trunks = {"main", "master", *remote_heads} - {DEFAULT_BRANCH}
+    trunks = trunks_of(repository)
     return name not in trunks and not any(repository.is_ancestor(commit, f"refs/heads/{each}") for each in trunks)
 
 

@@ -69,9 +69,10 @@ def nul_terminated(items: Iterable[str]) -> str:
     return "".join(f"{item}\0" for item in items)
 
 
-def with_setting(name: str, value: str) -> dict[str, str]:
-    """An environment in which git, and any git that it starts, has one more setting."""
-    return {"GIT_CONFIG_PARAMETERS": f"{os.environ.get('GIT_CONFIG_PARAMETERS', '')} '{name}={value}'".strip()}
+def with_settings(settings: Mapping[str, str]) -> dict[str, str]:
+    """An environment in which git, and any git that it starts, has more settings."""
+    more = " ".join(f"'{name}={value}'" for name, value in settings.items())
+    return {"GIT_CONFIG_PARAMETERS": f"{os.environ.get('GIT_CONFIG_PARAMETERS', '')} {more}".strip()}
 
 
 def create_repository(folder: Path, message: str) -> None:

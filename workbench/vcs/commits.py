@@ -12,7 +12,7 @@ from functools import partial
 from workbench.errors import StaleFixError, WorkbenchError
 from workbench.text.changes import Change
 from workbench.vcs.branch import check_can_enter, enter
-from workbench.vcs.command import GitError, nul_terminated, with_setting
+from workbench.vcs.command import GitError, nul_terminated, with_settings
 from workbench.vcs.diffs import patch_id
 from workbench.vcs.hooks import HookWatch
 from workbench.vcs.index import stage
@@ -86,7 +86,7 @@ def _write(repository: Repository, in_git: set[str], files: Sequence[tuple[str, 
 
 
 def _run_commit(repository: Repository, message: str, index: Mapping[str, str]) -> GitError | None:
-    environment = {**index, "GIT_REFLOG_ACTION": REFLOG_ACTION, **with_setting("core.logAllRefUpdates", "true")}
+    environment = {**index, "GIT_REFLOG_ACTION": REFLOG_ACTION, **with_settings({"core.logAllRefUpdates": "true"})}
     try:
         repository.git("commit", "--quiet", "--cleanup=whitespace", "--file=-", stdin=message, env=environment)
     except GitError as error:

@@ -17,7 +17,7 @@ from workbench.errors import WorkbenchError
 from workbench.storage.shared_files import make_folder
 from workbench.text.file import decode, encode
 from workbench.vcs.answers import Answers
-from workbench.vcs.command import GitError, nul_separated, run_git, with_setting
+from workbench.vcs.command import GitError, nul_separated, run_git, with_settings
 
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
@@ -172,7 +172,7 @@ class Repository:
             stream.writelines(b"get-mark :%d\n" % mark for mark in range(1, len(texts) + 1))
             stream.seek(0)
             return self.git(
-                "fast-import", "--quiet", "--depth=0", stdin=stream, env=with_setting("pack.compression", "1")
+                "fast-import", "--quiet", "--depth=0", stdin=stream, env=with_settings({"pack.compression": "1"})
             ).split()
 
     def signs_commits(self) -> bool:

@@ -47,6 +47,11 @@ def with_patch_id(message: str, patch_id: str) -> str:
     return f"{head}Hipwb-Patch: {patch_id}\n{marker}{tail}"
 
 
+def without_trailers(message: str) -> str:
+    """Without the workbench's own."""
+    return re.sub(r"\n{3,}", "\n\n", re.sub(r"(?m)^[ \t]*Hipwb-[\w-]+: .*\n?", "", message)).rstrip("\n") + "\n"
+
+
 def with_co_authors(message: str, people: Iterable[str]) -> str:
     lines = (f"Co-authored-by: {' '.join(person.split())}\n" for person in people)
     return message + "".join(line for line in lines if line not in message)

@@ -159,9 +159,7 @@ def read_events(folder: Path, maps: Mapping[str, KernelMap], locator: Locator, l
     events = reader.events
     # An unrolled loop has many sites on one line.
     # A write is worse than the read before it on the same line.
-    distinct = {
-        (each.kind, each.location, each.kernel): each
-        for each in sorted(events.incidents[::-1], key=lambda each: each.action in (Action.WRITE, Action.ATOMIC))
-    }
+    ranked = sorted(events.incidents, key=lambda each: each.action not in (Action.WRITE, Action.ATOMIC))
+    distinct = {(each.kind, each.location, each.kernel): each for each in reversed(ranked)}
     events.incidents = sorted(distinct.values(), key=lambda each: (list(Kind).index(each.kind), each.details["time"]))
     return events

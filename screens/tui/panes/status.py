@@ -23,6 +23,8 @@ def _analysis(port: Port) -> Text:
         return Text(f"reading {progress.files - progress.files_left}/{progress.files}", "yellow")
     if progress.units_left:
         return Text(f"parsing {progress.units - progress.units_left}/{progress.units}", "yellow")
+    if shallow := port.shallow_files():
+        return Text(f"{len(shallow):,} partly analysed", "yellow")
     return Text("analysed", "dim")
 
 
@@ -30,6 +32,8 @@ def _build(port: Port) -> Text:
     build = port.latest_build()
     if build is None:
         return Text("not built", "dim")
+    if build.outcome is Outcome.BUILT and not port.is_build_current():
+        return Text("changed since built", "dim")
     if build.outcome is Outcome.BUILT and (hazards := port.hazards()):
         return Text(f"builds, {count(len(hazards), 'hazard')} open", "bold yellow")
     words = {Outcome.RUNNING: "building", Outcome.BUILT: "✓ built", Outcome.FAILED: "✗ failed", Outcome.READ: "log"}

@@ -1,5 +1,7 @@
 """Logs of each tool, however they arrive."""
 
+import gzip
+import io
 import random
 
 import pytest
@@ -8,7 +10,7 @@ from hypothesis import strategies as st
 
 from tools.fuzz_logs import SEEDS, mutated, read_and_place
 from workbench.toolchain.diagnostic import Step
-from workbench.triage.logs.lines import LogLines, log_lines
+from workbench.triage.logs.lines import LogLines, log_lines, read_log_file
 from workbench.triage.logs.reading import read_log
 
 LOGS = {path.stem: path.read_text() for path in sorted(SEEDS.iterdir())}
@@ -53,6 +55,11 @@ def test_errors_in_templates_and_system_headers_lead_to_the_users_line(tool):
 
 
 WRAPPINGS = {
+    "srun -l": lambda line: " 3: " + line,
+    "cloud build": lambda line: 'Step #1 - "compile": ' + line,
+    "teamcity": lambda line: "[10:11:12]W:\t [Step 2/5] " + line,
+    "a prefix that nobody has seen": lambda line: "<node07|pid=4121> ~~ " + line,
+    "no-break spaces": lambda line: line.replace(" ", "\xa0"),
     "colours": lambda line: "\x1b[1m" + line.replace("error:", "\x1b[0;1;31merror:\x1b[0m\x1b[K") + "\x1b[0m",
     "crlf": lambda line: line + "\r",
     "github": lambda line: "2026-03-01T10:11:12.1234567Z " + line,
@@ -190,3 +197,12 @@ def test_the_one_new_error_at_the_end_of_a_long_log_is_found(make_repo, scanned)
     build = port.builder.read_log("log", text + b"main.cu:8:1: error: unknown type name 'last'\n")
     assert [(each.location.line, each.log_lines[0]) for each in port.problems()] == [(3, 0), (8, 126_000)]
     assert len(build.log) == 126_001
+
+
+def test_a_long_log_with_carriage_returns_alone():
+    text = "Compiling.\n" * 20_000 + LOGS["clang"]
+    assert summary(text.replace("\n", "\r")) == summary(LOGS["clang"])
+
+
+def test_a_gzipped_log():
+    assert read_log_file(io.BytesIO(gzip.compress(LOGS["ld"].encode()))).decode() == LOGS["ld"]

@@ -84,6 +84,18 @@ class CMakeProject(Project):
         configure = self._configure_for_amd(targets, toolchain)
         return f"{configure} && cmake --build {BUILD_FOLDER} --clean-first --verbose -- -k"
 
+    def incremental_command(self, command: str, changed: Sequence[str] | None) -> str:
+        return command.replace(" --clean-first", "", 1)
+
+    def instructions(self, targets: Sequence[str], style: Style) -> str:
+        switch = ["-DUSE_HIP=ON"] * (style is Style.DUAL)
+        options = [
+            *switch,
+            f"-DCMAKE_HIP_ARCHITECTURES={';'.join(targets) or 'gfx90a'}",
+            *(f"-D{each}" for each in self.options),
+        ]
+        return f"cmake -B build {shlex.join(options)}\ncmake --build build"
+
     def recipe(self, vendor: Vendor, targets: Sequence[str], toolchain: Toolchain | None) -> Recipe:
         build = f"cmake --build {BUILD_FOLDER} -- -k"
         if vendor is Vendor.AMD:

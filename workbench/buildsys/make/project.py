@@ -14,7 +14,7 @@ from workbench.buildsys.make.syntax import REFERENCE, Kind, Makefile, Statement,
 from workbench.buildsys.ported import PortedFile
 from workbench.buildsys.project import Argument, Command, Phase, Project, Recipe, Vendor, WordList
 from workbench.model import Edit, Style
-from workbench.text.paths import SOURCE_SUFFIXES, folders_above, is_inside, join
+from workbench.text.paths import SOURCE_SUFFIXES, UNIT_SUFFIXES, folders_above, is_inside, join
 from workbench.toolchain.hipcc import Toolchain
 
 _QUOTE = re.compile(r"""(?<!\\)["']""")
@@ -52,6 +52,21 @@ class MakeProject(Project):
     def build_command(self, targets: Sequence[str], toolchain: Toolchain | None = None) -> str:
         # -B: make cannot tell that objects came from nvcc or another target. -k: show every file's errors.
         return shlex.join(["make", "-B", "-k", "USE_HIP=1", f"HIP_ARCH={' '.join(targets)}", *self.options])
+
+    def incremental_command(self, command: str, changed: Sequence[str] | None) -> str:
+        """A Makefile seldom knows its headers, and may not even know its sources: make is asked."""
+        if changed is None or not all(each.endswith(UNIT_SUFFIXES) for each in changed):
+            return command
+        if self.tree.without_included(changed) != list(changed):
+            return command
+        plain = command.replace(" -B", "", 1)
+        names = (shlex.quote(posixpath.basename(each)) for each in changed)
+        is_noticed = " && ".join(f"{plain} -n 2>&1 | grep -qF -- {name}" for name in names)
+        return f"if {is_noticed}; then {plain}; else {command}; fi" if changed else plain
+
+    def instructions(self, targets: Sequence[str], style: Style) -> str:
+        switch = ["USE_HIP=1"] * (style is Style.DUAL)
+        return shlex.join(["make", *switch, f"HIP_ARCH={' '.join(targets) or 'gfx90a'}", *self.options])
 
     def recipe(self, vendor: Vendor, targets: Sequence[str], toolchain: Toolchain | None) -> Recipe:
         if vendor is Vendor.AMD:

@@ -34,6 +34,9 @@ class TorchProject(Project):
             f"PYTORCH_ROCM_ARCH={shlex.quote(';'.join(targets))} {build}"
         )
 
+    def instructions(self, targets: Sequence[str], style: Style) -> str:
+        return f"PYTORCH_ROCM_ARCH={shlex.quote(';'.join(targets) or 'gfx90a')} pip install --no-build-isolation ."
+
     def compile_words(self) -> list[str]:
         """Any string that names one of its folders may be an include folder."""
         folders = {folder for path in self.tree.under(self.folder) for folder in folders_above(path)}

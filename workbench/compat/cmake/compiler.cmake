@@ -9,6 +9,8 @@ if(NOT CMAKE_HIP_COMPILER AND NOT DEFINED ENV{HIPCXX})
             "${HIPCC_PROGRAM}" --offload-arch=gfx900 -c -x hip -E /dev/null
     OUTPUT_VARIABLE hipcc_command ERROR_QUIET)
   if(hipcc_command MATCHES "hipcc-cmd: \"?([^ \"]+)")
-    set(CMAKE_HIP_COMPILER "${CMAKE_MATCH_1}" CACHE FILEPATH "HIP compiler")
+    # ROCm 6.0's hipcc names clang, which would link without the C++ library.
+    string(REGEX REPLACE "/clang$" "/clang++" hipcc_compiler "${CMAKE_MATCH_1}")
+    set(CMAKE_HIP_COMPILER "${hipcc_compiler}" CACHE FILEPATH "HIP compiler")
   endif()
 endif()

@@ -4,7 +4,15 @@
 #if defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)
 #include <hip/hip_runtime.h>
 
-#if HIP_VERSION >= 60200000 && __has_include(<hip/hip_bf16.h>)
+#if HIP_VERSION >= 60200000 && !defined(__clang__) && __GNUC__ < 13
+// HIP's header may need __bf16, which this g++ lacks. With HIP's names, what it compiles still links with the rest.
+#define __nv_bfloat16 __hip_bfloat16
+#define __nv_bfloat162 __hip_bfloat162
+#define __nv_bfloat16_raw __hip_bfloat16_raw
+#define __nv_bfloat162_raw __hip_bfloat162_raw
+#endif
+
+#if HIP_VERSION >= 60200000 && __has_include(<hip/hip_bf16.h>) && !defined(__nv_bfloat16)
 #include <hip/hip_bf16.h>
 
 using __nv_bfloat16 = __hip_bfloat16;
@@ -127,11 +135,6 @@ HIP_COMPAT_BF_UNARY(hlog, h2log, logf(x))
 HIP_COMPAT_BF_UNARY(hlog2, h2log2, log2f(x))
 HIP_COMPAT_BF_UNARY(hsin, h2sin, sinf(x))
 HIP_COMPAT_BF_UNARY(hcos, h2cos, cosf(x))
-
-#ifdef __HIP__
-__device__ inline __nv_bfloat16 __ldg(const __nv_bfloat16 *address) { return *address; }
-__device__ inline __nv_bfloat162 __ldg(const __nv_bfloat162 *address) { return *address; }
-#endif
 #endif
 
 using nv_bfloat16 = __nv_bfloat16;
@@ -146,6 +149,9 @@ template <class = void> __host__ __device__ inline nv_bfloat162 __float2bfloat16
 
 #ifdef __HIP__
 #include "atomics.h"
+
+template <class = void> __device__ inline nv_bfloat16 __ldg(const nv_bfloat16 *address) { return *address; }
+template <class = void> __device__ inline nv_bfloat162 __ldg(const nv_bfloat162 *address) { return *address; }
 
 template <class = void> __device__ inline nv_bfloat16 atomicAdd(nv_bfloat16 *address, nv_bfloat16 more) {
   return hip_compat::update(address, [=](nv_bfloat16 old) { return old + more; });

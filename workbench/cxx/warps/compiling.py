@@ -1,6 +1,7 @@
 """A file's kernels at both widths, with all calls inlined and loops unrolled, and the host's launches of them."""
 
 import re
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -21,6 +22,7 @@ _FOR_KERNELS = "default<O2>", ("-inline-threshold=20000", *_UNROLLING)
 _FOR_LAUNCHES = "function(lowerinvoke),default<O1>,function(gvn,instsimplify)", ("-inline-threshold=2000",)
 _LINKAGE = re.compile(r"^(?:(?:linkonce_odr|weak_odr|internal|hidden|protected|dso_local|available_externally) )*")
 _MAX_HELPER_LINES = 40  # of a function from a system header that may take part in a launch, such as std::min
+_SECONDS_OF_DRY_RUNS = 15.0  # for one file
 _MAX_INSTANCES = 4  # of one kernel template
 
 
@@ -40,6 +42,7 @@ class CompiledFile:
     def __init__(self, parser: Parser, file: Path, locate: Callable[[Location], Location | None], home: Path) -> None:
         """`locate` gives a line's path from the repository's root, and none for a line outside it."""
         self._parser, self._file, self._locate, self._home = parser, file, locate, home
+        self._seconds_left = _SECONDS_OF_DRY_RUNS
 
     def _place_of(self, module: Module, function: Function) -> Location | None:
         """In the repository."""
@@ -91,6 +94,9 @@ class CompiledFile:
         return launches_in(Module(optimised(self._parser.toolchain, text, *_FOR_LAUNCHES) or ""), self._locate)
 
     def judge(self, kernel: CompiledKernel) -> Judgement:
-        if not (narrow := self._narrow_kernels.get(kernel.function.name)):
+        if self._seconds_left <= 0 or not (narrow := self._narrow_kernels.get(kernel.function.name)):
             return Judgement(Outcome.UNKNOWN)
-        return BothWidths(narrow, kernel).judge(self._launches.get(kernel.function.name, []))
+        launches, start = self._launches.get(kernel.function.name, []), time.process_time()
+        judgement = BothWidths(narrow, kernel).judge(launches)
+        self._seconds_left -= time.process_time() - start
+        return judgement

@@ -19,4 +19,5 @@ class Stage(Enum):
     GENERAL = auto()
     UNSUPPORTED = auto()  # what the toolchain lacks, once no rule can supply it
     FALLBACK = auto()  # advice for whole classes of error
-    BUILD_FILES = auto()  # last, so that the commit that turns the AMD build on finds the sources ported
+    BUILD_FILES = auto()  # late, so that the commit that turns the AMD build on finds the sources ported
+    HANDING_OVER = auto()  # what tells others of that build

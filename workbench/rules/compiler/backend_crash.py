@@ -14,6 +14,7 @@ from workbench.rules.api.retargeting import retarget
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
 from workbench.toolchain.diagnostic import Tool
+from workbench.toolchain.features import targets_with
 
 _INTRINSIC = re.compile(r"Cannot select: intrinsic %(llvm\.[\w.]+)")
 _ON_REQUEST = (
@@ -73,11 +74,12 @@ class BackendCrash(Rule):
         function = function_at(context, location)
         kernel = demangle(symbol) if bare_name(symbol) else function[1].name if function else "this file"
         target, feature = "".join(error.targets[:1]), feature_in(intrinsic[1]) if intrinsic else None
+        having = targets_with(context.toolchain, feature[1]) if feature else ()
         if intrinsic:
             message = f"{target or 'the target'} lacks the instruction {intrinsic[1]}, used in {kernel}"
             advice = (
-                f"{', '.join(feature[1])} have {feature[0]}. Build for those, or give other targets plain code. "
-                if feature
+                f"{', '.join(having)} have {feature[0]}. Build for those, or give other targets plain code. "
+                if feature and having
                 else ""
             )
         else:
@@ -86,9 +88,7 @@ class BackendCrash(Rule):
                 f"This is a fault in the compiler, not in your code ({error.message[:200]}). "
                 "A later ROCm may have mended it. "
             )
-        working = [flag.partition("=")[2] for flag in error.works_with if "=" in flag] or (
-            feature[1] if feature else []
-        )
+        working = [flag.partition("=")[2] for flag in error.works_with if "=" in flag] or having
         fixes = [
             _other_level(context, error),
             retarget(context, error, target, working) if target and working else None,

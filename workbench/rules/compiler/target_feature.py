@@ -6,6 +6,7 @@ from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.retargeting import retarget
 from workbench.rules.api.rule import Failure, Rule
+from workbench.toolchain.features import targets_with
 
 _LACKING = re.compile(
     r"'(\w+)' needs target feature|instruction not supported on this GPU|not supported on subtarget"
@@ -64,10 +65,11 @@ class TargetFeature(Rule):
         if lacking["textures"]:
             return self._without_textures(error, context)
         feature = feature_in(error.message + " ".join(frame.excerpt for frame in error.diagnostic.frames))
-        failing = [target for target in error.targets if not feature or target not in feature[1]]
+        having = targets_with(context.toolchain, feature[1]) if feature else ()
+        failing = [target for target in error.targets if target not in having]
         message = f"{', '.join(failing) or 'the target'} lacks {lacking[1] or 'this instruction'}"
-        advice = f"{', '.join(feature[1])} have {feature[0]}." if feature else ""
-        fix = retarget(context, error, failing[0], feature[1] if feature else ()) if failing else None
+        advice = f"{', '.join(having)} have {feature[0]}." if feature and having else ""
+        fix = retarget(context, error, failing[0], having) if failing else None
         return self.finding(error.location, message, fix, advice=advice)
 
     def _without_textures(self, error: BuildError, context: Context) -> Finding:

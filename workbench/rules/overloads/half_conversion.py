@@ -16,6 +16,7 @@ from workbench.rules.api.stage import Stage
 _TO_FLOAT = {"__half": "__half2float", "hip_bfloat16": "static_cast<float>", "__hip_bfloat16": "__bfloat162float"}
 _FROM_FLOAT = {"__half": "__float2half", "hip_bfloat16": "hip_bfloat16", "__hip_bfloat16": "__float2bfloat16"}
 _INTRINSICS = {"+": "__hadd", "-": "__hsub", "*": "__hmul", "/": "__hdiv", "<": "__hlt", ">": "__hgt", "==": "__heq"}
+_LONG_INTEGERS = {"long", "unsigned long", "long long", "unsigned long long"}
 _TYPE = r"'(?:const |volatile )*([\w ]+)'(?: \(aka '(?:const )?([\w ]+)'\))?"
 _CAST = re.compile(rf"(?:no matching|ambiguous) conversion for [\w-]+(?: cast)? from {_TYPE} to {_TYPE}")
 _OPERANDS = re.compile(
@@ -41,6 +42,16 @@ class HalfConversion(Rule):
         "operators off (__HIP_NO_HALF_CONVERSIONS__, __HIP_NO_HALF_OPERATORS__). The named functions always work."
     )
     examples = (
+        Failure(
+            "A long integer, which ROCm 6.2's bfloat16 cannot be made from",
+            """
+            #include <hip/hip_runtime.h>
+            #include <hip/hip_bf16.h>
+            __global__ void count(__hip_bfloat16 *total, size_t cells) { *total = (__hip_bfloat16)cells; } // <- here
+            """,
+            becomes="(__hip_bfloat16)double(cells);",
+            hip="6.2",
+        ),
         Failure(
             "Casts and operators, switched off as in a torch extension",
             """
@@ -108,7 +119,13 @@ class HalfConversion(Rule):
             first, second = second, first
         if first not in _TO_FLOAT and second not in _TO_FLOAT:
             return None
-        if match.re is _OPERANDS:
+        if (
+            {first, second} & _LONG_INTEGERS
+            and match.re is not _CONDITIONAL
+            and (edits := _through_double(error, context))
+        ):
+            message = f"this HIP has no conversion from a long integer to {first if first in _TO_FLOAT else second}"
+        elif match.re is _OPERANDS:
             message, edits = f"no single operator for {first} and {second}", _operator(error, context, first, second)
         elif match.re is _CONDITIONAL:
             message, edits = (
@@ -170,6 +187,15 @@ def _cast(error: BuildError, context: Context, function: str) -> tuple[Edit, ...
 def _value(error: BuildError, context: Context, function: str) -> tuple[Edit, ...]:
     found = match_in_frames(context, error, r"(?:(?<![=!<>+*/-])=(?!=)|\breturn\b)\s*([^;,{}]+);")
     return wrap(found[0], found[1].span(1), function) if found else ()
+
+
+def _through_double(error: BuildError, context: Context) -> tuple[Edit, ...]:
+    if "'='" in error.message:
+        return _value(error, context, "double")
+    cast = r"static_cast\s*<[\w\s]+>\s*(?=\()|\(\s*\w+\s*\)\s*(?=[\w(])|\b\w+\s*(?=\()"
+    found = match_in_frames(context, error, cast) if "cast" in error.message else None
+    operand = found and operand_from(found[0], found[1].end())
+    return wrap(found[0], operand, "double") if found and operand else ()
 
 
 def _conditional(error: BuildError, context: Context, first: str, second: str) -> tuple[Edit, ...]:

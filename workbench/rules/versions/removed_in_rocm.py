@@ -1,11 +1,12 @@
 import re
 from dataclasses import dataclass
 
+from workbench.catalog.warps import WARP_FUNCTION
 from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import guard_lines
-from workbench.rules.api.locating import match_in_frames, position_of
+from workbench.rules.api.locating import match_in_frames
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
 
@@ -63,7 +64,8 @@ _CHANGES = (
         "Remove the call: int8 matrices are always in the plain layout.",
     ),
 )
-_OWN_SYNC_MACRO = re.compile(r"expanded from macro '(__\w+_sync|__syncwarp|__activemask)'")
+_SYNC_HEADER = "amd_warp_sync_functions.h"
+_BEFORE_HIP_7 = "#if HIP_VERSION_MAJOR < 7"
 
 
 class RemovedInRocm(Rule):
@@ -76,9 +78,8 @@ class RemovedInRocm(Rule):
             "A renamed member",
             "#include <hip/hip_runtime.h>\n"
             "int kind_of(hipPointerAttribute_t of) { return of.memoryType; } // <- here\n",
-            log="main.cu:2:51: error: no member named 'memoryType' in 'hipPointerAttribute_t'\n",
             becomes="return of.type;",
-            hip="5.7",
+            hip="6.2",
         ),
         Failure(
             "A project's own *_sync macro, which rewrites HIP 7's header",
@@ -87,23 +88,16 @@ class RemovedInRocm(Rule):
             #include <hip/hip_runtime.h>
             __global__ void vote(int *cell) { *cell = __any_sync(~0ull, *cell); }
             """,
-            log=(
-                "In file included from main.cu:2:\n"
-                "/opt/rocm/include/hip/amd_detail/amd_warp_sync_functions.h:160:5: error: redefinition of '__any'\n"
-                "main.cu:1:32: note: expanded from macro '__any_sync'\n"
-            ),
+            hip="7.1",
             becomes="#include <hip/hip_version.h>\n#if HIP_VERSION_MAJOR < 7\n#define __any_sync",
         ),
         Failure(
             "A 32-bit mask",
-            "__global__ void pass(int *cell) { *cell = __shfl_sync(0xffffffff, *cell, 0); } // <- here\n",
-            log=(
-                "/opt/rocm/include/hip/amd_detail/amd_warp_sync_functions.h:270:7: error: "
-                "static assertion failed due to "
-                "requirement 'sizeof(unsigned int) == 8': The mask must be a 64-bit integer.\n"
-                "main.cu:1:43: note: in instantiation of function template specialization "
-                "'__shfl_sync<unsigned int, int>' requested here\n"
-            ),
+            """
+            #include <hip/hip_runtime.h>
+            __global__ void pass(int *cell, unsigned lanes) { *cell = __shfl_sync(lanes, *cell, 0); } // <- here
+            """,
+            hip="7.1",
         ),
         Failure(
             "A member of the project's own class",
@@ -130,12 +124,18 @@ class RemovedInRocm(Rule):
         return self._own_macro(error, context) if error.is_in_library else None
 
     def _own_macro(self, error: BuildError, context: Context) -> Finding | None:
-        for each in error.frames:
-            macro, position = _OWN_SYNC_MACRO.match(each.frame.message), position_of(context, each.location)
-            if macro and position and (directive := position.source.directive_at(position.offset)):
-                opening = "#include <hip/hip_version.h>\n#if HIP_VERSION_MAJOR < 7"
-                edits = guard_lines(position.source, directive.start, directive.end, opening)
-                look_at = "HIP 7's own function demands a 64-bit mask that names every lane taking part."
-                fix = Fix(f"Leave {macro[1]} to HIP 7", Safety.REVIEW, edits, look_at=look_at) if edits else None
-                return self.finding(each.location, f"the macro {macro[1]} collides with HIP 7's function", fix)
+        """The errors are in HIP's header, and need not name the macro."""
+        in_header = any(each.frame.path.endswith(_SYNC_HEADER) for each in error.frames)
+        including = (each.location.path for each in error.frames if each.location)
+        for source in context.sources(context.graph.closure(including)) if in_header else ():
+            for directive in (each for each in source.directives if each.keyword == "define"):
+                macro = re.match(rf"\s*({WARP_FUNCTION})\(", directive.argument)
+                if macro and not source.code.endswith(f"{_BEFORE_HIP_7}{source.newline}", 0, directive.start):
+                    edits = guard_lines(
+                        source, directive.start, directive.end, f"#include <hip/hip_version.h>\n{_BEFORE_HIP_7}"
+                    )
+                    look_at = "HIP 7's own function demands a 64-bit mask that names every lane taking part."
+                    fix = Fix(f"Leave {macro[1]} to HIP 7", Safety.REVIEW, edits, look_at=look_at) if edits else None
+                    message = f"the macro {macro[1]} collides with HIP 7's function"
+                    return self.finding(source.location(directive.start), message, fix)
         return None

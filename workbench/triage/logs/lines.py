@@ -1,5 +1,7 @@
 """A log's bytes as plain lines, without what terminals, CI systems and bug trackers wrap around them."""
 
+import gzip
+import io
 import re
 import zlib
 from bisect import bisect_right
@@ -16,7 +18,9 @@ MAX_LINE_BYTES = 32_000
 MAX_LOG_BYTES = 256 * 2**20
 
 _BLOCK_BYTES = 2**16
-_NOT_PLAIN = ("\x1b", "^[", "␛", "\ufffd", "\r", BYTE_ORDER_MARK)
+_GZIP = b"\x1f\x8b"
+_OTHER_ARCHIVES = (b"PK\x03\x04", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"BZh9")
+_NOT_PLAIN = ("\x1b", "^[", "␛", "\ufffd", "\r", "\xa0", BYTE_ORDER_MARK)
 # The second and third forms are what is left of colours after a trip through a web page.
 _ESCAPE = re.compile(
     r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b[\]_][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b[()].|(?:\^\[|␛|\ufffd)\[[\d;]*[mK]"
@@ -57,9 +61,8 @@ def _lines_of(data: bytes) -> list[str]:
     text = decode(data)
     lines = text.split("\n")
     if any(mark in text for mark in _NOT_PLAIN) or max(map(len, lines)) > MAX_LINE_BYTES // 4:
-        cut = (decode(line[:MAX_LINE_BYTES]) for line in data.split(b"\n"))
-        plain = (_ESCAPE.sub("", line).removeprefix(BYTE_ORDER_MARK) for line in cut)
-        return [part for line in plain for part in line.rstrip("\r").split("\r")]
+        cut = (decode(part[:MAX_LINE_BYTES]) for line in data.split(b"\n") for part in line.rstrip(b"\r").split(b"\r"))
+        return [_ESCAPE.sub("", line).removeprefix(BYTE_ORDER_MARK).replace("\xa0", " ") for line in cut]
     return lines
 
 
@@ -81,7 +84,11 @@ class LogLines(Sequence[str]):
 
     def feed(self, data: bytes) -> None:
         for start in range(0, len(data), _BLOCK_BYTES):
-            whole, is_ended, rest = (self._unfinished + data[start : start + _BLOCK_BYTES]).rpartition(b"\n")
+            block = self._unfinished + data[start : start + _BLOCK_BYTES]
+            whole, is_ended, rest = block.rpartition(b"\n")
+            if len(rest) > MAX_LINE_BYTES and b"\r" in rest[:-1]:  # its lines end in carriage returns alone
+                at = block.rindex(b"\r", 0, -1)
+                whole, is_ended, rest = block[:at], b"\r", block[at + 1 :]
             self._unfinished = rest[:MAX_LINE_BYTES]
             if is_ended:
                 lines = _lines_of(whole)
@@ -134,8 +141,13 @@ def read_log_file(source: Path | BinaryIO) -> bytes:
     try:
         with source.expanduser().open("rb") if isinstance(source, Path) else nullcontext(source) as stream:
             data = stream.read(MAX_LOG_BYTES + 1)
-    except OSError as error:
-        raise WorkbenchError(f"{name} cannot be read ({error.strerror}): give the path of a build's log") from None
+        if data.startswith(_GZIP):
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_LOG_BYTES + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise WorkbenchError(f"{name} cannot be read ({reason}): give the path of a build's log") from None
+    if data.startswith(_OTHER_ARCHIVES):
+        raise WorkbenchError(f"{name} is compressed, and not with gzip: unpack it first")
     if len(data) > MAX_LOG_BYTES:
         raise WorkbenchError(
             f"{name} is over the limit of {MAX_LOG_BYTES >> 20} MiB: cut it to start at its first error"

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from workbench.toolchain.diagnostic import Diagnostic
 from workbench.triage.logs.lines import unwrapped
+from workbench.triage.logs.prefixes import Prefixes
 from workbench.triage.logs.readers.backend import BackendReader
 from workbench.triage.logs.readers.cmake import CMakeReader
 from workbench.triage.logs.readers.compiler import CompilerReader
@@ -21,11 +22,13 @@ READERS = (CompilerReader, CMakeReader, NvccReader, BackendReader, LinkerReader,
 class LogReader:
     def __init__(self) -> None:
         self.reading = Reading()
+        self._prefixes = Prefixes()
         self._readers = [reader(self.reading) for reader in READERS]
 
     def feed(self, lines: Iterable[str]) -> None:
-        for line in lines:
-            text = unwrapped(line)
+        texts = list(map(unwrapped, lines))
+        for line, rest in zip(texts, self._prefixes.removed_from(texts), strict=True):
+            text = line if len(rest) == len(line) else unwrapped(rest)
             for reader in self._readers:
                 if reader.read(text):
                     break

@@ -1,0 +1,59 @@
+"""`hipwb export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from screens.cli.machine_output import print_json
+from screens.cli.opening import scanned
+from screens.cli.options import HERE, Arch, As, BuildSystem, Defines, Folder, Format, Output
+from screens.cli.printing import say, show
+from screens.description import FILE_NAME, description_of, unchecked_steps
+from screens.words import count, named
+from workbench.errors import WorkbenchError
+from workbench.text.file import encode
+
+
+def export(
+    path: Folder = HERE,
+    to: Annotated[str | None, typer.Option("--to", help="The new branch, in place of BRANCH-export.")] = None,
+    squash: Annotated[bool, typer.Option("--squash", help="One commit, in place of one for each topic.")] = False,
+    trailers: Annotated[bool, typer.Option("--trailers", help="Keep the workbench's trailers.")] = False,
+    patches: Annotated[Path | None, typer.Option("--patches", help="A folder to write patches to.")] = None,
+    description: Annotated[
+        Path | None, typer.Option("--description", help="A file to write the description to.")
+    ] = None,
+    arch: Arch = None,
+    output: Output = Format.TEXT,
+    build_system: BuildSystem = None,
+    defines: Defines = None,
+    person: As = None,
+) -> None:
+    """Make a clean branch for a pull request, and print its description."""
+    with scanned(path, arch=arch, build_system=build_system, configure_options=defines) as port:
+        made = port.export(to, is_one_commit=squash, has_trailers=trailers)
+        text, file = description_of(port, made), description or port.cache_folder() / FILE_NAME
+        try:
+            file.write_bytes(encode(text))
+        except OSError as error:
+            raise WorkbenchError(f"{made.branch} is made, but {file} cannot be written ({error.strerror})") from None
+        written = port.write_patches(made, patches) if patches else []
+        if output is Format.JSON:
+            commits = [{"id": each.id, "subject": each.subject} for each in made.commits]
+            result = {
+                "branch": made.branch,
+                "base": made.base,
+                "commits": commits,
+                "description": text,
+                "patches": written,
+            }
+            print_json(port, [], export=result)
+        else:
+            show(text)
+        say(f"{made.branch} has {count(len(made.commits), 'commit')}, and the same files as {port.current_branch}.")
+        say(f"The description is in {file}." + f" The patches are in {patches}." * bool(patches))
+        if made.uncommitted:
+            say(f"Left out: the uncommitted edits in {named(made.uncommitted)}.")
+        elif steps := unchecked_steps(port):
+            say(f"It could say more after {named([f'`{each}`' for each in steps])}.")

@@ -1,0 +1,47 @@
+"""Builds are parallel and incremental, and never so at the cost of a wrong verdict."""
+
+import pytest
+
+KERNEL = '#include <hip/hip_runtime.h>\n#include "step.h"\n__global__ void step(int *cell) { *cell += STEP; }\n'
+FILES = {
+    "step.hip": KERNEL,
+    "step.h": "#define STEP 1\n",
+    "listed.c": "int listed;\n",
+    "unlisted.c": "int unlisted;\n",
+    "Makefile": (
+        "all: step.o listed.o unlisted.o\n"
+        "step.o: step.hip\n\thipcc --offload-arch=gfx90a -c step.hip\n"
+        "unlisted.o:\n\t$(CC) -c unlisted.c\n"
+    ),
+    ".gitignore": "*.o\n",
+}
+
+
+def build(repo):
+    done = repo.hipwb("build", "--yes", "--quick", "--arch=gfx90a")
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stderr
+
+
+@pytest.mark.long
+def test_only_what_make_is_sure_to_notice_is_left_to_it(make_repo):
+    build(repo := make_repo(FILES))
+    for path, compiles_kernel in (("listed.c", False), ("unlisted.c", True), ("step.h", True)):
+        repo.commit({path: repo.read(path) + "\n"})
+        assert ("-c step.hip" in build(repo)) == compiles_kernel, path
+    (repo.root / "step.o").write_text("another compiler's")
+    assert "-c step.hip" in build(repo)
+
+
+def test_a_makefile_that_counts_on_its_order_is_built_one_job_at_a_time(make_repo):
+    # The first time, the header is not written before the compiler has looked for it.
+    header = "\ttimeout 60 sh -c 'until [ -e looked ]; do sleep 0.1; done'; echo '#define STEP 1' > step.h\n"
+    rules = f"all: header step.o\nheader:\n{header}"
+    repo = make_repo(
+        {
+            "step.hip": KERNEL,
+            ".hipwb.toml": "jobs = 2\n",
+            "Makefile": rules + "step.o:\n\thipcc --offload-arch=gfx90a -c step.hip || { touch looked; false; }\n",
+        }
+    )
+    assert "Building again, one job at a time." in build(repo)

@@ -1,0 +1,111 @@
+"""`hipwb export`, and what a maintainer and a fresh clone then see."""
+
+import json
+
+import pytest
+
+from tests.repositories import of_rule
+
+FILES = {
+    "main.cu": """\
+#include <cuda_runtime.h>
+__global__ void spread(int *cells) { cells[threadIdx.x / warpSize] = __shfl_sync(~0u, cells[threadIdx.x], 0); }
+
+__global__ void idle() {}
+
+int main() { idle << <1, 1>> >(); }
+""",
+    "Makefile": "app: main.cu\n\tnvcc -o app main.cu\n",
+    "README.md": "# Spread\n\nIt spreads.\n\n## Licence\n\nMIT\n",
+}
+
+
+@pytest.fixture
+def ported(make_repo, scanned):
+    port = scanned(repo := make_repo(FILES), prove=False)
+    port.unattended(review=True, say=print).accept_scanned()
+    return repo, port
+
+
+def exported(repo, *options):
+    done = repo.hipwb("export", "--format=json", "--arch=gfx90a", *options)
+    assert done.returncode == 0, done.stderr
+    made = json.loads(done.stdout)["export"]
+    assert repo.git("rev-parse", f"{made['branch']}^{{tree}}") == repo.git("rev-parse", "HEAD^{tree}")
+    return made
+
+
+def test_topics_without_reverts_or_trailers_and_a_persons_own_commit_kept(ported, tmp_path):
+    repo, port = ported
+    port.undo(next(each for each in port.commits if "spaced-launch" in each.rules))
+    repo.write("main.cu", repo.read("main.cu").replace("idle() {}", "idle() { /* rests */ }"))
+    repo.git("commit", "-qam", "Say what idle does", "--author=Other <other@example.com>")
+    before = repo.git("rev-parse", "HEAD")
+    made = exported(repo, f"--patches={tmp_path / 'patches'}")
+    assert [each["subject"] for each in made["commits"]] == [
+        "Add the headers that let CUDA code compile with HIP",
+        "Keep warps at 32 lanes on AMD GPUs",
+        "Say what idle does",
+        "Build for AMD GPUs when USE_HIP is set",
+        "Build for AMD GPUs in CI, and check the results",
+        "Say in the README how to build for AMD GPUs",
+    ]
+    log = repo.git("log", "-p", f"main..{made['branch']}")
+    assert ("Hipwb-" in log, "<<<1" in log, log.count("Author: Other")) == (False, False, 1)
+    assert (repo.git("rev-parse", "HEAD"), repo.git("branch", "--show-current")) == (before, "hip-port")
+    repo.git("switch", "-qc", "mailed", "main")
+    repo.git("am", *made["patches"])
+    assert repo.git("diff", "hip-port") == ""
+    assert "\n    make USE_HIP=1 HIP_ARCH=gfx90a\n" in made["description"]
+    assert "- These files were not built for AMD GPUs as they stand." in made["description"]
+    assert "- `main.cu:" in made["description"].partition("## Still open")[2]
+
+
+def test_an_export_is_replaced_only_while_nobody_has_added_to_it(ported):
+    repo, _ = ported
+    exported(repo)
+    made = exported(repo, "--squash", "--trailers")
+    assert len(made["commits"]) == 1
+    assert "Hipwb-Rule: warp-function" in repo.git("log", "-1", made["branch"])
+    added = repo.git("commit-tree", "-p", made["branch"], "-m", "Mine", "HEAD^{tree}")
+    repo.git("update-ref", f"refs/heads/{made['branch']}", added)
+    done = repo.hipwb("export")
+    assert (done.returncode, "holds commits that no export made" in done.stderr) == (2, True)
+    assert repo.git("rev-parse", made["branch"]) == added
+
+
+def test_a_squashed_port_is_still_one(ported):
+    repo, _ = ported
+    repo.git("reset", "--soft", "main")
+    repo.git("commit", "-qm", "AMD")
+    assert "| Commits made | 1 |" in repo.hipwb("report").stdout
+    assert "Build for AMD GPUs when USE_HIP is set" in [each["subject"] for each in exported(repo)["commits"]]
+
+
+def test_what_is_not_ported_cannot_be_exported(make_repo):
+    done = make_repo(FILES).hipwb("export")
+    assert (done.returncode, "run `hipwb port` first" in done.stderr) == (2, True)
+
+
+def test_a_fresh_clone_knows_what_was_rejected(make_repo, scanned, tmp_path):
+    repo = make_repo(
+        {"main.hip": "#include <hip/hip_runtime.h>\n__global__ void count(int *c) { *c = __popc(__ballot(*c)); }\n"}
+    )
+    repo.git("init", "-q", "--bare", "-b", "main", str(remote := tmp_path / "remote.git"))
+    repo.git("remote", "add", "origin", str(remote))
+    repo.git("push", "-q", "origin", "main")
+    repo.git("clone", "-q", str(remote), str(clone := tmp_path / "fresh"))
+    verdict = ("scan", "--quick", "--fail-on=wrong-result", str(clone))
+    assert repo.hipwb(*verdict).returncode == 1
+    (hazard,) = of_rule(scanned(repo).findings(), "ballot-truncated")
+    assert repo.hipwb("reject", hazard.id, "only for Radeon").returncode == repo.hipwb("sync").returncode == 0
+    assert repo.hipwb(*verdict).returncode == 0
+
+
+def test_only_what_a_change_brings_is_listed(make_repo):
+    repo = make_repo({"main.cu": "#include <cuda_runtime.h>\nvoid stop() { cudaDeviceReset(); }\n"})
+    repo.git("switch", "-qc", "feature")
+    repo.commit({"main.cu": repo.read("main.cu").replace("void", "void wait() { cudaDeviceSynchronize(); }\nvoid")})
+    found = repo.findings("scan", "--quick", "--since=main")
+    assert [(each["line"], each["rule"]) for each in found] == [(2, "runtime-name")]
+    assert "names no commit" in repo.hipwb("scan", "--quick", "--since=nowhere").stderr

@@ -1,0 +1,1 @@
+"""What a maintainer needs beside the port."""
