@@ -43,15 +43,16 @@ def _how_to_build(port: Port, overview: Overview) -> Iterator[str]:
 def _of_the_build(overview: Overview) -> tuple[list[str], list[str]]:
     """What is known, and what is not."""
     record = overview.build
-    if record is None or record.outcome is None or overview.has_changed_since_build:
+    if record is None or (result := record.result) is None or overview.has_changed_since_build:
         return [], ["These files were not built for AMD GPUs as they stand."]
     targets = " and ".join(record.targets)
-    if record.outcome is not Outcome.BUILT:
+    if result.outcome is not Outcome.BUILT:
         return [], [f"The build for {targets} does not pass yet with {record.toolchain}."]
     compared = list(comparison_sentences(overview.comparison))
     shown = int(overview.comparison is not None and not overview.comparison.why_not)
     left = [each.replace(" (-D NAME=ON, or D)", "") for each in compared[shown:]]
-    return [f"It compiles and links for {targets} with {record.toolchain}.", *compared[:shown]], left
+    built = f"It compiles{' and links' * result.is_linked} for {targets} with {record.toolchain}."
+    return [built, *compared[:shown]], ["Nothing was linked."] * (not result.is_linked) + left
 
 
 def _of_nvidia(overview: Overview) -> tuple[list[str], list[str]]:

@@ -21,7 +21,7 @@ def changed_files(repository: Repository, before: Sources, now: Sources) -> list
 
 def changed_since(record: BuildRecord, repository: Repository, tree: Tree, now: Sources) -> list[str] | None:
     """None where its products cannot be trusted: it failed, or another build has written here since."""
-    if record.outcome is not Outcome.BUILT:
+    if not (result := record.result) or result.outcome is not Outcome.BUILT:
         return None
     ended = (record.home / "result.json").stat().st_mtime_ns
     is_touched = any((stamp := tree.stamp(path)) and stamp[1] > ended for path in repository.untracked_files())

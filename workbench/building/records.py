@@ -28,9 +28,12 @@ class BuildRecord:
         return (self.home / "started.json").stat().st_mtime_ns
 
     @property
-    def outcome(self) -> Outcome | None:
-        stored = (read_record(self.home / "result.json") or {}).get("result", {})
-        return next((each for each in Outcome if each == stored.get("outcome")), None)
+    def result(self) -> BuildResult | None:
+        """None until some hipwb has seen it end."""
+        with suppress(KeyError, TypeError, ValueError):
+            stored = (read_record(self.home / "result.json") or {})["result"]
+            return BuildResult(**stored | {"outcome": Outcome(stored["outcome"])})
+        return None
 
     def save(self) -> None:
         write_record(self.home / "started.json", **asdict(self) | {"home": None})
@@ -41,11 +44,9 @@ class BuildRecord:
                 write_record(self.home / "result.json", summary=result.summary(), result=asdict(result))
 
     def summary(self, hazards: int = 0) -> str | None:
-        """None until some hipwb has seen it end. The first release stored the sentence alone."""
-        stored = read_record(self.home / "result.json") or {}
-        with suppress(KeyError, TypeError, ValueError):
-            return BuildResult(**stored["result"] | {"outcome": Outcome(stored["result"]["outcome"])}).summary(hazards)
-        return stored.get("summary")
+        """The first release stored the sentence alone."""
+        result = self.result
+        return result.summary(hazards) if result else (read_record(self.home / "result.json") or {}).get("summary")
 
 
 def new_home(builds: Path) -> Path:

@@ -25,13 +25,17 @@ class BuildResult:
     products: Sequence[str]
     left_out: Sequence[str]  # GPU sources that it should have compiled
 
+    @property
+    def is_linked(self) -> bool:
+        return not (self.products and all(each.endswith(".o") for each in self.products))
+
     def summary(self, hazards: int = 0) -> str:
         """A build that has passed must not be taken for a finished port while hazards are open."""
         problems = f"{self.problems} problem{'s' * (self.problems != 1)}"
         targets = ", ".join(self.targets)
         if self.outcome is Outcome.BUILT:
             made = f"{self.products[0]} holds {targets} code" if self.products else "host code alone, with no kernel"
-            return f"{passed(hazards)}: {made} (compiled, not run)"
+            return f"{passed(hazards)}: {made} (compiled, {'not' if self.is_linked else 'neither linked nor'} run)"
         if self.left_out:
             named = ", ".join(self.left_out[:_MAX_NAMED])
             return f"not built: it exited 0, but never compiled {named} (is its LANGUAGE HIP?)"

@@ -86,6 +86,7 @@ SUPPLIED = (
         look_at="Before ROCm 6, the limit for one block is given for the whole multiprocessor's.",
     ),
     Supplied("blas_solvers.h", "cuBLAS's const factors", error=r"call to 'hipblas[SDCZ]getrsBatched'(?s:.*)const"),
+    Supplied("c_calls.h", "cudaMallocHost for C", error=r"too few arguments to function(?s:.*)hipHostMalloc"),
     Supplied("sparse_errors.h", "the names of cuSPARSE's statuses", r"hipsparseGetError(?:Name|String)"),
     Supplied("legacy_stream.h", "the name of the default stream", r"hipStreamLegacy"),
     Supplied(

@@ -153,7 +153,7 @@ def _ask(hipcc: str, launcher: Launcher) -> Toolchain:
         resource_folder=front_end[2],
         rocm_path=installation[1] if installation else str(Path(hipcc).parent.parent),
         include_folders=folders,
-        names=frozenset(re.findall(r"\b(?:make_hip|i?hip|HIP|__)\w+", output[search.end() :]))
+        names=frozenset(re.findall(r"\b(?:make_hip|[i_]?hip|HIP|__)\w+", output[search.end() :]))
         | _library_names(launcher, folders),
         headers=frozenset(re.findall(r"hipwb_has <(.*)>", output)),
         known_targets=tuple(re.findall(r"\bgfx[\w-]+", processors)),

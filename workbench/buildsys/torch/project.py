@@ -4,8 +4,10 @@ import ast
 import posixpath
 import re
 import shlex
+import shutil
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from pathlib import Path
 
 from workbench.buildsys.ported import PortedFile, UnportedLine, each_note_once
 from workbench.buildsys.project import BUILD_FOLDER, NO_ROCM_TORCH, Argument, Command, Phase, Project, Setting, WordList
@@ -15,6 +17,8 @@ from workbench.buildsys.torch.syntax import String, nodes_for_amd, strings_of
 from workbench.model import Edit, Location, Style
 from workbench.text.paths import folders_above, join
 from workbench.toolchain.hipcc import Toolchain
+
+_COMPILE_ONLY = Path(__file__).with_name("compile_only.py")
 
 
 class TorchProject(Project):
@@ -27,12 +31,18 @@ class TorchProject(Project):
         return posixpath.basename(path) == "setup.py"
 
     def build_command(self, targets: Sequence[str], toolchain: Toolchain | None = None) -> str:
-        check = "python3 -c 'import torch; assert torch.version.hip' 2>/dev/null"
+        check = "python3 -c 'import sys, torch; sys.exit(0 if torch.version.hip else 3)' 2>/dev/null"
         build = f"python3 setup.py build_ext --force --build-temp {BUILD_FOLDER} --build-lib {BUILD_FOLDER}"
         return (
-            f"{check} || {{ echo '{NO_ROCM_TORCH}'; exit 1; }}; "
-            f"PYTORCH_ROCM_ARCH={shlex.quote(';'.join(targets))} {build}"
+            f"export PYTORCH_ROCM_ARCH={shlex.quote(';'.join(targets))}; {check}; case $? in 0) {build} ;; "
+            f"3) python3 {BUILD_FOLDER}/{_COMPILE_ONLY.name} {shlex.join(targets)} ;; "
+            f"*) echo '{NO_ROCM_TORCH}'; exit 1 ;; esac"
         )
+
+    def prepare(self) -> None:
+        """Behind a launcher, only the repository is sure to be visible."""
+        super().prepare()
+        shutil.copyfile(_COMPILE_ONLY, self.tree.root / self.folder / BUILD_FOLDER / _COMPILE_ONLY.name)
 
     def instructions(self, targets: Sequence[str], style: Style) -> str:
         return f"PYTORCH_ROCM_ARCH={shlex.quote(';'.join(targets) or 'gfx90a')} pip install --no-build-isolation ."
@@ -81,6 +91,8 @@ class TorchProject(Project):
 
     def add_flags(self, flags: Sequence[str], phase: Phase, command: Command | None = None) -> tuple[Edit, ...]:
         keyword = editing.COMPILE_FLAGS if phase is Phase.COMPILE else editing.LINK_FLAGS
+        if "-fgpu-rdc" in flags:  # torch links with the host's compiler, which cannot finish such objects
+            return ()
         return editing.add_to_extensions(self.file, keyword, flags)
 
     def add_library(self, name: str, command: Command | None = None) -> tuple[Edit, ...]:

@@ -50,5 +50,8 @@ class SetupPyFlags(BuildFileRule):
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
         if NO_ROCM_TORCH.removeprefix("error: ") not in error.message:
             return None
-        advice = "Install PyTorch's ROCm build for python3, or set the launcher to a container that has it."
+        advice = (
+            "Install PyTorch's ROCm build for python3, or set the launcher to a container that has it. With any other "
+            "PyTorch, even one for the CPU, the kernels are compiled, and nothing is linked."
+        )
         return Finding(self.name, self.impact, None, "a torch extension needs PyTorch for ROCm to build", advice)

@@ -66,6 +66,17 @@ class SuppliedIntrinsic(Rule):
             """,
             becomes='#include "hip_compat/runtime_overloads.h"',
         ),
+        Failure(
+            "Pinned memory in C",
+            files={
+                "Makefile": "pin.o:\n\tgcc -D__HIP_PLATFORM_AMD__ -c pin.c\n",
+                "pin.c": """
+                    #include <hip/hip_runtime_api.h>
+                    int pin(void **cells) { return hipHostMalloc(cells, 64); } // <- here
+                """,
+            },
+            becomes='#include "hip_compat/c_calls.h"',
+        ),
         Example("The project's own", "#define __trap() abort()\n__global__ void stop() { __trap(); }\n"),
     )
 
