@@ -37,6 +37,13 @@ def _project(overview: Overview) -> str:
     return f"Build: {kinds}{several}. Style: {overview.style or 'none, as torch does the renaming'}."
 
 
+def _rewrites(overview: Overview) -> list[str]:
+    return [
+        f"To be rewritten by a person: {each.what}, on {count(each.lines, 'line')} in {count(each.files, 'file')}."
+        for each in overview.rewrites
+    ]
+
+
 def _analysis(overview: Overview) -> str:
     unparsed = overview.unparsed_files
     reason = "".join(f" (mostly because {reason})" for reason, _ in unparsed.most_common(1) if reason)
@@ -68,7 +75,20 @@ def overview_text(port: Port) -> str:
     shares = (f"{number:>7,}  {what}" for what, number in _shares(overview))
     packages = (f"  {_package(each)}" for each in overview.packages)
     checks = (f"  {each}" for each in _checks(overview))
-    return "\n".join([_project(overview), "", *shares, "", "ROCm packages", *packages, "", "What was checked", *checks])
+    return "\n".join(
+        [
+            _project(overview),
+            *_rewrites(overview),
+            "",
+            *shares,
+            "",
+            "ROCm packages",
+            *packages,
+            "",
+            "What was checked",
+            *checks,
+        ]
+    )
 
 
 def _listed(port: Port, heading: str, findings: Sequence[Finding]) -> Iterator[str]:
@@ -100,6 +120,7 @@ def report_lines(port: Port) -> Iterator[str]:
         "\n\n| what | number |\n|---|---|"
     )
     yield from (f"| {what} | {number:,} |" for what, number in _shares(overview))
+    yield from (f"\n{each}" for each in _rewrites(overview))
     yield "\n## What was checked\n"
     yield from (f"- {markdown.prose(check)}" for check in _checks(overview))
     yield "\n## ROCm packages\n"

@@ -16,6 +16,7 @@ from workbench.buildsys.project import Project
 from workbench.collab.decisions import Discussion, Kind
 from workbench.collab.presence import Company, Cursor, Person
 from workbench.cxx.tokens import SourceFile
+from workbench.errors import WorkbenchError
 from workbench.model import Finding, Fix, Style
 from workbench.session import exporting, sharing, watching
 from workbench.session.autoport import AutoPort
@@ -196,7 +197,7 @@ class Port(ReleasedParts):
         return scanner.depth_of(scanner.paths() if paths is None else paths) if scanner else {}
 
     def shallow_files(self) -> dict[str, Depth]:
-        """The sources that libclang has failed on, or has met an error in."""
+        """The sources that libclang has failed on, or that include a header which it does not find."""
         return scanner.shallow_units() if (scanner := self._workspace.scanner) else {}
 
     def why_not_parsed(self) -> str | None:
@@ -371,9 +372,11 @@ class Port(ReleasedParts):
     def confirm_verify(self, plan: "VerifyPlan") -> None:
         self._verifier.confirm(plan)
 
-    def start_verify(self, plan: "VerifyPlan") -> "Verification":
-        """Runs the original and the port in copies, in the background."""
-        return self._verifier.start(plan)
+    def start_verify(self, plan: "VerifyPlan", previewed: Sequence[Finding] = ()) -> "Verification":
+        """Runs the original and the port in copies, in the background. The copies get the previewed fixes."""
+        if previewed and not all(each.fix for each in previewed):
+            raise WorkbenchError("there is no fix to verify here: choose a finding that has one")
+        return self._verifier.start(plan, self.changes(previewed))
 
     def verification(self) -> "Verification | None":
         return self._verifier.latest if "_verifier" in vars(self) else None
@@ -381,7 +384,7 @@ class Port(ReleasedParts):
     def verified(self, *, even_if_outdated: bool = False) -> Verified | None:
         """The last verdict, whichever it was, if it is of the files as they are."""
         outdated = self._verifier.result if even_if_outdated and self.verification() else None
-        return self._workspace.verified or outdated
+        return outdated if outdated and outdated.is_of_a_preview else self._workspace.verified or outdated
 
     def run(self, like: "Like", command: str, on_change: "Callable[[Run], None]") -> "tuple[Run, Execution | None]":
         """In a copy, on this process's terminal. There is no execution where the copy does not build."""

@@ -8,7 +8,7 @@ import typer
 
 from screens.cli import questions
 from screens.cli.machine_output import place_json, print_json
-from screens.cli.opening import opened
+from screens.cli.opening import opened, wait_for_analysis
 from screens.cli.options import HERE, Arch, BuildCommand, BuildSystem, Defines, Folder, Format, Output, Yes
 from screens.cli.printing import say, show, show_problems
 from screens.verdict import reason_of, stage_of, verdict_sentences
@@ -124,11 +124,13 @@ def _show_runs(verification: Verification, verdict: Verdict) -> None:
             show("".join(f"  | {line[:200]}\n" for line in run.output[-_SHOWN_LINES:]))
 
 
-def _verify(port: Port, output: Format, *, yes: bool) -> int:
+def _verify(port: Port, output: Format, ids: list[str], *, yes: bool) -> int:
     _prepare(port, yes=yes)
     questions.confirm_verify(port, plan := port.plan_verify(), yes=yes)
     port.analyse()
-    verified = _waited_for(port, verification := port.start_verify(plan))
+    if ids:
+        wait_for_analysis(port)
+    verified = _waited_for(port, verification := port.start_verify(plan, list(map(port.find, ids))))
     unbuilt = [run for run in verification.runs if run.stage is Stage.NOT_BUILT and not run.like.is_cuda]
     findings = _build_problems(port, unbuilt[0]) if unbuilt else verified.findings
     if output is Format.JSON:
@@ -169,6 +171,9 @@ def run(
 def verify(
     path: Folder = HERE,
     command: Annotated[str | None, typer.Option("--run", help="A shell command, in place of the tests.")] = None,
+    previewed: Annotated[
+        list[str] | None, typer.Option("--with", metavar="ID", help="As if this finding's fix were accepted.")
+    ] = None,
     arch: Arch = None,
     build_command: BuildCommand = None,
     yes: Yes = False,
@@ -189,4 +194,4 @@ def verify(
         build_system=build_system,
         configure_options=defines,
     ) as port:
-        return _verify(port, output, yes=yes)
+        return _verify(port, output, previewed or [], yes=yes)

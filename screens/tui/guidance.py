@@ -33,6 +33,8 @@ def after_a_verification(port: Port, verification: "Verification") -> tuple[str,
     if not (verified := verification.verdict and port.verified(even_if_outdated=True)):
         return (f"✗ {verification.error}", "bold red") if verification.error else ("Cancelled.", "yellow")
     *_, last = verdict_sentences(verified)
+    if verified.is_of_a_preview:
+        return f"With that fix, which is not accepted yet: {last}", VERDICT_STYLES[verified.verdict.outcome]
     if not port.verified():
         return f"{last} The files have changed since: V verifies again.", "yellow"
     onward = "Press n for the line." if verified.findings else "O tells what ran, and X exports."

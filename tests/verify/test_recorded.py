@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.toolchains import other_toolchain, switch_to
 from tests.verify.running import RECORDED, makefile, run, verify
 from workbench.catalog.names import in_hip_spelling
 from workbench.model import Impact, Style
@@ -80,6 +81,15 @@ def test_the_supplied_headers_give_cudas_results(make_repo, scanned):
     port = scanned(repo := make_repo(cuda_project("programs")))
     port.unattended(review=True, say=print).accept_scanned()
     assert_all_runs_print_what_was_recorded(repo, "programs")
+
+
+@other_toolchain
+def test_textures_on_a_target_that_has_none_give_cudas_results(make_repo, monkeypatch):
+    switch_to("7.1", monkeypatch)
+    done = (repo := make_repo(cuda_project("textures"))).hipwb("port", "--review", "--yes", "--arch=gfx942")
+    assert done.returncode == 0, done.stdout + done.stderr
+    for like in ("gfx942", "gfx1030"):
+        assert run(repo, "./app", like=like).stdout.splitlines() == recorded("textures/sampling.cu").splitlines() != []
 
 
 def test_the_model_of_cuda_serves_what_no_fix_translates(make_repo):

@@ -45,6 +45,15 @@ def test_a_difference_that_is_never_printed_leads_to_its_line_and_launch(ported)
     assert "It differs on gfx90a" in ported.hipwb("report").stdout
 
 
+@pytest.mark.long
+def test_a_fix_is_verified_before_it_is_accepted(ported):
+    hazard = next(each for each in ported.findings("scan", "--quick") if each["rule"] == "mixed-warp-width")
+    before = ported.state()
+    assert verify(ported, "./app wrong", f"--with={hazard['id']}")["outcome"] == "same"
+    assert ported.state() == before
+    assert "Same at" not in ported.hipwb("report").stdout
+
+
 def test_a_result_that_needs_fresh_memory_to_be_zero_differs(ported):
     first = verify(ported, "./app unwritten")["findings"][0]
     assert (first["file"], first["line"]) == place_of(ported, "unwritten")

@@ -37,6 +37,12 @@ class TokenReport(Report):
 class TypeReport(Report):
     parsed: bool = False
     remark: str = ""  # why it was not parsed, or only in part
+    lacks_a_header: bool = False
+
+    @property
+    def is_shallow(self) -> bool:
+        """An error costs only its own statement, and most are those that the port is there to mend."""
+        return self.lacks_a_header or (bool(self.remark) and not self.parsed)
 
 
 def is_project(job: Job) -> bool:
@@ -127,9 +133,11 @@ def _in_unit(path: str, context: Context) -> TypeReport:
     findings = reported(
         (each for rule in rules_with("in_unit", context) for each in rule.in_unit(unit, context)), context
     )
-    remark = f"line {errors[0].location.line}: {errors[0].spelling}" if errors else ""
+    missing = [each for each in errors if "file not found" in each.spelling]
+    remark = "".join(f"line {each.location.line}: {each.spelling}" for each in (missing or errors)[:1])
     inputs = context.tree.touched | unit.inputs()
-    report = TypeReport(findings, frozenset(name for name in inputs if name[0] != "/"), parsed=True, remark=remark)
+    dependencies = frozenset(name for name in inputs if name[0] != "/")
+    report = TypeReport(findings, dependencies, parsed=True, remark=remark, lacks_a_header=bool(missing))
     # The versions from before the parse win: a file that was saved meanwhile must not pass for parsed.
     cache.store(file, key, [(report, {name: _version(name, context) for name in inputs} | versions)])
     return report

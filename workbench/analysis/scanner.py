@@ -307,7 +307,7 @@ class Scanner:
 
     def shallow_units(self) -> dict[str, Depth]:
         with self._changed:
-            return self.depth_of([path for path, report in self._results.types.items() if report.remark])
+            return self.depth_of([path for path, report in self._results.types.items() if report.is_shallow])
 
     def depth_of(self, paths: Iterable[str]) -> dict[str, Depth]:
         with self._changed:

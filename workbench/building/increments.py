@@ -30,5 +30,5 @@ def changed_since(record: BuildRecord, repository: Repository, tree: Tree, now: 
 
 
 def parallel_environment(jobs: int) -> dict[str, str]:
-    """A person's own MAKEFLAGS come last, and win. -O keeps the lines of each command together."""
-    return {"MAKEFLAGS": f"-j{jobs} -Oline {os.environ.get('MAKEFLAGS', '')}".strip()} if jobs > 1 else {}
+    """A person's own MAKEFLAGS come last, and win."""
+    return {"MAKEFLAGS": f"-j{jobs} {os.environ.get('MAKEFLAGS', '')}".strip()} if jobs > 1 else {}

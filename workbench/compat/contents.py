@@ -36,6 +36,11 @@ LAUNCH_BOUNDS = Supplied("launch_bounds.h", "CUDA's meaning of __launch_bounds__
 PTX_INSTRUCTIONS = Supplied("ptx_instructions.h", "what PTX's instructions compute", is_divisible=True)
 PTX_MATRICES = Supplied("ptx_matrices.h", "PTX's matrix instructions")
 TENSOR_CORES = Supplied(TENSOR_CORES_HEADER, "nvcuda::wmma", stands_for=("mma.h",))
+PLAIN_TEXTURES = Supplied(
+    "plain_textures.h",
+    "textures in plain memory",
+    look_at="All AMD targets then filter in software, which is slower. The weights have 8 bits, as NVIDIA's.",
+)
 SUPPLIED = (
     WARP,
     GROUPS,
@@ -45,6 +50,7 @@ SUPPLIED = (
     PTX_INSTRUCTIONS,
     PTX_MATRICES,
     TENSOR_CORES,
+    PLAIN_TEXTURES,
     Supplied(
         "copies.h",
         "asynchronous copies",

@@ -1,14 +1,19 @@
 """The port at a glance: what is done and left, what it needs, and what has been checked."""
 
+import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from workbench.analysis.depth import Level
 from workbench.building.nvidia import NvidiaCheck
 from workbench.building.observer import BuildComparison
 from workbench.building.records import BuildRecord
+from workbench.catalog.by_hand import by_hand
 from workbench.catalog.headers import HIP_RUNTIME, PACKAGES, package_for
 from workbench.model import Finding, Impact, Style
+from workbench.rules.libraries.needs_a_person import NeedsAPerson
+from workbench.rules.runtime.device_launch import DeviceLaunch
 from workbench.session.verified import Verified
 from workbench.session.workspace import Workspace
 from workbench.text.paths import SOURCE_SUFFIXES
@@ -24,6 +29,15 @@ class Package:
 
 
 @dataclass(frozen=True)
+class Rewrite:
+    """What no fix can port."""
+
+    what: str
+    files: int
+    lines: int
+
+
+@dataclass(frozen=True)
 class Overview:
     project_kinds: list[str]  # one for each project
     style: Style | None  # none where torch does the renaming
@@ -32,6 +46,7 @@ class Overview:
     to_review: list[Finding]
     by_hand: list[Finding]
     hazards: list[Finding]  # among those three
+    rewrites: list[Rewrite]
     packages: list[Package]
     parsed_files: int
     partly_parsed_files: int  # libclang met an error in them
@@ -57,6 +72,7 @@ def overview_of(workspace: Workspace) -> Overview:
         to_review=[each for each in findings if each.fix and not each.is_safe],
         by_hand=[each for each in findings if not each.fix and each.impact is not Impact.NOTE],
         hazards=workspace.hazards(),
+        rewrites=list(_rewrites(workspace, sources)),
         packages=_packages(workspace, sources),
         parsed_files=sum(depth.level is Level.TYPES for depth in depths),
         partly_parsed_files=sum(depth.level is Level.SOME_TYPES for depth in depths),
@@ -73,6 +89,18 @@ def _rewritten_commits(workspace: Workspace) -> int:
     """Of a port whose messages were replaced, as by a squash."""
     base = base_of_port(workspace.repository, workspace.history)
     return int(workspace.repository.git("rev-list", "--count", "--no-merges", f"{base}..HEAD", "--")) if base else 0
+
+
+def _rewrites(workspace: Workspace, paths: list[str]) -> Iterator[Rewrite]:
+    open_ones = [each for each in workspace.listed().open if each.rule in (NeedsAPerson.name, DeviceLaunch.name)]
+    for kind in filter(None, dict.fromkeys(by_hand(each.subject) for each in open_ones)):
+        sources, pattern = filter(None, map(workspace.tree.get, paths)), re.compile(rf"\b(?:{kind.names})")
+        lines = {
+            (each.path, each.location(use.start()).line) for each in sources for use in pattern.finditer(each.code)
+        }
+        yield Rewrite(kind.what, len(dict(lines)), len(lines))
+    if launches := [each.location.path for each in open_ones if each.rule == DeviceLaunch.name and each.location]:
+        yield Rewrite("launches from device code", len(set(launches)), len(launches))
 
 
 def _packages(workspace: Workspace, sources: list[str]) -> list[Package]:

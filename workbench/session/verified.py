@@ -23,6 +23,7 @@ class Verified:
     kernels: "list[Kernel]"  # those that ran, then those that did not
     findings: list[Finding]  # the difference first
     report: Report  # those, and the hazards that the runs have exercised
+    is_of_a_preview: bool = False  # with a fix that is not accepted yet
 
     def store(self, folder: Path) -> None:
         cache.store(folder / FILE_NAME, cache.key_of(), [self])

@@ -1,7 +1,7 @@
 """Plans runs and verifications, gets consent for them, and knows whether the last verdict still holds."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -17,6 +17,7 @@ from workbench.session.verified import Verified
 from workbench.session.workspace import Workspace
 from workbench.storage import consent
 from workbench.storage.cache import user_cache
+from workbench.text.changes import Change
 from workbench.text.paths import SOURCE_SUFFIXES, is_compat, is_inside
 from workbench.vcs.baseline import changes_without_port
 from workbench.verify.build_copy import Contents, inputs_among
@@ -102,22 +103,25 @@ class Verifier:
         run = Run(job, like, threading.Event())
         return run, run_attached(job, run, self._before_port())
 
-    def start(self, plan: VerifyPlan) -> Verification:
+    def start(self, plan: VerifyPlan, previewed: Sequence[Change] = ()) -> Verification:
+        """With previewed changes, the verdict is not of the files as they are, and is not kept."""
         workspace = self._workspace
         if self.is_running:
             raise WorkbenchError("a verification is running: wait for it, or cancel it")
         if not self.is_confirmed(plan):
             raise WorkbenchError("what is to be run is not confirmed: pass --yes to run it")
         job = self._job(plan.command, plan.build.folder, SECONDS_TO_VERIFY, workspace.changed)
-        before_port = self._before_port()
+        job = replace(job, contents=job.contents.with_changes(previewed))
+        before_port = {each.path: each.before for each in previewed if each.before is not None} | self._before_port()
         likes = at_both_widths(plan.build.targets)
         verification = Verification(job, likes, before_port if self._has_original(before_port) else None)
         self.latest, self.result = verification, None
-        workspace.keep_verdict(None)
-        verification.start(partial(self._take_in, workspace.sources()))
+        if not previewed:
+            workspace.keep_verdict(None)
+        verification.start(partial(self._take_in, workspace.sources(), bool(previewed)))
         return verification
 
-    def _take_in(self, sources: Sources, verdict: Verdict) -> None:
+    def _take_in(self, sources: Sources, is_of_a_preview: bool, verdict: Verdict) -> None:
         workspace = self._workspace
         (workspace.scanner or workspace.analyse()).wait()
         tree, hazards = workspace.tree, workspace.hazards()
@@ -126,8 +130,9 @@ class Verifier:
         findings = [ids[each] for each in found if each in ids]
         kernels = all_kernels(verdict.kernels, tree, workspace.scope)
         exercised = (new for each in hazards if (new := as_exercised(each, verdict, tree)) is not each)
-        self.result = Verified(sources, verdict, kernels, findings, Report((*findings, *exercised)))
-        workspace.keep_verdict(self.result)
+        self.result = Verified(sources, verdict, kernels, findings, Report((*findings, *exercised)), is_of_a_preview)
+        if not is_of_a_preview:
+            workspace.keep_verdict(self.result)
 
     @property
     def is_running(self) -> bool:

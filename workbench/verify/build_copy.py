@@ -3,12 +3,13 @@
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from workbench.buildsys.project import BUILD_FOLDER
 from workbench.errors import WorkbenchError
 from workbench.storage import cache
+from workbench.text.changes import Change
 from workbench.text.file import digest, encode
 from workbench.text.tree import Stamp, stamp_of
 
@@ -42,6 +43,10 @@ class Contents:
     tracked: Sequence[str]
     untracked: Sequence[str]
     replaced: Mapping[str, str] = field(default_factory=dict)  # texts, by path
+
+    def with_changes(self, changes: Sequence[Change]) -> "Contents":
+        texts = {each.path: each.after for each in changes if each.after is not None}
+        return replace(self, tracked=list(dict.fromkeys([*self.tracked, *texts])), replaced={**self.replaced, **texts})
 
     def key(self, *more: object) -> str:
         stamps = [(path, stamp_of(self.root / path)) for path in (*self.tracked, *self.untracked)]

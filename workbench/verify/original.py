@@ -54,6 +54,7 @@ class Original:
         paths = (path for path in (*contents.tracked, *contents.untracked) if path.endswith(SOURCE_SUFFIXES))
         files = {path: contents.root / path for path in paths if not is_compat(path)}
         self._ported = {path: decode(file.read_bytes()) for path, file in files.items() if file.is_file()}
+        self._ported |= {path: text for path, text in contents.replaced.items() if path in files}
         earlier = {path: text for path, text in before_port.items() if path.endswith(SOURCE_SUFFIXES)}
         self._texts = self._ported | {path: text for path, text in earlier.items() if not is_compat(path)}
         self._hunks = {path: list(self._hunks_of(path)) for path in earlier if path in self._ported}
@@ -78,7 +79,9 @@ class Original:
     def _with_borrowed(self) -> Contents:
         texts = {path: text for path in self._texts if (text := self._text(path)) != self._ported.get(path)}
         warp_headers = (path for path in self._contents.tracked if path.endswith(f"{COMPAT_FOLDER}/{WARP.file}"))
-        return replace(self._contents, replaced=texts | dict.fromkeys(warp_headers, WARP_HEADER))
+        return replace(
+            self._contents, replaced={**self._contents.replaced, **texts, **dict.fromkeys(warp_headers, WARP_HEADER)}
+        )
 
     def _blamed(self, log: list[str]) -> set[Hunk]:
         places = {(posixpath.basename(found[1]), int(found[2])) for found in map(_DIAGNOSTIC.search, log) if found}

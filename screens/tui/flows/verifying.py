@@ -1,13 +1,15 @@
 """Starting a verification, with the question that comes once before it."""
 
 import asyncio
+from collections.abc import Sequence
 
 from screens.tui.dialogs import Confirm
 from screens.tui.flows.building import find_toolchain, has_one_project
 from screens.tui.flows.session import Session
+from workbench.model import Finding
 
 
-async def verify(session: Session) -> str:
+async def verify(session: Session, previewed: Sequence[Finding] = ()) -> str:
     port = session.port
     await find_toolchain(session)
     if not await has_one_project(session):
@@ -23,6 +25,6 @@ async def verify(session: Session) -> str:
         if not (session.yes or await session.ask(Confirm("Run the original and the port?", body, "runs them"))):
             return ""
         port.confirm_verify(plan)
-    await asyncio.to_thread(port.start_verify, plan)
+    await asyncio.to_thread(port.start_verify, plan, previewed)
     port.on_change()
     return ""

@@ -24,7 +24,7 @@ def _analysis(port: Port) -> Text:
     if progress.units_left:
         return Text(f"parsing {progress.units - progress.units_left}/{progress.units}", "yellow")
     if shallow := port.shallow_files():
-        return Text(f"{len(shallow):,} partly analysed", "yellow")
+        return Text(f"analysed, {len(shallow):,} in part", "yellow")
     return Text("analysed", "dim")
 
 

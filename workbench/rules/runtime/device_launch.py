@@ -1,0 +1,48 @@
+import re
+from collections.abc import Iterator
+
+from workbench.cxx.functions import function_holding
+from workbench.cxx.tokens import SourceFile
+from workbench.model import Finding
+from workbench.rules.api.context import Context
+from workbench.rules.api.rule import Example, Rule
+from workbench.rules.api.stage import Stage
+
+
+class DeviceLaunch(Rule):
+    name = "device-launch"
+    title = "Launches from device code"
+    stage = Stage.UNSUPPORTED
+    keywords = ("<<<",)
+    explanation = (
+        "HIP has no dynamic parallelism. Launch the inner kernel from the host, with a list of the work that the outer "
+        "one has found, or make it a __device__ function."
+    )
+    examples = (
+        Example(
+            "A kernel that launches itself",
+            """
+            __global__ void split(int depth) { if (depth) split<<<2, 1>>>(depth - 1); } // <- here
+            void start() { split<<<1, 1>>>(3); }
+            """,
+        ),
+        Example(
+            "From either side, by its pass",
+            """
+            __global__ void leaf() {}
+            __host__ __device__ void start() {
+            #ifndef __CUDA_ARCH__
+              leaf<<<1, 1>>>();
+            #endif
+            }
+            """,
+        ),
+    )
+
+    def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
+        for launch in re.finditer("<<<", source.statements):
+            function = function_holding(source, launch.start())
+            words = set(re.findall(r"\w+", source.code[function.start : function.name_at])) if function else set()
+            is_on_device = words & {"__global__", "__device__"} and "__host__" not in words
+            if is_on_device and not context.preprocessor.is_dead_on_amd(source, launch.start()):
+                yield self.finding(source.location(launch.start()), "HIP cannot launch a kernel from a kernel")
