@@ -16,7 +16,9 @@ def test_from_cuda_to_a_program_with_amd_code(demo):
     with Terminal(demo) as app:
         app.expect("heat-plate │ main │ HIP ", "analysed", "30 left", "not built", "▸ CUDA runtime names")
         for rule, preview, left in (
-            ("makefile", "+ ifeq ($(USE_HIP),1)", 28),
+            ("makefile-nvcc", "+ ifeq ($(USE_HIP),1)", 30),  # with it come the offers for the README and CI
+            ("readme", "+     make USE_HIP=1", 29),
+            ("ci-job", ".github/workflows/amd.yml (new)", 28),
             ("implicit", "hip_compat/cuda_runtime.h (new)", 26),
             ("runtime-name", "+ #define cudaError_t hipError_t", 3),
             ("spaced", "+   relax<<<grid, block>>>(", 2),

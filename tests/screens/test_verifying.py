@@ -12,15 +12,18 @@ from tests.terminal import Terminal
 def test_the_demo_is_wrong_at_64_lanes_until_one_fix(demo):
     demo.accept_all()
     with Terminal(demo, "--arch=gfx90a") as app:
-        app.expect("analysed", "2 left")
+        app.expect("analysed", "4 left")
         app.press("A", "Accept all safe fixes")
-        app.press("Enter", "1 left")
+        app.press("Enter", "3 left")
         app.press("V", "Run the original and the port?")
         app.press("Enter", "On the CPU: ./heat-plate", "✗ gfx90a (64 lanes)", "gfx1030 (32 lanes)", "✗ differs")
         app.press("n", "src/statistics.cu")
         app.filter("mixed-warp")
         app.press("a", "Committed", "before the last change")
         app.press("V", "same at 32 and 64 lanes", gone="before the last change")
+        app.press("X", "Export for a pull request")
+        app.press("Enter", "hip-port-export: 4 commits", "## What changed, and why")
+        app.press("Escape", "Next: git push")
         demo.write("src/statistics.cu", demo.read("src/statistics.cu") + "// mine\n")
         app.expect("same at 32 and 64 lanes, before the last change")
     assert demo.git("status", "--porcelain", "--ignored") == " M src/statistics.cu"
