@@ -4,9 +4,12 @@ import re
 
 from screens.words import printable
 
+_MARKUP = re.compile(r"(?P<name>\b_\w*|\b\w*_\b)|[\\`*<\[\]|@~&]|#(?=\d)|\A#")
+
 
 def text(value: object) -> str:
-    return re.sub(r"([\\`*<\[\]|@~&#]|(?<![A-Za-z\d])_|_(?![A-Za-z\d]))", r"\\\1", printable(str(value)))
+    """A name that begins or ends with an underscore reads better as code than escaped."""
+    return _MARKUP.sub(lambda found: f"`{found[0]}`" if found["name"] else f"\\{found[0]}", printable(str(value)))
 
 
 def code(value: object) -> str:

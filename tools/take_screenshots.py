@@ -74,7 +74,7 @@ async def first_port(port: Port) -> None:
         await until_tried(pilot, port)
         save(app, "3-problem.svg")
         await pilot.press("a")
-        await until(pilot, lambda: port.findings() == port.hazards())
+        await until(pilot, lambda: not any(each.is_safe for each in port.findings()))
         await build(pilot, port)
         save(app, "4-built.svg")
         await pilot.press("V")

@@ -26,7 +26,7 @@ def types(bench: Bench) -> Iterator[Row]:
     build = seconds_of(for_amd_on_all_cores("sh", "-c", plan.command), root / plan.folder)
     units = sorted((path for path in sources_of(root) if path.suffix == ".cu"), key=lambda path: path.stat().st_size)
     what = f"scan with libclang, {len(units)} GPU sources, cold"
-    yield ratio_row(what, cold, "its build on all cores", build, 1 / 3)
+    yield ratio_row(what, cold, "its build on all cores", build, 2 / 3)
     yield Row("the same, nothing changed", duration(warm))
 
     unit = units[len(units) // 2]

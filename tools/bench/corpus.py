@@ -49,6 +49,10 @@ __global__ void total_{name}(const float *cells, float *totals) {{
   for (int step = 16; step > 0; step /= 2) sum += __shfl_down_sync(0xffffffff, sum, step);
   if (threadIdx.x % warpSize == 0) atomicAdd(totals + threadIdx.x / 32, sum);
 }}
+
+void run_total_{name}(const float *cells, float *totals, int count) {{
+  total_{name}<<<count / kBlock, kBlock>>>(cells, totals);
+}}
 """
 _LAUNCH = """
 void run_{name}(float *cells, int width, int height) {{

@@ -41,7 +41,7 @@ def scan(bench: Bench) -> Iterator[Row]:
     ]
     regex, cold, warm = map(median, zip(*runs, strict=True))
     what = f"scan --quick, {len(texts):,} files, {sum(map(len, texts)) / 1e6:.0f} MB, cold"
-    yield ratio_row(what, cold, "one regular expression", regex, 10)
+    yield ratio_row(what, cold, "one regular expression", regex, 5)
     if bench.hipify:
         names = bench.scratch / "names"
         names.write_text("\0".join(str(path.relative_to(root)) for path in sources_of(root)))

@@ -7,7 +7,6 @@ hipify converts a copy of the project, and once a copy of torch's own CUDA heade
 """
 
 import contextlib
-import importlib
 import io
 import os
 import runpy
@@ -29,13 +28,11 @@ _CONFIGURED = {
     "ATen/hip/HIPConfig.h": "#pragma once\n#define AT_ROCM_ENABLED() 1\n#define AT_CUDNN_ENABLED() 0\n",
 }
 
-torch: Any = importlib.import_module("torch")
-extensions: Any = importlib.import_module("torch.utils.cpp_extension")
-hipify: Any = importlib.import_module("torch.utils.hipify.hipify_python")
-setuptools: Any = importlib.import_module("setuptools")
-
 
 def converted_headers() -> list[Path]:
+    import torch
+    from torch.utils.hipify import hipify_python as hipify
+
     folder, own = HOME / f"torch-{torch.__version__}", Path(torch.__file__).parent / "include"
     if not (folder / "done").exists():
         for headers, parent in _CUDA_HEADERS.items():
@@ -79,6 +76,10 @@ def hip_version() -> str:
 
 def declared_extensions(version: str) -> list[Any]:
     """Runs setup.py in a copy, as under PyTorch for ROCm, up to its call of setup."""
+    import setuptools
+    import torch
+    from torch.utils import cpp_extension as extensions
+
     copy = HOME / "sources"
     found: list[Any] = []
     shutil.rmtree(copy, ignore_errors=True)
@@ -97,6 +98,8 @@ def declared_extensions(version: str) -> list[Any]:
 
 def commands_for(extension: Any, targets: list[str], version: str, headers: list[Path]) -> list[list[str]]:
     """For its GPU sources."""
+    from torch.utils import cpp_extension as extensions
+
     given = extension.extra_compile_args
     own = list(given.get("nvcc", []) if isinstance(given, dict) else given)
     major, minor, _ = map(int, version.split("."))

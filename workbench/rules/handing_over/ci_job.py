@@ -16,7 +16,7 @@ _IMAGE = "debian:13"
 _TOOLS = ("ca-certificates", "git", "make", "g++", "python3-venv", "hipcc")
 _LOOK_AT = (
     "Check where it installs the workbench from. Unless the project's tests, or its one program, end within minutes "
-    "on a CPU, give `hipwb verify` a small input with --run."
+    "on a CPU, give `hipwb verify` a small input with --run: where it cannot tell, the job says so and passes."
 )
 
 
@@ -80,12 +80,15 @@ def _commands(project: Project, context: Context) -> tuple[list[str], list[str]]
     keys = set(filter(None, (package_for(each.header) for source in sources for each in source.includes)))
     packages = [*_TOOLS, *["cmake"] * (project.kind == "cmake"), *sorted(PACKAGES[key][1] for key in keys)]
     options = shlex.join(["--yes", "--arch", "gfx90a", *filter(None, [project.folder])])
-    return [
+    setup = [
         f"apt-get update && apt-get install -y --no-install-recommends {' '.join(dict.fromkeys(packages))}",
         f"python3 -m venv /opt/hipwb && /opt/hipwb/bin/pip install {shlex.quote(_own_requirement())}",
-    ], [
+    ]
+    return setup, [
         'git config --global --add safe.directory "$PWD"',
-        *(f"/opt/hipwb/bin/hipwb {each} {options}" for each in ("build", "verify")),
+        f"/opt/hipwb/bin/hipwb build {options}",
+        # A library with no tests must not turn the maintainer's pipeline red.
+        f'/opt/hipwb/bin/hipwb verify {options} || {{ test $? = 4 && echo "Not verified, for the reason above."; }}',
     ]
 
 

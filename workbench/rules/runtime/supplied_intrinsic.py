@@ -71,7 +71,7 @@ class SuppliedIntrinsic(Rule):
             files={
                 "Makefile": "pin.o:\n\tgcc -D__HIP_PLATFORM_AMD__ -c pin.c\n",
                 "pin.c": """
-                    #include <hip/hip_runtime_api.h>
+                    #include <hip/hip_runtime.h>
                     int pin(void **cells) { return hipHostMalloc(cells, 64); } // <- here
                 """,
             },
