@@ -45,6 +45,6 @@ def test_constants_through_macros_enums_and_templates():
         """,
     )
     functions = find_functions(source)
-    constants = Constants([source], lambda *_: False, {})
+    constants = Constants([source], lambda *_: False)
     assert [constants.value(name) for name in ("kMask", "kOdd", "EITHER", "kLocal")] == [31, -3, None, None]
     assert constants.value("kLocal", functions[0]) == 64

@@ -12,15 +12,15 @@ from workbench.model import Fix, Safety
 
 pytestmark = pytest.mark.proves
 
-# The fix takes the address of what is no variable.
+# The first fix names blockDim, which a parameter hides.
 SPOILED = """\
-template <int Bits> __device__ float real() {
-  float value;
-  asm("mov.b32 %0, %1;" : "=f"(value) : "r"(Bits));
-  return value;
+__device__ unsigned place(int blockDim) {
+  unsigned lane;
+  asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+  return lane % blockDim;
 }
-__global__ void fill(float *cells, unsigned *lanes) {
-  *cells = real<7>();
+__global__ void fill(unsigned *cells, unsigned *lanes) {
+  *cells = place(7);
   asm("mov.u32 %0, %%laneid;" : "=r"(*lanes));
 }
 """
@@ -37,10 +37,10 @@ def test_a_fix_that_causes_an_error_becomes_advice_and_the_rest_go_in(make_repo)
     repo = make_repo({"Makefile": MAKEFILE.replace("-o", "-c -o"), "main.cu": SPOILED})
     said = repo.hipwb("port", "--review", "--yes", "--arch=gfx90a").stdout
     assert "was withdrawn, since it causes an error. hipcc: main.cu:" in " ".join(said.split())
-    assert ("memcpy" in repo.read("main.cu"), "*lanes = (threadIdx.x" in repo.read("main.cu")) == (False, True)
-    assert "hipcc finds no new error" in repo.git("log", "--grep=inline-ptx")
+    assert ("lane = unsigned(" in repo.read("main.cu"), "*lanes = unsigned(" in repo.read("main.cu")) == (False, True)
+    assert "It passes hipcc's checks" in repo.git("log", "--grep=inline-ptx")
     (left,) = (each for each in repo.findings("scan", "--arch=gfx90a") if each["rule"] == "inline-ptx")
-    assert (left["fix"], "cannot take the address" in left["explanation"]) == (None, True)
+    assert (left["fix"], "is not a structure" in left["explanation"]) == (None, True)
 
 
 def test_accepting_such_a_fix_alone_says_why_and_changes_nothing(make_repo, scanned):
@@ -55,7 +55,7 @@ def test_the_preview_says_what_was_shown(make_repo):
     with Terminal(make_repo(SMALL), "--arch=gfx90a", size=(160, 40)) as app:
         app.expect("analysed")
         app.filter("spaced")
-        app.press("j", "It compiles with hipcc")
+        app.press("j", "It passes hipcc's checks")
 
 
 @other_toolchain

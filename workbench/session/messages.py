@@ -16,7 +16,7 @@ _SHOWN = {
     Shown.CHANGES_CODE: "It compiles with {compiler}, to other code than before.",
     Shown.NOT_CHECKED: "Not checked with {compiler}: {words}.",
     Shown.NO_NEW_ERROR: "{compiler} finds no new error in the changed lines.",
-    Shown.COMPILES: "It compiles with {compiler}.",
+    Shown.COMPILES: "It passes {compiler}'s checks of syntax and types.",
     Shown.SAME_PTX: "{compiler} generates the same PTX as before.",
     Shown.SAME_TEXT: "{compiler} reads the same text as before, once preprocessed.",
 }

@@ -21,7 +21,7 @@ class UnsynchronisedWarp(Rule):
     commit_title = _TITLE
     impact = Impact.WRONG_RESULT
     stage = Stage.LOCKSTEP
-    keywords = ("volatile", "__shared__")
+    keywords = ("volatile", "__shared__", "__device__")
     explanation = (
         "Each step reads what other lanes wrote in the step before, with no barrier between them. That is a race: it "
         "works only while those lanes are in one wavefront, and the compiler keeps every access in its place."
