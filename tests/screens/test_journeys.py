@@ -17,7 +17,7 @@ def test_from_cuda_to_a_program_with_amd_code(demo):
         app.expect("heat-plate │ main │ HIP ", "analysed", "30 left", "not built", "▸ CUDA runtime names")
         for rule, preview, left in (
             ("makefile-nvcc", "+ ifeq ($(USE_HIP),1)", 30),  # with it come the offers for the README and CI
-            ("readme", "+     make USE_HIP=1", 29),
+            ("readme", "+ ## Building for AMD GPUs", 29),
             ("ci-job", ".github/workflows/amd.yml (new)", 28),
             ("implicit", "hip_compat/cuda_runtime.h (new)", 26),
             ("runtime-name", "+ #define cudaError_t hipError_t", 3),
