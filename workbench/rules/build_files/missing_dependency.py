@@ -14,7 +14,7 @@ from workbench.text.paths import is_compat
 _HEADER = re.compile(r"'(.+)' file not found|(\S+\.h\w*): No such file or directory")
 _PROGRAM = re.compile(r"([\w+.-]+): (?:command )?not found")
 _LIBRARY = re.compile(r"(?:cannot find|unable to find library) -l([\w+.-]+)")
-_PYTHON_MODULE = re.compile(r"No module named '?(\w+)")
+_PYTHON_MODULE = re.compile(r"No module named '?(\w+)|invalid command 'bdist_(wheel)'")
 _NVIDIAS = {"nvc++", "nvfortran", "pgc++", "pgcc", "nvc"}
 
 
