@@ -1,5 +1,5 @@
-// Texture objects and arrays in plain memory, for AMD GPUs with no texture units, such as gfx942. It serves every target
-// of this build, since the host has one code for all. Mipmaps, cubes, gathers and surfaces are left to HIP.
+// Texture objects and arrays in plain memory, for AMD GPUs that lack texture units or their filtering. It serves every
+// target of this build, since the host has one code for all. Mipmaps, cubes, gathers and surfaces are left to HIP.
 #pragma once
 
 #if (defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)) && defined(__cplusplus)

@@ -9,7 +9,7 @@ from itertools import count
 from workbench.catalog.ptx import SPECIAL_REGISTERS
 from workbench.cxx.assembly import Operand
 from workbench.cxx.ptx.syntax import UntranslatableError
-from workbench.cxx.ptx.types import OF_CONSTRAINT, PREDICATE, bracketed, converted, in_cpp, is_float, literal
+from workbench.cxx.ptx.types import OF_CONSTRAINT, PREDICATE, bracketed, cast, converted, in_cpp, is_float, literal
 
 _MAY_ACT = re.compile(r"\+\+|--|(?<![=!<>])=(?!=)|(?<!sizeof)(?<!int)(?<!unsigned)(?<=[\w>])\s*\(")
 _CONSTANT = re.compile(r"-?\d\w*")
@@ -135,7 +135,7 @@ class Registers:
         else:
             raise UntranslatableError(f"the operand {text}")
         if own != type and (is_float(own) or is_float(type)):
-            value = converted(f"{in_cpp(type)}({value})", type, own)
+            value = converted(cast(value, type), type, own)
         return f"{name} = (__typeof__({name}))({value})" if own == "x64" and may_be_pointer else f"{name} = {value}"
 
     def _must_be_copied(self, index: int) -> bool:

@@ -48,7 +48,12 @@ def converted(value: str, given: str, wanted: str) -> str:
         return bracketed(value)
     if is_float(given) or is_float(wanted):
         return f"hip_compat::bits<{in_cpp(wanted)}>({value})"
-    return f"{in_cpp(wanted)}({value})"
+    return cast(value, wanted)
+
+
+def cast(value: str, type: str) -> str:
+    is_cast = re.fullmatch(rf"{in_cpp(type)}\([^()]*\)", value)
+    return value if is_cast else f"{in_cpp(type)}({value})"
 
 
 def literal(text: str, type: str) -> str | None:

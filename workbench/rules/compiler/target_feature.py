@@ -1,28 +1,17 @@
 import re
-from dataclasses import replace
 
 from workbench.catalog.targets import feature_in
-from workbench.compat.contents import PLAIN_TEXTURES
-from workbench.model import Finding, Fix
+from workbench.model import Finding
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.retargeting import retarget
 from workbench.rules.api.rule import Failure, Rule
-from workbench.rules.api.supplying import has_header, supply_header
-from workbench.text.paths import SOURCE_SUFFIXES, is_compat
+from workbench.rules.api.textures import serve_from_plain_memory
 from workbench.toolchain.features import targets_with
 
 _LACKING = re.compile(
     r"'(\w+)' needs target feature|instruction not supported on this GPU|not supported on subtarget"
     r"|requires target feature|(?P<textures>image/texture API not supported)"
-)
-_OF_TEXTURES = re.compile(
-    r"\b(?:tex[123C]\w*|surf[123]D\w+|(?:cuda|hip|cu)\w*(?:Tex(?:ture)?Object|Array|Memcpy3D)\w*)\b"
-)
-_BEYOND_PLAIN_TEXTURES = re.compile(
-    r"\b(?:tex[123]D(?:Layered)?(?:Lod|Grad|gather)|texCubemap\w*|surf[123]D\w+|texture\s*<|cu(?:Tex|Array)\w+"
-    r"|(?:cuda|hip)(?:\w*Mipmapped\w*|Graphics\w*Array|ArrayGet\w+|GetChannelDesc|GetTextureObject\w+|Memcpy\w*ArrayToArray"
-    r"|Memcpy(?:To|From|2DFrom)ArrayAsync))\b"
 )
 _HOST_INTRINSIC = re.compile(r"'(?:_mm\d*_|__builtin_(?:ia32|neon)_)")
 
@@ -86,24 +75,10 @@ class TargetFeature(Rule):
 
     def _without_textures(self, error: BuildError, context: Context) -> Finding:
         failing = [target for target in error.targets if re.fullmatch("gfx9[45].", target)]
-        fixes = [_plain_textures(context), retarget(context, error, failing[0], ()) if failing else None]
+        fixes = [serve_from_plain_memory(context), retarget(context, error, failing[0], ()) if failing else None]
         advice = (
             "No flag turns them on. The port can serve texture objects from plain memory, unless the project also uses "
             "mipmaps, cubes, gathers, surfaces or texture references. Those need a person, or another target."
         )
         message = f"{', '.join(failing) or 'the target'} has no textures"
         return self.finding(error.location, message, advice=advice, alternatives=filter(None, fixes))
-
-
-def _plain_textures(context: Context) -> Fix | None:
-    """For every file at once: a handle of the port's must never reach one of HIP's functions, or the reverse."""
-    sources = context.sources(
-        path for path in context.tree.under(context.scope, SOURCE_SUFFIXES) if not is_compat(path)
-    )
-    users = [each for each in sources if _OF_TEXTURES.search(each.code)]
-    if not users or any(_BEYOND_PLAIN_TEXTURES.search(each.code) or each.path.endswith(".c") for each in users):
-        return None
-    fixes = [
-        supply_header(each, PLAIN_TEXTURES, context) for each in users if not has_header(each, PLAIN_TEXTURES, context)
-    ]
-    return replace(fixes[0], edits=tuple(edit for each in fixes for edit in each.edits)) if fixes else None

@@ -1,11 +1,13 @@
 import re
 from collections.abc import Iterator
 
+from workbench.compat.contents import PLAIN_TEXTURES
 from workbench.cxx.functions import end_of_expression, function_holding
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Impact
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Example, Rule
+from workbench.rules.api.supplying import has_header
 
 _AMD_ALIGNMENT = 256
 _MEMBER = re.compile(r"\bpitchInBytes\s*=(?!=)\s*")
@@ -54,6 +56,8 @@ class TexturePitch(Rule):
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
+        if has_header(source, PLAIN_TEXTURES, context):
+            return
         spans = [(each.end(), end_of_expression(source, each.end())) for each in _MEMBER.finditer(source.code)]
         spans += (each for call in _BINDING.finditer(source.code) for each in source.arguments(call.end() - 1)[-1:])
         for start, end in spans:
