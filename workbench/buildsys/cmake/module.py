@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from workbench.buildsys.cmake.syntax import CMakeFile, Command
+from workbench.buildsys.make.driver import translator_files
 from workbench.compat.supplies import HEADERS
 from workbench.model import Supply
 from workbench.text.paths import join
@@ -17,12 +18,17 @@ _ALWAYS = (
     *("hip", "compiler", "language", "toolkit", "expressions", "flags", "options", "libraries", "linking", "targets"),
     "modules/CMakeHIPInformation",
 )
+_NVCC = r"(?:\$\{(?:CMAKE_CUDA_COMPILER|\w+_NVCC_EXECUTABLE)\}|(?:(?<=COMMAND )|\S*bin/|\S*BIN_DIR\}/)nvcc\b)"
 # Each with a pattern for the commands that need it.
 _WHERE_USED = {
     "modules/FindCUDAToolkit": r"find_package CUDAToolkit\b|include FindCUDAToolkit\b",
     "modules/FindCUDA": r"find_package CUDA\b|include FindCUDA(?![\w/])",
     "modules/FindCUDA/select_compute_arch": r"find_package CUDA\b|include FindCUDA\b",
     "checks": r"check_(?:compiler_flag|source_compiles|source_runs) CUDA\b",
+    "custom_commands": (
+        r"cuda_compile_(?:ptx|cubin|fatbin)\b|cuda_wrap_srcs \S+ (?!OBJ\b)|find_program .*\bnvcc\b"
+        rf"|(?:add_custom_(?:command|target)|execute_process) .*{_NVCC}|set \S+ {_NVCC}"
+    ),
     "packages": r"install .*\bEXPORT\b|export (?:TARGETS|EXPORT)\b|configure_package_config_file\b",
 }
 
@@ -36,7 +42,8 @@ def supplies_for(files: Sequence[CMakeFile], compat_folder: str) -> tuple[Supply
     code = "\n".join(" ".join([each.name, *each.words]) for cmake in files for each in cmake.commands)
     used = [part for part, pattern in _WHERE_USED.items() if re.search(rf"(?m)^(?:{pattern})", code)]
     used += ["module_path"] * _needs_module_path(code)
-    return tuple(Supply(join(compat_folder, f"cmake/{part}.cmake"), _text(part)) for part in (*_ALWAYS, *used))
+    parts = (Supply(join(compat_folder, f"cmake/{part}.cmake"), _text(part)) for part in (*_ALWAYS, *used))
+    return (*parts, *(translator_files(compat_folder) if "custom_commands" in used else ()))
 
 
 def _needs_module_path(code: str) -> bool:

@@ -37,12 +37,16 @@ def include_of(makefile: Makefile) -> Statement | None:
     return next((each for each in makefile.statements if _INCLUDE.fullmatch(each.value)), None)
 
 
+def translator_files(folder: str) -> tuple[Supply, ...]:
+    return tuple(Supply(join(folder, name), _text(name)) for name in ("translate", "nvcc.sh"))
+
+
 def driver_files(makefiles: Sequence[Makefile], folder: str) -> tuple[Supply, ...]:
     """With a stand-in for each compiler that the Makefiles may run."""
     code = " ".join(each.value for makefile in makefiles for each in makefile.statements)
     defaults = (name for variable, name, suffixes in _DEFAULTS if _may_use_default(makefiles, code, variable, suffixes))
     compilers = sorted({"nvcc", *_HOST_COMPILER.findall(code), *defaults})
-    own = (Supply(join(folder, name), _text(name)) for name in (FRAGMENT, "translate", "nvcc.sh"))
+    own = (Supply(join(folder, FRAGMENT), _text(FRAGMENT)), *translator_files(folder))
     return (*own, *(Supply(join(folder, f"bin/{name}"), _text("stand_in.sh")) for name in compilers))
 
 

@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.18)
+project(modules CXX CUDA)
+find_package(CUDA REQUIRED)
+find_package(CUDAToolkit REQUIRED)
+
+add_executable(app main.cpp)
+target_link_libraries(app CUDA::cuda_driver)
+
+set(kernel "${CMAKE_SOURCE_DIR}/kernel.cu")
+add_custom_command(OUTPUT a.fatbin COMMAND ${CMAKE_CUDA_COMPILER} -fatbin -arch=sm_75 -DOFFSET=10 -o a.fatbin "${kernel}")
+add_custom_command(OUTPUT kernel.ptx COMMAND nvcc --ptx -DOFFSET=20 "${kernel}")
+cuda_compile_ptx(found kernel.cu OPTIONS -DOFFSET=30)
+add_library(objects OBJECT kernel.cu)
+target_compile_definitions(objects PRIVATE OFFSET=40)
+set_property(TARGET objects PROPERTY CUDA_PTX_COMPILATION ON)
+add_custom_target(modules ALL COMMAND cp $<TARGET_OBJECTS:objects> b.ptx DEPENDS a.fatbin kernel.ptx ${found} objects)
