@@ -173,6 +173,10 @@ class Port(ReleasedParts):
         self._workspace.configuration.choose_options(answer)
         self.refresh()
 
+    def choose_run_command(self, command: str) -> None:
+        """For verifying. With none, the project's tests are run, or else its one program."""
+        self._workspace.configuration.choose_run_command(command)
+
     # Findings
 
     def analyse(self, *, quick: bool = False) -> Scanner:

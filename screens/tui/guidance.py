@@ -38,6 +38,8 @@ def after_a_verification(port: Port, verification: "Verification") -> tuple[str,
     if not port.verified():
         return f"{last} The files have changed since: V verifies again.", "yellow"
     onward = "Press n for the line." if verified.findings else "O tells what ran, and X exports."
+    if verified.verdict.outcome is Verdicts.UNKNOWN and not verified.findings:
+        onward = "R gives another command to run."
     return f"{last} That is a model, on the CPU. {onward}", VERDICT_STYLES[verified.verdict.outcome]
 
 

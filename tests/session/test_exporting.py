@@ -1,10 +1,12 @@
 """`hipwb export`, and what a maintainer and a fresh clone then see."""
 
 import json
+import shlex
 
 import pytest
 
 from tests.repositories import of_rule
+from tests.verify.running import files_in, makefile, verify
 
 FILES = {
     "main.cu": """\
@@ -80,6 +82,25 @@ def test_a_squashed_port_is_still_one(ported):
     repo.git("commit", "-qm", "AMD")
     assert "| Commits made | 1 |" in repo.hipwb("report").stdout
     assert "Build for AMD GPUs when USE_HIP is set" in [each["subject"] for each in exported(repo)["commits"]]
+
+
+@pytest.mark.long
+def test_the_job_runs_what_was_verified_even_if_it_was_accepted_before(make_repo):
+    repo = make_repo({**files_in("verdicts"), "Makefile": makefile("main.cu", "nvcc"), "README.md": "# Sums\n"})
+    repo.accept_all()
+
+    def offers():
+        return [each for each in repo.findings("scan", "--quick") if each["rule"] == "ci-job"]
+
+    [offer] = offers()
+    assert repo.hipwb("accept", offer["id"]).returncode == 0
+    assert verify(repo, "./app layout # it's: small", "-DSIZE=1")["outcome"] == "same"
+    [update] = offers()
+    assert repo.hipwb("accept", update["id"]).returncode == 0
+    *_, build, check = (each.partition("- run: ")[2] for each in repo.read(".github/workflows/amd.yml").splitlines())
+    assert build.endswith("hipwb build --yes --arch gfx90a -DSIZE=1")
+    assert shlex.split(json.loads(check))[5:8] == ["-DSIZE=1", "--run", "./app layout # it's: small"]
+    assert not offers()
 
 
 def test_what_is_not_ported_cannot_be_exported(make_repo):

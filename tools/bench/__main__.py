@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from tools.bench import accepting, compiling, recording, running, scanning, screen
+from tools.bench import accepting, compiling, porting, recording, running, scanning, screen
 from tools.bench.corpus import copies, generate
 from tools.bench.programs import Memory
 from tools.bench.table import Bench, Row, as_markdown
@@ -26,6 +26,7 @@ MEASUREMENTS = {
         screen.keys,
         compiling.types,
         recording.record,
+        porting.port,
         running.kernels,
         accepting.accept,
         scanning.scale,

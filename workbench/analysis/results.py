@@ -37,7 +37,8 @@ def surroundings_of(setup: Setup, tree: Tree) -> str:
     # The first hip_compat/ goes where every fix has counted on it, and so changes nothing.
     homes = sorted(parents or {setup.scope})
     read_by_projects = (each for each in own if is_build_file(each) or is_about_building(each))
-    return cache.key_of(setup.options, setup.database, own, homes, list(map(tree.stamp, read_by_projects)))
+    stamps = list(map(tree.stamp, read_by_projects))
+    return cache.key_of(setup.options, setup.database, setup.verified_with, own, homes, stamps)
 
 
 class Results:

@@ -88,6 +88,9 @@ class Configuration:
         user_state.remember(_TARGETS, targets)
         self.settings = replace(self.settings, arch=targets)
 
+    def choose_run_command(self, command: str) -> None:
+        self.settings = replace(self.settings, run_command=command.strip() or None)
+
     def choose_options(self, answer: str) -> None:
         try:
             options = parse_options([word for word in shlex.split(answer) if word != "-D"])

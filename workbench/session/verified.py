@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from workbench.analysis.passes import Report
 from workbench.building.run import Sources
 from workbench.model import Finding
+from workbench.rules.api.context import Invocation
 from workbench.storage import cache
 
 if TYPE_CHECKING:  # most sessions run nothing, and need not import it
@@ -23,6 +24,7 @@ class Verified:
     kernels: "list[Kernel]"  # those that ran, then those that did not
     findings: list[Finding]  # the difference first
     report: Report  # those, and the hazards that the runs have exercised
+    invocation: Invocation
     is_of_a_preview: bool = False  # with a fix that is not accepted yet
 
     def store(self, folder: Path) -> None:

@@ -12,7 +12,7 @@ from workbench.building.run import BuildPlan, Sources
 from workbench.compat.layout import is_hip
 from workbench.cxx.tokens import SourceFile
 from workbench.errors import WorkbenchError
-from workbench.rules.api.context import Context
+from workbench.rules.api.context import Context, Invocation
 from workbench.session.verified import Verified
 from workbench.session.workspace import Workspace
 from workbench.storage import consent
@@ -118,10 +118,11 @@ class Verifier:
         self.latest, self.result = verification, None
         if not previewed:
             workspace.keep_verdict(None)
-        verification.start(partial(self._take_in, workspace.sources(), bool(previewed)))
+        invocation = Invocation(job.options, plan.command)
+        verification.start(partial(self._take_in, workspace.sources(), invocation, bool(previewed)))
         return verification
 
-    def _take_in(self, sources: Sources, is_of_a_preview: bool, verdict: Verdict) -> None:
+    def _take_in(self, sources: Sources, invocation: Invocation, is_of_a_preview: bool, verdict: Verdict) -> None:
         workspace = self._workspace
         (workspace.scanner or workspace.analyse()).wait()
         tree, hazards = workspace.tree, workspace.hazards()
@@ -130,7 +131,8 @@ class Verifier:
         findings = [ids[each] for each in found if each in ids]
         kernels = all_kernels(verdict.kernels, tree, workspace.scope)
         exercised = (new for each in hazards if (new := as_exercised(each, verdict, tree)) is not each)
-        self.result = Verified(sources, verdict, kernels, findings, Report((*findings, *exercised)), is_of_a_preview)
+        report = Report((*findings, *exercised))
+        self.result = Verified(sources, verdict, kernels, findings, report, invocation, is_of_a_preview)
         if not is_of_a_preview:
             workspace.keep_verdict(self.result)
 

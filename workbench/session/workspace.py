@@ -23,7 +23,7 @@ from workbench.collab.presence import Presence
 from workbench.cxx.tree import Tree
 from workbench.errors import WorkbenchError
 from workbench.model import Finding, Impact, Style
-from workbench.rules.api.context import Setup
+from workbench.rules.api.context import Invocation, Setup
 from workbench.rules.api.policy import Policy
 from workbench.session import verified
 from workbench.session.comparing import report_of
@@ -122,9 +122,20 @@ class Workspace:
         policy = Policy.from_settings(settings, self.scope, repository.submodules())
         self.projects = projects_in(self.tree, self.scope, settings.build_system)
         is_torch = {project.kind for project in self.projects} == {"torch"}
-        self._setup = Setup(repository.root, self.tree.paths, self.scope, self.style, (), None, flags, policy, is_torch)
-        self._read_comparison()
         self._read_verdict()
+        self._setup = Setup(
+            repository.root,
+            self.tree.paths,
+            self.scope,
+            self.style,
+            (),
+            None,
+            flags,
+            policy,
+            is_torch,
+            self._verified_with(),
+        )
+        self._read_comparison()
         self._built = None
 
     def is_same_as_now(self, sources: Sources) -> bool:
@@ -152,6 +163,12 @@ class Workspace:
             latest if latest and latest.sources.folder == self.scope and self.is_same_as_now(latest.sources) else None
         )
 
+    def _verified_with(self) -> Invocation:
+        """It outlasts a change to the files, as the verdict does not."""
+        latest = self._stored_verdict[1]
+        is_same = latest and latest.sources.folder == self.scope and latest.verdict.is_same
+        return latest.invocation if latest and is_same else Invocation()
+
     def keep_verdict(self, latest: Verified | None) -> None:
         with self.lock:
             if latest:
@@ -160,6 +177,8 @@ class Workspace:
                 (self.builder.cache_folder / verified.FILE_NAME).unlink(missing_ok=True)
             self._stored_verdict = stamp_of(str(cache_of(self.repository.root) / verified.FILE_NAME)), latest
             self.verified = latest if latest and self.is_same_as_now(latest.sources) else None
+            if latest and self._verified_with() != self._setup.verified_with:
+                self.refresh()
         self.changed()
 
     def _read_comparison(self) -> None:

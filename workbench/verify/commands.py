@@ -48,4 +48,4 @@ def default_command(plan: BuildPlan, copy: Path, made: list[str], launcher: Laun
         return shlex.quote(f"./{programs[0]}")
     named = ", ".join(programs[:_MAX_NAMED]) + ", …" * (len(programs) > _MAX_NAMED)
     made_what = f"{len(programs)} programs ({named})" if programs else "no program"
-    raise NoCommandError(f"the project has no tests, and its build makes {made_what}: say what to run with --run")
+    raise NoCommandError(f"the project has no tests, and its build makes {made_what}: say what to run (--run, or R)")

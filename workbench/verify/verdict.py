@@ -81,3 +81,7 @@ class Verdict:
     @property
     def outcome(self) -> Outcome:
         return Outcome.DIFFERS if self.divergences else Outcome.UNKNOWN if self.doubts else Outcome.SAME
+
+    @property
+    def is_same(self) -> bool:
+        return self.outcome is Outcome.SAME

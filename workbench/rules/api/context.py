@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -27,6 +27,14 @@ DEFAULT_TARGET = "gfx90a"
 
 
 @dataclass(frozen=True)
+class Invocation:
+    """What a verification was given, beyond the defaults."""
+
+    configure_options: tuple[str, ...] = ()
+    run_command: str | None = None
+
+
+@dataclass(frozen=True)
 class Setup:
     """All that a worker process is told."""
 
@@ -39,6 +47,7 @@ class Setup:
     database: dict[str, Flags]
     policy: Policy
     is_torch: bool = False  # torch renames what it compiles, so the port does not
+    verified_with: Invocation = field(default_factory=Invocation)  # of the last verdict, if that was "same"
 
     @property
     def options(self) -> tuple[object, ...]:
@@ -58,6 +67,7 @@ class Context(ReleasedContext):
         self.toolchain = setup.toolchain
         self.policy = setup.policy
         self.is_torch = setup.is_torch
+        self.verified_with = setup.verified_with
         self.targets = setup.targets or (DEFAULT_TARGET,)
         self.flags = FlagFinder(tree, setup.database)
         self.graph = IncludeGraph(tree, setup.scope, self.flags.include_folders)

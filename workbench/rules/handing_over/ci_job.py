@@ -5,8 +5,9 @@ from importlib.metadata import distribution
 
 from workbench.buildsys.project import Project
 from workbench.catalog.headers import PACKAGES, package_for
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Location, Safety, Supply
-from workbench.rules.api.context import Context
+from workbench.rules.api.context import Context, Invocation
 from workbench.rules.api.offer_rule import PORTED_MAKEFILE, OfferRule
 from workbench.rules.api.rule import Example
 from workbench.text.paths import GITHUB_WORKFLOWS, GITLAB_PIPELINE, README_NAMES, SOURCE_SUFFIXES
@@ -14,10 +15,13 @@ from workbench.text.paths import GITHUB_WORKFLOWS, GITLAB_PIPELINE, README_NAMES
 _TITLE = "Build for AMD GPUs in CI, and check the results"
 _IMAGE = "debian:13"
 _TOOLS = ("ca-certificates", "git", "make", "g++", "python3-venv", "hipcc")
+# A library with no tests must not turn the maintainer's pipeline red.
+_PASS_IF_UNKNOWN = '{ test $? = 4 && echo "Not verified, for the reason above."; }'
 _LOOK_AT = (
     "Check where it installs the workbench from. Unless the project's tests, or its one program, end within minutes "
     "on a CPU, give `hipwb verify` a small input with --run: where it cannot tell, the job says so and passes."
 )
+_LOOK_AT_INPUT = "Every file that the command reads must be in the repository."
 
 
 class CiJob(OfferRule):
@@ -53,8 +57,8 @@ class CiJob(OfferRule):
         is_published = jobs or any(name in tree.paths for name in README_NAMES)
         path = f"{GITHUB_WORKFLOWS}/amd.yml"
         if not is_published or path in tree.paths or any("hipwb " in each.text for each in jobs):
-            return None
-        setup, checks = _commands(project, context)
+            return next(filter(None, (self._updated(each, project, context) for each in jobs)), None)
+        setup, checks = _setup(project, context), _checks(project, context.verified_with)
         if pipeline:
             # A pipeline that names its stages may lack the default one.
             stage = "  stage: .post\n  needs: []\n" * bool(re.search(r"(?m)^stages:", pipeline.text))
@@ -64,6 +68,19 @@ class CiJob(OfferRule):
         else:
             fix = Fix(_TITLE, Safety.REVIEW, supplies=(Supply(path, _workflow(setup, checks)),), look_at=_LOOK_AT)
         return self.finding(Location(project.main_file, 1), "no CI job builds for AMD GPUs", fix)
+
+    def _updated(self, job: SourceFile, project: Project, context: Context) -> Finding | None:
+        """A job that was accepted before the port was verified. One that somebody has changed is left alone."""
+        pairs = zip(_checks(project, Invocation()), _checks(project, context.verified_with), strict=True)
+        edits = tuple(
+            job.edit(*match.span(), _scalar(new))
+            for old, new in pairs
+            if old != new and (match := re.search(rf"(?m){re.escape(_scalar(old))}(?=\r?$)", job.text))
+        )
+        if not edits:
+            return None
+        fix = Fix("Let the AMD job check what was verified", Safety.REVIEW, edits, look_at=_LOOK_AT_INPUT)
+        return self.finding(job.location(edits[-1].start), "the job does not run what was verified", fix)
 
 
 def _own_requirement() -> str:
@@ -75,25 +92,33 @@ def _own_requirement() -> str:
     return f"hip-workbench=={own.version}"
 
 
-def _commands(project: Project, context: Context) -> tuple[list[str], list[str]]:
+def _setup(project: Project, context: Context) -> list[str]:
     sources = context.sources(context.tree.under(project.folder, SOURCE_SUFFIXES))
     keys = set(filter(None, (package_for(each.header) for source in sources for each in source.includes)))
     packages = [*_TOOLS, *["cmake"] * (project.kind == "cmake"), *sorted(PACKAGES[key][1] for key in keys)]
-    options = shlex.join(["--yes", "--arch", "gfx90a", *filter(None, [project.folder])])
-    setup = [
+    return [
         f"apt-get update && apt-get install -y --no-install-recommends {' '.join(dict.fromkeys(packages))}",
         f"python3 -m venv /opt/hipwb && /opt/hipwb/bin/pip install {shlex.quote(_own_requirement())}",
     ]
-    return setup, [
+
+
+def _checks(project: Project, given: Invocation) -> list[str]:
+    definitions = (f"-D{each}" for each in given.configure_options)
+    options = shlex.join(["--yes", "--arch", "gfx90a", *definitions, *filter(None, [project.folder])])
+    run = f" --run {shlex.quote(given.run_command)}" if given.run_command else ""
+    return [
         'git config --global --add safe.directory "$PWD"',
         f"/opt/hipwb/bin/hipwb build {options}",
-        # A library with no tests must not turn the maintainer's pipeline red.
-        f'/opt/hipwb/bin/hipwb verify {options} || {{ test $? = 4 && echo "Not verified, for the reason above."; }}',
+        f"/opt/hipwb/bin/hipwb verify {options}{run} || {_PASS_IF_UNKNOWN}",
     ]
 
 
+def _scalar(command: str) -> str:
+    return json.dumps(command) if re.search(r": | #|[^ -~]", command) else command
+
+
 def _listed(opening: str, commands: list[str]) -> str:
-    return "".join(f"{opening}{json.dumps(each) if re.search(': | #', each) else each}\n" for each in commands)
+    return "".join(f"{opening}{_scalar(each)}\n" for each in commands)
 
 
 def _workflow(setup: list[str], checks: list[str]) -> str:
