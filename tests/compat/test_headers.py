@@ -53,15 +53,15 @@ bool multiply(hipblasHandle_t blas, float *m) {
 """
 
 
+def includes(without):
+    headers = sorted({path.name for path in HEADERS.glob("*.h")} - without)
+    return ["#include <hip/hip_runtime.h>", *(f'#include "{name}"' for name in headers)]
+
+
 def write_program(folder, without, more=""):
     """The programs in tests/verify/recorded use the rest."""
     shutil.copytree(HEADERS, folder)
-    headers = sorted({path.name for path in HEADERS.glob("*.h")} - without)
-    parts = [
-        "#include <hip/hip_runtime.h>",
-        *(f'#include "{name}"' for name in headers),
-        (RECORDED / "programs/report.h").read_text(),
-    ]
+    parts = [*includes(without), (RECORDED / "programs/report.h").read_text()]
     for name in ("warp_functions", "groups", "numbers"):
         lines = (RECORDED / f"programs/{name}.cu").read_text().replace("int main", f"int {name}").splitlines()
         parts += (line for line in lines if not line.startswith("#include"))
@@ -102,3 +102,14 @@ def test_against_hip_5(with_libraries, place_for):
     )
     assert status == 0, output
     assert Repo(place.folder).targets_in("all.o") == {"gfx90a", "gfx1030"}
+
+
+@other_toolchain
+def test_two_sources_of_one_program_may_include_them(place_for):
+    place = place_for(launcher=True)
+    shutil.copytree(HEADERS, place.folder)
+    for name, more in (("main.hip", "int main() {}"), ("other.hip", "")):
+        (place.folder / name).write_text("\n".join([*includes(set()), more]))
+    launcher = Launcher.from_settings(Settings(**place.options))
+    status, output = launcher.run("hipcc --offload-arch=gfx90a -std=c++17 -fgpu-rdc *.hip", place.folder, 600)
+    assert status == 0, output

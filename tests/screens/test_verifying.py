@@ -24,7 +24,7 @@ def test_the_demo_is_wrong_at_64_lanes_until_one_fix(demo):
         app.press("R", "What to run")
         app.type("true")
         app.press("Enter", "Run the original and the port?")
-        app.press("Enter", "launched no kernel", "R gives another command")
+        app.press("Enter", "launched no kernel", "gives another command")
         app.press("R", "What to run")
         app.press("C-u")
         app.press("Enter", "Run the original and the port?")

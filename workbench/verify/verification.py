@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from filelock import FileLock, Timeout
 
 from workbench.errors import WorkbenchError
+from workbench.triage.logs.reading import first_error
 from workbench.verify.commands import NoCommandError
 from workbench.verify.cuda_headers import cuda_headers
 from workbench.verify.environment import Mode
@@ -133,8 +134,7 @@ class Verification:
 
     def _add_doubts_of(self, original: Original, verdict: Verdict) -> None:
         if (run := self.runs[0]).stage is Stage.NOT_BUILT:
-            errors = (line for line in run.build_log if "error" in line)
-            verdict.doubts.append(Doubt(Reason.ORIGINAL_NOT_BUILT, detail=next(errors, "")[-200:]))
+            verdict.doubts.append(Doubt(Reason.ORIGINAL_NOT_BUILT, detail=first_error(run.build_log)))
             return
         verdict.borrowed = [hunk.location for hunk in sorted(original.borrowed)]
         # What the port has made of assembly would only be compared with itself.

@@ -17,7 +17,7 @@ from workbench.text.file import decode, encode
 from workbench.text.paths import HEADER_SUFFIXES
 from workbench.toolchain.hipcc import Toolchain
 from workbench.triage.logs.lines import log_lines
-from workbench.triage.logs.reading import read_log
+from workbench.triage.logs.reading import first_error
 
 MAX_COPY_BYTES = 500 * 2**20
 MAX_SECONDS = 600
@@ -109,7 +109,7 @@ def record(snapshot: Snapshot, project: Project, recipe: Recipe, toolchain: Tool
             f"timeout -k 1 {MAX_SECONDS} sh -c {shlex.quote(script)}", copy / project.folder, None
         )
         places = _Places(copy, launcher.there(copy), str(snapshot.root))
-        error = places.in_repository(first_error(output, status)) if status else ""
+        error = places.in_repository(_cause(output, status)) if status else ""
         if _CONFIGURED not in output:
             raise NotRecordedError(f"it cannot be configured ({error})")
         commands = tuple(sorted(places.command_in(file) for file in (scratch / "commands").iterdir()))
@@ -119,11 +119,10 @@ def record(snapshot: Snapshot, project: Project, recipe: Recipe, toolchain: Tool
         return Recording(commands, error, headers, tuple(project.options_off(copy / project.folder)))
 
 
-def first_error(output: str, status: int) -> str:
-    lines = [line for line in log_lines(encode(output)) if line.strip() and line != _CONFIGURED]
-    errors = sorted(read_log(lines), key=lambda each: each.is_consequence)
-    said = " ".join([errors[0].message, *errors[0].details[:2]]) if errors else "".join(lines[-1:])
-    return f"no end in {MAX_SECONDS} s" if status == 124 else " ".join(said.split())[:300] or f"exit status {status}"
+def _cause(output: str, status: int) -> str:
+    if status == 124:
+        return f"no end in {MAX_SECONDS} s"
+    return first_error(line for line in log_lines(encode(output)) if line != _CONFIGURED) or f"exit status {status}"
 
 
 def _generated(copy: Path, tracked: set[str]) -> Iterator[tuple[str, bytes]]:

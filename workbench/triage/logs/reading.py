@@ -39,3 +39,11 @@ def read_log(lines: Iterable[str]) -> list[Diagnostic]:
     reader = LogReader()
     reader.feed(lines)
     return reader.reading.diagnostics
+
+
+def first_error(log: Iterable[str]) -> str:
+    """On one line. The log's last line, if it holds no error."""
+    lines = [line for line in log if line.strip()]
+    errors = sorted(read_log(lines), key=lambda each: each.is_consequence)
+    said = " ".join([errors[0].message, *errors[0].details[:2]]) if errors else "".join(lines[-1:])
+    return " ".join(said.split())[:300]

@@ -9,9 +9,8 @@ namespace ptx {
 enum class s4 : u8;
 enum class u4 : u8;
 
-template <class T> constexpr u32 element_width = width<T>;
-template <> constexpr u32 element_width<s4> = 4;
-template <> constexpr u32 element_width<u4> = 4;
+// Not by specialisation, which before C++17 would define it again in every source.
+template <class T> constexpr u32 element_width = __is_same(T, s4) || __is_same(T, u4) ? 4 : width<T>;
 template <class T> constexpr int in_a_register = element_width<T> < 32 ? 32 / element_width<T> : 1;
 
 HIPWB_TYPED f64 value_of(Register bits) { return T(bits); }
