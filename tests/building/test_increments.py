@@ -33,15 +33,16 @@ def test_only_what_make_is_sure_to_notice_is_left_to_it(make_repo):
     assert "-c step.hip" in build(repo)
 
 
-def test_a_makefile_that_counts_on_its_order_is_built_one_job_at_a_time(make_repo):
+def test_a_makefile_that_counts_on_its_order_is_built_one_job_at_a_time(make_repo, tmp_path):
     # The first time, the header is not written before the compiler has looked for it.
-    header = "\ttimeout 60 sh -c 'until [ -e looked ]; do sleep 0.1; done'; echo '#define STEP 1' > step.h\n"
+    looked = tmp_path / "looked"  # outside the work tree, or a recording in a copy would wait for it too
+    header = f"\ttimeout 60 sh -c 'until [ -e {looked} ]; do sleep 0.1; done'; echo '#define STEP 1' > step.h\n"
     rules = f"all: header step.o\nheader:\n{header}"
     repo = make_repo(
         {
             "step.hip": KERNEL,
             ".hipwb.toml": "jobs = 2\n",
-            "Makefile": rules + "step.o:\n\thipcc --offload-arch=gfx90a -c step.hip || { touch looked; false; }\n",
+            "Makefile": f"{rules}step.o:\n\thipcc --offload-arch=gfx90a -c step.hip || ! touch {looked}\n",
         }
     )
     assert "Building again, one job at a time." in build(repo)
