@@ -51,11 +51,8 @@ SUPPLIED = (
     PTX_MATRICES,
     TENSOR_CORES,
     PLAIN_TEXTURES,
-    Supplied(
-        "copies.h",
-        "asynchronous copies",
-        stands_for=("cuda_pipeline.h", "cuda_pipeline_primitives.h", "cooperative_groups/memcpy_async.h"),
-    ),
+    Supplied("copies.h", "asynchronous copies", stands_for=("cuda_pipeline.h", "cuda_pipeline_primitives.h")),
+    Supplied("group_copies.h", "a group's asynchronous copies", stands_for=("cooperative_groups/memcpy_async.h",)),
     Supplied(
         "address_spaces.h",
         "the conversions of addresses",

@@ -24,18 +24,4 @@ __device__ inline void __pipeline_memcpy_async(void *to, const void *from, size_
 }
 __device__ inline void __pipeline_commit() {}
 __device__ inline void __pipeline_wait_prior(size_t) {}
-
-namespace cooperative_groups {
-
-template <class Group, class T> __device__ inline void memcpy_async(const Group &group, T *to, const T *from, size_t bytes) {
-  hip_compat::copy_share(to, from, bytes, group.thread_rank(), group.size());
-}
-template <class Group, class T>
-__device__ inline void memcpy_async(const Group &group, T *to, size_t room, const T *from, size_t count) {
-  hip_compat::copy_share(to, from, (room < count ? room : count) * sizeof(T), group.thread_rank(), group.size());
-}
-template <class Group> __device__ inline void wait(const Group &group) { group.sync(); }
-template <unsigned, class Group> __device__ inline void wait_prior(const Group &group) { group.sync(); }
-
-}  // namespace cooperative_groups
 #endif

@@ -33,6 +33,7 @@ class LibcuHeader(Rule):
             "An atomic, a barrier and an array",
             """
             #include <cuda_runtime.h>
+            #include <cuda/atomic> // <- here
             #include <cuda/barrier> // <- here
             #include <cuda/std/array> // <- here
             __global__ void count(cuda::atomic<int> *total, cuda::std::array<int, 2> steps) {

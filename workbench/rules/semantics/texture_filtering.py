@@ -37,6 +37,7 @@ class TextureFiltering(Rule):
             }
             """,
             becomes='#include "hip_compat/plain_textures.h"',
+            only_hip=True,
         ),
         Example(
             "Integers that are read as fractions, and a test of the mode",
