@@ -2,7 +2,9 @@
 
 import ast
 import json
+from types import SimpleNamespace
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -17,6 +19,7 @@ from workbench.text.file import TextFile, encode
 PORT = ("port", "--arch", "gfx90a", "--yes")
 
 
+@pytest.mark.long
 def test_a_cmake_project_shows_its_hazards_and_builds_without_the_workbench(tmp_path):
     repo = Repo(make_demo("row-statistics", tmp_path))
     assert repo.hipwb("scan", "--quick", "--fail-on", "wrong-result").returncode == 1
@@ -108,6 +111,36 @@ def test_a_ported_setup_script_is_python_and_settles(lines, newline, mark):
     ast.parse(encode(after))
     assert (after != before) == any("import" not in line for line in lines)
     assert port_setup_script(TextFile("setup.py", after)) == ([], ())
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "builds = CUDA_HOME is not None",
+        "builds = not (cpp_extension.CUDA_HOME == None)",
+        "builds = bool(CUDA_HOME)",
+        "builds = True if CUDA_HOME and torch else False",
+        "builds = True\nif not CUDA_HOME:\n    builds = False",
+    ],
+)
+@pytest.mark.parametrize(("home", "hip", "builds"), [("/cuda", None, True), (None, "6.2", True), (None, None, False)])
+def test_a_setup_script_that_asks_for_cuda_home_builds_for_both_vendors(test, home, hip, builds):
+    before = f"import torch\n{test}\n"
+    after = apply_edits(before, port_setup_script(TextFile("setup.py", before))[1])
+    torch = SimpleNamespace(version=SimpleNamespace(hip=hip))
+    names = {"torch": torch, "CUDA_HOME": home, "cpp_extension": SimpleNamespace(CUDA_HOME=home)}
+    exec(after.removeprefix("import torch"), names)
+    assert names["builds"] is builds
+    assert port_setup_script(TextFile("setup.py", after)) == ([], ())
+
+
+def test_a_test_that_guards_the_value_of_cuda_home_is_left_to_a_person():
+    script = TextFile("setup.py", "if CUDA_HOME:\n    include = CUDA_HOME + '/include'\n")
+    rewrites, edits = port_setup_script(script)
+    assert ([each.message for each in rewrites], edits) == (
+        ["CUDA_HOME is None on ROCm, and line 2 needs its value"],
+        (),
+    )
 
 
 def test_a_makefile_is_for_gpus_however_it_capitalises_the_compiler():

@@ -93,7 +93,15 @@ def declared_extensions(version: str) -> list[Any]:
     sys.argv, sys.path[0] = ["setup.py", "build_ext"], str(copy)
     with contextlib.redirect_stdout(io.StringIO()):
         runpy.run_path(str(copy / "setup.py"), run_name="__main__")
+        # Only as a second try: a script that sees a GPU may go on to ask what it is.
+        if not any(map(gpu_sources, found)):
+            torch.cuda.is_available = lambda: True
+            runpy.run_path(str(copy / "setup.py"), run_name="__main__")
     return found
+
+
+def gpu_sources(extension: Any) -> list[str]:
+    return sorted(each for each in extension.sources if each.endswith((".hip", ".cu")))
 
 
 def commands_for(extension: Any, targets: list[str], version: str, headers: list[Path]) -> list[list[str]]:
@@ -117,7 +125,7 @@ def commands_for(extension: Any, targets: list[str], version: str, headers: list
         *(each for each in own if not each.startswith("--offload-arch")),
         *(f"--offload-arch={each}" for each in targets),
     ]
-    sources = sorted(each for each in extension.sources if each.endswith((".hip", ".cu")))
+    sources = gpu_sources(extension)
     return [[HIPCC, *flags, "-c", each, "-o", str(HOME / f"{each.replace('/', '-')}.o")] for each in sources]
 
 

@@ -60,11 +60,8 @@ class TorchProject(Project):
         except SyntaxError as error:
             message = f"this is no Python 3: {error.msg}"
             return PortedFile((UnportedLine(Location(file.path, error.lineno or 1), message),))
-        lines = []
-        for rewrite in rewrites:
-            flags = " ".join(flag.partition("$")[0] for flag in rewrite.flags)
-            lines.append(UnportedLine(file.location(rewrite.start), f"hipcc refuses {flags}", flags))
-        return PortedFile(tuple(lines), edits, look_at=each_note_once(each.look_at for each in rewrites))
+        lines = tuple(UnportedLine(file.location(each.start), each.message, each.subject) for each in rewrites)
+        return PortedFile(lines, edits, look_at=each_note_once(each.look_at for each in rewrites))
 
     def word_lists(self) -> Iterator[WordList]:
         for _, strings in groupby(self.file.derive(strings_of), key=lambda string: string.parent):

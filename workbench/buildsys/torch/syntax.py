@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from workbench.model import Edit
@@ -21,6 +22,17 @@ class String(NamedTuple):
     words: tuple[Word, ...]
 
 
+@dataclass(frozen=True)
+class Rewrite:
+    """Of something in the script that ROCm's build stumbles over. Without edits, it needs a person."""
+
+    start: int
+    message: str
+    subject: str
+    edits: tuple[Edit, ...] = ()
+    look_at: tuple[str, ...] = ()
+
+
 def _parse(file: TextFile) -> ast.Module:
     return ast.parse(encode(file.text).replace(b"\xef\xbb\xbf", b"", 1).decode("latin-1").encode("ascii", "replace"))
 
@@ -35,6 +47,10 @@ def span_of(file: TextFile, node: ast.expr | ast.stmt | ast.keyword) -> tuple[in
     ends = ((node.lineno, node.col_offset), (node.end_lineno or 0, node.end_col_offset or 0))
     start, end = (file.line_span(line)[0] + len(decode(encode(file.line(line))[:column])) for line, column in ends)
     return start, end
+
+
+def mentions_rocm(node: ast.expr) -> bool:
+    return bool(re.search(r"(?i)(?<![a-z])(hip|rocm)", ast.unparse(node)))
 
 
 def import_torch(file: TextFile) -> tuple[Edit, ...]:

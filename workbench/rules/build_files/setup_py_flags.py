@@ -8,9 +8,12 @@ from workbench.rules.api.rule import Example
 
 class SetupPyFlags(BuildFileRule):
     name = "setup-py-flags"
-    title = "nvcc's flags in setup.py"
+    title = "nvcc's flags and CUDA_HOME in setup.py"
     kind = "torch"
-    explanation = "On ROCm, torch hands an extension's nvcc flags to hipcc as they are, and hipcc refuses nvcc's own."
+    explanation = (
+        "On ROCm, torch hands an extension's nvcc flags to hipcc as they are, and hipcc refuses nvcc's own. Its "
+        "CUDA_HOME is None there, so a script that tests it leaves the kernels out."
+    )
     examples = (
         Example(
             "In a list, and appended",
@@ -29,6 +32,19 @@ class SetupPyFlags(BuildFileRule):
             '"-Wall"])\nif not torch.version.hip:\n    flags.append("-gencode")\n    flags.append("arch',
         ),
         Example(
+            "Kernels only where there is a CUDA_HOME",
+            files={
+                "setup.py": """
+                    import torch
+                    from torch.utils.cpp_extension import CUDA_HOME, CUDAExtension
+
+                    has_gpu = torch.cuda.is_available() and CUDA_HOME is not None # <- here
+                    extensions = [CUDAExtension("ops", ["ops.cu"])] if has_gpu else []
+                """
+            },
+            becomes="(CUDA_HOME or torch.version.hip) is not None",
+        ),
+        Example(
             "A script that keeps them from ROCm already",
             files={
                 "setup.py": """
@@ -45,7 +61,7 @@ class SetupPyFlags(BuildFileRule):
     )
 
     def fix_title(self, context: Context) -> str:
-        return "Keep nvcc's flags from the ROCm build"
+        return "Let setup.py build for ROCm too"
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
         if NO_ROCM_TORCH.removeprefix("error: ") not in error.message:
