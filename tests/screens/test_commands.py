@@ -192,6 +192,7 @@ def test_wrong_use_gets_one_line(make_repo, tmp_path):
     assert_one_line(repo.hipwb("explain", "cudaMaloc"), "did you mean cudaMalloc")
 
 
+@pytest.mark.long
 def test_the_wheel_holds_all_that_a_demo_and_a_port_need(tmp_path):
     project, site = Path(__file__).parents[2], tmp_path / "site"
     pip = [sys.executable, "-m", "pip", "--quiet"]

@@ -11,6 +11,7 @@ from tests.terminal import Terminal
 
 
 @pytest.mark.new_processes
+@pytest.mark.long
 def test_from_cuda_to_a_program_with_amd_code(demo):
     start = demo.git("rev-parse", "main")
     with Terminal(demo) as app:

@@ -20,6 +20,7 @@ NEEDS = {"mixed-cub-includes": HIPCUB}
 
 
 @pytest.mark.parametrize("name", [pytest.param(name, marks=marks_for(needs=NEEDS.get(name, ""))) for name in SAMPLES])
+@pytest.mark.long
 def test_a_sample_goes_from_failing_to_building(name, place_for):
     line, cause, program = SAMPLES[name]
     place = place_for(needs=NEEDS.get(name, ""))
