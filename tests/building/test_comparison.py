@@ -64,6 +64,13 @@ def test_each_kind_of_difference_is_a_finding_at_its_line(compared, scanned):
     assert (port.comparison(), of_rule(port.findings(), "build-difference")) == (None, [])
 
 
+def test_a_comparison_stands_until_another_target_is_named(compared, scanned):
+    repo, _, comparison = compared({"Makefile": HALF_FINISHED, "extra.cu": "", "tool.cpp": ""}, arch=["gfx90a"])
+    repo.commit({"README.md": "How to build\n", ".github/workflows/amd.yml": "name: AMD\n"})
+    assert scanned(repo, arch=[]).comparison() == comparison
+    assert scanned(repo, arch=["gfx1030"]).comparison() is None
+
+
 def test_nothing_is_recorded_before_the_build_is_confirmed(make_repo, scanned, tmp_path):
     port = scanned(make_repo({**SMALL, "Makefile": f"$(shell touch {tmp_path}/ran)\n{SMALL['Makefile']}"}))
     for ask in (port.learn_flags, port.compare_builds):

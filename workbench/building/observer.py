@@ -23,7 +23,7 @@ from workbench.storage import cache
 from workbench.storage.settings import Settings
 from workbench.text.changes import Change
 from workbench.text.file import digest
-from workbench.text.paths import GPU_SUFFIXES, SOURCE_SUFFIXES, is_compat
+from workbench.text.paths import GPU_SUFFIXES, SOURCE_SUFFIXES, is_about_building, is_compat
 from workbench.text.tree import Stamp, stamp_of
 from workbench.toolchain.launcher import Launcher
 from workbench.vcs.repository import Repository
@@ -37,6 +37,7 @@ class BuildComparison:
     stopped_at: str = ""  # where one of the builds could be followed only so far
     never_compiled: Sequence[str] = ()  # GPU sources that the ported build passes over
     options_off: Sequence[str] = ()
+    targets: tuple[str, ...] = ()
 
 
 class Observer:
@@ -60,13 +61,11 @@ class Observer:
 
     def _key(self, setup: Setup, tree: Tree, *, with_port: bool) -> str:
         """The build files' texts, and which files there are, since builds look for them by pattern."""
-        own = [path for path in tree.under("") if not is_compat(path)]
+        own = [path for path in tree.under("") if not (is_compat(path) or is_about_building(path))]
         ports = [path for path in tree.compat_files if with_port and not path.endswith(SOURCE_SUFFIXES)]
         texts = [tree.summary(path, digest) for path in (*filter(is_build_file, own), *ports)]
         toolchain = setup.toolchain and setup.toolchain.fingerprint
-        return cache.key_of(
-            setup.scope, own, texts, self._settings().configure_options, toolchain, with_port and setup.targets
-        )
+        return cache.key_of(setup.scope, own, texts, self._settings().configure_options, toolchain)
 
     def _snapshot(self, *, is_unported: bool = False) -> Snapshot:
         repository = self._repository
@@ -77,7 +76,8 @@ class Observer:
         if recipe is None or setup.toolchain is None:
             raise NotRecordedError("only Make and CMake are" if setup.toolchain else "there is no hipcc")
         file = self._file(setup.scope, f"{vendor.name}{'-unported' * is_unported}".lower())
-        key = self._key(setup, project.tree.with_paths(setup.paths), with_port=vendor is Vendor.AMD) + project.main_file
+        files = self._key(setup, project.tree.with_paths(setup.paths), with_port=vendor is Vendor.AMD)
+        key = cache.key_of(files, project.main_file, vendor is Vendor.AMD and setup.targets)
         with self._lock:
             for known in cache.load(file, key):
                 assert isinstance(known, Recording)
@@ -111,19 +111,20 @@ class Observer:
         """Without a project, the build is a command of the user's own."""
         key, why_not = self._key(setup, tree, with_port=True), "a build command of your own may not work in a copy"
         comparison = self._compare(project, setup) if project else BuildComparison(why_not=why_not)
+        comparison = replace(comparison, targets=setup.targets)
         self._latest = key, comparison
         cache.store(self._file(setup.scope, "comparison"), key, [comparison])
         return comparison
 
     def known_comparison(self, setup: Setup, tree: Tree) -> BuildComparison | None:
-        """Only one that is of the build files as they are now. This runs nothing."""
+        """Only one of the build files as they are now, and of the targets if any are named. This runs nothing."""
         file = self._file(setup.scope, "comparison")
         if not (self._latest or stamp_of(file)):
             return None
         key = self._key(setup, tree, with_port=True)
         if not (self._latest and self._latest[0] == key):
             self._latest = next(((key, each) for each in cache.load(file, key)), None)
-        return self._latest[1] if self._latest else None
+        return self._latest[1] if self._latest and setup.targets in ((), self._latest[1].targets) else None
 
     def _compare(self, project: Project, setup: Setup) -> BuildComparison:
         try:
