@@ -7,6 +7,7 @@ from statistics import median
 from tools.bench.corpus import copies
 from tools.bench.programs import HIPWB, Terminal, seconds_of
 from tools.bench.table import Bench, Row, ratio_row
+from workbench.storage.settings import user_settings_path
 from workbench.vcs.command import nul_separated, run_git
 
 _RUNS = 3
@@ -34,6 +35,11 @@ def _once(bench: Bench) -> tuple[float, float, int, int]:
 
 
 def accept(bench: Bench) -> Iterator[Row]:
+    settings = user_settings_path()
+    settings.parent.mkdir(parents=True, exist_ok=True)
+    settings.write_text("prove = false\n")
     accepting, committing, files, commits = map(median, zip(*(_once(bench) for _ in range(_RUNS)), strict=True))
-    what = f"accepting all safe fixes: {files:,} files, {commits} commits"
+    settings.unlink()
+    what = f"accepting all safe fixes, without proofs: {files:,} files, {commits} commits"
     yield ratio_row(what, accepting, "git commit -a", committing, 5)
+    yield Row("the same, with proofs", f"{_once(bench)[0]:.1f} s")
