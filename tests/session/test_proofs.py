@@ -51,6 +51,22 @@ def test_accepting_such_a_fix_alone_says_why_and_changes_nothing(make_repo, scan
     assert repo.state() == before
 
 
+@pytest.mark.long
+def test_of_a_great_many_files_a_few_are_compiled_and_the_commit_says_so(make_repo, scanned):
+    kernels = {
+        f"k{number:03}.cu": "__global__ void idle() {}\nint main() { idle << <1, 1>> >(); }\n" for number in range(201)
+    }
+    port = scanned(repo := make_repo(kernels))
+    port.accept(of_rule(port.findings(), "spaced-launch"))
+    assert "That is for 8 of the 201 changed files." in " ".join(repo.git("log", "-1").split())
+
+
+def test_proofs_can_be_switched_off_from_python(make_repo, scanned):
+    port = scanned(repo := make_repo(SMALL), prove=False)
+    port.accept([with_edit(port, "= 1;", "= one;")])
+    assert "= one;" in repo.read("main.cu")
+
+
 def test_the_preview_says_what_was_shown(make_repo):
     with Terminal(make_repo(SMALL), "--arch=gfx90a", size=(160, 40)) as app:
         app.expect("analysed")

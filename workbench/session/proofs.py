@@ -15,12 +15,14 @@ from workbench.rules.api.context import Setup
 from workbench.session.listing import Listed
 from workbench.storage import cache
 from workbench.text.changes import compatible, each_once, plan_changes
+from workbench.text.paths import is_compat
 from workbench.triage.proof import Check, Proof, Shown
-from workbench.triage.proving import edits_code, prove
+from workbench.triage.proving import edits_code, files_compiled, prove
 
 PROOF_SECONDS = 600
 _MAX_WAITING = 4  # in the background, behind a cursor that has moved on
 _MAX_AHEAD = 200  # findings in a group that is proven before anyone asks
+_MAX_SENT = 200  # files whose changes go to the worker without asking which it needs
 _CHANGES_NVIDIAS_CODE = "nvcc generates other code with it."
 
 Fixes = tuple[Fix, ...]
@@ -28,6 +30,14 @@ Fixes = tuple[Fix, ...]
 
 def needs_proof(fix: Fix) -> bool:
     return any(edits_code(edit.path) for edit in fix.edits)
+
+
+def _code_paths(fixes: Sequence[Fix]) -> list[str]:
+    return sorted(filter(edits_code, {path for fix in fixes for path in fix.paths}))
+
+
+def _bears_on(fix: Fix, compiled: set[str]) -> bool:
+    return any(path in compiled or is_compat(path) for path in fix.paths)
 
 
 def _objects_to(proof: Proof, fixes: Fixes) -> bool:
@@ -61,14 +71,24 @@ class Proofs:
     def _stored_in(self) -> tuple[Path, str]:
         return cache.cache_of(self._setup().root) / "objections", cache.key_of()
 
-    def _start(self, fixes: Fixes) -> Future[Proof]:
+    def _start(self, fixes: Fixes, compiled: set[str] | None = None) -> Future[Proof]:
         with self._lock:
             if fixes not in self._futures or self._futures[fixes].cancelled():
                 setup = self._setup()
-                changes = plan_changes(compatible(fixes), Tree(setup.root, setup.paths))
-                future = self._futures[fixes] = self._pool.submit(self._setup, prove, changes, self._home())
+                together = compatible(fixes)
+                sent = together if compiled is None else [fix for fix in together if _bears_on(fix, compiled)]
+                changes = plan_changes(sent, Tree(setup.root, setup.paths))
+                future = self._pool.submit(self._setup, prove, _code_paths(together), changes, self._home())
+                self._futures[fixes] = future
                 future.add_done_callback(lambda _: self._take_in(fixes, future))
             return self._futures[fixes]
+
+    def _compiled(self, fixes: Fixes) -> set[str] | None:
+        """For many files: two versions of each would fill the memory, and a proof compiles only a few."""
+        if fixes not in self._futures and len(paths := _code_paths(compatible(fixes))) > _MAX_SENT:
+            with suppress(WorkerError, CancelledError):
+                return self._pool.submit(self._setup, files_compiled, paths).result()
+        return None
 
     def _take_in(self, fixes: Fixes, future: Future[Proof]) -> None:
         if future.cancelled():
@@ -111,7 +131,7 @@ class Proofs:
             return list(kept), None
         if kept not in self._futures:
             self._cancel_waiting(spared=0)
-        proof = _result(future := self._start(kept))
+        proof = _result(future := self._start(kept, self._compiled(kept)))
         if not _objects_to(proof, kept):
             return list(kept), proof
         if _holds_for_each(proof, kept):

@@ -177,7 +177,8 @@ def user_settings_path() -> Path:
 
 def load_settings(root: Path | None, options: Mapping[str, object]) -> tuple[Settings, dict[str, Any]]:
     """The settings in force, and those of the repository's that wait for the user's consent."""
-    given = validated({key.replace("_", "-"): value for key, value in options.items() if value}, "--")
+    named = {key.replace("_", "-"): value for key, value in options.items() if value or value is False}
+    given = validated(named, "--")
     repository = read_settings_file(root / FILE_NAME) if root else {}
     held_back = {key: repository.pop(key) for key in RUNS_CODE if key in repository}
     return replace(Settings(), **(read_settings_file(user_settings_path()) | repository | given)), held_back

@@ -115,8 +115,13 @@ def _worst(checks: Iterable[Check]) -> Check:
     return min(checks, key=lambda each: each.shown.value, default=Check(Shown.NOT_CHECKED, "no source includes it"))
 
 
-def prove(context: Context, changes: Sequence[Change], home: Path) -> Proof:
-    paths = [each.path for each in changes if edits_code(each.path)]
+def files_compiled(context: Context, paths: Sequence[str]) -> set[str]:
+    """Those that a proof of changes to these paths reads."""
+    return set(context.graph.closure(_units_reading(context, paths)[0]))
+
+
+def prove(context: Context, paths: Sequence[str], changes: Sequence[Change], home: Path) -> Proof:
+    """`paths` are all the code that changes. `changes` may leave out what is not compiled."""
     units, checked = _units_reading(context, paths)
     targets = context.targets[:1] or ("gfx90a",)
     compilations = [Compilation(each, context.flags.flags(each), (), targets) for each in units]
