@@ -33,6 +33,14 @@ def test_only_what_make_is_sure_to_notice_is_left_to_it(make_repo):
     assert "-c step.hip" in build(repo)
 
 
+def test_another_projects_program_does_not_pass_for_this_ones(make_repo):
+    files = {f"{folder}/{path}": text for folder in ("first", "second") for path, text in FILES.items()}
+    repo = make_repo({**files, "second/Makefile": "all:\n\t@echo hipcc has nothing to do\n"})
+    options = ("--yes", "--quick", "--arch=gfx90a")
+    assert "first/step.o holds gfx90a code" in repo.hipwb("build", "first", *options).stdout
+    assert "made no gfx90a code" in repo.hipwb("build", "second", *options).stdout
+
+
 def test_a_makefile_that_counts_on_its_order_is_built_one_job_at_a_time(make_repo, tmp_path):
     # The first time, the header is not written before the compiler has looked for it.
     looked = tmp_path / "looked"  # outside the work tree, or a recording in a copy would wait for it too

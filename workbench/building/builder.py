@@ -200,8 +200,8 @@ class Builder:
 
     def _command_for(self, plan: BuildPlan, sources: Sources, toolchain: Toolchain) -> tuple[str, int]:
         """With the start of the clean build that it goes on from, if any."""
-        last = self.record
-        if not (plan.project and last and (last.command, last.toolchain) == (plan.command, toolchain.label)):
+        last, wanted = self.record, (plan.folder, plan.command, toolchain.label)
+        if not (plan.project and last and (last.sources.folder, last.command, last.toolchain) == wanted):
             return plan.command, 0
         changed = changed_since(last, self._repository, self._tree(), sources)
         command = plan.project.incremental_command(plan.command, changed)

@@ -1,13 +1,15 @@
 """Checks that a build really made code for the asked targets. An exit status of 0 does not show that."""
 
 import mmap
+import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from workbench.buildsys.kinds import is_build_file
 from workbench.buildsys.project import Project
 from workbench.cxx.tree import Tree
-from workbench.text.paths import SOURCE_SUFFIXES
+from workbench.text.paths import SOURCE_SUFFIXES, folders_above, is_inside
 from workbench.toolchain.bundles import targets_in_files
 from workbench.toolchain.hipcc import Toolchain
 from workbench.vcs.repository import Repository
@@ -37,7 +39,8 @@ class ProductCheck:
         candidates = [path for path in paths if not _CMAKES_OWN.search(path)]
         made = [path for path in candidates if (stamp := self.tree.stamp(path)) and stamp[1] >= self.started]
         # An incremental build with nothing to do vouches for what is there.
-        held = targets_in_files(self.toolchain, self.tree.root, made or candidates) if self.toolchain else {}
+        vouched = made or self._without_neighbours(candidates)
+        held = targets_in_files(self.toolchain, self.tree.root, vouched) if self.toolchain else {}
         wanted = {target.partition(":")[0] for target in self.targets}
         found = sorted(
             (path for path, targets in held.items() if wanted <= targets),
@@ -48,6 +51,12 @@ class ProductCheck:
         # A library of host code, whose only kernels are in tests that were not asked for.
         is_host_only = made and not any(held.values()) and any(map(self._links_runtime, held))
         return [] if is_host_only else None
+
+    def _without_neighbours(self, paths: Sequence[str]) -> list[str]:
+        """What lies in the folder of another project was made by that one's build."""
+        folders = {posixpath.dirname(path) for path in self.tree.paths if is_build_file(path)}
+        others = {each for each in folders if not (is_inside(each, self.scope) or is_inside(self.scope, each))}
+        return [path for path in paths if others.isdisjoint(folders_above(path))]
 
     def _links_runtime(self, path: str) -> bool:
         with (self.tree.root / path).open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as content:
