@@ -11,9 +11,9 @@ from workbench.rules.api.rule import Example, Rule
 from workbench.rules.api.stage import Stage
 
 _TITLE = "Let hipcc take the same #if branches as nvcc"
-_ONLY_NVIDIA = re.compile(
-    r"\b(?:asm|__asm__|nvcuda|wmma|cuda\s*::|__pipeline\w*|__nv_(?!bfloat)\w+|this_cluster|__cvta\w*)\b"
-)
+_ONLY_NVIDIA = re.compile(r"\b(?:asm|__asm__|__nv_(?!bfloat)\w+|this_cluster)\b")
+# The port's own versions are correct and slow: better than nothing, and worse than a fallback.
+_SUPPLIED = re.compile(r"\b(?:nvcuda|wmma|cuda\s*::|__pipeline\w*|__cvta\w*)\b")
 _CHANGES_NO_RESULT = re.compile(r"(?m)^\s*#.*|\b(?:\w*printf|\w*assert|__syncwarp|__builtin_assume)\s*\([^;]*;|[\s;{}]")
 _OF_CUDA = re.compile(r"\b(?:cu(?:da|blas|sparse|fft|rand)?[A-Z]\w+|__\w*[a-z\d])(?=\s*\()")
 _OWN_INCLUDE = re.compile(r'#\s*include\s*"')
@@ -85,6 +85,22 @@ class DroppedBranch(Rule):
             }
             """,
             becomes="#if CUDART_VERSION >= 11020 || defined(",
+        ),
+        Example(
+            "A kernel that is empty without tensor cores",
+            """
+            #include <cuda_runtime.h>
+            #include <mma.h>
+            using namespace nvcuda;
+            __global__ void clear(float *tile) {
+            #if __CUDA_ARCH__ >= 700 // <- here
+              wmma::fragment<wmma::accumulator, 16, 16, 16, float> zeros;
+              wmma::fill_fragment(zeros, 0.0f);
+              wmma::store_matrix_sync(tile, zeros, 16, wmma::mem_row_major);
+            #endif
+            }
+            """,
+            becomes="#if __CUDA_ARCH__ >= 700 || defined(__HIP_DEVICE_COMPILE__)",
         ),
         Example(
             "A test that knows of HIP, PTX with a fallback, and one that both compilers pass",
@@ -160,10 +176,11 @@ def _verdict(conditional: NvccConditional, context: Context) -> tuple[Impact, st
         conditional.version_macro if by_version else "__HIP_DEVICE_COMPILE__" if by_pass and function else "__HIPCC__"
     )
     names = (use.name for use in context.cuda.uses(source) if nvidia and use.start in nvidia)
-    if _ONLY_NVIDIA.search(wanted) or not all(map(context.installed.can_use, names)):
+    can_follow = not _ONLY_NVIDIA.search(wanted) and all(map(context.installed.can_use, names))
+    if not can_follow or _SUPPLIED.search(wanted):
         is_lost = function and "__global__" in function.head(source) and not _CHANGES_NO_RESULT.sub("", taken)
         is_lost = is_lost or (function and by_pass and not taken.strip() and not _goes_on(conditional, function.end))
-        return (Impact.WRONG_RESULT, "") if is_lost else None
+        return (Impact.WRONG_RESULT, macro if can_follow else "") if is_lost else None
     # Whether it tells the device from the host, or nvcc from other compilers, and not new from old.
     by_kind = all(
         evaluate(each.condition, {"__CUDA_ARCH__": 350}, 0) == evaluate(each.condition, {"__CUDA_ARCH__": 900}, 0)
