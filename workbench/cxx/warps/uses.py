@@ -7,8 +7,9 @@ from functools import cached_property, lru_cache
 
 from workbench.catalog.warps import MATRIX_FUNCTION, TENSOR_CORES_HEADER, WARP_FUNCTION, WARP_GROUP
 from workbench.cxx.call_graph import Definition, SourceRange
-from workbench.cxx.conditions import MENTIONS_AMD, branches_around
+from workbench.cxx.conditions import MENTIONS_AMD, NVCC_MACROS, Branch, branches_around, evaluate
 from workbench.cxx.definitions import is_declared_at, is_member
+from workbench.cxx.nvcc_conditionals import NVCC_MACRO
 from workbench.cxx.preprocessor import Preprocessor
 from workbench.cxx.tokens import SourceFile, word
 
@@ -32,6 +33,11 @@ _WIDE = (
     r"[_CH0](?<!\w.)(?:_AMDGCN_WAVEFRONT_SIZE_*|10_WARP_SIZE|IPCUB_\w*WARP_THREADS|_builtin_amdgcn_\w+"
     r"|[xX][fF]{16}\w*)\b"
 )
+
+
+def _follows_nvcc(branch: Branch) -> bool:
+    """Its test only lets hipcc into code that was written for nvcc."""
+    return bool(NVCC_MACRO.search(branch.opening.argument)) and evaluate(branch.condition, NVCC_MACROS) is not False
 
 
 def is_about_warps(text: str) -> bool:
@@ -170,4 +176,4 @@ class WarpUses:
         ) or any(definition.value(name) == 64 and "per" not in name.lower() for name in names):
             return True
         around = (branch for use in self.widths for branch in branches_around(definition.source, use.start))
-        return any(MENTIONS_AMD.search(branch.opening.argument) for branch in around)
+        return any(MENTIONS_AMD.search(branch.opening.argument) and not _follows_nvcc(branch) for branch in around)

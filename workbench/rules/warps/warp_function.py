@@ -36,6 +36,18 @@ class WarpFunction(WarpRule):
             becomes="cells[threadIdx.x / CUDA_WARP_LANES]",
         ),
         Example(
+            "In a branch that hipcc has been let into",
+            """
+            #include <cuda_runtime.h>
+            __global__ void spread(int *cells) {
+            #if __CUDA_ARCH__ >= 700 || defined(__HIP_DEVICE_COMPILE__)
+              cells[threadIdx.x / warpSize] = __shfl_sync(~0u, cells[threadIdx.x], 0); // <- here
+            #endif
+            }
+            """,
+            becomes="cells[threadIdx.x / CUDA_WARP_LANES]",
+        ),
+        Example(
             "A mask that was widened to satisfy ROCm 7",
             """
             #include <hip/hip_runtime.h>
