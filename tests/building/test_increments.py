@@ -38,6 +38,7 @@ def test_another_projects_program_does_not_pass_for_this_ones(make_repo):
     repo = make_repo({**files, "second/Makefile": "all:\n\t@echo hipcc has nothing to do\n"})
     options = ("--yes", "--quick", "--arch=gfx90a")
     assert "first/step.o holds gfx90a code" in repo.hipwb("build", "first", *options).stdout
+    assert "first/step.o" not in repo.hipwb("report", "second").stdout
     assert "made no gfx90a code" in repo.hipwb("build", "second", *options).stdout
 
 

@@ -96,3 +96,47 @@ def test_a_port_that_does_not_build_lists_its_problems(make_repo):
     said = verify(make_repo(files))
     assert (said["status"], said["outcome"], said["runs"]) == (1, "unknown", [])
     assert (said["findings"][0]["file"], said["findings"][0]["line"]) == ("main.hip", 1)
+
+
+@pytest.mark.long
+def test_each_project_of_a_repository_runs_its_own_program(make_repo):
+    source = """\
+#include <hip/hip_runtime.h>
+__global__ void NAME(int *cell) { *cell = 1; }
+int main() {
+  int *cell, value;
+  (void)hipMalloc(&cell, sizeof value);
+  NAME<<<1, 1>>>(cell);
+  return hipMemcpy(&value, cell, sizeof value, hipMemcpyDeviceToHost);
+}
+"""
+    names = ("first", "second")
+    files = {f"{name}/main.hip": source.replace("NAME", name) for name in names}
+    repo = make_repo(files | {f"{name}/Makefile": makefile("main.hip") for name in names})
+    for name in names:
+        said = verify(repo, None, name)
+        assert (said["outcome"], [each["name"] for each in said["kernels"]]) == ("same", [name])
+
+
+@pytest.mark.long
+def test_a_kernel_that_is_empty_for_older_gpus_is_not_the_same_as_an_empty_port(make_repo):
+    source = """\
+#include <cuda_runtime.h>
+__global__ void mark(int *cell) {
+#if __CUDA_ARCH__ >= 800
+  *cell = 1;
+#endif
+}
+int main() {
+  int *cell, value;
+  (void)cudaMalloc(&cell, sizeof value);
+  (void)cudaMemset(cell, 0, sizeof value);
+  mark<<<1, 1>>>(cell);
+  return cudaMemcpy(&value, cell, sizeof value, cudaMemcpyDeviceToHost);
+}
+"""
+    repo = make_repo({"main.cu": source, "Makefile": makefile("main.cu", "nvcc")})
+    repo.hipwb("port", "--yes", "--arch=gfx90a")
+    assert verify(repo)["outcome"] == "differs"
+    repo.hipwb("port", "--yes", "--review", "--arch=gfx90a")
+    assert verify(repo)["outcome"] == "same"

@@ -59,7 +59,7 @@ class Overview:
 
 
 def overview_of(workspace: Workspace) -> Overview:
-    findings, scanner, record = workspace.listed().open, workspace.scanner, workspace.builder.record
+    findings, scanner, record = workspace.listed().open, workspace.scanner, workspace.build_record
     sources = [path for path in scanner.paths() if path.endswith(SOURCE_SUFFIXES)] if scanner else []
     depths = scanner.depth_of(sources).values() if scanner else ()
     unparsed = Counter(depth.reason for depth in depths if depth.level in (Level.NONE, Level.TOKENS))

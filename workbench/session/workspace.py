@@ -33,7 +33,7 @@ from workbench.session.proofs import Proofs
 from workbench.session.verified import Verified
 from workbench.storage import cache
 from workbench.storage.cache import cache_of
-from workbench.text.paths import is_about_building
+from workbench.text.paths import is_about_building, is_inside
 from workbench.text.tree import Stamp, stamp_of
 from workbench.vcs import branch, journal
 from workbench.vcs.baseline import changes_without_port
@@ -144,8 +144,16 @@ class Workspace:
         return changed is not None and all(map(is_about_building, changed))
 
     @property
+    def build_record(self) -> BuildRecord | None:
+        """Not that of another project in this repository."""
+        if (record := self.builder.record) is None:
+            return None
+        folder = record.sources.folder
+        return record if is_inside(folder, self.scope) or is_inside(self.scope, folder) else None
+
+    @property
     def is_build_current(self) -> bool:
-        record = self.builder.record
+        record = self.build_record
         if (known := self._built) is None or known[0] != record:
             known = self._built = record, record is not None and self.is_same_as_now(record.sources)
         return known[1]

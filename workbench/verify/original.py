@@ -11,10 +11,12 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from workbench.compat.contents import WARP
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Location
 from workbench.storage import cache
 from workbench.text.file import decode, split_lines
-from workbench.text.paths import COMPAT_FOLDER, SOURCE_SUFFIXES, is_compat
+from workbench.text.paths import COMPAT_FOLDER, SOURCE_SUFFIXES, is_compat, is_inside
+from workbench.verify.architecture import architectures_for
 from workbench.verify.build_copy import Contents
 from workbench.verify.cuda_headers import WARP_HEADER
 from workbench.verify.ptx import with_ptx_modelled
@@ -24,8 +26,6 @@ _NVCC_MACROS = re.compile(r"\b__(?:CUDACC(?:_VER_\w+|_EXTENDED_LAMBDA)?|NVCC)__\
 _HIP_MACROS = re.compile(r"\b(?:__HIP(?:CC|_PLATFORM_(?:AMD|HCC)|_DEVICE_COMPILE)?__|__AMDGCN\w+|USE_HIP)\b")
 _DIAGNOSTIC = re.compile(r"([^\s:]+):(\d+):(?:\d+:)? (?:fatal error|error|note)")
 _NEARBY_LINES = 2
-# nvcc's default comes first, since code for it uses less that is not modelled. Some code refuses it, though.
-_ARCHITECTURES = (750, 900)
 
 
 def as_nvcc_sees(text: str, architecture: int) -> str:
@@ -46,11 +46,11 @@ class Hunk:
 
 
 class Original:
-    def __init__(self, contents: Contents, before_port: Mapping[str, str]) -> None:
-        """`before_port` has the earlier texts of the files that have changed since."""
+    def __init__(self, contents: Contents, before_port: Mapping[str, str], folder: str) -> None:
+        """`before_port` has the earlier texts of the files that have changed since. `folder` is the project's."""
         self.borrowed: frozenset[Hunk] = frozenset()
-        self._architecture = _ARCHITECTURES[0]
         self._contents = contents
+        self._folder = folder
         paths = (path for path in (*contents.tracked, *contents.untracked) if path.endswith(SOURCE_SUFFIXES))
         files = {path: contents.root / path for path in paths if not is_compat(path)}
         self._ported = {path: decode(file.read_bytes()) for path, file in files.items() if file.is_file()}
@@ -58,6 +58,9 @@ class Original:
         earlier = {path: text for path, text in before_port.items() if path.endswith(SOURCE_SUFFIXES)}
         self._texts = self._ported | {path: text for path, text in earlier.items() if not is_compat(path)}
         self._hunks = {path: list(self._hunks_of(path)) for path in earlier if path in self._ported}
+        self._architectures = architectures_for(
+            [SourceFile(path, text) for path, text in self._texts.items() if is_inside(path, folder)]
+        )
 
     def _hunks_of(self, path: str) -> Iterator[Hunk]:
         matcher = SequenceMatcher(None, split_lines(self._texts[path]), split_lines(self._ported[path]), autojunk=False)
@@ -70,7 +73,7 @@ class Original:
         return "".join(split_lines(self._texts[hunk.path])[slice(*hunk.original)]) + self.ported_text(hunk)
 
     def _text(self, path: str) -> str:
-        lines = split_lines(as_nvcc_sees(self._texts[path], self._architecture))
+        lines = split_lines(as_nvcc_sees(self._texts[path], self._architectures[0]))
         for hunk in sorted((each for each in self.borrowed if each.path == path), reverse=True):
             # The lines behind keep their numbers.
             lines[slice(*hunk.original)] = [self.ported_text(hunk), f"\n#line {hunk.original[1] + 1}\n"]
@@ -103,7 +106,8 @@ class Original:
         yield self.borrowed.union(*self._hunks.values())
 
     def build(self, run: Run, cuda_headers: Path) -> bool:
-        memo, key = run.copy.home / "borrowed", self._with_borrowed().key(sorted(map(self.ported_text, self._all())))
+        memo = run.copy.home / "borrowed"
+        key = self._with_borrowed().key(self._folder, sorted(map(self.ported_text, self._all())))
         self.borrowed = next(iter(cache.load(memo, key)), frozenset())
         while not run.build(self._with_borrowed(), cuda_headers):
             if (more := next((each for each in self._next_attempts(run) if each != self.borrowed), None)) is None:
@@ -115,9 +119,9 @@ class Original:
     def take_later_architecture(self) -> bool:
         """False where that would change nothing."""
         is_tested = any("__CUDA_ARCH__" in text for text in self._texts.values())
-        if not is_tested or self._architecture == _ARCHITECTURES[-1]:
+        if not is_tested or len(self._architectures) == 1:
             return False
-        self._architecture, self.borrowed = _ARCHITECTURES[-1], frozenset()
+        self._architectures, self.borrowed = self._architectures[1:], frozenset()
         return True
 
     def _all(self) -> list[Hunk]:

@@ -104,7 +104,9 @@ class Run:
         self._contents = contents or job.contents
         self.execution, self.output = None, LogLines()
         self._variables = environment.for_building(job.toolchain, self.like, job.options, cuda_headers)
-        self._key = self._contents.key(self._plan.command, self._variables, job.toolchain.fingerprint)
+        self._key = self._contents.key(
+            self._plan.folder, self._plan.command, self._variables, job.toolchain.fingerprint
+        )
         return self.copy.reset(self._key) or self._build_afresh()
 
     def _build_afresh(self) -> bool:

@@ -62,7 +62,7 @@ def _build(runs: Sequence[Run], original: Original | None, job: Job) -> list[boo
 def run_attached(job: Job, run: Run, before_port: Mapping[str, str]) -> Execution | None:
     """On the user's own terminal. None where it does not build."""
     with _copies_held(job):
-        original = Original(job.contents, before_port) if run.like.is_cuda else None
+        original = Original(job.contents, before_port, job.folder) if run.like.is_cuda else None
         if not all(_build([run], original, job)):
             return None
         return run.execute(job.command or run.default_command(), Mode(), has_terminal=True)
@@ -107,7 +107,9 @@ class Verification:
         self.job.on_change()
 
     def _verify(self) -> Verdict:
-        original = None if self._before_port is None else Original(self.job.contents, self._before_port)
+        original = (
+            None if self._before_port is None else Original(self.job.contents, self._before_port, self.job.folder)
+        )
         _build(self.runs, original, self.job)
         ports = [run for run in self.runs if not run.like.is_cuda]
         if unbuilt := [run for run in ports if run.stage is Stage.NOT_BUILT]:
