@@ -51,6 +51,19 @@ def test_an_opened_folder_brings_what_it_uses_from_outside(make_repo, scanned):
     assert findings[0].fix.paths == {"one/hip_compat/cuda.h", "one/hip_compat/cuda_to_hip.h"}
 
 
+def test_a_header_from_outside_finds_others_by_the_projects_flags(make_repo, scanned):
+    repo = make_repo(
+        {
+            "one/Makefile": "all:\n\tnvcc -I../common a.cu\n",
+            "one/a.cu": "#include <cuda.h>\n#include <util.h>\n",
+            "common/util.h": "#include <checks.h>\n",
+            "common/checks.h": "#ifdef __cuda_cuda_h__\n#define CHECK(call) call\n#endif\n",
+        }
+    )
+    [guard] = of_rule(scanned(repo, "one").findings(), "include-guard")
+    assert guard.location.path == "common/checks.h"
+
+
 def test_flags_come_from_the_compilation_database_and_load_nothing(make_repo, scanned):
     repo = make_repo({"main.cu": f"#ifdef TUNE\n{TUNED}#endif\n"})
     assert of_rule(scanned(repo, types=True).findings(), "kernel-pointer") == []

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from workbench.cxx.tokens import Include, SourceFile
 from workbench.cxx.tree import Tree
-from workbench.text.paths import SOURCE_SUFFIXES, is_compat, join
+from workbench.text.paths import SOURCE_SUFFIXES, is_compat, is_inside, join
 
 T = TypeVar("T")
 _INCLUDED_NAME = re.compile(r'include\s*[<"](?:[^>"\n]*/)?([^>"\n/]+)[>"]')
@@ -46,7 +46,9 @@ class IncludeGraph:
             return None
         if include.quoted and (path := join(posixpath.dirname(source.path), include.header)) in self._tree.paths:
             return path
-        for folder in self._include_folders(source.path):
+        # A header from outside is compiled with the opened project's flags.
+        borrowed = () if is_inside(source.path, self._scope) else self._include_folders(join(self._scope, "-"))
+        for folder in (*self._include_folders(source.path), *borrowed):
             if (path := join(folder, include.header)) in self._tree.paths:
                 return path
         if not include.quoted and name == include.header:
@@ -68,7 +70,17 @@ class IncludeGraph:
         return self._included[path]
 
     def including(self, path: str) -> list[str]:
-        """The files in scope that include `path` directly."""
+        """The files that include `path` directly: those in scope, and those that these bring in from outside."""
+        if is_inside(path, self._scope):
+            return self._including_in_scope(path)
+        return [*self._including_in_scope(path), *(each for each in self._outside if path in self.included_by(each))]
+
+    @cached_property
+    def _outside(self) -> list[str]:
+        reached = self.closure(self._tree.under(self._scope, SOURCE_SUFFIXES))
+        return [path for path in reached if not is_inside(path, self._scope)]
+
+    def _including_in_scope(self, path: str) -> list[str]:
         if (name := posixpath.basename(path)) not in self._including:
             includers = self._including[name] = defaultdict(list)
             for other in self._mentions.get(name, []):
