@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.harness.fork_server import serving
 from tests.harness.shared_cache import precompiling_folder, precompiling_launcher, shared_folder
+from tests.harness.sshd import sshd
 from tests.harness.workers import WorkerStock
 from tests.repositories import Repo
 from tests.toolchains import CHROOT, HIP_57_ROOT, marks_for, require_hip_57_root, switch_to
@@ -79,6 +80,12 @@ def warm_processes(request, worker_stock, fork_server, monkeypatch):
 @pytest.fixture
 def make_repo(tmp_path):
     return lambda files, name="project": Repo.create(tmp_path / name, files)
+
+
+@pytest.fixture
+def ssh(tmp_path):
+    with sshd(tmp_path) as arguments:
+        yield arguments
 
 
 @pytest.fixture

@@ -1,14 +1,10 @@
 """Two apps on one checkout, and one over a connection that drops."""
 
-import getpass
 import os
 import shlex
 import signal
-import socket
-import subprocess
 import sys
 import time
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -17,7 +13,6 @@ from tests.repositories import HIPWB, SMALL, of_rule, require
 from tests.terminal import Terminal
 from workbench.errors import WorkbenchError
 
-SSHD = "/usr/sbin/sshd"
 # It prints a line, and goes on only when the test has made a file.
 GATED = "echo first 'half'; until [ -e ../go ]; do sleep 0.1; done; echo second 'half'; exit 1"
 OPTIONS = ("--arch", "gfx90a", "--yes", "--build-command", GATED)
@@ -77,32 +72,11 @@ def test_both_accepting_one_fix_makes_one_commit(make_repo, scanned):
     assert repo.git("rev-list", "--count", "main..") == "2"
 
 
-@pytest.fixture
-def ssh(tmp_path):
-    """The words of a command that logs in to an sshd of this test's own, on loopback."""
-    require(Path(SSHD).exists(), "sshd")
-    with suppress(PermissionError):
-        Path("/run/sshd").mkdir(exist_ok=True)
-    key = tmp_path / "key"
-    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    settings = (f"ListenAddress=127.0.0.1:{port}", f"AuthorizedKeysFile={key}.pub", "StrictModes=no", "PidFile=none")
-    server = subprocess.Popen(
-        [SSHD, "-De", "-f", "/dev/null", "-h", key, *(f"-o{each}" for each in settings)], stderr=subprocess.PIPE
-    )
-    assert b"Server listening" in server.stderr.readline()
-    trust = ("-oStrictHostKeyChecking=no", "-oUserKnownHostsFile=/dev/null", "-oBatchMode=yes")
-    yield ["-tF", "/dev/null", "-i", key, "-p", port, *trust, f"{getpass.getuser()}@127.0.0.1"]
-    server.terminate()
-    server.communicate()
-
-
 def test_a_dropped_connection_loses_neither_the_place_nor_the_build(ssh, make_repo, tmp_path):
     repo = make_repo(SMALL)
     variables = (f"{name}={os.environ[name]}" for name in ("HOME", "LC_ALL", "PATH", "XDG_CACHE_HOME", "TMPDIR"))
     remote = shlex.join(["env", *variables, HIPWB, str(repo.root), *OPTIONS])
-    with Terminal(repo, *ssh, remote, program="ssh") as app:
+    with Terminal(repo, "-t", *ssh, remote, program="ssh") as app:
         app.expect("analysed")
         app.filter("runtime-name")
         app.press("j j", "▶ 9")
@@ -111,7 +85,7 @@ def test_a_dropped_connection_loses_neither_the_place_nor_the_build(ssh, make_re
         os.kill(app.program_id(), signal.SIGKILL)
     while Path(f"/proc/{seat.stem.rpartition('-')[2]}/cwd").exists():
         time.sleep(0.05)
-    with Terminal(repo, *ssh, remote, program="ssh") as app:
+    with Terminal(repo, "-t", *ssh, remote, program="ssh") as app:
         app.expect("rule /runtime", "▶ 9", "first half", "building")
         (tmp_path / "go").touch()
         app.expect("second half", "✗ failed")

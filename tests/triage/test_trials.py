@@ -118,16 +118,15 @@ def test_a_launcher_probes_builds_and_parses_in_another_root(place_for, scanned)
     assert "app holds gfx942 code" in repo.hipwb("port", "--arch", "gfx942", "--yes").stdout
 
 
-def test_an_ssh_launcher_maps_paths_both_ways_and_cancels_the_other_side(make_repo, scanned, tmp_path):
-    """The stand-in does what ssh does to a command: it joins the words for a shell, in a session of its own."""
-    ssh = tmp_path / "ssh"
-    ssh.write_text('#!/bin/sh\nshift\nexec setsid --wait --fork sh -c "exec $*"\n')
-    ssh.chmod(0o755)
+def test_an_ssh_launcher_maps_paths_both_ways_and_cancels_the_other_side(ssh, make_repo, scanned, tmp_path):
     repo = make_repo({"a/main.cu": "int a;\n", "b/main.cu": "int b;\n"}, "my project")
     (tmp_path / "there").symlink_to(repo.root)
     command = 'echo "$PWD/b/main.cu:1:1: error: it is $HIP_PLATFORM"; sleep 600 & echo $! > pid; echo started; wait'
     port = scanned(
-        repo, launcher=f"{ssh} host", path_map={str(repo.root): str(tmp_path / "there")}, build_command=command
+        repo,
+        launcher=shlex.join(["ssh", *ssh]),
+        path_map={str(repo.root): str(tmp_path / "there")},
+        build_command=command,
     )
     port.builder.confirm(plan := port.builder.plan())
     build = port.builder.start(plan)

@@ -46,6 +46,18 @@ def test_a_difference_that_is_never_printed_leads_to_its_line_and_launch(ported)
 
 
 @pytest.mark.long
+def test_what_a_scheduler_says_is_no_answer_and_no_output(make_repo, tmp_path):
+    (launcher := tmp_path / "queue").write_text('#!/bin/sh\necho "queue: job $$ is waiting" >&2\nexec "$@"\n')
+    launcher.chmod(0o755)
+    repo = make_repo({**FILES, ".hipwb.toml": f'launcher = "{launcher}"\n'})
+    assert repo.hipwb("doctor", "--yes").returncode == 0
+    repo.accept_all()
+    said = verify(repo, "./app layout; echo mine >&2")
+    assert said["outcome"] == "same", said
+    assert all(each["output"].rstrip().endswith("mine") and "queue" not in each["output"] for each in said["runs"])
+
+
+@pytest.mark.long
 def test_a_fix_is_verified_before_it_is_accepted(ported):
     hazard = next(each for each in ported.findings("scan", "--quick") if each["rule"] == "mixed-warp-width")
     before = ported.state()

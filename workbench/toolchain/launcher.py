@@ -3,7 +3,7 @@
 import shlex
 import subprocess
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from workbench.errors import WorkbenchError
@@ -33,6 +33,10 @@ class Launcher:
         path_map = (*settings.path_map, *([(jail, "/")] if jail else []))
         return cls(words, path_map, settings.sysroot or jail)
 
+    def silenced(self) -> "Launcher":
+        """Without what the launcher itself says on standard error. A script must send its own errors elsewhere."""
+        return replace(self, words=("sh", "-c", 'exec "$@" 2> /dev/null', "sh", *self.words)) if self.words else self
+
     def there(self, path: Path | str) -> str:
         return _rebase(str(path), list(self.path_map))
 
@@ -51,13 +55,15 @@ class Launcher:
         return [*self.words, *shell]
 
     def run(self, script: str, folder: Path | None = None, timeout: float | None = 120) -> tuple[int, str]:
-        """The exit status, and all output. With no timeout it stays in the caller's process group, to end with it."""
+        """The exit status, and all output. With no timeout it stays in the caller's process group, to end with it.
+
+        What the launcher itself says, such as that a job is queued, is given only for a silent failure.
+        """
         try:
             done = subprocess.run(
-                self.command(script, folder),
+                self.command(f"exec 2>&1\n{script}", folder),
                 stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
+                capture_output=True,
                 timeout=timeout,
                 start_new_session=timeout is not None,
                 cwd="/",
@@ -68,7 +74,7 @@ class Launcher:
             raise WorkbenchError(
                 f"the toolchain gave no answer in {timeout:.0f} s: check it with `hipwb doctor`"
             ) from None
-        return done.returncode, decode(done.stdout)
+        return done.returncode, decode(done.stdout or (done.stderr if done.returncode else b""))
 
     def start_failure(self, error: OSError) -> WorkbenchError:
         return WorkbenchError(f"{error.filename} cannot be started ({error.strerror}): check the launcher setting")
