@@ -71,7 +71,7 @@ LIBRARIES = (
         r"nvrtc|NVRTC_",
         {"nvrtc.h": "hip/hiprtc.h"},
         {"nvrtc": "hiprtc"},
-        look_at="The source and the options that are compiled at run time are strings, which no fix ports.",
+        look_at="The source that is compiled at run time is a string, which no fix ports.",
     ),
     Library(
         "nvtx",

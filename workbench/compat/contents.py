@@ -41,7 +41,13 @@ PLAIN_TEXTURES = Supplied(
     "textures in plain memory",
     look_at="All AMD targets then filter in software, which is slower. The weights have 8 bits, as NVIDIA's.",
 )
+RUNTIME_COMPILATION = Supplied(
+    "runtime_compilation.h",
+    "NVRTC's options and headers",
+    look_at="The source itself is not ported. `hipwb verify` compiles it with hipRTC, and shows what it computes.",
+)
 SUPPLIED = (
+    RUNTIME_COMPILATION,
     WARP,
     GROUPS,
     BFLOAT16,
@@ -90,6 +96,12 @@ SUPPLIED = (
     ),
     Supplied("blas_solvers.h", "cuBLAS's const factors", error=r"call to 'hipblas[SDCZ]getrsBatched'(?s:.*)const"),
     Supplied("c_calls.h", "cudaMallocHost for C", error=r"too few arguments to function(?s:.*)hipHostMalloc"),
+    Supplied(
+        "context_parameters.h",
+        "CUDA 13's form of cuCtxCreate",
+        r"CUctxCreateParams",
+        error=r"(?s)(?:matching function|too many arguments|cannot convert|invalid conversion).*hipCtxCreate",
+    ),
     Supplied("sparse_errors.h", "the names of cuSPARSE's statuses", r"hipsparseGetError(?:Name|String)"),
     Supplied("legacy_stream.h", "the name of the default stream", r"hipStreamLegacy"),
     Supplied(
@@ -148,7 +160,7 @@ SUPPLIED = (
     ),
 )
 # Of the names above. Those that begin with hip are HIP's own, of a later release: a rename leads to them.
-_BEGINNINGS = [re.compile(rf"{word(each)}\w*") for each in ("__", "atomic", "cu", "CUDA", "nv_bf", "htanh", "h2tanh")]
+_BEGINNINGS = [re.compile(rf"{word(each)}\w*") for each in ("__", "atomic", "cu", "CU", "nv_bf", "htanh", "h2tanh")]
 
 
 def supplied_names(source: SourceFile) -> list[re.Match[str]]:

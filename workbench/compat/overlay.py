@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from workbench.catalog.headers import HIP_RUNTIME, HIPCUB, RUNTIME_HEADERS
 from workbench.catalog.libraries import LIBRARIES
 from workbench.compat import libcu, supplies
-from workbench.compat.contents import SUPPLIED, WARP
+from workbench.compat.contents import RUNTIME_COMPILATION, SUPPLIED, WARP
 from workbench.toolchain.parser import OVERLAY
 
 IMPLICIT_HEADER = f"{OVERLAY}/implicit.h"  # what nvcc includes by itself
@@ -26,5 +26,6 @@ def overlay_headers(names: Iterable[tuple[str, str]]) -> dict[str, str]:
     texts |= {header: libcu.stand_in_text(header) for header in libcu.OWN_HEADERS}
     texts |= {own: supplies.header_text(own) for own in libcu.OWN_HEADERS.values()}
     texts["implicit.h"] += f'#include "{WARP.file}"\n'
+    texts["nvrtc.h"] += f'#include "{RUNTIME_COMPILATION.file}"\n'
     # libclang finds a file in memory only where the path, as it is written, needs no folder on disk.
     return {f"{OVERLAY}/{name}": re.sub(r'"(\.\./)+', f'"{OVERLAY}/', text) for name, text in texts.items()}

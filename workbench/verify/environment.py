@@ -40,6 +40,7 @@ def for_building(toolchain: Toolchain, like: Like, options: Sequence[str], cuda_
         # Not for the host: ar's plugin would take such an object for IR alone, and index none of its symbols.
         "+-Xarch_device +-Wp,-fembed-bitcode=all +-gline-tables-only",
         "+-w",  # a test that compiles must print the same for each target
+        "+-D_LIBCUDACXX_ALLOW_UNSUPPORTED_ARCHITECTURE",  # libhipcxx knows the clocks of few targets
     ]
     variables = {"USE_HIP": "1", "HIP_ARCH": like.target, "HCC_AMDGPU_TARGET": like.target}
     variables |= {name: value for name, _, value in (each.partition("=") for each in options) if name.isidentifier()}

@@ -6,9 +6,14 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from workbench.model import Location
-from workbench.text.file import encode
-from workbench.text.paths import is_compat
+from workbench.text.file import decode, encode
+from workbench.text.paths import SOURCE_SUFFIXES, is_compat
 from workbench.verify.llvm import Llvm
+
+
+def _text_of(file: Path) -> str:
+    """A raw string loses its carriage returns."""
+    return decode(file.read_bytes()).replace("\r", "")
 
 
 class Locator:
@@ -19,12 +24,25 @@ class Locator:
         self._prefix = llvm.toolchain.launcher.there(copy) + "/"
         self._paths = paths
         self._host_frames: dict[str, list[Location]] = {}
+        self._runtime_sources: dict[str, Location] = {}  # where each begins
+
+    def find_runtime_sources(self, folder: Path) -> None:
+        """Those that hipRTC was given: each may be a whole file of the repository, or a raw string in one."""
+        wanted = {file.name: _text_of(file) for file in folder.glob("hiprtc-source-*")}
+        paths = (path for path in self._paths if path.endswith(SOURCE_SUFFIXES) and (self._copy / path).is_file())
+        for path in sorted(paths) if wanted else ():
+            text = _text_of(self._copy / path)
+            for name, source in wanted.items():
+                if (start := text.find(source)) >= 0:
+                    self._runtime_sources.setdefault(name, Location(path, text.count("\n", 0, start) + 1))
 
     def all_in_repository(self, stack: Iterable[Location]) -> Iterator[Location]:
         for frame in stack:
             path = frame.path.removeprefix(self._prefix)
             if frame.line and path in self._paths and not is_compat(path):
                 yield Location(path, frame.line)
+            elif frame.line and (start := self._runtime_sources.get(posixpath.basename(path))):
+                yield Location(start.path, start.line + frame.line - 1)
 
     def in_repository(self, stack: Iterable[Location]) -> Location | None:
         """The innermost."""

@@ -1,4 +1,4 @@
-"""Answers a running program's requests for its kernels. runtime/core/module.cpp is the other side."""
+"""Answers a running program's requests for its kernels. runtime/core/requests.cpp is the other side."""
 
 import os
 from dataclasses import replace

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
 
+from workbench.toolchain.launcher import Launcher
 from workbench.triage.logs.lines import LogLines
 from workbench.verify import environment
 from workbench.verify.build_copy import BuildCopy, Contents, is_product
@@ -93,8 +94,8 @@ class Run:
         there = self._job.toolchain.launcher.there
         return [line.replace(there(self.copy.root), there(self._job.contents.root)) for line in self.build_log]
 
-    def _logged(self, log: LogLines) -> Logged:
-        return Logged(self._executions, self._job.toolchain.launcher, log, self._job.on_change)
+    def _logged(self, log: LogLines, launcher: Launcher) -> Logged:
+        return Logged(self._executions, launcher, log, self._job.on_change)
 
     def build(self, contents: Contents | None = None, cuda_headers: Path | None = None) -> bool:
         """Unless the copy holds such a build already."""
@@ -115,7 +116,7 @@ class Run:
         shutil.rmtree(self.copy.home / "kernels", ignore_errors=True)
         vars(self).pop("_retargeter", None)
         self.build_log = LogLines()
-        process = self._logged(self.build_log)
+        process = self._logged(self.build_log, self._job.toolchain.launcher)
         process.start(self._in_copy(self._plan.command), self.copy.root / self._plan.folder, self._variables)
         try:
             while not process.has_ended(0.05):
@@ -151,9 +152,11 @@ class Run:
         there = job.toolchain.launcher.there(folder)
         variables = self._variables | environment.for_running(self.like, mode, there, job.limits.memory_bytes)
         output = self.output if is_first else LogLines()
-        process = Attached(job.toolchain.launcher) if has_terminal else self._logged(output)
+        launcher = job.toolchain.launcher
+        # A scheduler's messages differ from run to run, and are not the program's.
+        process = Attached(launcher) if has_terminal else self._logged(output, launcher.silenced())
         started = time.monotonic()
-        process.start(script, self.copy.root / job.folder, variables)
+        process.start(script if has_terminal else f"exec 2>&1\n{script}", self.copy.root / job.folder, variables)
         try:
             is_within_memory = self._serve(process, folder, mode)
         finally:
@@ -162,6 +165,7 @@ class Run:
         seconds = time.monotonic() - started
         is_late = process.status in _TIMEOUT_STATUSES and seconds >= job.limits.seconds
         ending = Ending.OUT_OF_TIME if is_late else Ending.EXITED if is_within_memory else Ending.OUT_OF_MEMORY
+        self.locator.find_runtime_sources(folder / "code")
         events = read_events(folder / "processes", self._retargeter.maps, self.locator, self.like.lanes)
         status, files = 137 if process.status is None else process.status, self._keep_written(folder / "files")
         root = job.toolchain.launcher.there(self.copy.root)

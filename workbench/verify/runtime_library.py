@@ -1,5 +1,6 @@
 """Compiles the C++ in runtime/ for a toolchain, on first use."""
 
+import json
 import os
 import re
 import shlex
@@ -7,7 +8,7 @@ import shutil
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from filelock import FileLock
@@ -67,11 +68,10 @@ class _Compilation:
     def _run(self, script: str) -> str:
         return self._llvm.run(script, self._folder)
 
-    def _compile(self, unit: str) -> None:
+    def _compile(self, hiprtc: str, unit: str) -> None:
         sources = sorted((self._folder / "source" / unit).glob("*.cpp"))
-        (self._folder / f"{unit}.cpp").write_text(
-            "".join(f'#include "source/{unit}/{each.name}"\n' for each in sources)
-        )
+        includes = "".join(f'#include "source/{unit}/{each.name}"\n' for each in sources)
+        (self._folder / f"{unit}.cpp").write_text(f"#define HIPWB_REAL_HIPRTC {json.dumps(hiprtc)}\n{includes}")
         self._run(f"{self._clang} {_UNITS[unit]} {unit}.cpp -o {unit}.o")
 
     def _defined(self, files: str, options: str = "") -> dict[str, str]:
@@ -109,8 +109,9 @@ class _Compilation:
             raise ToolError("libamdhip64.so is not installed")
         has_blas = "hipblas/hipblas.h" in self._llvm.toolchain.headers
         blas = self._real_library("libhipblas.so") if has_blas else None
+        compile_unit = partial(self._compile, self._real_library("libhiprtc.so") or runtime)
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            list(pool.map(self._compile, (unit for unit in _UNITS if blas or unit != "blas")))
+            list(pool.map(compile_unit, (unit for unit in _UNITS if blas or unit != "blas")))
         soname = self._link_stand_in(runtime, "core.o api.o services.o")
         if blas:
             self._link_stand_in(blas, "blas.o", soname)

@@ -77,6 +77,9 @@ class MissingPackage(Rule):
         if match and match.re is _LIBRARY:
             word = find_argument(context, error, f"-l{name}", rf"(?:\w+::)?{name}")
             location = word.location if word else error.recipe
+            if word and name == "hiprtc" and (edit := word.project.link_if_installed(word, name)):
+                optional = Fix("Link hiprtc only where it is a library of its own", Safety.SAFE, (edit,))
+                return self.finding(location, "this HIP has hipRTC inside its runtime", optional)
             if word and (fix := _only_where_installed(word, name, package, context)):
                 return self.finding(
                     location,

@@ -67,6 +67,16 @@ class SuppliedIntrinsic(Rule):
             becomes='#include "hip_compat/runtime_overloads.h"',
         ),
         Failure(
+            "A context as CUDA 13 makes it",
+            """
+            #include <hip/hip_runtime.h>
+            bool enter(hipCtx_t *first, hipCtx_t *second) {
+              return hipCtxCreate(first, nullptr, 0, 0) || hipCtxCreate(second, 0, 0); // <- here
+            }
+            """,
+            becomes='#include "hip_compat/context_parameters.h"',
+        ),
+        Failure(
             "Pinned memory in C",
             files={
                 "Makefile": "pin.o:\n\tgcc -D__HIP_PLATFORM_AMD__ -c pin.c\n",

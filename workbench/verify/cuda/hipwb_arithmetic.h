@@ -1,8 +1,6 @@
 // CUDA has min and max for each pair of arithmetic types, on the host too. HIP would convert some of them to int.
 #pragma once
 
-#include <type_traits>
-
 namespace hipwb {
 
 template <class A, class B>

@@ -19,6 +19,7 @@
 #define HIPWB_CUDA_ARCH_900 900
 #endif
 
+#ifndef __HIPCC_RTC__
 #include <cuda_runtime.h>
 
 // nvcc brings these in too.
@@ -27,9 +28,17 @@
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
+#include <type_traits>  // hipRTC has its own
+#endif
 
 #include "hipwb_arithmetic.h"
 #include "hipwb_ptx.h"
 #include "hipwb_ptx_matrices.h"
 #include "hipwb_warp.h"
+
+// Run-time source may be put together from pieces in which nothing was renamed.
+#ifdef __HIPCC_RTC__
+#define __CUDACC__ 1
+#define __CUDA_ARCH__ 750
+#endif
 #endif

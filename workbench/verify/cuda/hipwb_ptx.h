@@ -2,8 +2,6 @@
 // instruction without such a function for not modelled.
 #pragma once
 
-#include <type_traits>
-
 #include "hipwb_warp.h"
 
 namespace hipwb {
@@ -31,6 +29,12 @@ enum class bf16 : u16;
 enum class bf16x2 : u32;
 enum class tf32 : u32;
 
+// hipRTC has few of the standard's traits.
+template <class T> __host__ __device__ T unqualified(volatile T &);
+template <bool, class Then, class Else> struct Choice { using type = Then; };
+template <class Then, class Else> struct Choice<false, Then, Else> { using type = Else; };
+template <bool kCondition, class Then, class Else> using If = typename Choice<kCondition, Then, Else>::type;
+
 // It has bits and no type. A signed value is extended, as a load into a wider register does.
 class Register {
  public:
@@ -51,7 +55,7 @@ class Register {
 
   template <class T>
   __host__ __device__ void store(T &output) const {
-    output = operator typename std::remove_cv<T>::type();
+    output = operator decltype(unqualified(output))();
   }
 
  private:
@@ -68,11 +72,11 @@ struct Registers {
 };
 
 template <class T> constexpr u32 width = 8 * sizeof(T);
-template <class T> using Unsigned = typename std::make_unsigned<T>::type;
+template <class T> using Unsigned = If<sizeof(T) <= 2, If<sizeof(T) == 1, u8, u16>, If<sizeof(T) == 4, u32, u64>>;
 // Integers wrap round.
-template <class T> using Wrapping = typename std::conditional<std::is_integral<T>::value, u64, T>::type;
-template <class T> using Long = typename std::conditional<std::is_signed<T>::value, s64, u64>::type;
-template <class T> using Exact = typename std::conditional<std::is_signed<T>::value, __int128, unsigned __int128>::type;
+template <class T> using Wrapping = If<std::is_integral<T>::value, u64, T>;
+template <class T> using Long = If<std::is_signed<T>::value, s64, u64>;
+template <class T> using Exact = If<std::is_signed<T>::value, __int128, unsigned __int128>;
 
 #define HIPWB_TYPED template <class T> __device__ inline
 #define HIPWB_PLAIN __device__ inline
@@ -163,7 +167,7 @@ template <> HIPWB_PLAIN bf16 ptx_cvt<bf16>(f32 a) {
 }
 
 template <class To, class From> HIPWB_PLAIN Register ptx_cvt(From high, From low) {
-  using Half = typename std::conditional<std::is_same<To, f16x2>::value, f16, bf16>::type;
+  using Half = If<std::is_same<To, f16x2>::value, f16, bf16>;
   return u32(Register(ptx_cvt<Half>(high))) << 16 | u32(Register(ptx_cvt<Half>(low)));
 }
 

@@ -95,8 +95,18 @@ class CodeObject:
         for index, part in enumerate(parts):
             (scratch / f"{index}.bc").write_bytes(_BITCODE_START + part)
         inputs = " ".join(f"{index}.bc" for index in range(len(parts)))
-        self._llvm.run(f"{self._llvm.tool('llvm-link')} -S {inputs} -o linked.ll", scratch)
-        return decode((scratch / "linked.ll").read_bytes()), decode((scratch / "command").read_bytes()).split("\0")
+        link, command = f"{self._llvm.tool('llvm-link')} -S", decode((scratch / "command").read_bytes()).split("\0")
+        self._llvm.run(f"{link} {inputs} -o linked.ll", scratch)
+        if "__HIPCC_RTC__" in command and (libraries := self._device_libraries(command)):
+            self._llvm.run(f"{link} --only-needed --internalize linked.ll {libraries} -o linked.ll", scratch)
+        return decode((scratch / "linked.ll").read_bytes()), command
+
+    def _device_libraries(self, command: list[str]) -> str:
+        """Those that hipcc would link before it embeds the IR. hipRTC does so only afterwards."""
+        flushes = "-fgpu-flush-denormals-to-zero" * any(word.startswith("-fdenormal-fp-math-f32=p") for word in command)
+        hipcc = f"{shlex.quote(self._llvm.toolchain.hipcc)} --offload-arch={self._options.like.target}"
+        plan = self._llvm.run(f"{hipcc} {flushes} -### --cuda-device-only -c -x hip /dev/null")
+        return shlex.join(re.findall(r'"-mlink-builtin-bitcode" "(.*?)"', plan))
 
     def _opt(self, text: str, passes: str, flags: list[str], scratch: Path, result: Path) -> None:
         (scratch / "in.ll").write_bytes(encode(text))

@@ -3,23 +3,19 @@
 #include <dlfcn.h>
 #include <elf.h>
 #include <link.h>
-#include <unistd.h>
 
-#include <atomic>
-#include <climits>
-#include <cstdio>
 #include <cstring>
 
 #include "digest.h"
 #include "events.h"
 #include "memory.h"
+#include "requests.h"
 #include "settings.h"
 
 namespace hipwb {
 namespace {
 
 constexpr std::string_view bundle_magic = "__CLANG_OFFLOAD_BUNDLE__";
-constexpr useconds_t answer_poll_microseconds = 1000;
 
 // A module's library of variables exports a list of these, as `hipwb_variables`. The last has no name.
 struct ExportedVariable {
@@ -51,34 +47,6 @@ std::string_view code_object_in(const char *image) {
     next += id_size;
   }
   return {};
-}
-
-// Under another name at first, since the workbench may look at any time.
-void publish(const std::string &path, std::string_view content) {
-  const std::string draft = settings().folder + "/draft-" + std::to_string(gettid());
-  FILE *file = fopen(draft.c_str(), "wb");
-  const bool is_written = file && fwrite(content.data(), 1, content.size(), file) == content.size() && !fclose(file);
-  if (!is_written || rename(draft.c_str(), path.c_str()) != 0) not_modelled("a run whose folder cannot be written");
-}
-
-// Through files, which are all that the two sides of a launcher share. The answer is a library's path, nothing
-// where there is no such kernel, or else what is not modelled.
-std::string ask_workbench(const std::string &code_object, const std::string &kernel) {
-  static std::atomic<uint64_t> count;
-  const std::string name = std::to_string(getpid()) + "-" + std::to_string(++count);
-  publish(settings().folder + "/requests/" + name, code_object + "\n" + kernel);
-  const std::string path = settings().folder + "/answers/" + name;
-  FILE *file;
-  while (!(file = fopen(path.c_str(), "rb"))) {
-    if (access(settings().folder.c_str(), F_OK) != 0) _exit(stopped_status);  // the workbench has gone
-    usleep(answer_poll_microseconds);
-  }
-  std::string answer(PATH_MAX, '\0');
-  answer.resize(fread(answer.data(), 1, answer.size(), file));
-  fclose(file);
-  unlink(path.c_str());
-  if (!answer.empty() && answer[0] != '/') not_modelled(answer);
-  return answer;
 }
 
 // Its strings and tables.
@@ -113,7 +81,7 @@ bool Module::read_now() {
   const uint64_t content = digest(code.data(), code.size());
   std::lock_guard instances_lock(instances_mutex);
   digest_ = std::to_string(content) + "-" + std::to_string(instances[content]++);
-  publish(settings().folder + "/code/" + digest_, code);
+  publish("code/" + digest_, code);
   return true;
 }
 

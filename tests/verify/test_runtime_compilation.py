@@ -1,0 +1,60 @@
+"""Source that a program hands to NVRTC, and its port to the installed hipRTC."""
+
+import struct
+
+import pytest
+
+from tests.verify.running import files_in, line_marked, makefile, verify
+from workbench.model import Style
+
+pytestmark = pytest.mark.long
+FILES = files_in("nvrtc")
+
+
+@pytest.fixture
+def ported(built_once):
+    repo = built_once(FILES)
+    done = repo.hipwb("port", "--review", "--yes", "--arch=gfx90a")
+    assert done.returncode == 0, done.stdout + done.stderr
+    return repo
+
+
+def rounded(value, code):
+    return struct.unpack(code, struct.pack(code, value))[0]
+
+
+@pytest.mark.parametrize("style", Style)
+def test_nvrtcs_options_and_headers_keep_their_meaning(style, make_repo):
+    repo = make_repo({**files_in("nvrtc_options"), "Makefile": makefile("main.cu", "nvcc", "-lnvrtc -lcuda")})
+    done = repo.hipwb("port", "--review", "--yes", "--arch=gfx90a", f"--style={style}")
+    assert done.returncode == 0, done.stdout + done.stderr
+    said = verify(repo)
+    assert (said["outcome"], said["borrowed"]) == ("same", []), said
+    unfused = rounded(rounded(1.0001, "f") ** 2, "f") - 1
+    expected = [unfused, *(rounded(0.1 * thread, "e") * 3 + 107 for thread in range(1, 8))]
+    assert [list(map(float.fromhex, each["output"].split())) for each in said["runs"]] == [expected] * 3
+
+
+def test_a_difference_leads_to_its_line_in_the_string(ported):
+    said = verify(ported, "./app 0")
+    first = said["findings"][0]
+    assert (said["outcome"], first["file"]) == ("differs", "main.c"), said
+    assert first["line"] == line_marked(ported.read("main.c"), "parts")
+
+
+def test_what_only_cuda_compiles_differs_even_if_the_program_ignores_the_failure(ported):
+    said = verify(ported, "./app 1")
+    first = said["findings"][0]
+    assert (said["outcome"], first["line"]) == ("differs", line_marked(ported.read("main.c"), "compiles")), said
+    assert "undeclared identifier '__reduce_add_sync'" in first["message"]
+
+
+def test_a_branch_that_only_nvrtc_takes_differs(ported):
+    said = verify(ported, "./app 3")
+    assert (said["outcome"], [each["output"].strip() for each in said["runs"]]) == ("differs", ["1", "0", "0"])
+
+
+def test_what_the_model_of_cuda_cannot_compile_is_not_the_same(ported):
+    said = verify(ported, "./app 2")
+    assert said["status"] != 0
+    assert "run-time source that hipRTC refuses" in said["summary"]
