@@ -1,6 +1,7 @@
 """`hipwb export`, and what a maintainer and a fresh clone then see."""
 
 import json
+import re
 import shlex
 
 import pytest
@@ -52,6 +53,8 @@ def test_topics_without_reverts_or_trailers_and_a_persons_own_commit_kept(ported
         "Build for AMD GPUs in CI, and check the results",
         "Say in the README how to build for AMD GPUs",
     ]
+    headers = repo.git("show", "--name-only", "--format=", f"{made['branch']}~5").split()
+    assert {path.rpartition(".")[2] for path in headers} == {"h"}
     log = repo.git("log", "-p", f"main..{made['branch']}")
     assert ("Hipwb-" in log, "<<<1" in log, log.count("Author: Other")) == (False, False, 1)
     assert (repo.git("rev-parse", "HEAD"), repo.git("branch", "--show-current")) == (before, "hip-port")
@@ -101,6 +104,18 @@ def test_the_job_runs_what_was_verified_even_if_it_was_accepted_before(make_repo
     assert build.endswith("hipwb build --yes --arch gfx90a -DSIZE=1")
     assert shlex.split(json.loads(check))[5:8] == ["-DSIZE=1", "--run", "./app layout # it's: small"]
     assert not offers()
+
+
+def test_the_job_of_a_copy_from_a_folder_installs_nothing_by_name(make_repo):
+    repo = make_repo({**FILES, "README.md": "# Sums\n"})
+    repo.accept_all()
+    [offer] = (each for each in repo.findings("scan", "--quick") if each["rule"] == "ci-job")
+    assert repo.hipwb("accept", offer["id"]).returncode == 0
+    job = repo.read(".github/workflows/amd.yml")
+    assert "HIPWB_SOURCE: ${{ vars.HIPWB_SOURCE }}" in job
+    [requirement] = re.findall(r"pip install (.*)", job)
+    assert repo.run("sh", "-c", f"HIPWB_SOURCE=git+there; echo {requirement}").stdout == "git+there\n"
+    assert "set this CI variable" in repo.run("sh", "-c", f"echo {requirement}").stderr
 
 
 def test_what_is_not_ported_cannot_be_exported(make_repo):

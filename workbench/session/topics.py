@@ -8,7 +8,7 @@ from workbench.analysis.registry import all_rules
 from workbench.buildsys.kinds import is_build_file
 from workbench.model import Style
 from workbench.session.workspace import Workspace
-from workbench.text.paths import is_about_building, is_compat
+from workbench.text.paths import COMPAT_FOLDER, is_about_building, is_compat
 from workbench.vcs.command import nul_separated
 from workbench.vcs.diffs import tree_diff
 from workbench.vcs.identity import name_of
@@ -31,7 +31,7 @@ _BUILD = {
     ),
     Style.CONVERT: ("Build with HIP's compiler", ""),
 }
-_BUILD_PARTS = re.compile(r"/(?:make|cmake)/|\.(?:mk|cmake)\Z")
+_BUILD_PARTS = re.compile(rf"{COMPAT_FOLDER}/(?:bin/|cmake/|translate\Z|.*\.(?:mk|cmake|sh)\Z)")
 _MAX_SUBJECT = 72
 
 

@@ -18,9 +18,11 @@ _TOOLS = ("ca-certificates", "git", "make", "g++", "python3-venv", "hipcc")
 # A library with no tests must not turn the maintainer's pipeline red.
 _PASS_IF_UNKNOWN = '{ test $? = 4 && echo "Not verified, for the reason above."; }'
 _LOOK_AT = (
-    "Check where it installs the workbench from. Unless the project's tests, or its one program, end within minutes "
+    "Add the packages that the project needs beside ROCm's. Unless its tests, or its one program, end within minutes "
     "on a CPU, give `hipwb verify` a small input with --run: where it cannot tell, the job says so and passes."
 )
+_VARIABLE = "HIPWB_SOURCE"
+_SET_VARIABLE = f"Set the CI variable {_VARIABLE} to the workbench's git URL, as git+https://…: the job installs that. "
 _LOOK_AT_INPUT = "Every file that the command reads must be in the repository."
 
 
@@ -30,7 +32,8 @@ class CiJob(OfferRule):
     commit_title = _TITLE
     explanation = (
         "The job builds the project with hipcc, and runs it on a model of AMD's GPUs, at 32 and at 64 lanes, beside a "
-        "model of CUDA. It needs an ordinary runner, and no GPU."
+        "model of CUDA. It needs an ordinary runner, and no GPU. It installs HIP Workbench, from the CI variable "
+        f"{_VARIABLE} unless it names a source itself."
     )
     examples = (
         Example(
@@ -59,14 +62,15 @@ class CiJob(OfferRule):
         if not is_published or path in tree.paths or any("hipwb " in each.text for each in jobs):
             return next(filter(None, (self._updated(each, project, context) for each in jobs)), None)
         setup, checks = _setup(project, context), _checks(project, context.verified_with)
+        look_at = _SET_VARIABLE * (_own_requirement() is None) + _LOOK_AT
         if pipeline:
             # A pipeline that names its stages may lack the default one.
             stage = "  stage: .post\n  needs: []\n" * bool(re.search(r"(?m)^stages:", pipeline.text))
             job = f"\namd:\n{stage}  image: {_IMAGE}\n  inherit:\n    default: false\n  script:\n"
             edit = pipeline.insert_lines(len(pipeline.text), job + _listed("    - ", [*setup, *checks]))
-            fix = Fix(_TITLE, Safety.REVIEW, (edit,), look_at=_LOOK_AT)
+            fix = Fix(_TITLE, Safety.REVIEW, (edit,), look_at=look_at)
         else:
-            fix = Fix(_TITLE, Safety.REVIEW, supplies=(Supply(path, _workflow(setup, checks)),), look_at=_LOOK_AT)
+            fix = Fix(_TITLE, Safety.REVIEW, supplies=(Supply(path, _workflow(setup, checks)),), look_at=look_at)
         return self.finding(Location(project.main_file, 1), "no CI job builds for AMD GPUs", fix)
 
     def _updated(self, job: SourceFile, project: Project, context: Context) -> Finding | None:
@@ -83,22 +87,24 @@ class CiJob(OfferRule):
         return self.finding(job.location(edits[-1].start), "the job does not run what was verified", fix)
 
 
-def _own_requirement() -> str:
-    """From where this copy was installed, if that is a git repository on a server."""
+def _own_requirement() -> str | None:
+    """None for a copy from a folder or a file: on an index, its name may be a stranger's."""
     own = distribution("hip-workbench")
     origin = json.loads(own.read_text("direct_url.json") or "{}")
     if "vcs_info" in origin and re.match(r"https://[^@]*\Z", origin["url"]):
         return f"git+{origin['url']}@{origin['vcs_info']['commit_id']}"
-    return f"hip-workbench=={own.version}"
+    return None if origin else f"hip-workbench=={own.version}"
 
 
 def _setup(project: Project, context: Context) -> list[str]:
     sources = context.sources(context.tree.under(project.folder, SOURCE_SUFFIXES))
     keys = set(filter(None, (package_for(each.header) for source in sources for each in source.includes)))
     packages = [*_TOOLS, *["cmake"] * (project.kind == "cmake"), *sorted(PACKAGES[key][1] for key in keys)]
+    own = _own_requirement()
+    requirement = shlex.quote(own) if own else f'"${{{_VARIABLE}:?set this CI variable to the git URL of hipwb}}"'
     return [
         f"apt-get update && apt-get install -y --no-install-recommends {' '.join(dict.fromkeys(packages))}",
-        f"python3 -m venv /opt/hipwb && /opt/hipwb/bin/pip install {shlex.quote(_own_requirement())}",
+        f"python3 -m venv /opt/hipwb && /opt/hipwb/bin/pip install {requirement}",
     ]
 
 
@@ -123,6 +129,7 @@ def _listed(opening: str, commands: list[str]) -> str:
 
 def _workflow(setup: list[str], checks: list[str]) -> str:
     head = "name: AMD\n\non: [push, pull_request]\n\npermissions:\n  contents: read\n\njobs:\n  amd:\n"
-    runner = f"    runs-on: ubuntu-latest\n    container: {_IMAGE}\n    steps:\n"
+    variables = f"    env:\n      {_VARIABLE}: ${{{{ vars.{_VARIABLE} }}}}\n" * (_own_requirement() is None)
+    runner = f"    runs-on: ubuntu-latest\n    container: {_IMAGE}\n{variables}    steps:\n"
     checkout = "      - uses: actions/checkout@v4\n        with:\n          submodules: recursive\n"
     return head + runner + _listed("      - run: ", setup) + checkout + _listed("      - run: ", checks)
