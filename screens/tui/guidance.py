@@ -19,7 +19,7 @@ if TYPE_CHECKING:  # NumPy is slow to import
 def after_a_build(port: Port, build: Build) -> str:
     """For one that has ended with no problem to show."""
     if build.outcome is Outcome.BUILT:
-        return sentence(port.build_summary(build))
+        return sentence(port.build_summary(build)) + " V runs it on the CPU." * (not port.verified())
     is_unported = any(each.fix and each.location and is_build_file(each.location.path) for each in port.findings())
     if build.outcome is Outcome.NO_GPU_CODE and is_unported:
         return "Not built: the build files still call nvcc. Accept their fixes, as A does, and build again."
@@ -38,6 +38,8 @@ def after_a_verification(port: Port, verification: "Verification") -> tuple[str,
     if not port.verified():
         return f"{last} The files have changed since: V verifies again.", "yellow"
     onward = "Press n for the line." if verified.findings else "O tells what ran, and X exports."
+    if verified.verdict.outcome is Verdicts.SAME and verified.findings:
+        onward = "n shows what the runs noticed, and X exports."
     if verified.verdict.outcome is Verdicts.UNKNOWN and not verified.findings:
         onward = "R gives another command to run."
     return f"{last} That is a model, on the CPU. {onward}", VERDICT_STYLES[verified.verdict.outcome]

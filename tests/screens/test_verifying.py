@@ -37,6 +37,15 @@ def test_the_demo_is_wrong_at_64_lanes_until_one_fix(demo):
     assert demo.git("status", "--porcelain", "--ignored") == " M src/statistics.cu"
 
 
+@pytest.mark.long
+def test_a_verdict_from_another_window_is_shown(demo):
+    assert demo.hipwb("port", "--review", "--yes", "--arch=gfx90a").returncode == 0
+    with Terminal(demo, "--arch=gfx90a") as app:
+        app.expect("analysed", "✓ built")
+        assert demo.hipwb("verify", "--yes", "--arch=gfx90a").returncode == 0
+        app.expect("same at 32 and 64 lanes")
+
+
 def test_a_cancelled_run_leaves_no_process(make_repo):
     sleep = "sleep 86399"
     files = {"Makefile": "all:\n\ttrue\n", "main.hip": "#include <hip/hip_runtime.h>\n"}

@@ -12,7 +12,7 @@ from workbench.buildsys.kinds import is_build_file
 from workbench.buildsys.project import BUILD_FOLDER
 from workbench.errors import WorkbenchError
 from workbench.session.sharing import look_at_others
-from workbench.session.workspace import Workspace
+from workbench.session.workspace import NEWS_FILE, Workspace
 from workbench.text.paths import SOURCE_SUFFIXES
 
 _QUIET_MILLISECONDS = 500
@@ -35,7 +35,7 @@ def _matters(_: watchfiles.Change, path: str) -> bool:
     if "/.git/" in path:
         return (
             _is_from_others(path)
-            or path.endswith(("/HEAD", "/index"))
+            or path.endswith(("/HEAD", "/index", f"/hipwb/{NEWS_FILE}"))
             or ("/refs/" in path and not path.endswith(".lock"))
         )
     return f"/{BUILD_FOLDER}/" not in path and (path.endswith((*SOURCE_SUFFIXES, DATABASE)) or is_build_file(path))

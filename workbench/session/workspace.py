@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
@@ -42,6 +43,7 @@ from workbench.vcs.repository import Repository
 
 _SECONDS_FOR_A_SAVE = 0.5  # for so long, a saved file has the processors to itself
 
+NEWS_FILE = "news"
 _NVIDIA_FILE = "nvidia"
 _NO_FINDINGS = Report()
 
@@ -187,7 +189,14 @@ class Workspace:
             self.verified = latest if latest and self.is_same_as_now(latest.sources) else None
             if latest and self._verified_with() != self._setup.verified_with:
                 self.refresh()
+        self._tell_other_apps()
         self.changed()
+
+    def _tell_other_apps(self) -> None:
+        """That the cache has a new verdict or recording: they watch only the repository."""
+        with suppress(OSError):
+            (file := self.repository.shared_folder / NEWS_FILE).unlink(missing_ok=True)  # it may be another account's
+            file.touch()
 
     def _read_comparison(self) -> None:
         comparison = self.observer.known_comparison(self.setup, self.tree)
@@ -200,6 +209,7 @@ class Workspace:
         self.builder.check_confirmed(plan)
         if plan.project:
             self.observer.learn_flags(plan.project, self.setup)
+            self._tell_other_apps()
             self.refresh()
 
     def check_nvidia(self, plan: BuildPlan, on_line: Callable[[str], None]) -> NvidiaCheck:
@@ -216,6 +226,7 @@ class Workspace:
     def compare_builds(self, plan: BuildPlan) -> BuildComparison:
         self.builder.check_confirmed(plan)
         comparison = self.observer.compare(plan.project, self.setup, self.tree)
+        self._tell_other_apps()
         self.refresh()
         return comparison
 

@@ -14,6 +14,11 @@ from workbench.building.result import Outcome
 from workbench.port import Port
 from workbench.vcs.identity import name_of
 
+_PROJECT, _BRANCH, _TOOLCHAIN, _TARGETS, _ANALYSIS = range(5)  # as `status_of` gives them
+_NAMES = (_PROJECT, _BRANCH, _TARGETS)
+_LEFT_OUT_FIRST = (_TOOLCHAIN, _PROJECT, _TARGETS, _ANALYSIS)
+_SHORTEST_NAME = 12
+
 
 def _analysis(port: Port) -> Text:
     progress = port.progress()
@@ -66,6 +71,21 @@ def status_of(port: Port) -> list[Text]:
     ]
 
 
+def fitted(status: list[Text], width: int, gap: int) -> list[Text]:
+    """Long names are shortened, and then whole parts left out. The verdict always stays."""
+    parts = {index: part.copy() for index, part in enumerate(status)}
+
+    def is_too_long() -> bool:
+        return sum(map(len, parts.values())) + gap * (len(parts) - 1) > width
+
+    while is_too_long() and len(longest := max(map(parts.__getitem__, _NAMES), key=len)) > _SHORTEST_NAME:
+        longest.plain = shortened(longest.plain, len(longest) - 1)
+    for index in _LEFT_OUT_FIRST:
+        if is_too_long():
+            del parts[index]
+    return list(parts.values())
+
+
 class StatusLine(Widget):
     def __init__(self) -> None:
         super().__init__()
@@ -77,13 +97,9 @@ class StatusLine(Widget):
             self.refresh()
 
     def render(self) -> Text:
-        """When it is too long, the gaps give way first, then the longest parts."""
-        parts, width = [part.copy() for part in self._parts], self.size.width - 1
-        gap = "  │  " if sum(map(len, parts)) + 5 * len(parts) < width else " │ "
-        while (
-            sum(map(len, parts)) + len(gap) * (len(parts) - 1) > width and len(longest := max(parts[:4], key=len)) > 6
-        ):
-            longest.plain = shortened(longest.plain, len(longest) - 1)
+        width = self.size.width - 1
+        gap = "  │  " if sum(map(len, self._parts)) + 5 * len(self._parts) < width else " │ "
+        parts = fitted(self._parts, width, len(gap))
         return Text(" ") + Text(gap, "dim").join(Text.assemble(part, style="not dim") for part in parts)
 
 
