@@ -192,6 +192,11 @@ def test_a_torch_extension_gets_flags_and_libraries_on_rocm_alone(project_of, sc
         }
 
 
+def test_a_torch_extension_is_not_given_objects_that_torch_cannot_link(project_of):
+    project = project_of("setup.py", 'ops = CUDAExtension("ops", ["a.cu"])\n')
+    assert project.add_flags(["-fgpu-rdc"], Phase.COMPILE) == ()
+
+
 def test_flags_that_torch_gives_to_both_compilers_get_nothing_but_have_a_line(project_of):
     project = project_of("setup.py", 'CUDAExtension(\n  extra_compile_args=["-g"],\n  libraries=[])\n')
     assert project.add_flags(["-fgpu-rdc"], Phase.COMPILE) == ()

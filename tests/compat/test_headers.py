@@ -87,6 +87,23 @@ def test_against_later_releases_with_clang_20(release, tmp_path, monkeypatch):
         assert "__hip_readfirstlane" not in assembly  # which HIP's own *_sync functions call
 
 
+@other_toolchain
+@pytest.mark.parametrize("release", ["6.2", "7.1"])
+def test_bfloat16_passes_between_gcc_and_hipcc(release, tmp_path, monkeypatch):
+    """HIP's own header needs a type that g++ has only from 13."""
+    switch_to(release, monkeypatch)
+    shutil.copytree(HEADERS, folder := tmp_path / "compat")
+    start = '#include "bfloat16.h"\nfloat doubled(__nv_bfloat16 *value)'
+    (folder / "gpu.hip").write_text(start + " { return 2 * __bfloat162float(*value); }\n")
+    (folder / "host.cpp").write_text(start + ";\nint main() { auto x = __float2bfloat16(1.5f); return doubled(&x); }\n")
+    script = (
+        'g++ -std=c++17 -D__HIP_PLATFORM_AMD__ -isystem "$ROCM_PATH/include" -c host.cpp'
+        " && hipcc --offload-arch=gfx942 gpu.hip -x none host.o -o app && ./app"
+    )
+    status, output = Launcher().run(script, folder)
+    assert status == 3, output
+
+
 @pytest.mark.parametrize("with_libraries", [False, pytest.param(True, marks=other_toolchain)])
 @pytest.mark.plain_hipcc
 def test_against_hip_5(with_libraries, place_for):

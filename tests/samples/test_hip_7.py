@@ -1,6 +1,7 @@
 """Ports with HIP 7.1's headers and clang 20: the sample projects, and what only that release does."""
 
 import json
+import shutil
 
 import pytest
 
@@ -79,6 +80,22 @@ def test_compressed_code_of_two_sources_counts_as_built(make_repo):
     recipe = "app:\n\thipcc --offload-arch=gfx942 --offload-compress -shared -fPIC one.hip two.hip -o app\n"
     done = make_repo({**files, "Makefile": recipe}).hipwb("build", "--yes", "--arch=gfx942")
     assert done.returncode == 0, done.stdout
+
+
+def test_a_target_of_cu_files_alone_links_where_hipcc_names_clang(make_repo, tmp_path, monkeypatch):
+    """As ROCm 6.0's does."""
+    (hipcc := tmp_path / "bin/hipcc").parent.mkdir()
+    hipcc.write_text(
+        f'#!/bin/bash\nset -o pipefail\n{shutil.which("hipcc")} "$@" | sed "/^hipcc-cmd/s/clang++/clang/"\n'
+    )
+    hipcc.chmod(0o755)
+    lists = "cmake_minimum_required(VERSION 3.21)\nproject(one LANGUAGES CUDA)\nadd_executable(app main.cu)\n"
+    source = "#include <iostream>\n__global__ void idle() {}\nint main() { std::cout << 1; }\n"
+    (repo := make_repo({"CMakeLists.txt": lists, "main.cu": source})).accept_all()
+    monkeypatch.setenv("HIPCC", str(hipcc))
+    done = repo.run("sh", "-c", "cmake -B build -DUSE_HIP=ON -DCMAKE_HIP_ARCHITECTURES=gfx942 && cmake --build build")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert f"HIPCC_PROGRAM:FILEPATH={hipcc}" in repo.read("build/CMakeCache.txt")
 
 
 def test_the_compiler_says_which_targets_have_a_feature():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from workbench.triage.logs.torch_copies import copy_path
+from workbench.triage.logs.torch_copies import copy_path, lines_added
 
 KERNEL = "// kernel\n__global__ void add(int *cell) {\n  *cell += amount;\n}\n"
 FILES = {
@@ -81,6 +81,14 @@ def test_follow_on_errors_sit_under_their_cause(triage):
         ("ops/plain.cpp:1", 2),
         ("left/util.h:1", 1),
     ]
+
+
+@pytest.mark.parametrize(
+    ("header", "added"),
+    [("cuda.h", 1), ("cuda_profiler_api.h", 1), ("cuda_fp16.h", 2), ("curand_kernel.h", 2), ("THC/THCAtomics.cuh", 2)],
+)
+def test_torch_adds_the_runtimes_header_unless_the_file_itself_names_it(header, added):
+    assert lines_added(f"#include <{header}>\n{KERNEL}") == added
 
 
 def test_torchs_names_for_its_copies():

@@ -21,7 +21,7 @@ def copy_path(path: str) -> str:
 
 def lines_added(source: str) -> int:
     """A notice, and the runtime's header where device code lacks it."""
-    has_runtime = re.search(r'#include [<"](cuda|cuda_runtime|cuda_runtime_api|hip/hip_runtime(?:_api)?)\.h', source)
+    has_runtime = re.search(r'#include [<"](cuda|cuda_profiler_api|(?:cuda|hip/hip)_runtime(?:_api)?)\.h', source)
     return 1 + bool(not has_runtime and re.search(r"__global__|__shared__|__syncthreads|<<<", source))
 
 
