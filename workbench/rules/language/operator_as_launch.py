@@ -1,12 +1,12 @@
 import re
 from collections.abc import Iterator
 
-from workbench.cxx.tokens import SourceFile
+from workbench.cxx.tokens import SourceFile, word
 from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Example, Rule
 
-_RUN_TOGETHER = re.compile(r"\boperator\s*<<(?=<)")
+_RUN_TOGETHER = re.compile(rf"{word('operator')}\s*<<(?=<)")
 
 
 class OperatorAsLaunch(Rule):
