@@ -14,6 +14,7 @@ def port(bench: Bench) -> Iterator[Row]:
     porting = seconds_of([HIPWB, "port", "--review", "--yes", "--arch", "gfx90a"], root, bench.memory)
     clean = copies(root, bench.scratch / "clean")
     with Port(clean, {"arch": ["gfx90a"]}) as opened:
+        opened.probe_toolchain(is_required=True)  # the command depends on it
         plan = opened.plan_build()
     build = seconds_of(for_amd_on_all_cores("sh", "-c", plan.command), clean / plan.folder)
     yield ratio_row("port --review, with proofs, cold", porting, "a clean build of its result", build, 3)
