@@ -32,6 +32,7 @@ BLAS = Supplied(
     look_at="Before ROCm 6, the fast compute types and TF32 are computed in full precision: slower, and more exact.",
 )
 WARP_LANES = Supplied("warp_lanes.h", "the number of lanes in a warp")
+HALF_PAIRS = Supplied("half_pairs.h", "the members of pairs")
 LAUNCH_BOUNDS = Supplied("launch_bounds.h", "CUDA's meaning of __launch_bounds__")
 PTX_INSTRUCTIONS = Supplied("ptx_instructions.h", "what PTX's instructions compute", is_divisible=True)
 PTX_MATRICES = Supplied("ptx_matrices.h", "PTX's matrix instructions")

@@ -1,14 +1,19 @@
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
+from workbench.compat.contents import HALF_PAIRS
+from workbench.cxx.functions import is_in_template
 from workbench.cxx.tokens import SourceFile
 from workbench.cxx.unit import Cursor, ParsedUnit, kind_of
 from workbench.model import Finding, Fix, Impact, Safety
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import wrap
 from workbench.rules.api.rule import Example, Rule
+from workbench.rules.api.supplying import include_for_both
 
 _MEMBER = re.compile(r"(?<!Idx)(?<!Dim)(?:\.|->)[xy]\b")
+_ACCESS = re.compile(r"(.+?)\s*(\.|->)\s*([xy])", re.DOTALL)
 _AS_HALF = "reinterpret_cast<__half &>"
 _TITLE = "Reach the halves of a __half2 through its functions"
 
@@ -46,6 +51,19 @@ class Half2Members(Rule):
             """,
             becomes="exchange(reinterpret_cast<__half &>(pair->x), &reinterpret_cast<__half &>(pair[1].y));",
         ),
+        Example(
+            "In a template that also serves other pairs",
+            """
+            #include <cuda_runtime.h>
+            #include <cuda_fp16.h>
+            template <class Pair> __global__ void spread(Pair *pair, const Pair *from) { pair->x = from[1].y; } // <- here
+            void both(__half2 *halves, float2 *floats) {
+              spread<<<1, 1>>>(halves, halves);
+              spread<<<1, 1>>>(floats, floats);
+            }
+            """,
+            becomes="hip_compat::x_of(*pair) = hip_compat::y_of(from[1]);",
+        ),
         Example("The raw bits, on purpose", "#include <cuda_fp16.h>\nint bits(__half2_raw pair) { return pair.x; }\n"),
     )
 
@@ -65,7 +83,10 @@ class Half2Members(Rule):
                 continue
             is_variable = not cursor.type.is_const_qualified() and "(" not in source.code[slice(*span)]
             is_bound = is_variable and _may_be_bound(source, *span)
-            fix = Fix(_TITLE, Safety.SAFE, wrap(source, span, _AS_HALF)) if is_bound else _fix(source, *span)
+            if is_in_template(source, start.offset) or source.directive_at(start.offset):
+                fix = None if cursor.type.is_volatile_qualified() else _for_any_pair(source, *span, context)
+            else:
+                fix = Fix(_TITLE, Safety.SAFE, wrap(source, span, _AS_HALF)) if is_bound else _fix(source, *span)
             message = f"the {cursor.spelling} of a __half2 is an integer in this HIP"
             advice = "With this HIP, whatever the GPU, a half of 1.5 reads as 15872."
             yield self.finding(source.location(start.offset), message, fix, advice=advice)
@@ -92,8 +113,17 @@ def _may_be_bound(source: SourceFile, start: int, end: int) -> bool:
     return bool(is_whole and (is_argument or re.search(r"(?:&\s*\w+\s*=|[(,=]\s*&)\s*\Z", before)))
 
 
+def _for_any_pair(source: SourceFile, start: int, end: int, context: Context) -> Fix | None:
+    """Another instance of the same text may have a float2 there."""
+    if (member := _ACCESS.fullmatch(source.text, start, end)) is None:
+        return None
+    call = source.edit(start, end, f"hip_compat::{member[3]}_of({'*' * (member[2] == '->')}{member[1]})")
+    header = include_for_both(source, HALF_PAIRS, context)
+    return replace(header, title=_TITLE, edits=(*header.edits, call))
+
+
 def _fix(source: SourceFile, start: int, end: int) -> Fix | None:
-    member = re.fullmatch(r"(.+?)\s*(\.|->)\s*([xy])", source.text[start:end], re.DOTALL)
+    member = _ACCESS.fullmatch(source.text, start, end)
     after = re.compile(r"\s*([-+*/]?)=(?!=)\s*([^;]*)(?=;)").match(source.code, end)
     if member is None or re.search(r"(?<![&\w)\]])\s*&\s*\Z", source.code[max(start - 20, 0) : start]):
         return None
