@@ -56,7 +56,8 @@ class Half2Members(Rule):
             """
             #include <cuda_runtime.h>
             #include <cuda_fp16.h>
-            template <class Pair> __global__ void spread(Pair *pair, const Pair *from) { pair->x = from[1].y; } // <- here
+            template <class Pair>
+            __global__ void spread(Pair *pair, const Pair *from) { pair->x = from[1].y; } // <- here
             void both(__half2 *halves, float2 *floats) {
               spread<<<1, 1>>>(halves, halves);
               spread<<<1, 1>>>(floats, floats);
