@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from workbench.buildsys.kinds import is_build_file
 from workbench.buildsys.project import Project
 from workbench.cxx.tree import Tree
-from workbench.text.paths import SOURCE_SUFFIXES, folders_above, is_inside
+from workbench.text.paths import SOURCE_SUFFIXES, are_nested, folders_above
 from workbench.toolchain.bundles import targets_in_files
 from workbench.toolchain.hipcc import Toolchain
 from workbench.vcs.repository import Repository
@@ -55,7 +55,7 @@ class ProductCheck:
     def _without_neighbours(self, paths: Sequence[str]) -> list[str]:
         """What lies in the folder of another project was made by that one's build."""
         folders = {posixpath.dirname(path) for path in self.tree.paths if is_build_file(path)}
-        others = {each for each in folders if not (is_inside(each, self.scope) or is_inside(self.scope, each))}
+        others = {each for each in folders if not are_nested(each, self.scope)}
         return [path for path in paths if others.isdisjoint(folders_above(path))]
 
     def _links_runtime(self, path: str) -> bool:

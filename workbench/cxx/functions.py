@@ -108,6 +108,11 @@ def is_in_template(source: SourceFile, offset: int) -> bool:
     return any(_closing_brace(source.statements, head.end() - 1) > offset for head in heads)
 
 
+def is_generic(source: SourceFile, offset: int) -> bool:
+    """In a template or a macro, where another instance of the same text may have other types."""
+    return source.directive_at(offset) is not None or is_in_template(source, offset)
+
+
 def end_of_expression(source: SourceFile, start: int, operators: str = "(?!)") -> int:
     """At a comma, a semicolon, a bracket that it has not opened, or a match of `operators`."""
     marks, at = re.compile(rf"[(\[{{]|::|[,;)\]}}]|{operators}"), start

@@ -34,7 +34,7 @@ from workbench.session.proofs import Proofs
 from workbench.session.verified import Verified
 from workbench.storage import cache
 from workbench.storage.cache import cache_of
-from workbench.text.paths import is_about_building, is_inside
+from workbench.text.paths import are_nested, is_about_building
 from workbench.text.tree import Stamp, stamp_of
 from workbench.vcs import branch, journal
 from workbench.vcs.baseline import changes_without_port
@@ -148,10 +148,8 @@ class Workspace:
     @property
     def build_record(self) -> BuildRecord | None:
         """Not that of another project in this repository."""
-        if (record := self.builder.record) is None:
-            return None
-        folder = record.sources.folder
-        return record if is_inside(folder, self.scope) or is_inside(self.scope, folder) else None
+        record = self.builder.record
+        return record if record and are_nested(record.sources.folder, self.scope) else None
 
     @property
     def is_build_current(self) -> bool:

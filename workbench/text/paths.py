@@ -14,6 +14,10 @@ def is_inside(path: str, folder: str) -> bool:
     return not folder or path == folder or path.startswith(folder + "/")
 
 
+def are_nested(folder: str, other: str) -> bool:
+    return is_inside(folder, other) or is_inside(other, folder)
+
+
 def is_compat(path: str) -> bool:
     """Whether a file is one that a port added."""
     return f"/{COMPAT_FOLDER}/" in f"/{path}"

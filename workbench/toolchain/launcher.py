@@ -23,6 +23,7 @@ class Launcher:
     words: tuple[str, ...] = ()
     path_map: tuple[tuple[str, str], ...] = ()  # a folder here, and the same folder there
     sysroot: str | None = None  # where the other side's / can be read from here
+    is_silent: bool = False  # what it says itself on standard error is dropped
 
     @classmethod
     def from_settings(cls, settings: Settings) -> "Launcher":
@@ -34,8 +35,8 @@ class Launcher:
         return cls(words, path_map, settings.sysroot or jail)
 
     def silenced(self) -> "Launcher":
-        """Without what the launcher itself says on standard error. A script must send its own errors elsewhere."""
-        return replace(self, words=("sh", "-c", 'exec "$@" 2> /dev/null', "sh", *self.words)) if self.words else self
+        """A script's own errors then come on standard output."""
+        return replace(self, is_silent=bool(self.words))
 
     def there(self, path: Path | str) -> str:
         return _rebase(str(path), list(self.path_map))
@@ -45,6 +46,8 @@ class Launcher:
         exports = " ".join(
             f"{name}={shlex.quote(value)}" for name, value in {"HIP_PLATFORM": "amd", **(env or {})}.items()
         )
+        if self.is_silent:
+            script = f"exec 2>&1\n{script}"
         shell = [
             "sh",
             "-c",
@@ -52,7 +55,8 @@ class Launcher:
         ]
         if any(Path(word).name == "ssh" for word in self.words):
             shell = [shlex.join(shell)]  # ssh hands its words to one more shell
-        return [*self.words, *shell]
+        silencing = ["sh", "-c", 'exec "$@" 2> /dev/null', "sh"] * self.is_silent
+        return [*silencing, *self.words, *shell]
 
     def run(self, script: str, folder: Path | None = None, timeout: float | None = 120) -> tuple[int, str]:
         """The exit status, and all output. With no timeout it stays in the caller's process group, to end with it.

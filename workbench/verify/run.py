@@ -156,7 +156,7 @@ class Run:
         # A scheduler's messages differ from run to run, and are not the program's.
         process = Attached(launcher) if has_terminal else self._logged(output, launcher.silenced())
         started = time.monotonic()
-        process.start(script if has_terminal else f"exec 2>&1\n{script}", self.copy.root / job.folder, variables)
+        process.start(script, self.copy.root / job.folder, variables)
         try:
             is_within_memory = self._serve(process, folder, mode)
         finally:

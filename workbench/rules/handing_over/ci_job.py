@@ -1,6 +1,7 @@
 import json
 import re
 import shlex
+from functools import cache
 from importlib.metadata import distribution
 
 from workbench.buildsys.project import Project
@@ -87,6 +88,7 @@ class CiJob(OfferRule):
         return self.finding(job.location(edits[-1].start), "the job does not run what was verified", fix)
 
 
+@cache
 def _own_requirement() -> str | None:
     """None for a copy from a folder or a file: on an index, its name may be a stranger's."""
     own = distribution("hip-workbench")

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from workbench.compat.contents import HALF_PAIRS
-from workbench.cxx.functions import is_in_template
+from workbench.cxx.functions import is_generic
 from workbench.cxx.tokens import SourceFile
 from workbench.cxx.unit import Cursor, ParsedUnit, kind_of
 from workbench.model import Finding, Fix, Impact, Safety
@@ -83,11 +83,12 @@ class Half2Members(Rule):
             if source.code.endswith(f"{_AS_HALF}(", 0, start.offset):
                 continue
             is_variable = not cursor.type.is_const_qualified() and "(" not in source.code[slice(*span)]
-            is_bound = is_variable and _may_be_bound(source, *span)
-            if is_in_template(source, start.offset) or source.directive_at(start.offset):
+            if is_generic(source, start.offset):
                 fix = None if cursor.type.is_volatile_qualified() else _for_any_pair(source, *span, context)
+            elif is_variable and _may_be_bound(source, *span):
+                fix = Fix(_TITLE, Safety.SAFE, wrap(source, span, _AS_HALF))
             else:
-                fix = Fix(_TITLE, Safety.SAFE, wrap(source, span, _AS_HALF)) if is_bound else _fix(source, *span)
+                fix = _fix(source, *span)
             message = f"the {cursor.spelling} of a __half2 is an integer in this HIP"
             advice = "With this HIP, whatever the GPU, a half of 1.5 reads as 15872."
             yield self.finding(source.location(start.offset), message, fix, advice=advice)

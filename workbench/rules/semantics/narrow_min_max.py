@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from workbench.cxx.functions import function_holding, is_in_template
+from workbench.cxx.functions import function_holding, is_generic
 from workbench.cxx.tokens import SourceFile
 from workbench.cxx.unit import Cursor, ParsedUnit, integer_value, kind_of
 from workbench.model import Finding, Fix, Impact, Safety
@@ -124,17 +124,16 @@ class NarrowMinMax(Rule):
         if not widest or result not in ("INT", "DOUBLE") or not (example := _difference(arguments, widest, result)):
             return
         name, common = source.code[start : start + 3], _WIDER[widest]
-        # Another instance of the same text may have other types.
-        is_generic = is_in_template(source, start) or source.directive_at(start) is not None
+        types_vary = is_generic(source, start)
         both = " + ".join(f"({source.text[slice(*each.span)]})" for each in arguments)
-        written = f"decltype({both})" if is_generic else common
+        written = f"decltype({both})" if types_vary else common
         if is_host:
             opening = start - 2 * source.code.endswith("::", 0, start)
             edits = [source.edit(opening, start + 3, f"std::{name}<{written}>")]
             if not any(each.header == "algorithm" for each in source.includes):
                 edits.append(add_include_at_top(source, "algorithm"))
         else:
-            narrower = (each.span for each in arguments if is_generic or each.kind != widest)
+            narrower = (each.span for each in arguments if types_vary or each.kind != widest)
             edits = [edit for span in narrower for edit in wrap(source, span, f"static_cast<{written}>")]
         message = f"{name} computes in {result.lower()}{' on the host' * is_host}, and CUDA's in {common}"
         advice = f"With hipcc, whatever the GPU, {example}."
