@@ -24,6 +24,13 @@ __global__ void __launch_bounds__(256, 2) others(const __grid_constant__ float4 
   *small = __nv_fp8_e4m3(float(small[1]) * 2);
   *count = __shfl_sync(-1, *count, 0) + __shfl_down_sync(0xffff, *count, 1) + __ballot_sync(__activemask(), 1);
 }
+#include <algorithm>
+namespace beside_std {
+using namespace std;
+static_assert(is_same<decltype(min(1, 2u)), unsigned>::value);
+int chosen(unsigned size) { return *&min<int>(1, size); }  // std's, which gives a reference
+__host__ __device__ float larger(size_t size, float share) { return min(size, size) + max(share, share) + max(1, 2); }
+}
 void CUDART_CB on_done(hipStream_t, hipError_t, void *) {}
 bool reserve(float *&rows, size_t &pitch, hipEvent_t &event) {
   if (hipMemcpyToSymbolAsync(rows, &pitch, 4) || hipMemcpyFromSymbolAsync(&pitch, rows, 4, 0)) return true;

@@ -33,6 +33,10 @@ BLAS = Supplied(
 )
 WARP_LANES = Supplied("warp_lanes.h", "the number of lanes in a warp")
 HALF_PAIRS = Supplied("half_pairs.h", "the members of pairs")
+FIRST_MEMBER = Supplied("first_member.h", "CUDA's meaning of one value in braces")
+MIN_MAX = Supplied("min_max.h", "CUDA's min and max")
+DEVICE_ADDRESSES = Supplied("device_addresses.h", "CUdeviceptr as an integer")
+NARROWING = Supplied("narrowing.h", "nvcc's conversions in braces")
 LAUNCH_BOUNDS = Supplied("launch_bounds.h", "CUDA's meaning of __launch_bounds__")
 PTX_INSTRUCTIONS = Supplied("ptx_instructions.h", "what PTX's instructions compute", is_divisible=True)
 PTX_MATRICES = Supplied("ptx_matrices.h", "PTX's matrix instructions")
@@ -54,6 +58,7 @@ SUPPLIED = (
     BFLOAT16,
     BLAS,
     LAUNCH_BOUNDS,
+    MIN_MAX,
     PTX_INSTRUCTIONS,
     PTX_MATRICES,
     TENSOR_CORES,
@@ -152,6 +157,13 @@ SUPPLIED = (
         error=r"call to 'atomic(?:CAS'(?s:.*)from '[^']*(?:short|uint16_t)|M(?:in|ax)'(?s:.*)from 'long long"
         r"|Add'(?s:.*)from 'float[24]) \*'",
         is_divisible=True,
+    ),
+    Supplied(
+        "later_calls.h",
+        "CUDA 12's and 13's forms of runtime calls",
+        r"(?:cudaG|CUg)raphExecUpdateResultInfo",
+        error=r"matching function for call to 'hip(?:Graph(?:ExecUpdate|GetEdges|(?:Add|Remove|NodeGet)Depend\w+)"
+        r"|Mem(?:Advise|PrefetchAsync|cpyAsync)|StreamUpdateCaptureDependencies)'",
     ),
     Supplied(
         "runtime_overloads.h",

@@ -1,18 +1,23 @@
 """What rules ask of a file that libclang has parsed. Only worker processes may do this: it can crash."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import Any
 
+from workbench.cxx.conditions import branches_around
+from workbench.cxx.macros import Place, with_expansions
 from workbench.cxx.tokens import Position, SourceFile
 from workbench.cxx.tree import Tree
 from workbench.text.file import decode, encode
+from workbench.text.paths import is_compat
 from workbench.toolchain.parser import Parser
 
 _ERROR = 3
 _INTEGER = 1  # CXEval_Int
+_OF_THE_DEVICE_PASS = re.compile(r"__(?:HIP_DEVICE_COMPILE|HIP_ARCH_|AMDGCN|gfx|GFX)")
 
 Cursor = Any  # clang.cindex has no type annotations
 
@@ -83,8 +88,8 @@ class ParsedUnit:
             self._sources[name] = self._tree.get(path) if path in self._tree.paths else None
         return self._sources[name]
 
-    def cursors(self, unit: Any, near: Collection[tuple[str, int]] | None = None) -> Iterator[Cursor]:
-        """Every node of the repository's own declarations; or only of those that hold a (path, offset) in `near`."""
+    def cursors(self, unit: Any, near: Collection[Place] | None = None) -> Iterator[Cursor]:
+        """Every node of the repository's own declarations; or only of those that hold a place in `near`."""
         lines = defaultdict(list)
         for path, offset in near or ():
             if source := self._tree.get(path):
@@ -108,33 +113,43 @@ class ParsedUnit:
                     yield cursor
                     pending.extend(reversed(list(cursor.get_children())))
 
-    def expressions_at(self, starts: Collection[tuple[str, int]]) -> Iterator[tuple[tuple[str, int], Cursor]]:
-        """The outermost expression that begins at each (path, offset), in whichever pass compiles it."""
+    def nodes_near(self, places: Collection[Place]) -> Iterator[Cursor]:
+        """Those of the declarations that hold the places or expand them, with each instance of a template."""
+        sources = {each.path: each for each in self._own_sources} if places else {}
+        near = with_expansions(places, sources)
+        yield from self.cursors(self.host, near) if near else ()
+        # The host pass sees kernels too, but not what is kept for the device's.
+        if any(_OF_THE_DEVICE_PASS.search(each.code) for each in sources.values()):
+            conditional = [(path, at) for path, at in near if path in sources and branches_around(sources[path], at)]
+            yield from self.cursors(self.device, conditional) if conditional else ()
+
+    @cached_property
+    def _own_sources(self) -> list[SourceFile]:
+        names = [str(self._tree.root / self.path), *(each.include.name for each in self.host.get_includes())]
+        return [source for source in dict.fromkeys(map(self._source, names)) if source and not is_compat(source.path)]
+
+    def expressions_at(self, starts: Collection[Place]) -> Iterator[tuple[Place, Cursor]]:
+        """The outermost expression that begins at each place."""
         missing = set(starts)
-        for side in ("host", "device"):
+        for cursor in filter(_is_expression, self.nodes_near(starts)):
+            for start in missing & self._starts_of(cursor):
+                missing.remove(start)
+                yield start, cursor
             if not missing:
                 return
-            for cursor in self.cursors(getattr(self, side), None if self._is_in_macro(missing) else missing):
-                written = self.written_at(cursor) if _is_expression(cursor) else None
-                if written and (start := (written.source.path, written.offset)) in missing:
-                    missing.remove(start)
-                    yield start, cursor
 
-    def nodes_at(self, starts: Collection[tuple[str, int]], kind: str) -> Iterator[tuple[tuple[str, int], Cursor]]:
-        """The innermost node of a kind that begins at each (path, offset), in the host pass, which sees kernels too."""
-        found = {}
-        for cursor in self.cursors(self.host, None if self._is_in_macro(starts) else starts) if starts else ():
-            written = self.written_at(cursor) if kind_of(cursor) == kind else None
-            if written and (start := (written.source.path, written.offset)) in starts:
-                found[start] = cursor
-        return iter(found.items())
+    def nodes_at(self, starts: Collection[Place], kind: str) -> Iterator[tuple[Place, Cursor]]:
+        """Each node of a kind that begins at one of the places. Text in a template or a macro may have many."""
+        for cursor in self.nodes_near(starts):
+            if kind_of(cursor) == kind:
+                yield from ((start, cursor) for start in self._starts_of(cursor) if start in starts)
 
-    def _is_in_macro(self, starts: Collection[tuple[str, int]]) -> bool:
-        """Then it may be used anywhere."""
-        return any((source := self._tree.get(path)) and source.directive_at(offset) for path, offset in starts)
+    def _starts_of(self, cursor: Cursor) -> set[Place]:
+        positions = self.written_at(cursor), self.spelled_at(cursor, cursor.extent.start)
+        return {(each.source.path, each.offset) for each in positions if each}
 
     def written_at(self, cursor: Cursor, *, end: bool = False) -> Position | None:
-        """Where a node begins in the text; for a macro's argument, where the argument was written."""
+        """Where a node begins: a macro's argument where that was written, and its body where the macro was used."""
         import ctypes
 
         from clang import cindex
@@ -143,10 +158,19 @@ class ParsedUnit:
         locate = cindex.conf.lib.clang_getFileLocation
         locate.argtypes = [cindex.SourceLocation, *[ctypes.c_void_p] * 4]
         locate(cursor.extent.end if end else cursor.extent.start, ctypes.byref(file), None, None, ctypes.byref(offset))
-        source = self._source(cindex.File(file).name) if file else None
-        # libclang counts bytes, and the rest of the workbench counts characters.
-        if source is None:
+        return self._position(cindex.File(file).name, offset.value) if file else None
+
+    def spelled_at(self, cursor: Cursor, location: Any) -> Position | None:
+        """Where the token at one of a node's locations stands, be that in a macro's body."""
+        from clang import cindex
+
+        # Before clang 19, only its tokenizer tells.
+        tokens = cursor.translation_unit.get_tokens(extent=cindex.SourceRange.from_locations(location, location))
+        spelled = next((each.location for each in tokens), None)
+        return self._position(spelled.file.name, spelled.offset) if spelled and spelled.file else None
+
+    def _position(self, name: str, byte: int) -> Position | None:
+        """libclang counts bytes, and the rest of the workbench counts characters."""
+        if (source := self._source(name)) is None:
             return None
-        return Position(
-            source, offset.value if source.text.isascii() else len(decode(encode(source.text)[: offset.value]))
-        )
+        return Position(source, byte if source.text.isascii() else len(decode(encode(source.text)[:byte])))

@@ -1,4 +1,4 @@
-// The members of any pair, for code that serves several types. Those of HIP 5's __half2 are integers, and not halves.
+// The members of any pair. Those of HIP 5's __half2 are integers, and not halves.
 #pragma once
 
 struct __half;
@@ -23,4 +23,6 @@ HIP_COMPAT_MEMBER(x, 0, )
 HIP_COMPAT_MEMBER(y, 2, )
 HIP_COMPAT_MEMBER(x, 0, const)
 HIP_COMPAT_MEMBER(y, 2, const)
+HIP_COMPAT_MEMBER(x, 0, volatile)
+HIP_COMPAT_MEMBER(y, 2, volatile)
 }  // namespace hip_compat

@@ -3,19 +3,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from workbench.compat.contents import HALF_PAIRS
-from workbench.cxx.functions import is_generic
-from workbench.cxx.tokens import SourceFile
+from workbench.cxx.functions import operand_from
+from workbench.cxx.tokens import Position, SourceFile
 from workbench.cxx.unit import Cursor, ParsedUnit, kind_of
-from workbench.model import Finding, Fix, Impact, Safety
+from workbench.model import Finding, Fix, Impact
 from workbench.rules.api.context import Context
-from workbench.rules.api.editing import wrap
 from workbench.rules.api.rule import Example, Rule
 from workbench.rules.api.supplying import include_for_both
 
-_MEMBER = re.compile(r"(?<!Idx)(?<!Dim)(?:\.|->)[xy]\b")
-_ACCESS = re.compile(r"(.+?)\s*(\.|->)\s*([xy])", re.DOTALL)
-_AS_HALF = "reinterpret_cast<__half &>"
-_TITLE = "Reach the halves of a __half2 through its functions"
+_MEMBER = re.compile(r"(?<!Idx)(?<!Dim)(?:\.|->)\s*[xy]\b")
+_OPERATOR = re.compile(r"\s*(\.|->)\s*\Z")
+_FIRST_WORD = re.compile(r"(?<![\w.])(?<!->)(?<!::)[A-Za-z_]")
+_TITLE = "Reach the halves of a __half2 through functions"
 
 
 class Half2Members(Rule):
@@ -25,7 +24,7 @@ class Half2Members(Rule):
     impact = Impact.WRONG_RESULT
     explanation = (
         "In CUDA, a __half2's x and y are __half. In HIP 5 they are unsigned short, so they are read and written as "
-        "integers: the bits, and not the number. The functions for the two halves mean the same in both."
+        "integers: the bits, and not the number. A supplied function gives the halves in both."
     )
     examples = (
         Example(
@@ -38,8 +37,8 @@ class Half2Members(Rule):
               sides[2].y = __float2half(3); // <- here
             }
             """,
-            becomes="(float)__low2half(sides[1]) * (float)__high2half(*sides);\n"
-            "  sides[2] = __halves2half2(__low2half(sides[2]), __float2half(3));",
+            becomes="(float)hip_compat::x_of(sides[1]) * (float)hip_compat::y_of(*sides);\n"
+            "  hip_compat::y_of(sides[2]) = __float2half(3);",
         ),
         Example(
             "Passed by reference, and by address",
@@ -49,7 +48,16 @@ class Half2Members(Rule):
             __device__ void exchange(__half &one, __half *other) { one = *other; }
             __global__ void turn(__half2 *pair) { exchange(pair->x, &pair[1].y); } // <- here
             """,
-            becomes="exchange(reinterpret_cast<__half &>(pair->x), &reinterpret_cast<__half &>(pair[1].y));",
+            becomes="exchange(hip_compat::x_of(*pair), &hip_compat::y_of(pair[1]));",
+        ),
+        Example(
+            "Chosen, and then written",
+            """
+            #include <cuda_runtime.h>
+            #include <cuda_fp16.h>
+            __global__ void fill(__half2 *pair, __half *from) { (threadIdx.x ? pair->y : pair->x) = *from; } // <- here
+            """,
+            becomes="(threadIdx.x ? hip_compat::y_of(*pair) : hip_compat::x_of(*pair)) = *from;",
         ),
         Example(
             "In a template that also serves other pairs",
@@ -65,6 +73,23 @@ class Half2Members(Rule):
             """,
             becomes="hip_compat::x_of(*pair) = hip_compat::y_of(from[1]);",
         ),
+        Example(
+            "In macros, and in code for the device alone",
+            """
+            #include <cuda_runtime.h>
+            #include <cuda_fp16.h>
+            #define FIRST(pair) (float)(pair).x // <- here
+            #define BOTH(pairs) FIRST(pairs[0]) + (float)pairs[1].y // <- here
+            __global__ void add(__half2 *halves, float2 *floats) {
+              floats->x = BOTH(halves) + BOTH(floats);
+            #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+              floats->y = halves->y; // <- here
+            #endif
+            }
+            """,
+            becomes="(float)hip_compat::x_of((pair))\n"
+            "#define BOTH(pairs) FIRST(pairs[0]) + (float)hip_compat::y_of(pairs[1])",
+        ),
         Example("The raw bits, on purpose", "#include <cuda_fp16.h>\nint bits(__half2_raw pair) { return pair.x; }\n"),
     )
 
@@ -74,24 +99,27 @@ class Half2Members(Rule):
             return
         members = {(source.path, each.start()) for source in sources for each in _MEMBER.finditer(source.code)}
         seen = set()
-        for cursor in filter(_is_integer_member, unit.cursors(unit.host, members)):
-            start, end = unit.written_at(cursor), unit.written_at(cursor, end=True)
-            if not (start and end and start.source is end.source) or (start.source.path, start.offset) in seen:
+        for cursor in filter(_is_integer_member, unit.nodes_near(members)):
+            if (name := unit.spelled_at(cursor, cursor.location)) is None or (name.source.path, name.offset) in seen:
                 continue
-            source, span = start.source, (start.offset, end.offset)
-            seen.add((source.path, start.offset))
-            if source.code.endswith(f"{_AS_HALF}(", 0, start.offset):
-                continue
-            is_variable = not cursor.type.is_const_qualified() and "(" not in source.code[slice(*span)]
-            if is_generic(source, start.offset):
-                fix = None if cursor.type.is_volatile_qualified() else _for_any_pair(source, *span, context)
-            elif is_variable and _may_be_bound(source, *span):
-                fix = Fix(_TITLE, Safety.SAFE, wrap(source, span, _AS_HALF))
-            else:
-                fix = _fix(source, *span)
+            seen.add((name.source.path, name.offset))
+            source, start = name.source, _start_of_access(unit, cursor, name)
+            fix = None if start is None else _through_a_function(source, start, name.offset, context)
             message = f"the {cursor.spelling} of a __half2 is an integer in this HIP"
             advice = "With this HIP, whatever the GPU, a half of 1.5 reads as 15872."
-            yield self.finding(source.location(start.offset), message, fix, advice=advice)
+            yield self.finding(source.location(name.offset if start is None else start), message, fix, advice=advice)
+
+
+def _start_of_access(unit: ParsedUnit, cursor: Cursor, name: Position) -> int | None:
+    """In the text that holds the member's name."""
+    source, macro = name.source, name.source.directive_at(name.offset)
+    for start in (unit.written_at(cursor), unit.spelled_at(cursor, cursor.extent.start)):
+        if start and start.source is source and source.directive_at(start.offset) == macro:
+            return start.offset
+    # It begins with a parameter of the macro, or with another macro.
+    words = _FIRST_WORD.finditer(source.code, macro.argument_start, name.offset) if macro else ()
+    spans = filter(None, (operand_from(source, each.start()) for each in words))
+    return next((start for start, end in reversed(list(spans)) if end > name.offset), None)
 
 
 def _is_integer_member(cursor: Cursor) -> bool:
@@ -104,42 +132,11 @@ def _is_integer_member(cursor: Cursor) -> bool:
     )
 
 
-def _may_be_bound(source: SourceFile, start: int, end: int) -> bool:
-    """To a reference or a pointer, through which it may be written. CUDA's own functions take values."""
-    before = source.code[source.code.rfind(";", 0, start) + 1 : start]
-    while (shorter := re.sub(r"\([^()]*\)", "", before)) != before:
-        before = shorter
-    callee = re.search(r"([\w>]+)\s*\((?:[^()]*,)?\s*\Z", before)
-    is_argument = callee and not re.fullmatch(r"__\w+|float>?|double>?|if|while", callee[1])
-    is_whole = re.compile(r"\s*[,;)]").match(source.code, end)
-    return bool(is_whole and (is_argument or re.search(r"(?:&\s*\w+\s*=|[(,=]\s*&)\s*\Z", before)))
-
-
-def _for_any_pair(source: SourceFile, start: int, end: int, context: Context) -> Fix | None:
-    """Another instance of the same text may have a float2 there."""
-    if (member := _ACCESS.fullmatch(source.text, start, end)) is None:
+def _through_a_function(source: SourceFile, start: int, name_at: int, context: Context) -> Fix | None:
+    """It gives a reference, so it serves reads and writes alike, and a float2 in another instance of the text."""
+    if (operator := _OPERATOR.search(source.code, start, name_at)) is None:
         return None
-    call = source.edit(start, end, f"hip_compat::{member[3]}_of({'*' * (member[2] == '->')}{member[1]})")
+    opening = f"hip_compat::{source.code[name_at]}_of({'*' * (operator[1] == '->')}"
+    edits = source.edit(start, start, opening), source.edit(operator.start(), name_at + 1, ")")
     header = include_for_both(source, HALF_PAIRS, context)
-    return replace(header, title=_TITLE, edits=(*header.edits, call))
-
-
-def _fix(source: SourceFile, start: int, end: int) -> Fix | None:
-    member = _ACCESS.fullmatch(source.text, start, end)
-    after = re.compile(r"\s*([-+*/]?)=(?!=)\s*([^;]*)(?=;)").match(source.code, end)
-    if member is None or re.search(r"(?<![&\w)\]])\s*&\s*\Z", source.code[max(start - 20, 0) : start]):
-        return None
-    pair, is_low = "*" * (member[2] == "->") + member[1], member[3] == "x"
-    own, other = (f"__{half}2half({pair})" for half in (("low", "high") if is_low else ("high", "low")))
-    if after is None:
-        return Fix(_TITLE, Safety.SAFE, (source.edit(start, end, own),))
-    if re.search(r"\+\+|--|\w\s*\(", pair):  # it would be evaluated twice
-        return None
-    opening, closing = (f"{own} {after[1]} (", ")") if after[1] else ("", "")
-    edits = (
-        source.edit(start, after.start(2), f"{pair} = __halves2half2({'' if is_low else f'{other}, '}{opening}"),
-        source.edit(after.end(), after.end(), f"{closing}{f', {other}' if is_low else ''})"),
-    )
-    return Fix(
-        _TITLE, Safety.REVIEW, edits, look_at="The other half is written too: no other thread may be changing it."
-    )
+    return replace(header, title=_TITLE, edits=(*header.edits, *edits))

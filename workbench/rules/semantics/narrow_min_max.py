@@ -2,22 +2,28 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from workbench.cxx.functions import function_holding, is_generic
-from workbench.cxx.tokens import SourceFile
+from workbench.compat.contents import MIN_MAX
+from workbench.cxx.functions import function_holding
+from workbench.cxx.tokens import Position, SourceFile
 from workbench.cxx.unit import Cursor, ParsedUnit, integer_value, kind_of
-from workbench.model import Finding, Fix, Impact, Safety
+from workbench.model import Finding, Impact, Related
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
-from workbench.rules.api.editing import add_include_at_top, wrap
-from workbench.rules.api.locating import match_in_frames
+from workbench.rules.api.locating import function_at
 from workbench.rules.api.rule import Example, Failure, Rule
+from workbench.rules.api.supplying import has_header, supply_header
+from workbench.text.paths import is_compat
 
-_TITLE = "Keep the types of min's and max's arguments"
-_CALL = re.compile(r"(?<![\w.>])(?<!\w::)(?:min|max)\s*\(")
-_NEEDS_AN_INTEGER = re.compile(r"array subscript is not an integer|invalid operands to binary expression .*'double'")
-_UNSIGNED_BUILT_IN = re.compile(r"\b(?:threadIdx|blockIdx|blockDim|gridDim)\b")
+_CALL = re.compile(r"(?<![\w.>:])(?:::)?(?:min|max)\s*\(|(?<=[^:]:)(?:min|max)\s*\(")
+_OF_THE_WRONG_TYPE = re.compile(
+    r"array subscript is not an integer|invalid operands to binary expression .*'double'|deduced conflicting types"
+    r"|statement requires expression of integer type|narrowed from type .*'double'|must have the same type"
+    r"|deduced as .* but deduced as|call to '\w+' is ambiguous"
+)
+_DEDUCED_AS_DOUBLE = re.compile(r"conflicting types(?=.*'double')(?=.*(?:int|long)')")
 # In the order of C's usual conversions, which CUDA's overloads follow.
 _WIDER = {
+    "INT": "int",
     "UINT": "unsigned",
     "LONG": "long",
     "LONGLONG": "long long",
@@ -26,36 +32,41 @@ _WIDER = {
     "FLOAT": "float",
     "DOUBLE": "double",
 }
+_SUPPLIED = '#include "min_max.h"'
 
 
 class NarrowMinMax(Rule):
     name = "narrow-min-max"
     title = "min and max in another type"
-    commit_title = _TITLE
+    commit_title = "Keep the types of min's and max's arguments"
     impact = Impact.WRONG_RESULT
     explanation = (
         "CUDA has min and max for every arithmetic type, and for mixed signs. HIP has them on the host only for int, "
-        "and on the device mixed signs are compared as signed. The arguments are converted without a warning."
+        "and on the device it compares mixed types as int or as double. The arguments are converted without a warning."
     )
     examples = (
         Example(
-            "In a template, whose other instances have other types",
+            "In a template and a macro, whose other uses have other types",
             """
             #include <cuda_runtime.h>
-            template <class T> T capped(T size, int most) { return min(size, most); } // <- here
-            double both(long bytes, double share) { return capped(bytes, 9) + capped(share, 1); }
+            template <class T> struct Limit { T most; T of(T size) { return min(size, most); } }; // <- here
+            #define AT_LEAST_ONE(size) max(size, decltype(size)(1)) // <- here
+            double all(double share, long bytes) {
+              return Limit<double>{1}.of(share) + Limit<int>{9}.of(4) + AT_LEAST_ONE(bytes) + AT_LEAST_ONE(3);
+            }
             """,
-            becomes="std::min<decltype((size) + (most))>(size, most)",
+            becomes=_SUPPLIED,
+            converted='#include "hip_compat/min_max.h"',
         ),
         Example(
-            "64 bits on the host, and mixed signs on the device",
+            "64 bits on the host, mixed signs on the device, and a quotient that is no longer whole",
             """
             #include <cuda_runtime.h>
             long long chunk(long long left, long long most) { return min(left, most); } // <- here
             __global__ void clamp(unsigned *cells, int shift) { *cells = min(*cells, shift - 4); } // <- here
+            __global__ void halve(float *cells, short level) { *cells = min(level, 255) / 2; } // <- here
             """,
-            becomes="return std::min<long long>(left, most); }\n__global__ void clamp(unsigned *cells, int shift) { "
-            "*cells = min(*cells, static_cast<unsigned>(shift - 4));",
+            becomes=_SUPPLIED,
         ),
         Failure(
             "Mixed signs in a subscript",
@@ -63,7 +74,19 @@ class NarrowMinMax(Rule):
             #include <hip/hip_runtime.h>
             __global__ void last(int *cells, int count) { *cells = cells[min(count, blockIdx.x * 4)]; } // <- here
             """,
-            becomes="cells[min(static_cast<unsigned>(count), blockIdx.x * 4)]",
+            becomes='#include "hip_compat/min_max.h"',
+        ),
+        Failure(
+            "A template's argument that follows from them",
+            """
+            #include <hip/hip_runtime.h>
+            template <class T> __device__ T length(T from, T to) { return to - from; }
+            __global__ void measure(unsigned *cells, int count) {
+              auto end = min(*cells + 4, count); // <- here
+              *cells = length(*cells, end);
+            }
+            """,
+            becomes='#include "hip_compat/min_max.h"',
         ),
         Example(
             "Types that are kept",
@@ -79,81 +102,87 @@ class NarrowMinMax(Rule):
 
     def in_unit(self, unit: ParsedUnit, context: Context) -> Iterator[Finding]:
         calls = {
-            (source.path, call.start()): (source, call)
+            (source.path, call.start()): Position(source, call.start())
             for source in context.visible_from(unit.path)
+            if not has_header(source, MIN_MAX, context)
             for call in _CALL.finditer(source.code)
         }
+        found = set()
         for start, cursor in unit.nodes_at(calls, "CALL_EXPR"):
-            callee, (source, call) = cursor.referenced, calls[start]
-            if callee is None or unit.source_at(callee.location) or "hip" not in callee.location.file.name:
+            callee, (source, offset) = cursor.referenced, calls[start]
+            if start in found or callee is None or unit.source_at(callee.location):
                 continue
-            spans, given = source.arguments(call.end() - 1), list(cursor.get_arguments())
-            if len(spans) == len(given) == 2:
-                arguments = [_Argument.of(node, source, span) for node, span in zip(given, spans, strict=True)]
-                is_host = any(kind_of(each) == "CUDAHOST_ATTR" for each in callee.get_children())
-                result, sides = cursor.type.get_canonical().kind.name, _attributes_around(source, call.start(), context)
-                for finding in self._converted(source, call.start(), arguments, result, is_host=is_host):
-                    if not is_host or not re.search(r"__(?:device|global)__", sides):
-                        yield finding
-                    elif "__host__" in sides:  # nvcc refuses std::min on the device
-                        yield replace(finding, fix=None)
-                    # What is left is a lambda in device code, which the host pass reads and never runs.
+            is_hips = cursor.spelling in ("min", "max") and "hip" in callee.location.file.name
+            if is_hips and (change := _change_in(cursor, source, offset, context)):
+                found.add(start)
+                fix = supply_header(source, MIN_MAX, context)
+                yield self.finding(source.location(offset), change[0], fix, advice=change[1])
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
-        """libclang drops an expression that it refuses, so the types are not known here."""
-        found = match_in_frames(context, error, _CALL.pattern) if _NEEDS_AN_INTEGER.search(error.message) else None
-        spans = found[0].arguments(found[1].end() - 1) if found else []
-        if found is None or len(spans) != 2:
+        """libclang drops an expression that it refuses. So it takes the nearest call, and a trial tells the rest."""
+        found = _suspected_call(error, context) if _OF_THE_WRONG_TYPE.search(error.diagnostic.full_text) else None
+        if found is None or error.location is None or has_header(source := found.source, MIN_MAX, context):
             return None
-        source, call = found
-        signed = [span for span in spans if not _UNSIGNED_BUILT_IN.search(source.code, *span)]
-        look_at = "CUDA compares mixed signs as unsigned too. Check that this argument has no more than 32 bits."
-        fix = (
-            Fix(_TITLE, Safety.REVIEW, wrap(source, signed[0], "static_cast<unsigned>"), look_at=look_at)
-            if len(signed) == 1
-            else None
-        )
-        advice = "For two integers of different types, this HIP gives a double. Cast one to the other's type."
-        message = f"{call[0][:3]} of mixed types is no integer in this HIP"
-        return self.finding(source.location(call.start()), message, fix, advice=advice, impact=Impact.BUILD)
-
-    def _converted(
-        self, source: SourceFile, start: int, arguments: list["_Argument"], result: str, *, is_host: bool
-    ) -> Iterator[Finding]:
-        widest = max((each.kind for each in arguments if each.kind in _WIDER), key=list(_WIDER).index, default="")
-        if not widest or result not in ("INT", "DOUBLE") or not (example := _difference(arguments, widest, result)):
-            return
-        name, common = source.code[start : start + 3], _WIDER[widest]
-        types_vary = is_generic(source, start)
-        both = " + ".join(f"({source.text[slice(*each.span)]})" for each in arguments)
-        written = f"decltype({both})" if types_vary else common
-        if is_host:
-            opening = start - 2 * source.code.endswith("::", 0, start)
-            edits = [source.edit(opening, start + 3, f"std::{name}<{written}>")]
-            if not any(each.header == "algorithm" for each in source.includes):
-                edits.append(add_include_at_top(source, "algorithm"))
-        else:
-            narrower = (each.span for each in arguments if types_vary or each.kind != widest)
-            edits = [edit for span in narrower for edit in wrap(source, span, f"static_cast<{written}>")]
-        message = f"{name} computes in {result.lower()}{' on the host' * is_host}, and CUDA's in {common}"
-        advice = f"With hipcc, whatever the GPU, {example}."
-        yield self.finding(source.location(start), message, Fix(_TITLE, Safety.SAFE, tuple(edits)), advice=advice)
+        look_at = "The other calls of min and max then have CUDA's types too."
+        fix = supply_header(source, replace(MIN_MAX, look_at=look_at), context)
+        advice = "For two integers of different types, this HIP gives a double."
+        message = "min or max of mixed types is no integer in this HIP"
+        related = [Related(error.location, error.message)]
+        location = source.location(found.offset)
+        return self.finding(location, message, fix, advice=advice, related=related, impact=Impact.BUILD)
 
 
-def _attributes_around(source: SourceFile, offset: int, context: Context) -> str:
-    """The head of the function there, with the macros in it."""
+def _suspected_call(error: BuildError, context: Context) -> Position | None:
+    """On the error's line. Where a double stands for an integer, earlier in the function; failing that, in a helper."""
+    if error.location is None or (around := function_at(context, error.location)) is None:
+        return None
+    (source, function), text = around, error.diagnostic.full_text
+    start, end = source.line_span(error.location.line)
+    ranges = [(source, function.body_at if "double" in text else start, end)]
+    if _DEDUCED_AS_DOUBLE.search(text):
+        ranges += ((each, 0, len(each.code)) for each in context.visible_from(source.path) if not is_compat(each.path))
+    calls = ([Position(file, each.start()) for each in _CALL.finditer(file.code, *span)] for file, *span in ranges)
+    return next((found[-1] for found in calls if found), None)
+
+
+def _change_in(call: Cursor, source: SourceFile, start: int, context: Context) -> tuple[str, str] | None:
+    """What HIP's function does otherwise than CUDA's, and an example."""
+    opening = source.code.index("(", start)
+    spans, given = source.arguments(opening), list(call.get_arguments())
+    is_host = any(kind_of(each) == "CUDAHOST_ATTR" for each in call.referenced.get_children())
+    if len(spans) != 2 or len(given) != 2 or (is_host and _is_for_the_device(source, start, context)):
+        return None
+    arguments = [_Argument.of(node, source, span) for node, span in zip(given, spans, strict=True)]
+    widest = max((each.kind for each in arguments if each.kind in _WIDER), key=list(_WIDER).index, default="INT")
+    result = call.type.get_canonical().kind.name
+    if result == widest or result not in ("INT", "DOUBLE"):
+        return None
+    example = _difference(arguments, widest, result)
+    if not example and result == "DOUBLE" and widest != "FLOAT" and _is_in_a_division(source, start, opening):
+        example = "7 / 2 becomes 3.5"
+    message = f"{call.spelling} computes in {result.lower()}{' on the host' * is_host}, and CUDA's in {_WIDER[widest]}"
+    return (message, f"With hipcc, whatever the GPU, {example}.") if example else None
+
+
+def _is_in_a_division(source: SourceFile, start: int, opening: int) -> bool:
+    after = source.code[(source.closing(opening) or opening) + 1 :][:80]
+    return source.code[max(start - 80, 0) : start].rstrip().endswith("/") or bool(re.match(r"[^;,?:]*/", after))
+
+
+def _is_for_the_device(source: SourceFile, offset: int, context: Context) -> bool:
+    """The host pass reads a lambda in device code as the host's, and never runs it."""
     function = function_holding(source, offset)
     head = source.code[function.start : function.name_at] if function else ""
     macros = (
         each for word in re.findall(r"\w+", head) for each in context.preprocessor.constants(source).named(word, None)
     )
-    return " ".join([head, *(each.source.code[each.start : each.end] for each in macros)])
+    attributes = " ".join([head, *(each.source.code[each.start : each.end] for each in macros)])
+    return bool(re.search(r"__(?:device|global)__", attributes)) and "__host__" not in attributes
 
 
 @dataclass(frozen=True)
 class _Argument:
     kind: str  # of its type, before any implicit conversion
-    span: tuple[int, int]
     may_be_negative: bool  # or wrapped around: an index or a count is not, but a difference may be
     is_small: bool  # a constant that an int can hold
 
@@ -164,14 +193,14 @@ class _Argument:
         value, is_difference = integer_value(node), re.search(r"-(?!>|\s*1\b)|~", source.code[slice(*span)])
         is_clamped = re.match(r"(?:max\s*\([\w()]*0[uU]?\s*,|abs\s*\()|max\b.*,\s*0\s*\)\Z", source.code[slice(*span)])
         may_be_negative = bool(is_difference and not is_clamped) if value is None else not 0 <= value < 2**31
-        return cls(node.type.get_canonical().kind.name, span, may_be_negative, value is not None and abs(value) < 2**31)
+        return cls(node.type.get_canonical().kind.name, may_be_negative, value is not None and abs(value) < 2**31)
 
 
 def _difference(arguments: list[_Argument], widest: str, result: str) -> str:
     if result == "INT" and widest in ("FLOAT", "DOUBLE"):
         return "0.75 becomes 0"
     if result == "INT" and widest != "UINT":
-        is_cut = any(each.kind in _WIDER and not each.is_small for each in arguments)
+        is_cut = any(each.kind in _WIDER and each.kind != "INT" and not each.is_small for each in arguments)
         return "4,700,000,000 becomes 405,032,704" * is_cut
     is_reordered = any(each.may_be_negative and (result == "INT" or each.kind[0] != "U") for each in arguments)
     return "-1 is the smallest value, where CUDA takes it for the largest" * (is_reordered and widest[0] == "U")

@@ -1,23 +1,34 @@
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
-from workbench.cxx.tokens import SourceFile
-from workbench.cxx.unit import ParsedUnit, integer_value, kind_of
+from workbench.compat.contents import FIRST_MEMBER
+from workbench.cxx.functions import is_generic
+from workbench.cxx.macros import Place, with_expansions
+from workbench.cxx.tokens import Position, SourceFile
+from workbench.cxx.unit import Cursor, ParsedUnit, integer_value, kind_of
 from workbench.model import Edit, Finding, Fix, Impact, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
+from workbench.rules.api.editing import wrap
 from workbench.rules.api.locating import position_of
 from workbench.rules.api.rule import Example, Failure, Rule
 from workbench.rules.api.stage import Stage
+from workbench.rules.api.supplying import include_for_both
 
 _TITLE = "Give every member of a vector its value"
+_TOO_SHORT = "HIP's vector types take no list that leaves values or braces out"
+_GUESS = "The vector must have that many."
 _VECTOR = r"\b(?:float|double|u?(?:char|short|int|long|longlong))([234])\b"
-_ONE_VALUE = re.compile(r"\{[^{};]+\}")
 _CLASS = re.compile(r"HIP_vector_type<[^<>]*, ([234])>")
 _REFUSED = re.compile(
     r"chosen constructor is explicit|no matching constructor for initialization of|no viable conversion"
     r" from '[\w ]+' to|initialization of non-aggregate type .* designated"
 )
+_PASSED = re.compile(r"cannot convert initializer list argument to '[^\n]*?HIP_vector_type<[^<>]*, ([234])>")
+_MADE = re.compile(r"(?:\btypename\s+)?(?:\w+(?:<[^<>;]*>)?::)*\w+(?:<[^<>;]*>)?(?=\s*\Z)")
+# Its type, or the colon of a constructor.
+_BEFORE_A_VARIABLE = re.compile(r"(?:\b(?!return\b|new\b)\w+|>|\)\s*:(?:[^;?]*,)?)\s*\Z")
 _ZERO = re.compile(r"\s*(?:0*\.?0*[fFuUlL]*)\s*")
 
 
@@ -40,6 +51,42 @@ class VectorInitialiser(Rule):
             __global__ void paint(Colour *cells, float red) { *cells = Colour{red / 2}; } // <- here
             """,
             becomes="Colour{red / 2, 0, 0}",
+        ),
+        Example(
+            "In macros, and in a template that makes other types too",
+            """
+            #include <cuda_runtime.h>
+            #define ALONG_X(length) float3{length} // <- here
+            #define START(name, x) float2 name{x} // <- here
+            template <class V> __device__ V unit(float length) { return V{length}; } // <- here
+            __global__ void measure(float *cells) {
+              START(from, cells[1]);
+              *cells = ALONG_X(from.y).z + unit<float2>(1).y + unit<float4>(2).w + unit<float>(3);
+            }
+            """,
+            becomes="float3{length, 0, 0}\n#define START(name, x) float2 name{x, 0}\n"
+            "template <class V> __device__ V unit(float length) { return V{hip_compat::FirstMember<V>::of(length)}; }",
+        ),
+        Failure(
+            "A member, whose type the error does not name",
+            """
+            #include <hip/hip_runtime.h>
+            struct Ray { float2 from; int steps; };
+            __global__ void start(Ray *rays, float x) { Ray first = {{x}, 1}; *rays = first; } // <- here
+            """,
+            becomes="{{x, 0}, 1}",
+        ),
+        Failure(
+            "Lists that are assigned and passed",
+            """
+            #include <hip/hip_runtime.h>
+            __device__ float last(int, const float4 &of) { return of.w; }
+            __global__ void start(uint4 *cells, float *x) {
+              *cells = {3, 1}; // <- here
+              *x = last(0, {*x, 1});
+            }
+            """,
+            becomes="*cells = {3, 1, 0, 0};\n  *x = last(0, {*x, 1, 0, 0});",
         ),
         Failure(
             "Lists that HIP refuses",
@@ -70,24 +117,23 @@ class VectorInitialiser(Rule):
         if not any(re.search(_VECTOR, each.code) for each in sources):
             return
         lists = {
-            (source.path, each.end()): (source, each.start())
+            (source.path, end): Position(source, opening)
             for source in sources
-            for each in _ONE_VALUE.finditer(source.code)
-            if len(source.arguments(each.start())) == 1 and not _ZERO.fullmatch(each[0][1:-1])
+            for opening, end in source.derive(_lists_of_one)
         }
-        for cursor in unit.cursors(unit.host, set(lists)) if lists else ():
+        for cursor in unit.nodes_near(set(lists)):
             vector = kind_of(cursor) == "CALL_EXPR" and _CLASS.search(cursor.type.get_canonical().spelling)
             given = list(cursor.get_arguments()) if vector and cursor.spelling == "HIP_vector_type" else []
             if not vector or len(given) != 1 or _CLASS.search(given[0].type.get_canonical().spelling):
                 continue
-            end = unit.written_at(cursor, end=True)
-            if end and integer_value(given[0]) != 0 and (found := lists.pop((end.source.path, end.offset), None)):
-                source, opening = found
-                fix = Fix(_TITLE, Safety.SAFE, (_padded(source, opening, int(vector[1])),))
+            if integer_value(given[0]) != 0 and (found := lists.pop(_end_of_list(unit, cursor, lists), None)):
+                fix = _with_zeros(*found, int(vector[1]), context)
                 message = f"one value in braces fills all {vector[1]} members, where CUDA sets x alone"
-                yield self.finding(source.location(opening), message, fix)
+                yield self.finding(found.source.location(found.offset), message, fix)
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        if passed := _PASSED.search(error.diagnostic.full_text):
+            return self._passed_list(error, int(passed[1]), context)
         position = position_of(context, error.location) if _REFUSED.search(error.message) else None
         if position is None or not re.search(
             "HIP_vector_type|vector_types", error.diagnostic.full_text + str(error.frames)
@@ -101,10 +147,83 @@ class VectorInitialiser(Rule):
         sizes = _CLASS.findall(error.message + error.diagnostic.full_text)[:1] or re.findall(_VECTOR, statement)[-1:]
         edit = _completed(source, opening, int(sizes[0]), is_element=is_element) if sizes else None
         fix = Fix(_TITLE, Safety.SAFE, (edit,)) if edit else None
-        message = "HIP's vector types take no list that leaves values or braces out"
-        return self.finding(
-            error.location, message, fix, impact=Impact.BUILD, subject=str(source.location(opening).column)
+        # The error may not name the type, and only the right size compiles.
+        guesses = [
+            Fix(
+                f"Give all {size} members their values",
+                Safety.REVIEW,
+                (_padded(source, opening, size),),
+                look_at=_GUESS,
+            )
+            for size in (2, 3, 4)
+            if not sizes and len(source.arguments(opening)) == 1
+        ]
+        subject = str(source.location(opening).column)
+        return self.finding(error.location, _TOO_SHORT, fix, impact=Impact.BUILD, subject=subject, alternatives=guesses)
+
+    def _passed_list(self, error: BuildError, size: int, context: Context) -> Finding | None:
+        """To a function, or to an assignment."""
+        position = position_of(context, error.location)
+        mark = (
+            re.compile(r"[\w\s:<>]*(?:(\()|[-+*/]?=\s*(?=\{))").match(position.source.code, position.offset)
+            if position
+            else None
         )
+        if position is None or mark is None:
+            return None
+        source = position.source
+        starts = [start for start, _ in source.arguments(mark.start(1))] if mark[1] else [mark.end()]
+        short = [at for at in starts if source.code[at] == "{" and 0 < len(source.arguments(at)) < size]
+        edit = _completed(source, short[0], size, is_element=False) if len(short) == 1 else None
+        fix = Fix(_TITLE, Safety.SAFE, (edit,)) if edit else None
+        return self.finding(error.location, _TOO_SHORT, fix, impact=Impact.BUILD, subject=str(position.offset))
+
+
+def _lists_of_one(source: SourceFile) -> list[tuple[int, int]]:
+    """Braces around one value other than zero."""
+    found, openings = [], []
+    for brace in re.finditer(r"[{}]", source.code):
+        if brace[0] == "{":
+            openings.append(brace.start())
+        elif openings:
+            inside = source.code[(opening := openings.pop()) + 1 : brace.start()].rstrip(" \t\r\n\\")
+            if inside[-1:] not in ";}" and not _ZERO.fullmatch(inside) and len(source.arguments(opening)) == 1:
+                found.append((opening, brace.end()))
+    return found
+
+
+def _end_of_list(unit: ParsedUnit, cursor: Cursor, lists: Mapping[Place, Position]) -> Place:
+    """Of the list that the vector is made from. libclang ends a macro's body where the macro's use ends."""
+    start, end = unit.written_at(cursor), unit.written_at(cursor, end=True)
+    if not (start and end) or (end.source.path, end.offset) in lists:
+        return (end.source.path, end.offset) if end else ("", 0)
+    sources = {each.source.path: each.source for each in (start, *lists.values())}
+    first = unit.spelled_at(cursor, cursor.extent.start) or start
+    in_macros = [
+        place
+        for place, (source, opening) in lists.items()
+        if source.directive_at(opening)
+        and any(
+            path == start.source.path and start.source.code.rfind(";", 0, start.offset) < at < end.offset
+            for path, at in with_expansions([place], sources)
+        )
+    ]
+    following = [place for place in in_macros if lists[place].source is first.source and place[1] > first.offset]
+    candidates = following[:1] if first.source.directive_at(first.offset) else in_macros
+    return candidates[0] if len(candidates) == 1 else ("", 0)
+
+
+def _with_zeros(source: SourceFile, opening: int, size: int, context: Context) -> Fix | None:
+    """Another instance of the same text may make another type."""
+    before = source.code[max(opening - 200, 0) : opening]
+    if not is_generic(source, opening) or re.search(rf"{_VECTOR}(?:\s+\w+)?\s*\Z", before):
+        return Fix(_TITLE, Safety.SAFE, (_padded(source, opening, size),))
+    if (name := _MADE.search(before)) is None:
+        return None
+    made = f"decltype({name[0]})" if _BEFORE_A_VARIABLE.search(before, 0, name.start()) else name[0]
+    header = include_for_both(source, FIRST_MEMBER, context)
+    edits = wrap(source, source.arguments(opening)[0], f"hip_compat::FirstMember<{made}>::of")
+    return replace(header, title=_TITLE, edits=(*header.edits, *edits))
 
 
 def _list_from(source: SourceFile, offset: int) -> int | None:

@@ -54,14 +54,8 @@ class MaskType(Rule):
 
     def in_unit(self, unit: ParsedUnit, context: Context) -> Iterator[Finding]:
         masks = dict(_doubtful_masks(unit, context))
-        in_macros = {call for call in masks if call.definition.function is None}
         by_place = {(call.definition.source.path, call.start): call for call in masks}
-        found: set[SourceRange] = set()
-        for node in unit.cursors(unit.host, None if in_macros else by_place) if masks else ():
-            if (name := _called_with_other_mask(node)) and (written := unit.written_at(node)):
-                direct = by_place.get((written.source.path, written.offset))
-                # Which macro it came from is not known, and the cast does no harm in the others.
-                found |= {direct} if direct else {each for each in in_macros if each.text == name}
+        found = {by_place[at] for at, node in unit.nodes_at(by_place, "CALL_EXPR") if _called_with_other_mask(node)}
         for call in sorted(found, key=lambda each: each.location):
             fix = Fix(_TITLE, Safety.SAFE, wrap(call.definition.source, masks[call], "unsigned"))
             yield self.finding(call.location, f"with HIP 7, this mask takes {call.text} out of its warp of 32", fix)

@@ -31,10 +31,10 @@
 #include <type_traits>  // hipRTC has its own
 #endif
 
-#include "hipwb_arithmetic.h"
 #include "hipwb_ptx.h"
 #include "hipwb_ptx_matrices.h"
 #include "hipwb_warp.h"
+#include "min_max.h"
 
 // Run-time source may be put together from pieces in which nothing was renamed.
 #ifdef __HIPCC_RTC__
