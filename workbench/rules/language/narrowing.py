@@ -1,6 +1,7 @@
 import re
 
-from workbench.cxx.functions import is_in_template
+from workbench.compat.contents import NARROWING
+from workbench.cxx.functions import is_generic
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.build_error import BuildError
@@ -8,6 +9,8 @@ from workbench.rules.api.context import Context
 from workbench.rules.api.editing import wrap
 from workbench.rules.api.locating import position_of
 from workbench.rules.api.rule import Failure, Rule
+from workbench.rules.api.supplying import has_header, supply_header
+from workbench.toolchain.diagnostic import Step
 
 _NARROWED = re.compile(r"cannot be narrowed (?:from type '.*'\)? )?to (?:type )?'([^']+)'(?: \(aka '([a-z ]+)'\))?")
 
@@ -17,7 +20,7 @@ class Narrowing(Rule):
     title = "Narrowing in braces"
     explanation = (
         "A conversion inside braces that may lose part of the value is an error in C++. nvcc only warns, and converts. "
-        "A cast asks for the same conversion."
+        "A cast asks for the same conversion. Where no one cast fits, a header lets clang convert too."
     )
     examples = (
         Failure(
@@ -33,6 +36,16 @@ class Narrowing(Rule):
             "A grid, whose sizes have a typedef of HIP's",
             "#include <hip/hip_runtime.h>\ndim3 grid_for(int rows) { return dim3{rows}; } // <- here\n",
             becomes="{static_cast<unsigned int>(rows)}",
+        ),
+        Failure(
+            "In a template, where another instance needs another type",
+            """
+            #include <hip/hip_runtime.h>
+            template <class T> struct Shape { T rows; };
+            template <class T> Shape<T> halved(size_t rows) { return {rows / 2}; } // <- here
+            long both() { return halved<int>(4).rows + halved<long>(1ul << 40).rows; }
+            """,
+            becomes='#include "hip_compat/narrowing.h"',
         ),
         Failure(
             "A conversion outside braces, under -Werror",
@@ -54,7 +67,7 @@ class Narrowing(Rule):
         position = position_of(context, error.location)
         element = _element_at(*position) if position else None
         fix = None
-        if position and element and not is_in_template(*position):  # another instance could need another type
+        if position and element and not is_generic(*position) and not error.steps(Step.MACRO):
             # A typedef that the file does not name, such as dim3's uint32_t, may be unknown to nvcc.
             target = narrowed[2] if narrowed[2] and narrowed[1] not in position.source.code else narrowed[1]
             fix = Fix(
@@ -62,6 +75,8 @@ class Narrowing(Rule):
                 Safety.SAFE,
                 wrap(position.source, element, f"static_cast<{target}>"),
             )
+        elif position and not has_header(position.source, NARROWING, context):
+            fix = supply_header(position.source, NARROWING, context)
         return self.finding(
             error.location, f"a value in braces is narrowed to {narrowed[1]}", fix, subject=repr(element)
         )

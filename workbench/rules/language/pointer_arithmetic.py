@@ -1,20 +1,27 @@
 import re
+from dataclasses import replace
 
+from workbench.compat.contents import DEVICE_ADDRESSES
+from workbench.compat.supplies import stand_in_text
 from workbench.cxx.functions import end_of_expression, operand_before, operand_from
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Edit, Finding, Fix, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import wrap
-from workbench.rules.api.locating import match_in_frames
+from workbench.rules.api.locating import match_in_frames, position_of
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
+from workbench.rules.api.supplying import has_header, supply_header
 
 _TITLE = "Count in bytes where the pointer has no type"
+_MESSAGE = "arithmetic on an address that is void * in HIP"
 _ADDRESS = r"'(?:const )?(?:hipDeviceptr_t|CUdeviceptr)'"
 _ON_VOID = re.compile(r"arithmetic on (?:a pointer|pointers) to void")
 _ON_BITS = re.compile(rf"invalid operands to binary expression \({_ADDRESS}.* and '[\w ]+'")
 _FROM_INTEGER = re.compile(rf"(?:assigning to|of type) {_ADDRESS}.* (?:from|value of)\b.*\b(?:long|int|size_t)'")
+_AS_AN_INTEGER = re.compile(r"to void\b|'(?:const )?(?:hipDeviceptr_t|\w+' \(aka 'void \*)|'void \*' to '[\w ]*long")
+_INTO_A_MEMBER = re.compile(r"assigning to '.*void \*'\)? from .*(?:hip_compat_address|'unsigned long long')")
 _ADDITIVE = r"[-+]=|\+\+|--|\+|-(?!>)"
 _BINDS_LESS_THAN_A_SUM = r"(?<!-)>|[<=!&|^?:]"
 _CAST = re.compile(r"\(\s*(?:const\s+)?(?:CUdeviceptr|hipDeviceptr_t|void\s*\*)\s*\)\s*\Z")
@@ -26,10 +33,35 @@ class PointerArithmetic(Rule):
     commit_title = _TITLE
     stage = Stage.SPECIFIC_ERRORS
     explanation = (
-        "CUdeviceptr is an integer, and hipDeviceptr_t is void *, on which clang allows no arithmetic. Through size_t "
-        "it counts bytes for both. nvcc also lets a plain void * count bytes, as char * does."
+        "CUdeviceptr is an integer, and hipDeviceptr_t is void *, on which clang allows no arithmetic. A header makes "
+        "it an integer again where CUDA's names are kept. Elsewhere it counts bytes through size_t. nvcc also lets a "
+        "plain void * count bytes, as char * does."
     )
     examples = (
+        Failure(
+            "CUDA's own type, through an alias and a macro",
+            """
+            #include <cuda.h>
+            typedef CUdeviceptr Address;
+            #define ALIGNED(at) (((at) + 255) & ~Address(255))
+            bool clear(Address &start, CUDA_MEMCPY2D &copy) {
+              cuMemAlloc(&start, 512), cuMemsetD8Async(ALIGNED(start), 0, 256, 0); // <- here
+              copy.srcDevice = start++;
+              return start % 2;
+            }
+            """,
+            files={
+                "Makefile": "main.o: main.cu\n\thipcc -Ihip_compat --offload-arch=gfx90a -c main.cu\n",
+                "hip_compat/cuda.h": stand_in_text("cuda.h", "hip/hip_runtime.h"),
+                "hip_compat/cuda_to_hip.h": """
+                    #define CUDA_MEMCPY2D hip_Memcpy2D
+                    #define CUdeviceptr hipDeviceptr_t
+                    #define cuMemAlloc hipMalloc
+                    #define cuMemsetD8Async hipMemsetD8Async
+                """,
+            },
+            becomes="copy.srcDevice = (decltype(copy.srcDevice))(start++);",
+        ),
         Failure(
             "Offsets, a distance and an alignment",
             """
@@ -59,6 +91,31 @@ class PointerArithmetic(Rule):
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        by_casts = self._with_casts(error, context)
+        position = position_of(context, error.location)
+        if position is None or not context.compat.has_stand_ins(source := position.source):
+            return by_casts
+        if has_header(source, DEVICE_ADDRESSES, context):
+            return self._into_a_member(error, context) or by_casts
+        is_used = any("CUdeviceptr" in each.code for each in context.visible_from(error.unit or source.path))
+        if not (is_used and _AS_AN_INTEGER.search(error.diagnostic.full_text)):
+            return by_casts
+        look_at = "It serves where the address is a CUdeviceptr, and not a plain void *."
+        fix = supply_header(source, replace(DEVICE_ADDRESSES, look_at=look_at), context)
+        return self.finding(error.location, _MESSAGE, fix, alternatives=by_casts.choices if by_casts else ())
+
+    def _into_a_member(self, error: BuildError, context: Context) -> Finding | None:
+        """HIP's structures keep their pointers."""
+        found = (
+            match_in_frames(context, error, r"(?<![=!<>])=(?!=)\s*") if _INTO_A_MEMBER.search(error.message) else None
+        )
+        if found is None or (member := operand_before(source := found[0], found[1].start())) is None:
+            return None
+        value = found[1].end(), end_of_expression(source, found[1].end())
+        fix = Fix(_TITLE, Safety.SAFE, wrap(source, value, f"(decltype({source.text[slice(*member)]}))"))
+        return self.finding(error.location, "this member is void * in HIP", fix, subject=str(found[1].start()))
+
+    def _with_casts(self, error: BuildError, context: Context) -> Finding | None:
         on_void, on_bits = _ON_VOID.search(error.message), _ON_BITS.search(error.message)
         if not (on_void or on_bits or _FROM_INTEGER.search(error.message)):
             return None
@@ -71,8 +128,7 @@ class PointerArithmetic(Rule):
             else:
                 edits = arithmetic.bits() if on_bits else arithmetic.from_integer()
         fix = Fix(_TITLE, Safety.REVIEW, edits, look_at="The other operand counts bytes.") if edits else None
-        message = "arithmetic on an address that is void * in HIP"
-        return self.finding(error.location, message, fix, subject=str(error.location and error.location.column))
+        return self.finding(error.location, _MESSAGE, fix, subject=str(error.location and error.location.column))
 
 
 class _Arithmetic:

@@ -1,6 +1,6 @@
 import re
 
-from workbench.cxx.functions import is_in_template
+from workbench.cxx.functions import is_generic
 from workbench.cxx.symbols import without_template_arguments
 from workbench.model import Finding, Fix, Location, Related, Safety
 from workbench.rules.api.build_error import BuildError
@@ -126,7 +126,7 @@ def _general_call(context: Context, location: Location, names: list[str], reques
     if element is None:
         return None
     zero = f"static_cast<{element[1]}>(0)"
-    if is_in_template(source, call.start()):
+    if is_generic(source, call.start()):
         value = source.text[slice(*arguments[2 * is_device_wide])]
         zero = f"std::decay_t<decltype({f'*({value})' if is_device_wide else value})>(0)"
     written = re.search(rf"(\w+)\s*::\s*{names[-2]}\s*::\s*\Z", source.code[max(call.start() - 80, 0) : call.start()])

@@ -1,12 +1,12 @@
 import re
 
-from workbench.cxx.functions import is_in_template, operand_before, operand_from
+from workbench.cxx.functions import is_generic, operand_before, operand_from
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Edit, Finding, Fix, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import wrap
-from workbench.rules.api.locating import match_in_frames, position_of
+from workbench.rules.api.locating import match_in_frames
 from workbench.rules.api.projects import (
     find_argument,
 )
@@ -145,12 +145,11 @@ class HalfConversion(Rule):
                 f"{first} does not convert to {second} here",
                 rewrite(error, context, function) if function else (),
             )
-        position = position_of(context, error.location)
-        is_generic = position is None or is_in_template(*position)
+        types_vary = any((source := context.tree.get(each.path)) and is_generic(source, each.start) for each in edits)
         look_at = "Check that the result is rounded where CUDA rounded it."
         fix = (
             Fix("Convert half-precision values by name", Safety.REVIEW, edits, look_at=look_at)
-            if edits and not is_generic
+            if edits and not types_vary
             else None
         )
         switch = find_argument(context, error, _SWITCHES)
