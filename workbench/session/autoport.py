@@ -138,13 +138,13 @@ class AutoPort:
         return build
 
     def _tried(self, problem: Finding) -> Finding | None:
-        """The problem with its first fix that does no harm. A build file's fix has the next build for its trial."""
+        """The problem with its first fix that helps. A build file's fix has the next build for its trial."""
         fix = problem.fix
         if fix is None or problem.is_safe or not all(path.endswith(SOURCE_SUFFIXES) for path in fix.paths):
             return problem
         for choice in problem.choices:
             verdict = self.workspace.builder.verdict(problem, choice, wait=True)
-            if not (verdict and verdict.is_worse):
+            if not (verdict and (verdict.is_worse or verdict.is_in_vain)):
                 return replace(problem, fix=choice)
             self.say(f"Left out: {choice.title}. {verdict}")
         return None

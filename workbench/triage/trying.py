@@ -28,6 +28,10 @@ class Verdict:
     def is_worse(self) -> bool:
         return self.comparison is not None and self.comparison.is_worse
 
+    @property
+    def is_in_vain(self) -> bool:
+        return self.comparison is not None and self.comparison.is_in_vain
+
     def __str__(self) -> str:
         if self.comparison is None:
             return f"Not tried: {self.why_not}." if self.is_final else "Trying it on a scratch copy…"

@@ -1,11 +1,12 @@
 import re
 
 from workbench.cxx.conditions import branches_around
-from workbench.cxx.functions import Function, functions_of
+from workbench.cxx.functions import Function
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Location, Related, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
+from workbench.rules.api.execution_spaces import Head, declarations_of, for_both_sides, is_destructor
 from workbench.rules.api.locating import definitions_of, function_at
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
@@ -78,12 +79,14 @@ class HostOnlyCall(Rule):
             )
             return self.finding(error.location, message, advice=advice, subject=name)
         location = next((each.location for each in declared if each.location), None)
-        found = function_at(context, location) or next(definitions_of(context, name, error), None)
+        around = function_at(context, location)
+        defined = [*([around] if around else []), *definitions_of(context, name, error)]
+        found = next((each for each in defined if is_destructor(*each) == name.startswith("~")), None)
         call = [Related(error.location, "called here")] if error.location else []
         if found is None:
             return self.finding(location or error.location, message, related=call, subject=name)
-        location, fix = _attribute_macro(context, *found) or _add_attributes(context, *found)
-        return self.finding(location, message, fix, related=call, subject=name)
+        place, fix = _attribute_macro(context, *found) or _add_attributes(context, *found)
+        return self.finding(place, message, fix, related=call, subject=name)
 
 
 def _attribute_macro(context: Context, source: SourceFile, function: Function) -> tuple[Location, Fix] | None:
@@ -108,28 +111,10 @@ def _attribute_macro(context: Context, source: SourceFile, function: Function) -
     return None
 
 
-def _add_attributes(context: Context, source: SourceFile, function: Function) -> tuple[Location, Fix]:
+def _add_attributes(context: Context, source: SourceFile, function: Function) -> tuple[Location, Fix | None]:
     """clang wants the same attributes on every declaration."""
-    heads = [(source, function.start, function.head(source))]
-    declaration = re.compile(
-        rf"(?<![^;{{}}])\s*((?!return\b)[\w:<>,\s*&]*[\w>][\s*&]+{re.escape(function.name)}\s*\([^{{}};]*\)[\w\s]*);"
-    )
-    for other in context.visible_from(source.path):
-        bodies = [(each.body_at, each.end) for each in functions_of(other)]
-        found = declaration.finditer(other.statements) if function.name in other.text else ()
-        heads += (
-            (other, match.start(1), match[1])
-            for match in found
-            if not any(start < match.start(1) < end for start, end in bodies)
-        )
-    edits = []
-    for file, start, head in heads:
-        if "__host__" in head:
-            at, text = start + head.index("__host__") + len("__host__"), " __device__"
-        else:
-            before = re.match(r"(?:(?:public|private|protected)\s*:\s*)?(?:template\s*<(?:[^<>]|<[^<>]*>)*>\s*)?", head)
-            at, text = start + (before.end() if before else 0), "__host__ __device__ "
-        edits.append(file.edit(at, at, text))
+    edits = for_both_sides([Head.at(source, function.name_at), *declarations_of(source, function, context)], context)
     look_at = "All that it calls must exist on the device too, and only GPU compilers may read these lines."
-    fix = Fix(f"Compile {function.name} for the device too", Safety.REVIEW, tuple(edits), look_at=look_at)
+    name = "~" * is_destructor(source, function) + function.name
+    fix = Fix(f"Compile {name} for the device too", Safety.REVIEW, edits, look_at=look_at) if edits else None
     return source.location(function.name_at), fix

@@ -40,15 +40,6 @@ _KINDS = (
         None,
     ),
     (
-        r"\A__host__ function '.*' cannot overload __host__ __device__",
-        "nvcc takes __host__ __device__ from the declaration. clang wants it at the definition too.",
-        (
-            r"(?m)^(?!.*__(?:host|device)__|template|extern)(?=\w[^;{}=\n]*\()",
-            "__host__ __device__ ",
-            "Repeat a declaration's __host__ __device__",
-        ),
-    ),
-    (
         r"__\w+__ function '.*' cannot overload __\w+__",
         "Give the declaration and the definition the same __host__ and __device__.",
         None,
@@ -91,15 +82,6 @@ class StricterClang(Rule):
             __global__ void twice(int *cell) { register int old = *cell; *cell = 2 * old; } // <- here
             """,
             becomes="{ int old = *cell;",
-        ),
-        Failure(
-            "A definition without its declaration's attributes",
-            """
-            #include <hip/hip_runtime.h>
-            __host__ __device__ int twice(int value);
-            int twice(int value) { return 2 * value; } // <- here
-            """,
-            becomes="__host__ __device__ int twice(int value) {",
         ),
         Failure(
             "A jump past an initialization",

@@ -53,6 +53,10 @@ class Comparison:
     def is_worse(self) -> bool:
         return self.added > 0 and self.added >= self.removed
 
+    @property
+    def is_in_vain(self) -> bool:
+        return not (self.removed or self.added or self.revealed)
+
     def __str__(self) -> str:
         removed = f"{self.removed} error{'s' * (self.removed != 1)}" if self.removed else "no error"
         revealed = f", reveals {self.revealed} that {'was' if self.revealed == 1 else 'were'} hidden" * bool(
