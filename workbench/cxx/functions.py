@@ -17,6 +17,9 @@ _NAME = re.compile(
 _NOT_THE_NAME = re.compile(r"__\w+__|__declspec|alignas|decltype|noexcept|throw|requires|sizeof")
 _OPENS_A_SCOPE = re.compile(r'\b(?:namespace|struct|class|union)\b|extern\s*"')
 _LEADING_SPACE = re.compile(r"\s*(?:(?:public|private|protected)\s*:\s*)?")
+_GOES_ON = re.compile(r"\s*else\b|(?<=\})\s*[;,]")
+_DO = re.compile(r"\s*do\b")
+_ENDS_A_DO = re.compile(r"\bwhile\s*\([^;]*;\Z")
 _POSTFIX = re.compile(r"\s*(?:(?:\.|->|::)\s*\w+|(?P<bracket>[(\[]))")
 
 
@@ -111,6 +114,21 @@ def is_in_template(source: SourceFile, offset: int) -> bool:
 def is_generic(source: SourceFile, offset: int) -> bool:
     """In a template or a macro, where another instance of the same text may have other types."""
     return source.directive_at(offset) is not None or is_in_template(source, offset)
+
+
+def statements_spanning(source: SourceFile, first: int, last: int) -> list[tuple[int, int]]:
+    """Those of the innermost block with both offsets, from the one that holds the first to the one with the last."""
+    code, opening = source.statements, first
+    while (opening := code.rfind("{", 0, opening)) >= 0 and (closing := _closing_brace(code, opening) - 1) <= last:
+        pass
+    spans, start, at = [], opening + 1, opening + 1
+    while opening >= 0 and (mark := _PUNCTUATION.search(code, at, closing)):
+        at = (source.closing(mark.start()) or mark.start()) + 1 if mark[0] in "({" else mark.end()
+        goes_on = _GOES_ON.match(code, at) or (_DO.match(code, start) and not _ENDS_A_DO.search(code, start, at))
+        if mark[0] != "(" and not goes_on:
+            spans.append((at - len(code[start:at].lstrip()), at))
+            start = at
+    return [(start, end) for start, end in spans if end > first and start <= last]
 
 
 def end_of_expression(source: SourceFile, start: int, operators: str = "(?!)") -> int:

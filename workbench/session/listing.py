@@ -28,7 +28,9 @@ def _united(earlier: list[Finding], later: list[Finding]) -> list[Finding]:
     found = {each.id: each for each in earlier}
     for finding in later:
         confirmed = found.get(finding.id) if finding.is_unconfirmed else None
-        found[finding.id] = replace(confirmed, location=finding.location, fix=finding.fix) if confirmed else finding
+        found[finding.id] = (
+            replace(confirmed, location=finding.location, fix=finding.fix or confirmed.fix) if confirmed else finding
+        )
     return sorted(found.values(), key=_place_key)
 
 

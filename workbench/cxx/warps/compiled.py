@@ -37,7 +37,7 @@ class CompiledKernel:
         self.module = module
         self.function = function
         self._locate = locate
-        self._values = ThreadValues(function, module.types)
+        self.values = ThreadValues(function, module.types)
         self._homes = {each: label for label, block in function.blocks.items() for each in block}
         self._users: dict[str | None, list[Instruction]] = defaultdict(list)
         for instruction in self._homes:
@@ -55,11 +55,28 @@ class CompiledKernel:
         stack = map(self._locate, self.module.lines.stack_at(instruction.location))
         return [each for each in stack if each and each.line]
 
+    def home_of(self, instruction: Instruction) -> str:
+        return self._homes[instruction]
+
+    def sources_of(self, instruction: Instruction) -> set[Instruction]:
+        """Those that its operands are computed from, back to loads and calls."""
+        definitions = self.function.definitions
+
+        def operands(name: str) -> list[str]:
+            source = definitions.get(name)
+            return source.locals if source and not (source.access or source.call) else []
+
+        return {definitions[name] for name in reachable(instruction.locals, operands) if name in definitions}
+
+    def conditions_of(self, label: str) -> Iterator[tuple[Instruction, bool]]:
+        """The branches of which only one side leads to that block, each with the outcome that does."""
+        return ((branch, label in taken) for branch, taken, other in self._arms if label in taken or label in other)
+
     def _crossing(self, instruction: Instruction) -> Crossing | None:
         call = instruction.call
         if not (call and (found := warp_call(call)) and (found.name in VOTES or found.name.startswith("shfl"))):
             return None
-        constants = [self._values.constant(each.value) for each in call.arguments]
+        constants = [self.values.constant(each.value) for each in call.arguments]
         mask = constants[0] % 2**32 if found.is_synced and constants[0] is not None else None
         selector, width = (None, 32 if found.is_for_32_lanes else 64) if found.name in VOTES else constants[-2:]
         return Crossing(instruction, found.name, found.is_synced, mask, selector, width)
@@ -133,7 +150,7 @@ class CompiledKernel:
             for name in (each for each in user.locals if any(each in item for item in operands)):
                 if (source := self.function.definitions.get(name)) and source not in seen:
                     seen.add(source)
-                    if (values := self._values.of(name)) and (numbering := numbering_of(values)):
+                    if (values := self.values.of(name)) and (numbering := numbering_of(values)):
                         found.setdefault(numbering, source)
                     elif not (source.access or source.call) or (users is None and not self._crossing(source)):
                         pending.append(source)
@@ -148,7 +165,7 @@ class CompiledKernel:
         return self.numberings([*(branch for branch, one, other in self._arms if homes & (one | other)), *addresses])
 
     def _parts_a_warp(self, value: str, seen: set[str]) -> bool:
-        if values := self._values.of(value):
+        if values := self.values.of(value):
             return varies_in_a_warp(values)
         source = self.function.definitions.get(value)
         if source is None or value in seen or self._crossing(source):

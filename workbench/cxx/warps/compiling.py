@@ -32,7 +32,8 @@ def _with_declarations(module: Module, is_declared: Callable[[Function], bool]) 
     def text_of(function: Function) -> str | None:
         return f"declare {_LINKAGE.sub('', function.signature)} convergent" if is_declared(function) else None
 
-    text = module.with_definitions_replaced(text_of)
+    # An exchange whose result is unused would become a store that has no line.
+    text = module.with_definitions_replaced(text_of).replace("= atomicrmw xchg ", "= atomicrmw volatile xchg ")
     return re.sub(r"(?m)^attributes #.*", lambda group: re.sub(r" (?:noinline|optnone)(?= )", "", group[0]), text)
 
 
@@ -92,6 +93,11 @@ class CompiledFile:
             ),
         )
         return launches_in(Module(optimised(self._parser.toolchain, text, *_FOR_LAUNCHES) or ""), self._locate)
+
+    def has_one_thread(self, kernel: CompiledKernel) -> bool:
+        """In each block, by all the launches in this file."""
+        launches = self._launches.get(kernel.function.name, [])
+        return bool(launches) and all(each[64].threads == 1 for each in launches)
 
     def judge(self, kernel: CompiledKernel) -> Judgement:
         if self._seconds_left <= 0 or not (narrow := self._narrow_kernels.get(kernel.function.name)):

@@ -20,6 +20,10 @@ _OF_THE_HARDWARE = re.compile(
     r"[wW]arpSize\b|(?<![\w.>])(?:__lane_id|__shfl(?:_up|_down|_xor)?|__ballot|__any|__all)\b"
 )
 _SYNCED = re.compile(WARP_FUNCTION)
+# An arm that only leaves, as a test of bounds does, holds no call.
+_HAS_TWO_ARMS = re.compile(
+    r"\b(?:else|case)\b|\?[^;:]*\(|\)\s*;\s*(?:return|continue)\b[^;]*;\s*\}|\)\s*\{?\s*return\b[^;]*\("
+)
 
 
 def _codes(sources: list[SourceFile]) -> list[str]:
@@ -43,10 +47,20 @@ def _compiled_file(unit: ParsedUnit, context: Context) -> CompiledFile:
 
 def compiled_kernels(unit: ParsedUnit, context: Context) -> list[CompiledKernel]:
     """For 64 lanes. Code with only *_sync calls keeps 32, and is worth the time only where those may diverge."""
-    is_worthwhile = _takes_the_hardwares_width(unit, context) or any(
-        "else" in each and _SYNCED.search(each) for each in _codes(context.visible_from(unit.path))
-    )
-    return _compiled_file(unit, context).kernels if is_worthwhile and can_emit_ir(unit.parser.toolchain) else []
+    is_worthwhile = _takes_the_hardwares_width(unit, context) or _may_diverge(_codes(context.visible_from(unit.path)))
+    return all_kernels(unit, context) if is_worthwhile else []
+
+
+def _may_diverge(codes: list[str]) -> bool:
+    return any(map(_SYNCED.search, codes)) and any(map(_HAS_TWO_ARMS.search, codes))
+
+
+def all_kernels(unit: ParsedUnit, context: Context) -> list[CompiledKernel]:
+    return _compiled_file(unit, context).kernels if can_emit_ir(unit.parser.toolchain) else []
+
+
+def has_one_thread(kernel: CompiledKernel, unit: ParsedUnit, context: Context) -> bool:
+    return _compiled_file(unit, context).has_one_thread(kernel)
 
 
 def judgement_of(kernel: CompiledKernel, unit: ParsedUnit, context: Context) -> Judgement:
