@@ -1,8 +1,9 @@
 import re
 from collections.abc import Iterator
 
-from workbench.cxx.conditions import Branch, evaluate
-from workbench.cxx.functions import function_holding
+from workbench.cxx.conditions import Branch, branches_of, evaluate
+from workbench.cxx.functions import function_holding, functions_of
+from workbench.cxx.macros import macros_of
 from workbench.cxx.nvcc_conditionals import NVCC_MACRO, NvccConditional, nvcc_conditionals
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Impact, Related, Safety
@@ -15,8 +16,10 @@ _ONLY_NVIDIA = re.compile(r"\b(?:asm|__asm__|__nv_(?!bfloat)\w+|this_cluster)\b"
 # The port's own versions are correct and slow: better than nothing, and worse than a fallback.
 _SUPPLIED = re.compile(r"\b(?:nvcuda|wmma|cuda\s*::|__pipeline\w*|__cvta\w*)\b")
 _CHANGES_NO_RESULT = re.compile(r"(?m)^\s*#.*|\b(?:\w*printf|\w*assert|__syncwarp|__builtin_assume)\s*\([^;]*;|[\s;{}]")
-_OF_CUDA = re.compile(r"\b(?:cu(?:da|blas|sparse|fft|rand)?[A-Z]\w+|__\w*[a-z\d])(?=\s*\()")
+_OF_CUDA = re.compile(r"\b(?:cu(?:da|blas|sparse|fft|rand)?[A-Z]\w+|__\w*[a-z\d])(?=\s*\()|\bcuda\w+Async\b")
+_TAKES_NVCCS_VALUE = re.compile(rf"(?:#\s*define\s+\w+\s|\w\s*=(?!=))[ \t(]*{NVCC_MACRO.pattern}")
 _OWN_INCLUDE = re.compile(r'#\s*include\s*"')
+_FLAG = re.compile(r"(?:#\s*define\s+(\w+)[ \t]+|(\w+)\s*=\s*)(?:1|true)\b")
 _GIVES_UP = re.compile(r"\b(?:assert\s*\(\s*(?:false|0)|__trap|abort|exit|return\s*;)")
 _BETWEEN_THREADS = re.compile(r"\batomic[A-Z]|threadIdx|blockIdx|__sync|__shfl|__ballot|__threadfence")
 _FOR_THE_GPU = re.compile(
@@ -85,6 +88,47 @@ class DroppedBranch(Rule):
             }
             """,
             becomes="#if CUDART_VERSION >= 11020 || defined(",
+        ),
+        Example(
+            "The same through the project's macros",
+            """
+            #include <cuda_runtime.h>
+            #include "toolkit.h"
+            cudaError_t clear(int *cells, int *other, cudaStream_t stream) {
+            #if AT_LEAST(11, 2) && !defined(BLOCKING) // <- here
+              if (cudaError_t failure = cudaMemsetAsync(other, 0, 64, stream)) return failure;
+            #else
+              if (cudaError_t failure = cudaMemset(other, 0, 64)) return failure;
+            #endif
+            #ifdef HAS_STREAMS
+              return cudaMemsetAsync(cells, 0, 64, stream);
+            #else
+              return cudaMemset(cells, 0, 64);
+            #endif
+            }
+            """,
+            files={
+                "toolkit.h": """
+                    #define TOOLKIT CUDART_VERSION
+                    #define AT_LEAST(major, minor) (TOOLKIT >= major * 1000 + minor * 10)
+                    #if TOOLKIT >= 7000 // <- here
+                    #define HAS_STREAMS
+                    #endif
+                """
+            },
+            becomes="#if (AT_LEAST(11, 2) || defined(__HIP_PLATFORM_AMD__)) && !defined(BLOCKING)",
+        ),
+        Example(
+            "The architecture under another name",
+            """
+            #include <cuda_runtime.h>
+            #if __CUDA_ARCH__ // <- here
+            constexpr int kArchitecture = __CUDA_ARCH__;
+            #else
+            constexpr int kArchitecture = 0;
+            #endif
+            __global__ void clear(int *cell) { if (kArchitecture >= 600) *cell = 0; }
+            """,
         ),
         Example(
             "A kernel that is empty without tensor cores",
@@ -175,16 +219,19 @@ def _verdict(conditional: NvccConditional, context: Context) -> tuple[Impact, st
     macro = (
         conditional.version_macro if by_version else "__HIP_DEVICE_COMPILE__" if by_pass and function else "__HIPCC__"
     )
-    names = (use.name for use in context.cuda.uses(source) if nvidia and use.start in nvidia)
-    can_follow = not _ONLY_NVIDIA.search(wanted) and all(map(context.installed.can_use, names))
-    if not can_follow or _SUPPLIED.search(wanted):
+    switched = list(_switched_on(conditional, context)) if by_version else []
+    further = "".join(file.code[branch.opening.end : branch.closing.start] for file, branch in switched)
+    branches = [*switched, *([(source, nvidia)] if nvidia else [])]
+    names = {use.name for file, branch in branches for use in context.cuda.uses(file) if use.start in branch}
+    can_follow = not _ONLY_NVIDIA.search(wanted + further) and all(map(context.installed.can_use, names))
+    if not can_follow or _SUPPLIED.search(wanted + further):
         is_lost = function and "__global__" in function.head(source) and not _CHANGES_NO_RESULT.sub("", taken)
         is_lost = is_lost or (function and by_pass and not taken.strip() and not _goes_on(conditional, function.end))
         return (Impact.WRONG_RESULT, macro if can_follow else "") if is_lost else None
     # Whether it tells the device from the host, or nvcc from other compilers, and not new from old.
     by_kind = all(
-        evaluate(each.condition, {"__CUDA_ARCH__": 350}, 0) == evaluate(each.condition, {"__CUDA_ARCH__": 900}, 0)
-        for each in conditional.chain
+        evaluate(each, {"__CUDA_ARCH__": 350}, 0) == evaluate(each, {"__CUDA_ARCH__": 900}, 0)
+        for each in map(conditional.condition_of, conditional.chain)
     )
     by_kind = by_kind and not by_version and not re.search(r"[<>]=?\s*[1-9]", conditional.conditions)
     if re.search(r"#\s*error\b", taken):
@@ -195,14 +242,42 @@ def _verdict(conditional: NvccConditional, context: Context) -> tuple[Impact, st
         else _outside_functions(conditional, macro, by_kind=by_kind)
     )
     # The newer way uses something that the fallback does without, and HIP has it.
-    is_slower = by_version and set(_OF_CUDA.findall(wanted)) - set(_OF_CUDA.findall(taken))
+    further += "" if function or not by_version else _choosing_by_its_flags(conditional, context)
+    is_slower = by_version and set(_OF_CUDA.findall(wanted + further)) - set(_OF_CUDA.findall(taken))
     return (Impact.PERFORMANCE, macro) if verdict[0] is Impact.NOTE and is_slower else verdict
+
+
+def _switched_on(conditional: NvccConditional, context: Context) -> Iterator[tuple[SourceFile, Branch]]:
+    """Branches elsewhere that only nvcc takes, through the macros that this conditional defines."""
+
+    def defined_in(branch: Branch | None) -> dict[str, int]:
+        inside = (macro for directive, macro in macros_of(conditional.source) if branch and directive.start in branch)
+        return {each.name: int(each.body != "0") for each in inside if each.parameters is None}
+
+    nvidia, amd = defined_in(conditional.nvidia), defined_in(conditional.amd)
+    for user in context.sources(context.graph.dependents([conditional.source.path])) if nvidia != amd else ():
+        for branch in branches_of(user):
+            if evaluate(branch.condition, nvidia, 0) and not evaluate(branch.condition, amd, 0):
+                yield user, branch
+
+
+def _choosing_by_its_flags(conditional: NvccConditional, context: Context) -> str:
+    """The functions that test a macro or a constant which is true in nvcc's branch alone."""
+    nvidia, amd = (set(_FLAG.findall(conditional.code_of(each))) for each in (conditional.nvidia, conditional.amd))
+    if not (flags := {macro or constant for macro, constant in nvidia - amd}):
+        return ""
+    test = re.compile(rf"\b(?:{'|'.join(flags)})\b")
+    users = context.sources(context.graph.dependents([conditional.source.path]))
+    bodies = (user.statements[each.body_at : each.end] for user in users for each in functions_of(user))
+    return "".join(filter(test.search, bodies))
 
 
 def _outside_functions(conditional: NvccConditional, macro: str, *, by_kind: bool) -> tuple[Impact, str]:
     source, nvidia, by_pass = conditional.source, conditional.nvidia, "__CUDA_ARCH__" in conditional.conditions
     wanted, taken = conditional.code_of(nvidia), conditional.code_of(conditional.amd)
     written = source.text[nvidia.opening.end : nvidia.closing.start] if nvidia else ""
+    if _TAKES_NVCCS_VALUE.search(wanted):
+        return Impact.PERFORMANCE, ""
     if "__align__" in wanted and "align" not in taken:
         return Impact.WRONG_RESULT, macro
     if _FOR_THE_GPU.search(written) and (by_kind or not taken.strip()):
