@@ -25,6 +25,8 @@ from workbench.verify.run import Run
 _NVCC_MACROS = re.compile(r"\b__(?:CUDACC(?:_VER_\w+|_EXTENDED_LAMBDA)?|NVCC)__\b")
 _HIP_MACROS = re.compile(r"\b(?:__HIP(?:CC|_PLATFORM_(?:AMD|HCC)|_DEVICE_COMPILE)?__|__AMDGCN\w+|USE_HIP)\b")
 _DIAGNOSTIC = re.compile(r"([^\s:]+):(\d+):(?:\d+:)? (?:fatal error|error|note)")
+_INCLUDES = re.compile(r"(?:\s*#\s*include\s*<[^>]+>)+\s*")
+_DIRECTIVES = re.compile(r"(?:\s*#.*\n)+\s*")
 _NEARBY_LINES = 2
 
 
@@ -98,8 +100,10 @@ class Original:
         }
 
     def _next_attempts(self, run: Run) -> Iterator[frozenset[Hunk]]:
-        """The hunks at the errors, then their whole files, then all."""
+        """The hunks at the errors, then added includes, other directives, the whole files with errors, and all."""
         yield self.borrowed | self._blamed(list(run.build_log))
+        for lines in (_INCLUDES, _DIRECTIVES):
+            yield self.borrowed.union(each for each in self._all() if lines.fullmatch(self.texts_of(each)))
         names = {posixpath.basename(found[1]) for found in map(_DIAGNOSTIC.search, run.build_log) if found}
         blamed = (hunks for path, hunks in self._hunks.items() if posixpath.basename(path) in names)
         yield self.borrowed.union(*blamed)
