@@ -1,7 +1,5 @@
 """Source that a program hands to NVRTC, and its port to the installed hipRTC."""
 
-import struct
-
 import pytest
 
 from tests.verify.running import files_in, line_marked, makefile, verify
@@ -9,6 +7,8 @@ from workbench.model import Style
 
 pytestmark = pytest.mark.long
 FILES = files_in("nvrtc")
+# What nvrtc_options prints there, with CUDA 13.0.
+ON_AN_H200 = "0x1.a38p-13 0x1.ad332p+6 0x1.ae664p+6 0x1.af99cp+6 0x1.b0cc8p+6 0x1.b2p+6 0x1.b3338p+6 0x1.b467p+6"
 
 
 @pytest.fixture
@@ -19,10 +19,6 @@ def ported(built_once):
     return repo
 
 
-def rounded(value, code):
-    return struct.unpack(code, struct.pack(code, value))[0]
-
-
 @pytest.mark.parametrize("style", Style)
 def test_nvrtcs_options_and_headers_keep_their_meaning(style, make_repo):
     repo = make_repo({**files_in("nvrtc_options"), "Makefile": makefile("main.cu", "nvcc", "-lnvrtc -lcuda")})
@@ -30,9 +26,7 @@ def test_nvrtcs_options_and_headers_keep_their_meaning(style, make_repo):
     assert done.returncode == 0, done.stdout + done.stderr
     said = verify(repo)
     assert (said["outcome"], said["borrowed"]) == ("same", []), said
-    unfused = rounded(rounded(1.0001, "f") ** 2, "f") - 1
-    expected = [unfused, *(rounded(0.1 * thread, "e") * 3 + 107 for thread in range(1, 8))]
-    assert [list(map(float.fromhex, each["output"].split())) for each in said["runs"]] == [expected] * 3
+    assert [each["output"].split() for each in said["runs"]] == [ON_AN_H200.split()] * 3
 
 
 def test_a_difference_leads_to_its_line_in_the_string(ported):
