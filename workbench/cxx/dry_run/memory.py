@@ -42,11 +42,14 @@ class Inputs:
     """By default they are positive and seldom equal."""
 
     landmarks: Sequence[float] = ()  # instead, runs of values around these, so that tests of them come out both ways
+    has_extremes_high: bool = False  # the least and the greatest are in the upper 32 of each 64 elements
 
     def at(self, address: int, type: str) -> Value:
         if type.startswith("ptr"):
             return made_up_pointer(address)
         bits, draw = bits_of(type), scrambled(address)
+        if self.has_extremes_high and address // max(bits // 8, 1) % 64 < 32:
+            return (draw % 509 + 256) / 256 if is_float(type) else (draw % 61 + 32) % 2**bits
         if not self.landmarks:
             return (draw % 1021 + 1) / 256 if is_float(type) else draw % 127 % 2**bits
         if draw % 16:

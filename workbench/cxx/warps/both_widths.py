@@ -21,6 +21,7 @@ from workbench.cxx.ir.syntax import Operand, operand_of
 from workbench.cxx.warps.compiled import CompiledKernel
 from workbench.cxx.warps.evidence import Clue, Evidence, evidence_in
 
+_PICKS_AN_EXTREME = re.compile(r"atomicrmw [uf]?m(?:in|ax)|@\S*(?:_f|\.[su]?)m(?:in|ax)|fcmp [ou][gl][te] \S+ %\S+ %")
 _MAX_LAUNCHES = 2
 Launches = Mapping[int, Launch]  # one launch, by the GPU's width
 
@@ -43,6 +44,8 @@ class Judgement:
 
 def _inputs_for(kernel: CompiledKernel) -> Iterator[Inputs]:
     yield Inputs()
+    if _PICKS_AN_EXTREME.search(kernel.function.body):  # which half of the lanes may hold by chance
+        yield Inputs(has_extremes_high=True)
     landmarks = {0.0, 1.0}
     for test in (each for each in kernel.function.instructions() if each.opcode in ("icmp", "fcmp")):
         type, text = operand_of(test.items[0]).type, test.items[1]

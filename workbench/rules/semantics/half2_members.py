@@ -7,13 +7,16 @@ from workbench.cxx.functions import operand_from
 from workbench.cxx.tokens import Position, SourceFile
 from workbench.cxx.unit import Cursor, ParsedUnit, kind_of
 from workbench.model import Finding, Fix, Impact
+from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
-from workbench.rules.api.rule import Example, Rule
+from workbench.rules.api.locating import match_in_frames
+from workbench.rules.api.rule import Example, Failure, Rule
 from workbench.rules.api.supplying import include_for_both
 
 _MEMBER = re.compile(r"(?<!Idx)(?<!Dim)(?:\.|->)\s*[xy]\b")
 _OPERATOR = re.compile(r"\s*(\.|->)\s*\Z")
 _FIRST_WORD = re.compile(r"(?<![\w.])(?<!->)(?<!::)[A-Za-z_]")
+_NO_HALF = re.compile(r"\A(?=.*'(?:const )?(?:__)?half\b)(?=.*'(?:const )?unsigned short[ *]*')", re.DOTALL)
 _TITLE = "Reach the halves of a __half2 through functions"
 
 
@@ -90,6 +93,15 @@ class Half2Members(Rule):
             becomes="(float)hip_compat::x_of((pair))\n"
             "#define BOTH(pairs) FIRST(pairs[0]) + (float)hip_compat::y_of(pairs[1])",
         ),
+        Failure(
+            "Returned as a reference",
+            """
+            #include <hip/hip_runtime.h>
+            #include <hip/hip_fp16.h>
+            __device__ __half &at(__half2 *pairs, int i) { return i % 2 ? pairs[i / 2].y : pairs[i / 2].x; } // <- here
+            """,
+            becomes="i % 2 ? hip_compat::y_of(pairs[i / 2]) : hip_compat::x_of(pairs[i / 2]);",
+        ),
         Example("The raw bits, on purpose", "#include <cuda_fp16.h>\nint bits(__half2_raw pair) { return pair.x; }\n"),
     )
 
@@ -109,6 +121,23 @@ class Half2Members(Rule):
             advice = "With this HIP, whatever the GPU, a half of 1.5 reads as 15872."
             yield self.finding(source.location(name.offset if start is None else start), message, fix, advice=advice)
 
+    def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        """libclang drops a statement that it refuses, so the types are not known. The fix suits any pair."""
+        is_typical = _NO_HALF.search(error.diagnostic.full_text) and not error.is_in_library
+        if not (is_typical and (found := match_in_frames(context, error, r"\S"))):
+            return None
+        source, offset = found[0], found[1].start()
+        first = max(source.line_span(source.location(offset).line)[0], source.code.rfind(";", 0, offset))
+        names = [each.end() - 1 for each in _MEMBER.finditer(source.code, first, source.code.find(";", offset))]
+        accesses = ((_start_by_tokens(source, first, at), at) for at in names)
+        fixes = [fix for start, at in accesses if start and (fix := _through_a_function(source, start, at, context))]
+        if not fixes:
+            return None
+        fix = replace(fixes[0], edits=tuple(dict.fromkeys(edit for each in fixes for edit in each.edits)))
+        return self.finding(
+            error.location, "the members of a __half2 are integers in this HIP", fix, impact=Impact.BUILD
+        )
+
 
 def _start_of_access(unit: ParsedUnit, cursor: Cursor, name: Position) -> int | None:
     """In the text that holds the member's name."""
@@ -117,9 +146,14 @@ def _start_of_access(unit: ParsedUnit, cursor: Cursor, name: Position) -> int | 
         if start and start.source is source and source.directive_at(start.offset) == macro:
             return start.offset
     # It begins with a parameter of the macro, or with another macro.
-    words = _FIRST_WORD.finditer(source.code, macro.argument_start, name.offset) if macro else ()
+    return _start_by_tokens(source, macro.argument_start, name.offset) if macro else None
+
+
+def _start_by_tokens(source: SourceFile, earliest: int, name_at: int) -> int | None:
+    """Of an access that begins with a name."""
+    words = _FIRST_WORD.finditer(source.code, earliest, name_at)
     spans = filter(None, (operand_from(source, each.start()) for each in words))
-    return next((start for start, end in reversed(list(spans)) if end > name.offset), None)
+    return next((start for start, end in reversed(list(spans)) if end > name_at), None)
 
 
 def _is_integer_member(cursor: Cursor) -> bool:

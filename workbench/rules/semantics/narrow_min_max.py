@@ -16,7 +16,7 @@ from workbench.text.paths import is_compat
 
 _CALL = re.compile(r"(?<![\w.>:])(?:::)?(?:min|max)\s*\(|(?<=[^:]:)(?:min|max)\s*\(")
 _OF_THE_WRONG_TYPE = re.compile(
-    r"array subscript is not an integer|invalid operands to binary expression .*'double'|deduced conflicting types"
+    r"array subscript is not an integer|invalid (?:operands|argument type).*'double'|deduced conflicting types"
     r"|statement requires expression of integer type|narrowed from type .*'double'|must have the same type"
     r"|deduced as .* but deduced as|call to '\w+' is ambiguous"
 )
@@ -62,6 +62,7 @@ class NarrowMinMax(Rule):
             "64 bits on the host, mixed signs on the device, and a quotient that is no longer whole",
             """
             #include <cuda_runtime.h>
+            unsigned least(unsigned *of) { unsigned best = ~0u; return min(best, *of); } // <- here
             long long chunk(long long left, long long most) { return min(left, most); } // <- here
             __global__ void clamp(unsigned *cells, int shift) { *cells = min(*cells, shift - 4); } // <- here
             __global__ void halve(float *cells, short level) { *cells = min(level, 255) / 2; } // <- here
@@ -193,6 +194,9 @@ class _Argument:
         value, is_difference = integer_value(node), re.search(r"-(?!>|\s*1\b)|~", source.code[slice(*span)])
         is_clamped = re.match(r"(?:max\s*\([\w()]*0[uU]?\s*,|abs\s*\()|max\b.*,\s*0\s*\)\Z", source.code[slice(*span)])
         may_be_negative = bool(is_difference and not is_clamped) if value is None else not 0 <= value < 2**31
+        variable = node.referenced if kind_of(node) == "DECL_REF_EXPR" else None
+        # A running minimum starts at its type's largest value.
+        may_be_negative |= variable is not None and (integer_value(variable) or 0) % 2**32 == 2**32 - 1
         return cls(node.type.get_canonical().kind.name, may_be_negative, value is not None and abs(value) < 2**31)
 
 

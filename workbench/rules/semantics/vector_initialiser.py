@@ -26,7 +26,7 @@ _REFUSED = re.compile(
     r" from '[\w ]+' to|initialization of non-aggregate type .* designated"
 )
 _PASSED = re.compile(r"cannot convert initializer list argument to '[^\n]*?HIP_vector_type<[^<>]*, ([234])>")
-_MADE = re.compile(r"(?:\btypename\s+)?(?:\w+(?:<[^<>;]*>)?::)*\w+(?:<[^<>;]*>)?(?=\s*\Z)")
+_MADE = re.compile(r"(?:\btypename\s+)?(?:\w+(?:<[^<>;]*>)?::)*\w+(?:<[^<>;]*>)?(?=\s*=?\s*\Z)")
 # Its type, or the colon of a constructor.
 _BEFORE_A_VARIABLE = re.compile(r"(?:\b(?!return\b|new\b)\w+|>|\)\s*:(?:[^;?]*,)?)\s*\Z")
 _ZERO = re.compile(r"\s*(?:0*\.?0*[fFuUlL]*)\s*")
@@ -147,6 +147,8 @@ class VectorInitialiser(Rule):
         sizes = _CLASS.findall(error.message + error.diagnostic.full_text)[:1] or re.findall(_VECTOR, statement)[-1:]
         edit = _completed(source, opening, int(sizes[0]), is_element=is_element) if sizes else None
         fix = Fix(_TITLE, Safety.SAFE, (edit,)) if edit else None
+        if is_generic(source, opening) and len(source.arguments(opening)) == 1 and not is_element:
+            fix = _for_any_type(source, opening, context) or fix
         # The error may not name the type, and only the right size compiles.
         guesses = [
             Fix(
@@ -218,7 +220,12 @@ def _with_zeros(source: SourceFile, opening: int, size: int, context: Context) -
     before = source.code[max(opening - 200, 0) : opening]
     if not is_generic(source, opening) or re.search(rf"{_VECTOR}(?:\s+\w+)?\s*\Z", before):
         return Fix(_TITLE, Safety.SAFE, (_padded(source, opening, size),))
-    if (name := _MADE.search(before)) is None:
+    return _for_any_type(source, opening, context)
+
+
+def _for_any_type(source: SourceFile, opening: int, context: Context) -> Fix | None:
+    before = source.code[max(opening - 200, 0) : opening]
+    if (name := _MADE.search(before)) is None or name[0] == "return":
         return None
     made = f"decltype({name[0]})" if _BEFORE_A_VARIABLE.search(before, 0, name.start()) else name[0]
     header = include_for_both(source, FIRST_MEMBER, context)

@@ -75,6 +75,21 @@ class MixedWarpWidth(WarpRule):
             only_hip=True,
         ),
         Example(
+            "A maximum, which half of the lanes may hold by chance",
+            """
+            #include <hip/hip_runtime.h>
+            #include <initializer_list>
+            __global__ void highest(const float *cells, int *top) {
+              float own = cells[threadIdx.x];
+              for (int other : {1, 2, 4, 8, 16}) own = fmaxf(own, __shfl_xor(own, other)); // <- here
+              if (threadIdx.x % warpSize == 0) atomicMax(top, __float_as_int(own));
+            }
+            void measure(const float *cells, int *top) { highest<<<1, 128>>>(cells, top); }
+            """,
+            becomes="threadIdx.x % CUDA_WARP_LANES == 0",
+            only_hip=True,
+        ),
+        Example(
             "warpSize throughout, beside a tile, a count of bits and room for 32 warps",
             """
             #include <hip/hip_runtime.h>
