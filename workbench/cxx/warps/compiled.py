@@ -59,12 +59,13 @@ class CompiledKernel:
         return self._homes[instruction]
 
     def sources_of(self, instruction: Instruction) -> set[Instruction]:
-        """Those that its operands are computed from, back to loads and calls."""
+        """Those that its operands are computed from, through shuffles and votes, back to loads and other calls."""
         definitions = self.function.definitions
 
         def operands(name: str) -> list[str]:
             source = definitions.get(name)
-            return source.locals if source and not (source.access or source.call) else []
+            is_followed = source and (self._crossing(source) or not (source.access or source.call))
+            return source.locals if source and is_followed else []
 
         return {definitions[name] for name in reachable(instruction.locals, operands) if name in definitions}
 

@@ -28,7 +28,7 @@ def spins_in(kernel: CompiledKernel) -> Iterator[Spin]:
     for take in takes:
         loops = [each for each in flow.loops if kernel.home_of(take) in each.blocks]
         if loops and (release := _Attempt(kernel, flow, loops[-1], take).release()):
-            yield Spin(take, release, _is_contended(kernel, take, loops[-1]))
+            yield Spin(take, release, _is_contended(kernel, take))
 
 
 class _Attempt(NamedTuple):
@@ -72,10 +72,10 @@ class _Attempt(NamedTuple):
         return str(hash(LOCAL.sub(lambda name: parts[name[0]] or "", source.text)))
 
 
-def _is_contended(kernel: CompiledKernel, take: Instruction, loop: Loop) -> bool:
+def _is_contended(kernel: CompiledKernel, take: Instruction) -> bool:
     """Whether two lanes of a wavefront may come there together, for the same lock."""
     lanes = set(range(THREADS))
-    for branch, side in kernel.conditions_of(loop.header):
+    for branch, side in kernel.conditions_of(kernel.home_of(take)):
         if values := kernel.values.of(branch.items[0].rpartition(" ")[2]):
             lanes = {lane for lane in lanes if bool(values[lane]) == side}
         elif any(_picks_one_lane(kernel, each) for each in kernel.sources_of(branch)):

@@ -84,6 +84,18 @@ class SpinLock(Rule):
             becomes="% 64 == turn) {\n      for (;;) {\n        if (mutex.try_lock()) break;\n      }\n      *count",
         ),
         Example(
+            "One lane takes it for its warp, and a wavefront holds two warps",
+            """
+            #include <cuda_runtime.h>
+            __global__ void append(unsigned *lock, volatile int *counts) {
+              for (bool is_taken = true; is_taken; is_taken = __shfl_sync(~0u, is_taken, 1))
+                if (threadIdx.x % 32 == 1) is_taken = (atomicOr(lock, 4) & 4) != 0; // <- here
+              counts[threadIdx.x % 32] += __shfl_sync(~0u, counts[0], 0);
+              if (threadIdx.x % 32 == 1) atomicAnd(lock, ~4u);
+            }
+            """,
+        ),
+        Example(
             "One thread of each block takes it, and a loop that only retries",
             """
             __global__ void append(int *lock, int *count, int seen) {
