@@ -78,7 +78,7 @@ def test_ported_hazards_give_cudas_results(style, make_repo, scanned):
 
 
 def test_the_supplied_headers_give_cudas_results(make_repo, scanned):
-    port = scanned(repo := make_repo(cuda_project("programs")))
+    port = scanned(repo := make_repo(cuda_project("programs")), types=True)
     port.unattended(review=True, say=print).accept_scanned()
     assert_all_runs_print_what_was_recorded(repo, "programs")
 
