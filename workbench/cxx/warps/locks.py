@@ -23,7 +23,8 @@ class Spin(NamedTuple):
 
 
 def spins_in(kernel: CompiledKernel) -> Iterator[Spin]:
-    takes = [each for each in kernel.function.instructions() if _TAKES.match(each.text)]
+    if not (takes := [each for each in kernel.function.instructions() if _TAKES.match(each.text)]):
+        return
     flow = ControlFlow(kernel.function.blocks)
     for take in takes:
         loops = [each for each in flow.loops if kernel.home_of(take) in each.blocks]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from workbench.cxx.functions import Function, functions_of
-from workbench.cxx.macros import macros_of
+from workbench.cxx.macros import Macro, macros_of
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Edit
 from workbench.rules.api.context import Context
@@ -44,8 +44,12 @@ class Head(NamedTuple):
 
 def _bodies_of(names: Sequence[str], source: SourceFile, context: Context) -> Iterator[str]:
     """Of the macros with those names, in any #if branch, and of the macros in those."""
-    sources = context.sources(context.graph.closure(context.graph.dependents([source.path])))
-    macros = context.once(("macros", source.path), lambda: [macro for each in sources for _, macro in macros_of(each)])
+
+    def find() -> list[Macro]:
+        sources = context.sources(context.graph.closure(context.graph.dependents([source.path])))
+        return [macro for each in sources for _, macro in macros_of(each)]
+
+    macros = context.once(("macros", source.path), find)
     for name in (pending := list(dict.fromkeys(names))):
         for body in (each.body for each in macros if each.name == name):
             pending += [word for word in dict.fromkeys(re.findall(r"\w+", body)) if word not in pending]
@@ -65,7 +69,8 @@ def for_both_sides(heads: Sequence[Head], context: Context) -> tuple[Edit, ...]:
     )
     spelling, edits = next(own, " ".join(BOTH)), []
     for head in dict.fromkeys(heads):
-        missing = [each for each in BOTH if each not in head.spaces(context)]
+        spaces = head.spaces(context)
+        missing = [each for each in BOTH if each not in spaces]
         if missing == ["__device__"] and "__host__" in head.words:
             at = head.source.statements.index("__host__", head.start) + len("__host__")
             edits.append(head.source.edit(at, at, " __device__"))
