@@ -35,11 +35,15 @@ def is_idle(port: Port) -> bool:
 
 async def build(pilot: Pilot[None], port: Port) -> None:
     await until(pilot, lambda: is_idle(port))
-    earlier = port.builder.latest
+    earlier = port.latest_build()
     await pilot.press("b")
     await until(
         pilot,
-        lambda: port.builder.latest is not earlier and port.builder.latest and port.builder.latest.finished.is_set(),
+        lambda: (
+            port.latest_build() is not earlier
+            and port._workspace.builder.latest
+            and port._workspace.builder.latest.finished.is_set()
+        ),
     )
 
 
@@ -90,16 +94,18 @@ async def together(port: Port) -> None:
     async with app.run_test(size=SIZE) as pilot:
         await until(pilot, lambda: is_idle(port))
         act_as("Partner <partner@example.com>")
-        with Port(port.repository.root) as partner:
+        with Port(port.root) as partner:
             finding = port.hazards()[0]
             partner.decide(Kind.CLAIM, [finding])
             partner.decide(Kind.NOTE, [finding], "The launch in the same file counts on 32 too.")
-            partner.presence.me = replace(partner.presence.me, instance=f"{socket.gethostname()}-{os.getppid()}")
-            partner.presence.arrive()
-            partner.presence.move_to(Cursor(finding.id, str(finding.location)), partner.scope)
-            await until(pilot, lambda: port.presence.others)
+            partner._workspace.presence.me = replace(
+                partner._workspace.presence.me, instance=f"{socket.gethostname()}-{os.getppid()}"
+            )
+            partner._workspace.presence.arrive()
+            partner._workspace.presence.move_to(Cursor(finding.id, str(finding.location)), partner.scope)
+            await until(pilot, lambda: port._workspace.presence.others)
             await pilot.press("F")
-            await until(pilot, lambda: port.presence.leader)
+            await until(pilot, lambda: port._workspace.presence.leader)
             save(app, "together.svg")
 
 

@@ -27,7 +27,6 @@ from workbench.session.listing import Listed
 from workbench.session.messages import proof_text
 from workbench.session.overview import Overview, overview_of
 from workbench.session.proofs import needs_proof
-from workbench.session.released import ReleasedParts
 from workbench.session.undoing import Undoer
 from workbench.session.verified import Verified
 from workbench.session.workspace import Workspace
@@ -48,7 +47,7 @@ if TYPE_CHECKING:
 __all__ = ["Kind", "Port"]
 
 
-class Port(ReleasedParts):
+class Port:
     """Opening runs nothing from the repository."""
 
     def __init__(self, path: Path, options: Mapping[str, object] | None = None) -> None:

@@ -72,7 +72,7 @@ def test_flags_come_from_the_compilation_database_and_load_nothing(make_repo, sc
     repo.write("build/compile_commands.json", json.dumps([entry]))
     port = scanned(repo, types=True)
     assert len(of_rule(port.findings(), "kernel-pointer")) == 1
-    assert port.setup.database["main.cu"].words == ["-DTUNE"]
+    assert port._workspace.setup.database["main.cu"].words == ["-DTUNE"]
 
 
 def give_up_on(path, monkeypatch):
@@ -92,7 +92,7 @@ def test_a_crash_or_hang_in_libclang_costs_one_files_depth(pragma, remark, make_
     if pragma == "overflow_stack":  # which the optimiser has turned into an endless loop
         give_up_on("bad.cu", monkeypatch)
     port = scanned(make_repo({"bad.cu": f"#pragma clang __debug {pragma}\n{TUNED}", "good.cu": TUNED}), types=True)
-    depths = port.scanner.depths(["bad.cu", "good.cu"])
+    depths = port._workspace.scanner.depths(["bad.cu", "good.cu"])
     assert depths["bad.cu"].startswith(f"tokens only: {remark}")
     assert depths["good.cu"].startswith("tokens, and types")
     assert [finding.location.path for finding in of_rule(port.findings(), "kernel-pointer")] == ["good.cu"]
@@ -102,14 +102,14 @@ def test_a_crash_or_hang_in_libclang_costs_one_files_depth(pragma, remark, make_
 @pytest.mark.new_processes
 def test_a_worker_that_dies_is_replaced(make_repo, scanned):
     port, pool = scanned(make_repo(SMALL)), Pool(timeout=60, size=1)
-    pool.submit(lambda: port.setup, bool).result()
+    pool.submit(lambda: port._workspace.setup, bool).result()
     (worker,) = pool._processes
     os.kill(worker._process.pid, signal.SIGKILL)
     while worker.is_alive:
         time.sleep(0.01)
     with pytest.raises(WorkerError, match="AttributeError"):
-        pool.submit(lambda: port.setup, getattr, "nothing").result()
-    assert pool.submit(lambda: port.setup, getattr, "style").result() == "dual"
+        pool.submit(lambda: port._workspace.setup, getattr, "nothing").result()
+    assert pool.submit(lambda: port._workspace.setup, getattr, "style").result() == "dual"
     pool.close()
 
 

@@ -34,7 +34,7 @@ def port_makefiles(make_repo, scanned):
 def recorded(port, vendor, home):
     project, toolchain = port.plan_build().project, port.environment().toolchain
     recipe = project.recipe(vendor, ["gfx90a"], toolchain)
-    return record(Snapshot(port.root, sorted(port.tree.paths)), project, recipe, toolchain, home)
+    return record(Snapshot(port.root, sorted(port._workspace.tree.paths)), project, recipe, toolchain, home)
 
 
 def assert_same_program(port, sources):
@@ -43,7 +43,7 @@ def assert_same_program(port, sources):
     assert comparison.sources == sources
     observer, project = port._workspace.observer, port.plan_build().project
     before, after = (
-        observer._recording(project, port.setup, Vendor.NVIDIA, is_unported=each) for each in (True, False)
+        observer._recording(project, port._workspace.setup, Vendor.NVIDIA, is_unported=each) for each in (True, False)
     )
     assert before.commands == after.commands
 

@@ -82,7 +82,7 @@ def test_the_project_that_builds_gpu_code_is_chosen_and_several_are_named(make_r
     files = {"Makefile": "all:\n\tcmake -B build\n", "CMakeLists.txt": lists, "docs/Makefile": "", "main.cu": PROGRAM}
     repo = make_repo(files | {"setup.py": "CUDAExtension()\n"})
     assert [each.kind for each in scanned(repo).projects] == ["cmake"]
-    assert scanned(repo, build_system="torch").setup.is_torch
+    assert scanned(repo, build_system="torch")._workspace.setup.is_torch
     several = make_repo({f"{name}/{path}": text for name in "ab" for path, text in SMALL.items()}, "several")
     assert "2 projects are here (a, b)" in several.hipwb(*PORT).stderr
 

@@ -48,13 +48,13 @@ class ExampleProject:
         self.auto = port.unattended(review=True, allow_dirty=False, say=print)
 
     def _plan(self):
-        self.port.builder.confirm(plan := self.port.builder.plan())
+        self.port.confirm_build(plan := self.port.plan_build())
         return plan
 
     def fail(self, log):
         """Builds, or reads the log that stands in for the build. Returns the log."""
         plan = self._plan()
-        build = self.port.builder.read_log("log", log.encode()) if log else self.auto.build(plan)
+        build = self.port.read_log("log", log.encode()) if log else self.auto.build(plan)
         assert self.port.problems(), "\n".join(build.log)
         return "\n".join(build.log)
 
@@ -65,7 +65,9 @@ class ExampleProject:
         return self.auto.build_and_fix(self._plan())
 
     def assert_holds(self, text):
-        assert any(text in self.repo.read(path) for path in self.port.tree.paths), self.repo.git("diff", "main")
+        assert any(text in self.repo.read(path) for path in self.port._workspace.tree.paths), self.repo.git(
+            "diff", "main"
+        )
 
 
 @contextmanager

@@ -4,9 +4,6 @@ import ast
 from pathlib import Path
 
 import screens
-from workbench.session.released import ReleasedParts
-
-PARTS = {name for name in vars(ReleasedParts) if not name.startswith("__")} | {"_workspace", "_committer", "_undoer"}
 
 
 def is_port(node):
@@ -19,7 +16,7 @@ def test_no_front_end_reaches_two_levels_into_the_port():
         for node in (each for each in ast.walk(ast.parse(file.read_text())) if isinstance(each, ast.Attribute)):
             asked += is_port(node.value)
             is_second_level = isinstance(node.value, ast.Attribute) and is_port(node.value.value)
-            if is_second_level or (is_port(node.value) and node.attr in PARTS):
+            if is_second_level or (is_port(node.value) and node.attr.startswith("_")):
                 reaches.append(f"{file.name}:{node.lineno}")
     assert asked > 100
     assert reaches == []

@@ -1,4 +1,4 @@
-"""What the first release stored opens whole, and what it offered is still there."""
+"""What the first release stored opens whole."""
 
 import json
 import os
@@ -12,22 +12,6 @@ from workbench.port import Port
 
 pytestmark = pytest.mark.proves  # the first release would refuse the setting that turns that off
 RELEASE = "6663485"
-MODULES = ("workbench.port", "workbench.model", "workbench.errors", "workbench.rules.rule")
-SURFACE = f"""
-import importlib, inspect, json, pathlib
-from workbench.port import Port
-found = [f"Port().{{name}}" for name in vars(Port(pathlib.Path())) if name[0] != "_"]
-found += (f"Port().{{name}}" for name in dir(Port) if name[0] != "_")
-for module in map(importlib.import_module, {MODULES}):
-    for name, value in vars(module).items():
-        is_offered = getattr(value, "__module__", "") == module.__name__ or name in getattr(module, "__all__", ())
-        if inspect.isclass(value) and name[0] != "_" and is_offered:
-            for member, function in inspect.getmembers(value):
-                parameters = inspect.signature(function).parameters if inspect.isfunction(function) else ()
-                if member[0] != "_" or (member == "__init__" and parameters):
-                    found += (f"{{module.__name__}}.{{name}}.{{member}}({{each}})" for each in ["", *parameters])
-print(json.dumps(found))
-"""
 
 
 @pytest.fixture(scope="module")
@@ -74,10 +58,3 @@ def test_a_half_ported_repository_opens_undoes_and_finishes(release, make_repo):
     with Port(clone.root) as port:
         port.undo()
     assert clone.read("main.cu") == SMALL["main.cu"]
-
-
-def test_every_released_name_and_parameter_is_still_there(release, make_repo):
-    repo = make_repo(SMALL)
-    then, now = json.loads(release(repo, SURFACE)), json.loads(repo.run(sys.executable, "-c", SURFACE).stdout)
-    assert "Port().builder" in then
-    assert set(then) - set(now) == set()

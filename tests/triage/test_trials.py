@@ -26,8 +26,8 @@ POLICED = MAKEFILE.replace(
 
 
 def built(port):
-    port.builder.confirm(plan := port.builder.plan())
-    port.builder.start(plan).finished.wait()
+    port.confirm_build(plan := port.plan_build())
+    port.start_build(plan).finished.wait()
     return port.problems()
 
 
@@ -41,8 +41,8 @@ def test_libclang_answers_first_and_hipcc_last_without_touching_the_tree(make_re
     )
     port = scanned(repo)
     (problem,), before = built(port), repo.state()
-    error = port.builder.latest.problems.errors[problem.id]
-    quick = try_with_libclang(Context(port.setup, port.tree), error, port.changes([problem]))
+    error = port.latest_build().problems.errors[problem.id]
+    quick = try_with_libclang(Context(port._workspace.setup, port._workspace.tree), error, port.changes([problem]))
     assert str(quick) == "Tried with libclang: removes 2 errors, adds none; hipcc is checking…"
     assert str(port.verdict(problem, problem.fix, wait=True)) == "Tried with hipcc: removes 2 errors, adds none."
     assert repo.state() == before
@@ -54,7 +54,7 @@ def test_a_logs_words_never_reach_a_shell_and_an_error_from_elsewhere_is_not_tri
         f"hipcc '-DX=$(touch {tmp_path}/ran).a' -Xclang -load x.so -c main.cu\n"
         "main.cu:2:45: error: no member named 'memoryType' in 'hipPointerAttribute_t'\n"
     )
-    port.builder.read_log("log", log.encode())
+    port.read_log("log", log.encode())
     (problem,) = port.problems()
     assert str(port.verdict(problem, problem.fix, wait=True)).startswith(
         "Not tried: this error does not occur with the hipcc here"
@@ -64,7 +64,7 @@ def test_a_logs_words_never_reach_a_shell_and_an_error_from_elsewhere_is_not_tri
 
 def port_with_review(port):
     said = []
-    port.builder.confirm(plan := port.builder.plan())
+    port.confirm_build(plan := port.plan_build())
     port.unattended(review=True, allow_dirty=False, say=said.append).build_and_fix(plan)
     return "\n".join(said)
 
@@ -101,7 +101,7 @@ def test_a_crash_report_reproduces_the_crash(tmp_path, scanned):
     found = port.investigate(built(port)[0])
     assert {("-O0", False), ("--offload-arch=gfx906", True)} < set(found.outcomes)
     report = (found.report / "report.md").read_text()
-    assert f"clang {port.configuration.toolchain.clang_version}, target gfx900" in report
+    assert f"clang {port._workspace.configuration.toolchain.clang_version}, target gfx900" in report
     command = next(line for line in report.splitlines() if line.endswith("source.hipi"))
     assert "Cannot select: intrinsic %llvm.amdgcn.sdot4" in Repo(found.report).run(*shlex.split(command)).stderr
 
@@ -128,8 +128,8 @@ def test_an_ssh_launcher_maps_paths_both_ways_and_cancels_the_other_side(ssh, ma
         path_map={str(repo.root): str(tmp_path / "there")},
         build_command=command,
     )
-    port.builder.confirm(plan := port.builder.plan())
-    build = port.builder.start(plan)
+    port.confirm_build(plan := port.plan_build())
+    build = port.start_build(plan)
     while not (port.problems() and "started" in build.log):
         assert not build.finished.wait(0.05)
     assert build.log[0].startswith(f"{tmp_path}/there/b")

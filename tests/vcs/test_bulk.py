@@ -19,7 +19,7 @@ def test_hundreds_of_files_get_what_one_commit_of_all_would_give(make_repo, scan
     assert by_rule.git("rev-parse", "HEAD^{tree}") == at_once.git("rev-parse", "HEAD^{tree}")
     assert by_rule.git("status", "--porcelain") == by_rule.git("fsck", "--no-dangling") == ""
     port.undo()
-    port.scanner.wait()
+    port._workspace.scanner.wait()
     assert {finding.rule for finding in port.findings()} == {"spaced-launch"}
 
 

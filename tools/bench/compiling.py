@@ -22,7 +22,7 @@ def types(bench: Bench) -> Iterator[Row]:
     cold, warm = (seconds_of([HIPWB, "scan", "--arch", _TARGET], root, bench.memory) for _ in range(2))
     with Port(root, {"arch": [_TARGET]}) as port:
         port.unattended(review=True, allow_dirty=False, say=lambda _: None).accept_scanned()
-        plan, flags = port.builder.plan(), FlagFinder(port.tree, {})
+        plan, flags = port.plan_build(), FlagFinder(port._workspace.tree, {})
     build = seconds_of(for_amd_on_all_cores("sh", "-c", plan.command), root / plan.folder)
     units = sorted((path for path in sources_of(root) if path.suffix == ".cu"), key=lambda path: path.stat().st_size)
     what = f"scan with libclang, {len(units)} GPU sources, cold"

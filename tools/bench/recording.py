@@ -14,7 +14,7 @@ def record(bench: Bench) -> Iterator[Row]:
     root = copies(bench.project, bench.scratch / "recorded")
     with Port(root, {"arch": ["gfx90a"]}) as port:
         port.unattended(review=True, allow_dirty=False, say=lambda _: None).accept_scanned()
-        plan = port.builder.plan()
+        plan = port.plan_build()
         port.confirm_build(plan)
         forget(bench.cache)
         times = []

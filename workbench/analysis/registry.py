@@ -27,10 +27,7 @@ def _rule_classes() -> Iterator[type[Rule]]:
 
 def in_precedence_order(unordered: Iterable[Rule]) -> dict[str, Rule]:
     """By stage, then by name; but a rule draws those that it comes `after` in front of itself."""
-    # Within a stage, `order` differs only for a rule that was written with a number.
-    by_name = {
-        each.name: each for each in sorted(unordered, key=lambda rule: (rule.stage.value, rule.order, rule.name))
-    }
+    by_name = {each.name: each for each in sorted(unordered, key=lambda rule: (rule.stage.value, rule.name))}
     ordered: dict[str, Rule] = {}
 
     def add(rule: Rule, later: tuple[str, ...]) -> None:

@@ -20,7 +20,7 @@ def triage(make_repo, scanned):
     port = scanned(make_repo(FILES))
 
     def read(log):
-        port.builder.read_log("log", log.encode())
+        port._workspace.builder.read_log("log", log.encode())
         return port
 
     return read
@@ -53,7 +53,7 @@ def test_places(log, place, triage):
 def test_a_link_leads_to_its_tracked_file(triage):
     port = triage("")
     (port.root / "ops/plain.cu").symlink_to("plain.cpp")
-    port.builder.read_log("log", f"ops/plain.cu:2:9{ERROR}".encode())
+    port._workspace.builder.read_log("log", f"ops/plain.cu:2:9{ERROR}".encode())
     assert [str(problem.location) for problem in port.problems()] == ["ops/plain.cpp:2"]
 
 
@@ -68,7 +68,7 @@ def test_files_that_fit_equally_are_offered_and_not_guessed(triage):
     (problem,) = port.problems()
     assert problem.location is None
     assert [str(each.location) for each in problem.related[:2]] == ["left/util.h:1", "right/util.h:1"]
-    port.builder.latest.problems.choose("util.h", "right/util.h")
+    port._workspace.builder.latest.problems.choose("util.h", "right/util.h")
     assert str(port.problems()[0].location) == "right/util.h:1"
 
 

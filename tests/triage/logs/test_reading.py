@@ -194,7 +194,7 @@ def test_a_search_finds_the_nearest_line_in_any_block(lines, start, direction, d
 def test_the_one_new_error_at_the_end_of_a_long_log_is_found(make_repo, scanned):
     text = b"main.cu:3:1: error: expected expression\n" * 6000 + b"hipcc -c main.cu  # and its many flags\n" * 120_000
     port = scanned(make_repo({"main.cu": "int x;\n" * 9}))
-    build = port.builder.read_log("log", text + b"main.cu:8:1: error: unknown type name 'last'\n")
+    build = port._workspace.builder.read_log("log", text + b"main.cu:8:1: error: unknown type name 'last'\n")
     assert [(each.location.line, each.log_lines[0]) for each in port.problems()] == [(3, 0), (8, 126_000)]
     assert len(build.log) == 126_001
 

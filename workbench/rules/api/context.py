@@ -20,7 +20,6 @@ from workbench.cxx.tree import Tree
 from workbench.model import Style
 from workbench.rules.api.installed import Installed
 from workbench.rules.api.policy import Policy
-from workbench.rules.api.released import ReleasedContext
 from workbench.toolchain.hipcc import Toolchain
 
 DEFAULT_TARGET = "gfx90a"
@@ -56,7 +55,7 @@ class Setup:
         return self.scope, self.style, self.targets, toolchain, self.policy, self.is_torch
 
 
-class Context(ReleasedContext):
+class Context:
     """The setup, and one part for each kind of question. They remember, so a new one is made when a file changes."""
 
     def __init__(self, setup: Setup, tree: Tree) -> None:

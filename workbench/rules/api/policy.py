@@ -82,8 +82,6 @@ class Policy:
     def is_vendored(self, path: str) -> bool:
         return _matches(path, self.vendored) or any(is_inside(path, submodule) for submodule in self.submodules)
 
-    is_others = is_vendored  # its released name
-
     def compat_parents(self, tree: Tree) -> set[str]:
         """The folders in which earlier ports have made a hip_compat/."""
         return {compat_parent(path) for path in tree.compat_files if not self.is_vendored(path)}

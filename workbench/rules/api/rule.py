@@ -12,7 +12,6 @@ from workbench.cxx.unit import ParsedUnit
 from workbench.model import Finding, Fix, Impact, Location, Related, Style
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
-from workbench.rules.api.released import ReleasedRule
 from workbench.rules.api.stage import Stage
 
 HERE = re.compile(r"[ \t]*(?://|#) <- here")
@@ -58,7 +57,7 @@ class Failure(Example):
     log: str = ""  # where no toolchain at hand fails this way: a log that stands in for the build
 
 
-class Rule(ReleasedRule):
+class Rule:
     """Override the hooks that apply. They run in worker processes and return plain data."""
 
     name: ClassVar[str]
