@@ -14,7 +14,6 @@ from workbench.session.overview import Overview
 from workbench.text.paths import COMPAT_FOLDER, is_compat
 
 TITLE = "Add support for AMD GPUs, through HIP"
-FILE_NAME = "pull-request.md"
 _MAX_LISTED = 15
 _OPENINGS = {
     Style.DUAL: "This lets the project build for AMD GPUs with ROCm, from the same sources. CUDA stays the default.",
@@ -33,7 +32,7 @@ def _change(commit: ExportedCommit) -> str:
 def _how_to_build(port: Port, overview: Overview) -> Iterator[str]:
     if recipe := port.build_recipe():
         yield f"{f'In {markdown.code(port.scope)}:' if port.scope else 'With ROCm installed:'}\n"
-        yield markdown.block(recipe) + "\n"
+        yield markdown.block(port.redactor().command(recipe)) + "\n"
     amd, debian = (
         ", ".join(markdown.code(getattr(each, name)) for each in overview.packages) for name in ("amd", "debian")
     )
@@ -85,11 +84,12 @@ def _of_runs(overview: Overview) -> tuple[list[str], list[str]]:
 
 
 def _items(findings: Sequence[Finding], port: Port) -> Iterator[str]:
+    public = port.redactor().command
     for finding in findings[:_MAX_LISTED]:
         place = f"{markdown.code(finding.location)}: " if finding.location else ""
         rejection = port.discussion(finding).rejection
         why = f" Left as it is: {markdown.text(rejection.text)}" if rejection and rejection.text else ""
-        yield f"- {place}{markdown.text(finding.message)}.{why}"
+        yield f"- {place}{markdown.text(public(finding.message))}.{why}"
     if len(findings) > _MAX_LISTED:
         yield f"- and {len(findings) - _MAX_LISTED} more."
 
@@ -99,7 +99,10 @@ def description_of(port: Port, export: Export) -> str:
     checks = [check(overview) for check in (_of_the_build, _of_runs, _of_nvidia)]
     if export.uncommitted:
         checks = [([], ["The checks were made with edits that are not part of this branch, so none is given."])]
-    known, unknown = ([f"- {markdown.prose(each)}" for check in checks for each in check[side]] for side in (0, 1))
+    public = port.redactor().command
+    known, unknown = (
+        [f"- {markdown.prose(public(each))}" for check in checks for each in check[side]] for side in (0, 1)
+    )
     left = [each for each in (*port.findings(), *port.rejected()) if each.impact is not Impact.NOTE]
     sections = {
         "What changed, and why": list(map(_change, export.commits)),

@@ -94,12 +94,13 @@ def overview_text(port: Port) -> str:
 def _listed(port: Port, heading: str, findings: Sequence[Finding]) -> Iterator[str]:
     if findings:
         yield f"\n## {heading}\n"
+    public = port.redactor().command
     for finding in findings[:_MAX_ROWS]:
         discussion = port.discussion(finding)
         owners = ", ".join(map(name_of, discussion.owners))
         place = f"{finding.location}: " if finding.location else ""
         claim = f", claimed by {markdown.text(owners)}" * bool(owners)
-        yield f"- {markdown.text(place + finding.message)} ({finding.id}{claim})"
+        yield f"- {markdown.text(public(place + finding.message))} ({finding.id}{claim})"
         records = [*filter(None, [discussion.rejection]), *discussion.notes]
         yield from (
             f"  - {markdown.text(name_of(each.author))}: {markdown.text(each.text or 'no reason given')}"
@@ -114,7 +115,7 @@ def _kind(finding: Finding) -> str:
 
 
 def report_lines(port: Port) -> Iterator[str]:
-    overview, findings = port.overview(), port.findings()
+    overview, findings, public = port.overview(), port.findings(), port.redactor().command
     yield (
         f"# HIP port of {markdown.text(port.scope or port.name)}\n\n{_project(overview)}"
         "\n\n| what | number |\n|---|---|"
@@ -122,7 +123,7 @@ def report_lines(port: Port) -> Iterator[str]:
     yield from (f"| {what} | {number:,} |" for what, number in _shares(overview))
     yield from (f"\n{each}" for each in _rewrites(overview))
     yield "\n## What was checked\n"
-    yield from (f"- {markdown.prose(check)}" for check in _checks(overview))
+    yield from (f"- {markdown.prose(public(check))}" for check in _checks(overview))
     yield "\n## ROCm packages\n"
     yield from (f"- {_package(package)}" for package in overview.packages)
     if standing := [commit for commit in reversed(port.commits) if commit.is_standing]:

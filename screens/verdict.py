@@ -1,12 +1,15 @@
 """What a run or a verification has shown, in sentences."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 
 from screens.words import count, named
 from workbench.session.verified import Verified
+from workbench.triage.logs.lines import MAX_LOG_BYTES
 from workbench.verify.comparing.result import Allowance
 from workbench.verify.job import Limits
 from workbench.verify.kernels import Kernel
+from workbench.verify.piped_input import MAX_INPUT_BYTES
 from workbench.verify.run import Run, Stage
 from workbench.verify.verdict import Doubt, Outcome, Reason, Verdict
 
@@ -16,12 +19,12 @@ _STAGES = {
     Stage.WAITING: "waiting",
     Stage.BUILDING: "building",
     Stage.RUNNING: "running",
-    Stage.REPEATING: "running again, to see what varies by itself",
+    Stage.EXPERIMENTING: "running again, to see what its results depend on",
     Stage.TRACING: "running again, to find the line",
     Stage.NOT_BUILT: "does not build",
 }
 _REASONS = {
-    Reason.PORT_NOT_BUILT: "the port does not build for {run}",
+    Reason.PORT_NOT_BUILT: "the port does not build for {run}: {detail}",
     Reason.ORIGINAL_NOT_BUILT: "the original does not build for the model of CUDA, so only the widths were compared: "
     "{detail}",
     Reason.NO_COMMAND: "{detail}",
@@ -32,22 +35,37 @@ _REASONS = {
     Reason.NOT_MODELLED: "{detail}{at} is not modelled",
     Reason.FAILS_EVERYWHERE: "the command fails in every run",
     Reason.ORIGINAL_FAILS: "the original fails with exit status {detail}, so there is no result to compare with",
-    Reason.SAYS_IT_FAILS: "every run prints “{detail}”",
+    Reason.SAYS_IT_FAILS: "every run prints “{detail}” (if that is no failure, pass --ignore-lines or --check)",
     Reason.NO_KERNEL: "the command launched no kernel",
     Reason.NOTHING_SEEN: "no result of any kernel reached the host",
     Reason.STRAY_WRITE: "every run writes outside its memory{at}, and what a GPU then computes is undefined",
     Reason.UNSTEADY: "two runs like {run} give different results: give the program a fixed seed, or mend its race",
-    Reason.NOT_COMPARABLE: "a result of {run} cannot be compared{at} ({detail})",
+    Reason.NOT_COMPARABLE: "a result of {run}{at} is neither explained nor clearly wrong ({detail}): "
+    "--tolerance or --check can settle it",
     Reason.BORROWED_ASSEMBLY: "the original's PTX{at} is not modelled, so its translation was not checked",
+    Reason.BORROWED_EDIT: "the original builds only with a person's edit{at}, so that edit was not checked",
+    Reason.NO_BASELINE: "{detail}",
+    Reason.BASELINE_OUTDATED: "the results are not those from before the port, but later commits have changed the "
+    "sources too: pass --baseline HEAD to compare with today's CUDA code",
+    Reason.REFUSED_WRITE: "{detail}",
+    Reason.OUT_OF_INPUT: f"the piped input is over its limit of {MAX_INPUT_BYTES >> 20} MiB: pass it as a file",
+    Reason.FLOODED: f"the run like {{run}} prints more than the limit of {MAX_LOG_BYTES >> 20} MiB: send it to a file",
+    Reason.STOPS_EVERYWHERE: "in every run{at}, {detail}",
+    Reason.KERNEL_MISSING: "the run like {run} never launches the kernel {detail}, as the original does",
+    Reason.CHECK_FAILS: "your check fails on the run like {run} itself ({detail})",
 }
 _ALLOWANCES = {
     Allowance.TIMINGS: "timings",
     Allowance.DEVICE: "the device's properties",
+    Allowance.VERSION: "CUDA's version",
     Allowance.ROUNDING: "rounding",
     Allowance.ORDER: "the order of values or lines",
-    Allowance.VARIATION: "values that depend on the order of threads",
-    Allowance.LAYOUT: "partial results for each warp or block",
+    Allowance.VARIATION: "values that the original gives too, in another order or with other rounding",
+    Allowance.LAYOUT: "partial results for each warp",
     Allowance.UNWRITTEN: "memory that no run writes",
+    Allowance.TOLERANCE: "your tolerance",
+    Allowance.IGNORED_LINES: "the lines that you ignore",
+    Allowance.CHECK: "what your check accepts",
 }
 
 
@@ -88,6 +106,16 @@ def verdict_sentences(verified: Verified) -> Iterator[str]:
         yield from _kernel_sentences(verified.kernels)
     if verdict.allowances:
         yield f"Allowed for {', '.join(text for each, text in _ALLOWANCES.items() if each in verdict.allowances)}."
+    if options := verdict.criteria.as_options():
+        yield f"Judged with `{shlex.join(options)}`."
+    if verdict.baseline:
+        yield f"The original is the code at {verdict.baseline[:7]}."
+    if verdict.resized:
+        yield f"It got your uncommitted edit of a number too, at {named(list(map(str, verdict.resized)))}."
+    if verdict.edited:
+        yield f"Your uncommitted edits in {named(verdict.edited)} count as part of the port."
+    if verdict.input_bytes:
+        yield f"Each run got the {count(verdict.input_bytes, 'byte')} of piped input."
     if verdict.borrowed:
         yield f"Clang refuses the original at {named(list(map(str, verdict.borrowed)))}: the port's lines stood in."
     if models := ", ".join(map(str, verdict.models)):

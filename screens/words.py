@@ -45,9 +45,15 @@ def named(names: Sequence[str], at_most: int = 6) -> str:
     return ", ".join(names[:at_most]) + f" and {len(names) - at_most} more" * (len(names) > at_most)
 
 
+def risk_of(why_unconfined: str) -> str:
+    """For the end of a question about running the repository's code."""
+    return f" It can change any of your files, as {why_unconfined}." if why_unconfined else ""
+
+
 def verify_question(plan: "VerifyPlan") -> str:
     what = f"`{plan.command}`" if plan.command else "its tests, or else its one program"
-    return f"Build copies of the project with `{plan.build.command}`, and run {what}?"
+    check = f", then `{plan.check}`" if plan.check else ""
+    return f"Build copies of the project with `{plan.build.command}`, and run {what}{check}?"
 
 
 def fix_kind(finding: "Finding") -> str:

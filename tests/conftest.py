@@ -33,9 +33,10 @@ def own_home(tmp_path, request, monkeypatch):
     home = tmp_path / "home"
     home.mkdir()
     (home / ".gitconfig").write_text("[user]\nname = Porter\nemail = porter@example.com\n")
-    if not (request.node.get_closest_marker("proves") or os.environ.get("PROVE")):  # that takes seconds for each commit
-        (home / ".config/hipwb").mkdir(parents=True)
-        (home / ".config/hipwb/config.toml").write_text("prove = false\n")
+    proves = request.node.get_closest_marker("proves") or os.environ.get("PROVE")  # that takes seconds for each commit
+    (home / ".config/hipwb").mkdir(parents=True)
+    settings = f'writable = ["{shared_folder()}/headers"]\n' + "prove = false\n" * (not proves)
+    (home / ".config/hipwb/config.toml").write_text(settings)
     for name in list(os.environ):
         if name.startswith(("GIT_", "XDG_", "MAKE", "MFLAGS", "TMUX")) or name in PERSONAL_VARIABLES:
             monkeypatch.delenv(name)

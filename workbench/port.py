@@ -22,6 +22,7 @@ from workbench.session import exporting, sharing, watching
 from workbench.session.autoport import AutoPort
 from workbench.session.committer import Committer
 from workbench.session.configuration import Environment
+from workbench.session.descriptions import save_description
 from workbench.session.exporting import Export
 from workbench.session.listing import Listed
 from workbench.session.messages import proof_text
@@ -31,6 +32,7 @@ from workbench.session.undoing import Undoer
 from workbench.session.verified import Verified
 from workbench.session.workspace import Workspace
 from workbench.text.changes import Change
+from workbench.text.redaction import Redactor
 from workbench.triage.investigation import Investigation
 from workbench.triage.trying import Verdict
 from workbench.vcs.baseline import checkout_at_fork
@@ -172,6 +174,10 @@ class Port:
         self._workspace.configuration.choose_options(answer)
         self.refresh()
 
+    def choose_criterion(self, setting: str, answer: str) -> None:
+        """For verifying: one of `Criteria`'s fields, as a person has typed it. With no answer it is unset."""
+        self._workspace.configuration.choose_criterion(setting, answer)
+
     def choose_run_command(self, command: str) -> None:
         """For verifying. With none, the project's tests are run, or else its one program."""
         self._workspace.configuration.choose_run_command(command)
@@ -290,6 +296,10 @@ class Port:
     def is_confirmed(self, plan: BuildPlan) -> bool:
         return self._workspace.builder.is_confirmed(plan)
 
+    def why_unconfined(self) -> str:
+        """Empty where builds and runs cannot change the user's files."""
+        return self._workspace.builder.why_unconfined()
+
     def confirm_build(self, plan: BuildPlan) -> None:
         self._workspace.builder.confirm(plan)
 
@@ -375,11 +385,16 @@ class Port:
     def confirm_verify(self, plan: "VerifyPlan") -> None:
         self._verifier.confirm(plan)
 
-    def start_verify(self, plan: "VerifyPlan", previewed: Sequence[Finding] = ()) -> "Verification":
-        """Runs the original and the port in copies, in the background. The copies get the previewed fixes."""
+    def start_verify(
+        self, plan: "VerifyPlan", previewed: Sequence[Finding] = (), *, stdin: int | None = None
+    ) -> "Verification":
+        """Runs the original and the port in copies, in the background.
+
+        The copies get the previewed fixes, and every run gets what the file descriptor `stdin` gives.
+        """
         if previewed and not all(each.fix for each in previewed):
             raise WorkbenchError("there is no fix to verify here: choose a finding that has one")
-        return self._verifier.start(plan, self.changes(previewed))
+        return self._verifier.start(plan, self.changes(previewed), stdin)
 
     def verification(self) -> "Verification | None":
         return self._verifier.latest if "_verifier" in vars(self) else None
@@ -401,6 +416,14 @@ class Port:
 
     def write_patches(self, export: Export, folder: Path) -> list[str]:
         return exporting.write_patches(self._workspace.repository, export, folder)
+
+    def redactor(self) -> Redactor:
+        """For any text that is to leave this machine."""
+        return self._workspace.redactor()
+
+    def save_description(self, text: str, file: Path | None = None) -> Path:
+        """Where it was written: a file that a person has changed, or that git tracks, is never replaced."""
+        return save_description(self._workspace, text, file)
 
     def build_recipe(self) -> str:
         """The commands with which anybody builds the port, without the workbench."""

@@ -63,6 +63,8 @@ def _conclude(
             "summary": summary,
             "unexplained": unexplained,
             "products": build.products,
+            "folder": build.folder and str(build.folder),
+            "refused": build.refused,
             "hazards": len(port.hazards()),
             "comparison": comparison and comparison_json(comparison),
         }
@@ -75,6 +77,8 @@ def _conclude(
             show_findings(left)
         if comparison:
             show("\n".join(comparison_sentences(comparison)))
+        for remark in (each for each in build.remarks if each not in summary):
+            show(sentence(remark))
         show(sentence(summary))
     return int(build.outcome not in (Outcome.BUILT, Outcome.READ))
 
@@ -115,7 +119,7 @@ def _build_for_nvidia(port: Port, output: Format, *, yes: bool) -> int:
     questions.confirm_settings(port, yes=yes)
     port.probe_toolchain()
     questions.confirm_plan(port, plan := port.plan_build(for_nvidia=True), yes=yes)
-    say(f"Building in a scratch copy: {plan.command}")
+    say(f"Building in a copy: {plan.command}")
     check = port.check_nvidia(plan, say)
     if output is Format.JSON:
         print_json(port, [], nvidia=asdict(check))

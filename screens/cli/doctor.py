@@ -12,7 +12,10 @@ from screens.cli import questions
 from screens.cli.options import HERE, Arch, Folder, Yes
 from screens.cli.printing import show
 from workbench.catalog.headers import PACKAGES, install_advice
+from workbench.sandbox.confinement import confinement_of
 from workbench.session.configuration import Configuration
+from workbench.storage.cache import writable_user_cache
+from workbench.toolchain.hipcc import Toolchain
 from workbench.toolchain.parser import why_no_parsing
 from workbench.vcs.repository import root_of
 from workbench.verify.llvm import Llvm
@@ -41,6 +44,12 @@ def _rows_of_runs(llvm: Llvm) -> Iterator[Row]:
         yield OPTIONAL, "CPU BLAS", "serves hipBLAS in those: sudo apt-get install libopenblas0"
 
 
+def _confinement(toolchain: Toolchain) -> Row:
+    if why_not := confinement_of(toolchain.launcher, writable_user_cache() / "runtimes", toolchain.clang).why_not:
+        return OPTIONAL, "sandbox", f"{why_not}: builds are not compared, and you are asked before one runs"
+    return OK, "sandbox", "builds and runs can write only in their copies"
+
+
 def _rows(configuration: Configuration) -> Iterator[Row]:
     toolchain = configuration.toolchain
     yield _program("git", "needed for everything", MISSING)
@@ -62,6 +71,8 @@ def _rows(configuration: Configuration) -> Iterator[Row]:
                 if is_there
                 else (OPTIONAL, PACKAGES[folder][0], install_advice(folder))
             )
+        if not toolchain.launcher.words:
+            yield _confinement(toolchain)
         yield from _rows_of_runs(Llvm(toolchain))
     why_not = why_no_parsing(toolchain)
     yield (OPTIONAL, "libclang", f"idle: {why_not}") if why_not else (OK, "libclang", f"version {version('libclang')}")

@@ -9,10 +9,8 @@ from screens.cli.machine_output import print_json
 from screens.cli.opening import scanned
 from screens.cli.options import HERE, Arch, As, BuildSystem, Defines, Folder, Format, Output
 from screens.cli.printing import say, show
-from screens.description import FILE_NAME, description_of, unchecked_steps
+from screens.description import description_of, unchecked_steps
 from screens.words import count, named
-from workbench.errors import WorkbenchError
-from workbench.text.file import encode
 
 
 def export(
@@ -33,11 +31,7 @@ def export(
     """Make a clean branch for a pull request, and print its description."""
     with scanned(path, arch=arch, build_system=build_system, configure_options=defines) as port:
         made = port.export(to, is_one_commit=squash, has_trailers=trailers)
-        text, file = description_of(port, made), description or port.cache_folder() / FILE_NAME
-        try:
-            file.write_bytes(encode(text))
-        except OSError as error:
-            raise WorkbenchError(f"{made.branch} is made, but {file} cannot be written ({error.strerror})") from None
+        file = port.save_description(text := description_of(port, made), description)
         written = port.write_patches(made, patches) if patches else []
         if output is Format.JSON:
             commits = [{"id": each.id, "subject": each.subject} for each in made.commits]
@@ -52,6 +46,8 @@ def export(
         else:
             show(text)
         say(f"{made.branch} has {count(len(made.commits), 'commit')}, and the same files as {port.current_branch}.")
+        if description and file != description:
+            say(f"{description} holds text that no export wrote, and is left as it is.")
         say(f"The description is in {file}." + f" The patches are in {patches}." * bool(patches))
         if made.uncommitted:
             say(f"Left out: the uncommitted edits in {named(made.uncommitted)}.")

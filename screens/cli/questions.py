@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from screens.cli.printing import say
-from screens.words import printable, verify_question
+from screens.words import printable, risk_of, verify_question
 from workbench.building.run import BuildPlan
 from workbench.errors import UncommittedEditsError, WorkbenchError
 from workbench.model import Finding
@@ -29,7 +29,7 @@ def _agrees(question: str) -> bool:
 
 
 def agrees_to(settings: str, *, yes: bool) -> bool:
-    return bool(settings) and (yes or _agrees(f"{FILE_NAME} sets {settings}. Run that?"))
+    return bool(settings) and (yes or _agrees(f"{FILE_NAME} sets {settings}. Allow that?"))
 
 
 def confirm_settings(port: Port, *, yes: bool) -> None:
@@ -56,16 +56,25 @@ def confirmed_plan(port: Port, *, yes: bool) -> BuildPlan:
 
 def confirm_plan(port: Port, plan: BuildPlan, *, yes: bool) -> None:
     if not port.is_confirmed(plan):
-        if not (yes or _agrees(f"Run `{plan.command}` in {port.root / plan.folder}?")):
-            raise WorkbenchError(f"the build command `{plan.command}` is not confirmed: pass --yes to run it")
+        risk = risk_of(port.why_unconfined())
+        if not (yes or _agrees(f"Run `{plan.command}` in a copy of {port.root / plan.folder}?{risk}")):
+            raise WorkbenchError(f"the build command `{plan.command}` is not confirmed: pass --yes to run it.{risk}")
+        if yes and risk:
+            say(f"The command runs in a copy, but unconfined.{risk}")
         port.confirm_build(plan)
 
 
 def confirm_verify(port: Port, plan: "VerifyPlan", *, yes: bool) -> None:
     if not port.may_verify(plan):
-        if not (yes or _agrees(verify_question(plan))):
+        risk = risk_of(port.why_unconfined())
+        if not (yes or _agrees(verify_question(plan) + risk)):
             what = f"`{plan.command}`" if plan.command else "the project's tests or its program"
-            raise WorkbenchError(f"running `{plan.build.command}` and {what} is not confirmed: pass --yes to run them")
+            what += f", then `{plan.check}`," if plan.check else ""
+            raise WorkbenchError(
+                f"running `{plan.build.command}` and {what} is not confirmed: pass --yes to run them.{risk}"
+            )
+        if yes and risk:
+            say(f"The command runs in a copy, but unconfined.{risk}")
         port.confirm_verify(plan)
 
 

@@ -1,6 +1,9 @@
 """`hipwb run` and `hipwb verify`."""
 
+import os
 import shlex
+import stat
+import sys
 from collections.abc import Sequence
 from typing import Annotated, Any
 
@@ -16,6 +19,7 @@ from screens.words import count, named
 from workbench.errors import WorkbenchError
 from workbench.model import Finding
 from workbench.port import Port
+from workbench.sandbox.sandbox import refusal_of
 from workbench.session.verified import Verified
 from workbench.text.file import encode
 from workbench.verify.incidents import describe
@@ -47,7 +51,7 @@ class _Progress:
 
 
 def _build_problems(port: Port, run: Run) -> list[Finding]:
-    port.read_log(f"the build for {run}", encode("\n".join(run.build_log_at_home())))
+    port.read_log(f"the build for {run}", encode("\n".join(run.build_log)))
     return port.problems()
 
 
@@ -64,13 +68,17 @@ def _run(port: Port, like: Like | None, command: str, *, yes: bool) -> int:
     like = like or Like.parse(plan.targets[0])
     run, execution = port.run(like, command, _Progress([Stage.BUILDING]))
     if execution is None:
-        say("\n".join(run.build_log_at_home()[-30:]))
+        say("\n".join(run.build_log[-30:]))
+        if refused := run.sandbox.refused():
+            say(f"hipwb: {refusal_of(refused)}.")
         say(f"hipwb: it does not build for {run}: `hipwb build` explains a port's errors.")
         return 1
     for incident in execution.events.incidents:
         say(f"hipwb: {incident.location or 'no line in this repository'}: {describe(incident)}")
     if execution.files:
-        say(f"hipwb: it wrote {named(list(execution.files))} in {run.copy.root}")
+        say(f"hipwb: it wrote {named(list(execution.files))} in {execution.files_folder}")
+    if execution.refused:
+        say(f"hipwb: {refusal_of(execution.refused)}.")
     launches = sum(each.launches for each in execution.events.kernels)
     say(f"hipwb: ran on the CPU, in a model of {run}, with {count(launches, 'kernel launch')}.")
     if doubt := limit_met(run):
@@ -98,7 +106,8 @@ def _json(verification: Verification, verified: Verified) -> dict[str, Any]:
             "on_gpu": run.is_on_gpu,
             "status": run.execution.status,
             "seconds": round(run.execution.seconds, 2),
-            "output": "".join(f"{run.execution.without_copy(line)}\n" for line in run.output[-_MAX_JSON_LINES:]),
+            "output": "".join(f"{line}\n" for line in run.output[-_MAX_JSON_LINES:]),
+            "folder": str(run.execution.files_folder) if run.execution.files else None,
         }
         for run in verification.runs
         if run.execution
@@ -113,15 +122,23 @@ def _json(verification: Verification, verified: Verified) -> dict[str, Any]:
         ],
         "reasons": [reason_of(each, verdict.limits) for each in verdict.doubts],
         "allowed": sorted(verdict.allowances),
+        "baseline": verdict.baseline or None,
+        "options": verdict.criteria.as_options(),
         "borrowed": [place_json(each) for each in verdict.borrowed],
     }
 
 
 def _show_runs(verification: Verification, verdict: Verdict) -> None:
     for run in (each for each in verification.runs if each.execution):
-        show(f"{run}: {stage_of(run)}")
+        wrote = run.execution and run.execution.files and f"; its files are in {run.execution.files_folder}"
+        show(f"{run}: {stage_of(run)}{wrote or ''}")
         if verdict.outcome is not Outcome.SAME:
             show("".join(f"  | {line[:200]}\n" for line in run.output[-_SHOWN_LINES:]))
+
+
+def _piped_input() -> int | None:
+    """Not a terminal, nor /dev/null."""
+    return None if sys.stdin is None or stat.S_ISCHR(os.fstat(0).st_mode) else 0
 
 
 def _verify(port: Port, output: Format, ids: list[str], *, yes: bool) -> int:
@@ -130,7 +147,8 @@ def _verify(port: Port, output: Format, ids: list[str], *, yes: bool) -> int:
     port.analyse()
     if ids:
         wait_for_analysis(port)
-    verified = _waited_for(port, verification := port.start_verify(plan, list(map(port.find, ids))))
+    verification = port.start_verify(plan, list(map(port.find, ids)), stdin=_piped_input())
+    verified = _waited_for(port, verification)
     unbuilt = [run for run in verification.runs if run.stage is Stage.NOT_BUILT and not run.like.is_cuda]
     findings = _build_problems(port, unbuilt[0]) if unbuilt else verified.findings
     if output is Format.JSON:
@@ -174,6 +192,18 @@ def verify(
     previewed: Annotated[
         list[str] | None, typer.Option("--with", metavar="ID", help="As if this finding's fix were accepted.")
     ] = None,
+    tolerance: Annotated[
+        float | None, typer.Option("--tolerance", metavar="REL", help="Numbers may differ by this fraction.")
+    ] = None,
+    ignore_lines: Annotated[
+        list[str] | None, typer.Option("--ignore-lines", metavar="REGEX", help="Lines not to compare. Repeatable.")
+    ] = None,
+    check: Annotated[
+        str | None, typer.Option("--check", metavar="COMMAND", help="Judges each run's results, by its exit status.")
+    ] = None,
+    baseline: Annotated[
+        str | None, typer.Option("--baseline", metavar="REF", help="The commit with the code before the port.")
+    ] = None,
     arch: Arch = None,
     build_command: BuildCommand = None,
     yes: Yes = False,
@@ -187,6 +217,10 @@ def verify(
     with opened(
         path,
         run_command=command,
+        tolerance=tolerance,
+        ignore_lines=ignore_lines,
+        check_command=check,
+        baseline=baseline,
         arch=arch,
         build_command=build_command,
         time_limit=time_limit,

@@ -29,6 +29,7 @@ BUILDING = (
     Command("V", "verify", "Verify: run the original and the port on the CPU"),
     Command("W", "verify_preview", "Verify as if the selected fix were accepted"),
     Command("R", "choose_run_command", "Verify with a command of your own"),
+    Command("I", "choose_criterion", "Say that a difference does not matter, and verify again"),
     Command("x", "cancel", "Cancel the build or the verification"),
     Command("n", "problem(1)", "Next problem or difference, or match in the log"),
     Command("N", "problem(-1)", "Previous problem or difference, or match"),

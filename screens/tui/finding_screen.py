@@ -155,6 +155,9 @@ class FindingScreen(Screen[None]):
     async def action_choose_run_command(self) -> None:
         await self.start(verifying.choose_run_command)
 
+    async def action_choose_criterion(self) -> None:
+        await self.start(verifying.choose_criterion)
+
     async def action_verify_preview(self) -> None:
         await self.start(partial(verifying.verify, previewed=self.selection()))
 

@@ -42,6 +42,8 @@ def after_a_verification(port: Port, verification: "Verification") -> tuple[str,
         onward = "n shows what the runs noticed, and X exports."
     if verified.verdict.outcome is Verdicts.UNKNOWN and not verified.findings:
         onward = "R gives another command to run."
+    if verified.verdict.differences:
+        onward = "Press n for the line. " * bool(verified.findings) + "If it does not matter, press I."
     return f"{last} That is a model, on the CPU. {onward}", VERDICT_STYLES[verified.verdict.outcome]
 
 

@@ -33,7 +33,8 @@ def pytest_configure(config):
         folder = TemporaryDirectory(prefix="hipwb-tests-", ignore_cleanup_errors=True)
         config.add_cleanup(folder.cleanup)
         environment.setenv(VARIABLE, folder.name)
-        (shared_folder() / "tmp").mkdir()
+        for name in ("tmp", "headers"):
+            (shared_folder() / name).mkdir()
         _write_hipcc()
     environment.setenv("XDG_CACHE_HOME", str(shared_folder() / "cache"))
     gettempdir()  # Python keeps its first answer, so a failed test's tmp_path outlasts the run

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -88,7 +89,7 @@ def test_a_squashed_port_is_still_one(ported):
 
 
 @pytest.mark.long
-def test_the_job_runs_what_was_verified_even_if_it_was_accepted_before(make_repo):
+def test_the_job_runs_what_was_verified_even_if_it_was_accepted_before(make_repo, tmp_path):
     repo = make_repo({**files_in("verdicts"), "Makefile": makefile("main.cu", "nvcc"), "README.md": "# Sums\n"})
     repo.accept_all()
 
@@ -97,13 +98,37 @@ def test_the_job_runs_what_was_verified_even_if_it_was_accepted_before(make_repo
 
     [offer] = offers()
     assert repo.hipwb("accept", offer["id"]).returncode == 0
-    assert verify(repo, "./app layout # it's: small", "-DSIZE=1")["outcome"] == "same"
+    command, options = "./app layout # it's: ${{ small }}", ["-DSIZE=1", "-DLICENSE_KEY=abc123"]
+    assert verify(repo, command, *options, f"--check=test -d {tmp_path}", "--tolerance=0.001")["outcome"] == "same"
     [update] = offers()
     assert repo.hipwb("accept", update["id"]).returncode == 0
     *_, build, check = (each.partition("- run: ")[2] for each in repo.read(".github/workflows/amd.yml").splitlines())
-    assert build.endswith("hipwb build --yes --arch gfx90a -DSIZE=1")
-    assert shlex.split(json.loads(check))[5:8] == ["-DSIZE=1", "--run", "./app layout # it's: small"]
-    assert not offers()
+    assert build.endswith('hipwb build --yes --arch gfx90a -DSIZE=1 -DLICENSE_KEY="${LICENSE_KEY:?}"')
+    assert shlex.split(json.loads(check))[7:11] == ["--run", command, "--tolerance", "0.001"]
+    assert ("${{" in check, "||" in check, offers()) == (False, False, [])
+    made = exported(repo, *options)
+    public = made["description"] + repo.git("log", "-p", f"main..{made['branch']}")
+    assert ("abc123" in public, str(tmp_path) in public, "--tolerance 0.001" in made["description"]) == (False, False, True)
+    assert all(each in public for each in ("fetch-depth: 0", "LICENSE_KEY: ${{ secrets.LICENSE_KEY }}"))
+
+
+def test_a_description_replaces_no_text_of_a_persons(ported):
+    repo, _ = ported
+    done = repo.hipwb("export", "--description=README.md")
+    assert (done.returncode, "git tracks README.md" in done.stderr, repo.git("status", "-s")) == (2, True, "")
+
+    def written():
+        return Path(re.search(r"The description is in (.*)\.\n", repo.hipwb("export").stderr)[1])
+
+    assert (first := written()) == written()
+    first.write_text("mine")
+    assert (written().read_text().startswith("# Add support"), first.read_text()) == (True, "mine")
+
+
+def test_a_shallow_clone_is_told_what_it_lacks(ported, tmp_path):
+    repo, _ = ported
+    repo.git("clone", "-q", "--depth=1", f"file://{repo.root}", str(tmp_path / "shallow"))
+    assert "git fetch --unshallow" in repo.hipwb("export", tmp_path / "shallow").stderr
 
 
 def test_the_job_of_a_copy_from_a_folder_installs_nothing_by_name(make_repo):

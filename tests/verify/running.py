@@ -25,9 +25,9 @@ def run(repo, *command, like="gfx90a", options=(), **more):
     return repo.hipwb("run", "--yes", "--like", like, *options, "--", *command, **more)
 
 
-def verify(repo, command=None, *options):
+def verify(repo, command=None, *options, **more):
     """Its JSON, with the exit status."""
-    done = repo.hipwb("verify", "--yes", "--format", "json", *(["--run", command] if command else []), *options)
+    done = repo.hipwb("verify", "--yes", "--format", "json", *(["--run", command] if command else []), *options, **more)
     assert done.stdout, done.stderr
     said = json.loads(done.stdout)
     return {"findings": said["findings"], **said["verify"], "status": done.returncode}

@@ -1,8 +1,11 @@
 """What `hipwb verify` calls the same, different, and beyond telling."""
 
+import re
+from pathlib import Path
+
 import pytest
 
-from tests.verify.running import files_in, line_marked, makefile, verify
+from tests.verify.running import files_in, line_marked, makefile, run, verify
 
 FILES = {**files_in("verdicts"), "Makefile": makefile("main.cu", "nvcc")}
 
@@ -20,7 +23,6 @@ def place_of(repo, mark):
 def test_what_rightly_follows_the_width_is_the_same(allowance, ported):
     said = verify(ported, f"./app {allowance}")
     assert (said["status"], said["outcome"]) == (0, "same"), said
-    assert "timings" in said["allowed"]
     assert allowance in said["allowed"] or allowance == "rounding"  # two sums may round alike
     assert [(each["like"], each["lanes"], each["status"]) for each in said["runs"]] == [
         ("cuda", 32, 0),
@@ -81,6 +83,48 @@ def test_an_original_that_refuses_old_gpus_is_run_as_a_later_one(ported):
     assert verify(ported, "./app ampere")["outcome"] == "same"
 
 
+def test_what_follows_the_device_or_the_clock_is_found_by_varying_them(ported):
+    for task, allowance in (("device", "device"), ("threads", "timings")):
+        said = verify(ported, f"./app {task}")
+        assert (said["outcome"], said["allowed"]) == ("same", [allowance]), said["summary"]
+
+
+def test_a_host_that_miscounts_warps_differs_at_the_line_that_prints(ported):
+    first = verify(ported, "./app miscount")["findings"][0]
+    assert (first["file"], first["line"]) == place_of(ported, "prints")
+
+
+@pytest.mark.parametrize(("task", "words"), [("ones", "flag_warps"), ("fallback", "the number of launches is 0")])
+def test_work_that_the_port_leaves_out_differs(task, words, ported):
+    said = verify(ported, f"./app {task}")
+    assert (said["outcome"], words in said["findings"][0]["message"]) == ("differs", True)
+
+
+def test_a_crash_on_the_host_has_a_backtrace(ported):
+    first = verify(ported, "./app segfault")["findings"][0]
+    assert (first["file"], first["line"]) == place_of(ported, "crashes")
+    assert "(Segmentation fault), called from {}:{}".format(*place_of(ported, "calls")) in first["message"]
+
+
+def test_every_run_gets_the_piped_input(ported):
+    said = verify(ported, "./app input", input="17\n")
+    assert [each["output"].splitlines()[-1] for each in said["runs"]] == ["read 17"] * 3
+
+
+def test_what_a_run_wrote_outlasts_the_next_run(ported):
+    said = run(ported, "sh", "-c", "echo kept > out.txt").stderr
+    assert run(ported, "true").returncode == 0
+    assert Path(re.search(r"it wrote out.txt in (.*)", said)[1], "out.txt").read_text() == "kept\n"
+
+
+def test_a_write_outside_is_redirected_and_compared_or_else_named(ported, tmp_path):
+    said = verify(ported, f"./app layout; echo $HIP_ARCH > {tmp_path}/new.txt")
+    assert (said["outcome"], (tmp_path / "new.txt").exists()) == ("differs", False)
+    (mine := tmp_path / "mine.txt").write_text("mine")
+    reason = verify(ported, f"./app layout; echo lost > {mine}; true")["reasons"][0]
+    assert (str(mine) in reason, "`writable`" in reason, mine.read_text()) == (True, True, "mine")
+
+
 def test_a_written_file_is_compared(ported):
     said = verify(ported, "./app layout; echo $HIP_ARCH | tr a-z A-Z > result.txt")
     assert said["outcome"] == "differs"
@@ -93,6 +137,8 @@ def test_a_written_file_is_compared(ported):
         ("./app nothing", [], "the command launched no kernel"),
         ("./app crash", [], "the command fails in every run"),
         ("./app layout; echo Test FAILED", [], "every run prints “Test FAILED”"),
+        ("./app layout; echo 'Results do not match'", [], "every run prints"),
+        ("./app layout; ./app crash; true", [], "the program crashes on the host"),
         ("./app unseeded", [], "give the program a fixed seed"),
         ("./app memory", ["--memory-limit=300"], "passed its limit of 300 MiB: give it a smaller input"),
     ],

@@ -9,7 +9,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from workbench.analysis.pool import Pool
-from workbench.building.increments import changed_since, parallel_environment
+from workbench.building.increments import fill_for_build, parallel_environment
 from workbench.building.process import BuildProcess
 from workbench.building.products import ProductCheck
 from workbench.building.reading import LogReading
@@ -23,8 +23,10 @@ from workbench.cxx.tree import Tree
 from workbench.errors import WorkbenchError
 from workbench.model import Finding, Fix
 from workbench.rules.api.context import Setup
+from workbench.sandbox.contents import Contents
+from workbench.sandbox.sandbox import Sandbox, Sandboxes
 from workbench.storage import consent
-from workbench.storage.cache import cache_of, writable_cache_of
+from workbench.storage.cache import cache_of, writable_cache_of, writable_user_cache
 from workbench.storage.settings import Settings
 from workbench.storage.shared_files import read_record, write_record
 from workbench.toolchain.diagnostic import Diagnostic, Tool
@@ -74,7 +76,7 @@ class Builder:
         self._watched: Path | None = None
         self._serial = _Serial.UNTRIED
         self._pool = Pool(EXPLAIN_SECONDS, size=1)
-        self.trials = Trials(setup, self.scratch_home, on_change)
+        self.trials = Trials(setup, self.sandboxes, on_change)
 
     @property
     def is_running(self) -> bool:
@@ -85,9 +87,19 @@ class Builder:
         """For what may be thrown away. It is outside the work tree."""
         return writable_cache_of(self._repository.root)
 
-    def scratch_home(self) -> Path:
+    def sandboxes(self) -> Sandboxes:
         """Behind a launcher, only the repository is sure to be visible."""
-        return self._repository.git_folder if self._settings().launcher else self.cache_folder
+        settings, root, toolchain = self._settings(), self._repository.root, self._setup().toolchain
+        behind_launcher = self._repository.git_folder / f"hipwb-sandboxes-{os.getuid()}"
+        homes = (behind_launcher,) * 2 if settings.launcher else (self.cache_folder, writable_user_cache() / "runtimes")
+        writable = tuple(Path(os.path.normpath(root / os.path.expanduser(each))) for each in settings.writable)
+        return Sandboxes(
+            root, *homes, Launcher.from_settings(settings), writable, toolchain.clang if toolchain else "cc"
+        )
+
+    def why_unconfined(self) -> str:
+        """Empty where the kernel keeps commands inside their sandboxes."""
+        return self.sandboxes().confinement.why_not
 
     def _tree(self) -> Tree:
         return Tree(self._repository.root, self._setup().paths)
@@ -131,15 +143,20 @@ class Builder:
     def _question(self, plan: BuildPlan) -> str:
         return f"building {plan.folder or '.'}" + " for NVIDIA" * (not plan.targets)
 
+    def _asked(self, plan: BuildPlan) -> object:
+        """Consent to a confined build is none to one that can change the user's files."""
+        return ["unconfined", plan.command] if self.why_unconfined() else plan.command
+
     def is_confirmed(self, plan: BuildPlan) -> bool:
-        return consent.is_given(self._repository.root, self._question(plan), plan.command)
+        return consent.is_given(self._repository.root, self._question(plan), self._asked(plan))
 
     def confirm(self, plan: BuildPlan) -> None:
-        consent.give(self._repository.root, self._question(plan), plan.command)
+        consent.give(self._repository.root, self._question(plan), self._asked(plan))
 
     def check_confirmed(self, plan: BuildPlan) -> None:
         if not self.is_confirmed(plan):
-            raise WorkbenchError(f"the build command `{plan.command}` is not confirmed: pass --yes to run it")
+            risk = f", and can change any of your files, as {why}" if (why := self.why_unconfined()) else ""
+            raise WorkbenchError(f"the build command `{plan.command}` is not confirmed{risk}: pass --yes to run it")
 
     def _new_build(self, title: str, sources: Sources) -> Build:
         root, launcher = self._repository.root, Launcher.from_settings(self._settings())
@@ -198,14 +215,16 @@ class Builder:
         self._serial = _Serial.ON
         return True
 
-    def _command_for(self, plan: BuildPlan, sources: Sources, toolchain: Toolchain) -> tuple[str, int]:
-        """With the start of the clean build that it goes on from, if any."""
-        last, wanted = self.record, (plan.folder, plan.command, toolchain.label)
-        if not (plan.project and last and (last.sources.folder, last.command, last.toolchain) == wanted):
-            return plan.command, 0
-        changed = changed_since(last, self._repository, self._tree(), sources)
-        command = plan.project.incremental_command(plan.command, changed)
-        return command, 0 if command == plan.command else last.clean_start or last.started
+    def _filled(self, plan: BuildPlan, toolchain: Toolchain) -> Sandbox:
+        sandbox, last = self.sandboxes().kept("build"), self.record
+        wanted = (plan.folder, plan.command, toolchain.label, str(sandbox.home))
+        is_same = last and (last.sources.folder, last.command, last.toolchain, last.sandbox) == wanted
+        result = last.result if last and is_same else None
+        contents = Contents.of_work_tree(self._repository.root, self._repository.tracked_paths())
+        fill_for_build(sandbox, contents, plan, result.outcome if result else None)
+        if plan.project:
+            plan.project.prepare(sandbox.root / plan.folder)
+        return sandbox
 
     def start(self, plan: BuildPlan) -> Build:
         toolchain = self._require_toolchain()
@@ -216,9 +235,7 @@ class Builder:
                     f"a build is running, started by {name_of(other.author)}: wait for it, or cancel it"
                 )
             sources, kind = self._sources_now(plan.folder), plan.project.kind if plan.project else ""
-            if plan.project:
-                plan.project.prepare()
-            command, clean_start = self._command_for(plan, sources, toolchain)
+            sandbox = self._filled(plan, toolchain)
             record = BuildRecord(
                 new_home(self._builds),
                 plan.command,
@@ -227,12 +244,12 @@ class Builder:
                 toolchain.label,
                 self._repository.user(),
                 sources,
-                clean_start,
+                str(sandbox.home),
             )
             record.save()
             environment = {**toolchain.environment, "HIP_ARCH": " ".join(plan.targets), "HIP_VERBOSE": "1"}
             environment |= parallel_environment(self._jobs if plan.project else 1)
-            self._process(record).start(command, self._repository.root / plan.folder, environment)
+            self._process(record).start(sandbox, sandbox.relocated(plan.command), plan.folder, environment)
             return self._watch(record)
 
     def join(self, *, is_opening: bool = False) -> None:
@@ -249,21 +266,13 @@ class Builder:
         folder, tree = record.sources.folder, self._tree()
         plan = BuildPlan(record.command, folder, record.targets, project_at(tree, folder, record.kind))
         build = self._new_build(record.command, record.sources)
-        # A user's own command may name the real tree.
-        build.repeatable = (folder, plan.command) if record.kind and self.is_confirmed(plan) else None
+        build.repeatable = (folder, plan.command) if self.is_confirmed(plan) else None
         build.on_end = lambda: record.conclude(build.result)
         self._watched = record.home
         setup = self._setup()
-        check = ProductCheck(
-            self._repository,
-            tree,
-            setup.scope,
-            plan.project,
-            setup.toolchain,
-            plan.targets,
-            record.clean_start or record.started,
-        )
-        build.watch(self._process(record), check)
+        sandbox = Sandbox(self.sandboxes(), Path(record.sandbox or record.home))
+        check = ProductCheck(sandbox, tree, setup.scope, plan.project, setup.toolchain, plan.targets)
+        build.watch(self._process(record), check, lambda: record.result)
         self._adopt(build)
         return build
 

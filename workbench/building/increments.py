@@ -2,10 +2,10 @@
 
 import os
 
-from workbench.building.records import BuildRecord
 from workbench.building.result import Outcome
-from workbench.building.run import Sources
-from workbench.cxx.tree import Tree
+from workbench.building.run import BuildPlan, Sources
+from workbench.sandbox.contents import Contents
+from workbench.sandbox.sandbox import Sandbox
 from workbench.text.paths import is_about_building
 from workbench.vcs.diffs import tree_diff
 from workbench.vcs.repository import Repository
@@ -19,14 +19,17 @@ def changed_files(repository: Repository, before: Sources, now: Sources) -> list
     return sorted({*committed, *(path for path, _ in before.edited.items() ^ now.edited.items())})
 
 
-def changed_since(record: BuildRecord, repository: Repository, tree: Tree, now: Sources) -> list[str] | None:
-    """None where its products cannot be trusted: it failed, or another build has written here since."""
-    if not (result := record.result) or result.outcome is not Outcome.BUILT:
-        return None
-    ended = (record.home / "result.json").stat().st_mtime_ns
-    is_touched = any((stamp := tree.stamp(path)) and stamp[1] > ended for path in repository.untracked_files())
-    changed = None if is_touched else changed_files(repository, record.sources, now)
-    return changed and [each for each in changed if not is_about_building(each)]
+def fill_for_build(sandbox: Sandbox, contents: Contents, plan: BuildPlan, last: Outcome | None) -> None:
+    """`last` is what came of the same build there. Its products stay, if this one will remake all that are outdated."""
+    changed = sandbox.copy.outdated(contents)
+    sources = [each for each in changed or () if not is_about_building(each)]
+    # The same failure once more may come from what that build has left half made.
+    if changed is not None and (last is Outcome.BUILT or (last is Outcome.FAILED and (sources or not plan.project))):
+        sandbox.fill(contents, keeps_products=True)
+        dry_run = f"{sandbox.relocated(plan.command)} -n"
+        if plan.project is None or plan.project.keeps_track(sources, lambda: sandbox.run(dry_run, plan.folder)[1]):
+            return
+    sandbox.fill(contents)
 
 
 def parallel_environment(jobs: int) -> dict[str, str]:

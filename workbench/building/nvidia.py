@@ -1,14 +1,13 @@
-"""Builds the port's files with nvcc, in a scratch copy, so that no object of one vendor is left for the other."""
+"""Builds the port's files with nvcc, in a sandbox of their own, so that no object is shared with the AMD build."""
 
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 from workbench.building.process import BuildProcess
-from workbench.building.recording.recorder import Snapshot, scratch_copy
 from workbench.building.run import BuildPlan
-from workbench.toolchain.launcher import Launcher
+from workbench.sandbox.contents import Contents
+from workbench.sandbox.sandbox import Sandboxes, refusal_of
 from workbench.triage.logs.lines import LogLines
 
 
@@ -25,13 +24,12 @@ class NvidiaCheck:
 
 
 def build_with_nvcc(
-    snapshot: Snapshot, plan: BuildPlan, launcher: Launcher, home: Path, on_line: Callable[[str], None]
+    contents: Contents, plan: BuildPlan, sandboxes: Sandboxes, on_line: Callable[[str], None]
 ) -> int | None:
     """Returns the exit status."""
-    with scratch_copy(snapshot, home) as copy:
-        state = copy.parents[1] / str(time.time_ns())
-        state.mkdir()
-        process, log, shown = BuildProcess(state, launcher), LogLines(), 0
+    with sandboxes.temporary(contents) as sandbox:
+        (state := sandbox.home / str(time.time_ns())).mkdir()
+        process, log, shown = BuildProcess(state, sandboxes.launcher), LogLines(), 0
 
         def show_new_lines() -> None:
             nonlocal shown
@@ -39,8 +37,10 @@ def build_with_nvcc(
                 shown += 1
                 on_line(line)
 
-        process.start(plan.command, copy / plan.folder, {})
+        process.start(sandbox, sandbox.relocated(plan.command), plan.folder, {})
         try:
             return process.follow(log, show_new_lines)
         finally:
             process.cancel()
+            if refused := sandbox.refused():
+                on_line(f"hipwb: {refusal_of(refused)}")

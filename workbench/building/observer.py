@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from workbench.building.nvidia import NvidiaCheck, build_with_nvcc
-from workbench.building.recording.recorder import NotRecordedError, Recording, Snapshot, record
+from workbench.building.recording.recorder import NotRecordedError, Recording, record
 from workbench.building.recording.source_flags import flags_by_source
 from workbench.building.run import BuildPlan
 from workbench.buildsys.commands import compilations_of
@@ -19,13 +19,14 @@ from workbench.buildsys.project import Project, Vendor
 from workbench.cxx.tree import Tree
 from workbench.model import Style
 from workbench.rules.api.context import Setup
+from workbench.sandbox.contents import Contents
+from workbench.sandbox.sandbox import Sandboxes
 from workbench.storage import cache
 from workbench.storage.settings import Settings
 from workbench.text.changes import Change
 from workbench.text.file import digest
 from workbench.text.paths import GPU_SUFFIXES, SOURCE_SUFFIXES, is_about_building, is_compat
 from workbench.text.tree import Stamp, stamp_of
-from workbench.toolchain.launcher import Launcher
 from workbench.vcs.repository import Repository
 
 
@@ -45,13 +46,13 @@ class Observer:
         self,
         repository: Repository,
         settings: Callable[[], Settings],
-        scratch_home: Callable[[], Path],
+        sandboxes: Callable[[], Sandboxes],
         without_port: Callable[[], list[Change]],
     ) -> None:
         """`without_port` gives the changes that turn the files into what they were before the port."""
         self._repository = repository
         self._settings = settings
-        self._scratch_home = scratch_home
+        self._sandboxes = sandboxes
         self._without_port = without_port
         self._lock = threading.Lock()
         self._latest: tuple[str, BuildComparison] | None = None  # with its key
@@ -67,9 +68,9 @@ class Observer:
         toolchain = setup.toolchain and setup.toolchain.fingerprint
         return cache.key_of(setup.scope, own, texts, self._settings().configure_options, toolchain)
 
-    def _snapshot(self, *, is_unported: bool = False) -> Snapshot:
-        repository = self._repository
-        return Snapshot(repository.root, repository.tracked_paths(), self._without_port() if is_unported else ())
+    def _contents(self, *, is_unported: bool = False) -> Contents:
+        contents = Contents.of_work_tree(self._repository.root, self._repository.tracked_paths())
+        return contents.with_changes(self._without_port()) if is_unported else contents
 
     def _recording(self, project: Project, setup: Setup, vendor: Vendor, *, is_unported: bool = False) -> Recording:
         recipe = project.recipe(vendor, setup.targets, setup.toolchain)
@@ -82,8 +83,8 @@ class Observer:
             for known in cache.load(file, key):
                 assert isinstance(known, Recording)
                 return known
-            snapshot = self._snapshot(is_unported=is_unported)
-            recording = record(snapshot, project, recipe, setup.toolchain, self._scratch_home())
+            contents = self._contents(is_unported=is_unported)
+            recording = record(contents, project, recipe, setup.toolchain, self._sandboxes())
             cache.store(file, key, [recording])
         return recording
 
@@ -109,7 +110,7 @@ class Observer:
 
     def compare(self, project: Project | None, setup: Setup, tree: Tree) -> BuildComparison:
         """Without a project, the build is a command of the user's own."""
-        key, why_not = self._key(setup, tree, with_port=True), "a build command of your own may not work in a copy"
+        key, why_not = self._key(setup, tree, with_port=True), "a build command of your own has no CUDA counterpart"
         comparison = self._compare(project, setup) if project else BuildComparison(why_not=why_not)
         comparison = replace(comparison, targets=setup.targets)
         self._latest = key, comparison
@@ -153,8 +154,8 @@ class Observer:
         )
 
     def check_nvidia(self, plan: BuildPlan, setup: Setup, on_line: Callable[[str], None]) -> NvidiaCheck:
-        launcher, project = Launcher.from_settings(self._settings()), plan.project
-        status = build_with_nvcc(self._snapshot(), plan, launcher, self._scratch_home(), on_line)
+        project = plan.project
+        status = build_with_nvcc(self._contents(), plan, self._sandboxes(), on_line)
 
         def commands(*, is_unported: bool) -> set[str]:
             assert project

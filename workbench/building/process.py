@@ -14,6 +14,7 @@ from pathlib import Path
 
 from workbench.building import supervisor
 from workbench.errors import WorkbenchError
+from workbench.sandbox.sandbox import Sandbox
 from workbench.toolchain.launcher import Launcher
 from workbench.triage.logs.lines import MAX_LOG_BYTES, LogLines
 
@@ -34,7 +35,7 @@ class BuildProcess:
         self.folder = folder
         self._launcher = launcher
 
-    def _job(self, script: str, place: Path, env: Mapping[str, str]) -> supervisor.Job:
+    def _job(self, sandbox: Sandbox, script: str, place: str) -> supervisor.Job:
         launcher, cancel = self._launcher, []
         if launcher.words:
             number = int(self.folder.name)
@@ -43,13 +44,16 @@ class BuildProcess:
                 f"export HIPWB_BUILD={number}; echo $$ > {group_file}; trap 'rm -f {group_file}' EXIT\n({script}\n)"
             )
             cancel = launcher.command(_CANCEL.format(group_file=group_file, number=number))
-        return supervisor.Job(str(self.folder), launcher.command(script, place, env), cancel, MAX_LOG_BYTES)
+        command = launcher.command(script, sandbox.root / place)
+        return supervisor.Job(str(self.folder), command, cancel, MAX_LOG_BYTES, sandbox.prefix)
 
-    def start(self, command: str, place: Path, env: Mapping[str, str]) -> None:
+    def start(self, sandbox: Sandbox, script: str, place: str, variables: Mapping[str, str]) -> None:
+        """`place` is a folder, from the repository's root."""
+        job = self._job(sandbox, sandbox.confined(script, variables), place)
         with (self.folder / "log").open("wb") as log, (self.folder / "running").open("wb") as running:
             fcntl.flock(running, fcntl.LOCK_EX)
             process = subprocess.Popen(
-                [sys.executable, "-P", supervisor.__file__, json.dumps(self._job(command, place, env))],
+                [sys.executable, "-P", supervisor.__file__, json.dumps(job)],
                 stdin=running,
                 stdout=log,
                 stderr=subprocess.STDOUT,

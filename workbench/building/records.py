@@ -20,7 +20,7 @@ class BuildRecord:
     toolchain: str
     author: str
     sources: Sources
-    clean_start: int = 0  # of the build that an incremental one goes on from
+    sandbox: str = ""  # its folder. Release 0.1 built in the work tree
 
     @property
     def started(self) -> int:
@@ -40,7 +40,7 @@ class BuildRecord:
 
     def conclude(self, result: BuildResult) -> None:
         with suppress(OSError):  # a later build has taken its place
-            if self.home.exists():
+            if self.home.exists() and result.outcome is not Outcome.UNCHECKED:
                 write_record(self.home / "result.json", summary=result.summary(), result=asdict(result))
 
     def summary(self, hazards: int = 0) -> str | None:
@@ -61,5 +61,6 @@ def latest_record(builds: Path) -> BuildRecord | None:
         with suppress(TypeError, KeyError):  # damaged, and only a cache
             stored = read_record(path) or {}
             stored.update(home=path.parent, targets=tuple(stored["targets"]), sources=Sources(**stored["sources"]))
+            stored.pop("clean_start", None)
             return BuildRecord(**stored)
     return None

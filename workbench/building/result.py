@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from workbench.sandbox.sandbox import refusal_of
+
 _MAX_NAMED = 3
 
 
@@ -12,6 +14,7 @@ class Outcome(StrEnum):
     BUILT = "built"
     FAILED = "failed"
     NO_GPU_CODE = "no GPU code"
+    UNCHECKED = "unchecked"  # it exited 0, in a sandbox that cannot be read
     CANCELLED = "cancelled"
     READ = "read"  # a log from elsewhere
 
@@ -24,6 +27,7 @@ class BuildResult:
     targets: Sequence[str]
     products: Sequence[str]
     left_out: Sequence[str]  # GPU sources that it should have compiled
+    refused: Sequence[str] = ()  # paths outside the sandbox that it tried to change
 
     @property
     def is_linked(self) -> bool:
@@ -35,7 +39,9 @@ class BuildResult:
         targets = ", ".join(self.targets)
         if self.outcome is Outcome.BUILT:
             made = f"{self.products[0]} holds {targets} code" if self.products else "host code alone, with no kernel"
-            return f"{passed(hazards)}: {made} (compiled, {'not' if self.is_linked else 'neither linked nor'} run)"
+            return f"{_passed(hazards)}: {made} (compiled, {'not' if self.is_linked else 'neither linked nor'} run)"
+        if self.refused and self.outcome is not Outcome.CANCELLED and not self.problems:
+            return f"not built: {refusal_of(self.refused)}"
         if self.left_out:
             named = ", ".join(self.left_out[:_MAX_NAMED])
             return f"not built: it exited 0, but never compiled {named} (is its LANGUAGE HIP?)"
@@ -43,10 +49,11 @@ class BuildResult:
             Outcome.RUNNING: "building",
             Outcome.FAILED: f"failed: {problems}" if self.problems else f"failed with exit status {self.status}",
             Outcome.NO_GPU_CODE: f"not built: it exited 0, but made no {targets} code (does it call hipcc yet?)",
+            Outcome.UNCHECKED: "it exited 0, but its products cannot be read from here: build again",
             Outcome.CANCELLED: "cancelled",
             Outcome.READ: problems,
         }[self.outcome]
 
 
-def passed(hazards: int) -> str:
+def _passed(hazards: int) -> str:
     return f"builds, with {hazards} hazard{'s' * (hazards != 1)} open" if hazards else "built"

@@ -1,10 +1,12 @@
 """A build, or a log made elsewhere: its lines, its problems, and what came of it."""
 
 import threading
+import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
 
 from workbench.building.process import BuildProcess
 from workbench.building.products import ProductCheck
@@ -14,11 +16,14 @@ from workbench.buildsys.project import Project
 from workbench.cxx.tree import Tree
 from workbench.model import Finding, Location
 from workbench.rules.api.build_error import BuildError
+from workbench.sandbox.sandbox import refusal_of
+from workbench.text.file import encode
 from workbench.triage.logs.lines import LogLines
 from workbench.triage.problems import Problems, Snapshot
 from workbench.vcs.repository import Repository
 
 _SECONDS_BETWEEN_READINGS = 1
+_SECONDS_FOR_ANOTHER_APP = 10
 
 
 @dataclass(frozen=True)
@@ -65,9 +70,11 @@ class Build:
         self.outcome = Outcome.RUNNING
         self.status: int | None = None
         self.targets: tuple[str, ...] = ()
+        self.folder: Path | None = None  # the copy of the repository, which holds the products
         self.products: list[str] = []
+        self.refused: list[str] = []  # paths outside that it tried to change
         self.left_out: list[str] = []  # GPU sources that it should have compiled
-        self.repeatable: tuple[str, str] | None = None  # its folder and command, if they also work in a copy
+        self.repeatable: tuple[str, str] | None = None  # its folder and command, if this user has confirmed them
         self.finished = threading.Event()
         self.on_end: Callable[[], None] = lambda: None
         self.reading = reading
@@ -87,7 +94,9 @@ class Build:
     @property
     def result(self) -> BuildResult:
         problems = len(self.problems.findings)
-        return BuildResult(self.outcome, self.status, problems, self.targets, self.products, self.left_out)
+        return BuildResult(
+            self.outcome, self.status, problems, self.targets, self.products, self.left_out, self.refused
+        )
 
     @property
     def summary(self) -> str:
@@ -139,8 +148,8 @@ class Build:
         self.outcome = Outcome.READ
         self.finished.set()
 
-    def watch(self, process: BuildProcess, check: ProductCheck) -> None:
-        """Follows the process in the background."""
+    def watch(self, process: BuildProcess, check: ProductCheck, stored: Callable[[], BuildResult | None]) -> None:
+        """Follows the process in the background. `stored` gives what another hipwb has concluded of it."""
         self._process, self.targets = process, tuple(check.targets)
         ended = threading.Event()
 
@@ -156,7 +165,7 @@ class Build:
             try:
                 while not ended.wait(_SECONDS_BETWEEN_READINGS):
                     self._find_problems()
-                self._conclude(check)
+                self._conclude(check, stored)
             finally:
                 self.outcome = Outcome.FAILED if self.outcome is Outcome.RUNNING else self.outcome
                 self.on_end()
@@ -166,17 +175,39 @@ class Build:
         for job in (follow, explain):
             threading.Thread(target=job, name=f"build: {job.__name__}", daemon=True).start()
 
-    def _conclude(self, check: ProductCheck) -> None:
+    def _conclude(self, check: ProductCheck, stored: Callable[[], BuildResult | None]) -> None:
         if self.status is None:
             self.outcome = Outcome.CANCELLED
             return
         self._find_problems()
+        outcome = self._checked(check) if check.sandbox.copy.filled() else self._as_stored(stored)
+        if outcome is Outcome.BUILT:
+            self.problems.read([])  # errors that the build itself chose to ignore
+        self.log.feed(encode("".join(f"hipwb: {each}\n" for each in self.remarks)))
+        self.outcome = outcome
+
+    def _checked(self, check: ProductCheck) -> Outcome:
+        self.folder, self.refused = check.sandbox.root, check.sandbox.refused()
         self.left_out = check.left_out() if self.status == 0 else []
         products = check.products() if self.status == 0 and not self.left_out else None
-        if products is not None:
-            self.products = products
-            self.problems.read([])  # errors that the build itself chose to ignore
-        self.outcome = Outcome.FAILED if self.status else Outcome.NO_GPU_CODE if products is None else Outcome.BUILT
+        self.products = products or []
+        return Outcome.FAILED if self.status else Outcome.NO_GPU_CODE if products is None else Outcome.BUILT
+
+    def _as_stored(self, stored: Callable[[], BuildResult | None]) -> Outcome:
+        """Its sandbox is another account's, or has been deleted."""
+        deadline = time.monotonic() + _SECONDS_FOR_ANOTHER_APP
+        while not (result := stored()) and self.status == 0 and time.monotonic() < deadline:
+            time.sleep(_SECONDS_BETWEEN_READINGS)
+        if result is None:
+            return Outcome.FAILED if self.status else Outcome.UNCHECKED
+        self.products, self.left_out, self.refused = map(list, (result.products, result.left_out, result.refused))
+        return result.outcome
+
+    @property
+    def remarks(self) -> list[str]:
+        """What the user of a sandbox has to know."""
+        where = [f"the products are in {self.folder}"] if self.folder and self.products else []
+        return [*([refusal_of(self.refused)] if self.refused else []), *where]
 
     def _find_problems(self) -> None:
         if self.reading.catch_up(self.log) and self.reading.diagnostics:

@@ -29,25 +29,36 @@ class Job(NamedTuple):
     command: list[str]
     cancel_command: list[str]  # for a build behind a launcher, which a signal does not pass through
     max_log_bytes: int
+    prefix: str  # of the paths in the copy. Without it, they are the user's own
 
 
 class _Log:
     """Past the limit only the end is kept, where the errors usually are."""
 
-    def __init__(self, file: BinaryIO, max_bytes: int) -> None:
+    def __init__(self, file: BinaryIO, max_bytes: int, prefix: bytes) -> None:
+        self._prefix = prefix
         self._file = file
         self._room = max_bytes - 2 * TAIL_BYTES
         self._overflow = 0
         self._tail = b""
 
     def copy_from(self, pipe: int) -> None:
+        held = b""  # it may be the start of the prefix
         while chunk := os.read(pipe, TAIL_BYTES):
-            kept, rest = chunk[: self._room], chunk[self._room :]
-            self._room -= len(kept)
-            with suppress(OSError):  # a full disk must not block the build
-                self._file.write(kept)
-            self._overflow += len(rest)
-            self._tail = (self._tail + rest)[-TAIL_BYTES:]
+            text = (held + chunk).replace(self._prefix, b"")
+            sizes = range(min(len(self._prefix) - 1, len(text)), 0, -1)
+            end = len(text) - next((size for size in sizes if text.endswith(self._prefix[:size])), 0)
+            self._keep(text[:end])
+            held = text[end:]
+        self._keep(held)
+
+    def _keep(self, chunk: bytes) -> None:
+        kept, rest = chunk[: self._room], chunk[self._room :]
+        self._room -= len(kept)
+        with suppress(OSError):  # a full disk must not block the build
+            self._file.write(kept)
+        self._overflow += len(rest)
+        self._tail = (self._tail + rest)[-TAIL_BYTES:]
 
     def finish(self) -> None:
         if left_out := self._overflow - len(self._tail):
@@ -102,7 +113,8 @@ def _run(job: Job, log: _Log) -> int:
 def supervise(job: Job) -> None:
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    log = _Log(open(sys.stdout.fileno(), "wb", buffering=0, closefd=False), job.max_log_bytes)  # noqa: SIM115
+    output = open(sys.stdout.fileno(), "wb", buffering=0, closefd=False)  # noqa: SIM115
+    log = _Log(output, job.max_log_bytes, os.fsencode(job.prefix))
     try:
         Path(job.folder, "group").write_text(str(os.getpid()))
         status = _run(job, log)

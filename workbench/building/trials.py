@@ -13,6 +13,7 @@ from workbench.errors import StaleFixError, WorkbenchError
 from workbench.model import Finding, Fix
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Setup
+from workbench.sandbox.sandbox import Sandboxes
 from workbench.text.changes import Change, plan_changes
 from workbench.text.paths import SOURCE_SUFFIXES
 from workbench.toolchain.diagnostic import Tool
@@ -23,10 +24,11 @@ TRIAL_SECONDS = 600
 
 
 class Trials:
-    def __init__(self, setup: Callable[[], Setup], home: Callable[[], Path], on_change: Callable[[], None]) -> None:
-        """`home` is a folder for scratch copies that the toolchain can see."""
+    def __init__(
+        self, setup: Callable[[], Setup], sandboxes: Callable[[], Sandboxes], on_change: Callable[[], None]
+    ) -> None:
         self._setup = setup
-        self._home = home
+        self._sandboxes = sandboxes
         self._on_change = on_change
         self._pool = Pool(TRIAL_SECONDS, size=1)
         self._queue = ThreadPoolExecutor(1, "trials")
@@ -59,10 +61,16 @@ class Trials:
             changes = plan_changes([fix], Tree(self._setup().root, self._setup().paths))
             if all(path.endswith(SOURCE_SUFFIXES) for path in fix.paths) and error.diagnostic.tool is not Tool.LINKER:
                 publish(quick := self._quickly(error, changes))
-                last = self._pool.submit(self._setup, try_with_hipcc, error, changes, self._home()).result()
+                last = self._pool.submit(self._setup, try_with_hipcc, error, changes, self._sandboxes()).result()
                 publish(replace(quick, why_not=last.why_not, is_final=True) if last.comparison is None else last)
             elif build.repeatable:
-                known = (build.reading.diagnostics, build.reading.commands, changes, self._home(), build.repeatable)
+                known = (
+                    build.reading.diagnostics,
+                    build.reading.commands,
+                    changes,
+                    self._sandboxes(),
+                    build.repeatable,
+                )
                 publish(self._pool.submit(self._setup, try_with_build, *known).result())
             else:
                 publish(Verdict(why_not="it needs the whole build, so accept it and build"))
@@ -83,7 +91,7 @@ class Trials:
         near = [problem.location.path] if problem.location else []
         try:
             found = self._pool.submit(
-                self._setup, investigate, error, near, self._home(), reports / f"crash-{problem.id}"
+                self._setup, investigate, error, near, self._sandboxes(), reports / f"crash-{problem.id}"
             ).result()
         except WorkerError as failure:
             return Investigation(why_not=str(failure))

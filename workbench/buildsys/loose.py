@@ -6,10 +6,18 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from workbench.buildsys.make.syntax import split_words
-from workbench.buildsys.project import BUILD_FOLDER, Argument, Project, WordList
+from workbench.buildsys.project import Argument, Project, WordList
 from workbench.errors import WorkbenchError
 from workbench.model import Edit
-from workbench.text.paths import COMPAT_FOLDER, GPU_SUFFIXES, HEADER_SUFFIXES, compat_parent, folders_above, join
+from workbench.text.paths import (
+    BUILD_FOLDER,
+    COMPAT_FOLDER,
+    GPU_SUFFIXES,
+    HEADER_SUFFIXES,
+    compat_parent,
+    folders_above,
+    join,
+)
 from workbench.toolchain.hipcc import Toolchain
 
 _SCRIPT = re.compile(r"meson\.build|build\w*\.sh")
@@ -55,8 +63,8 @@ class LooseFiles(Project):
         flags += (f"--offload-arch={target}" for target in targets)
         compile_one = f'${{HIPCC:-hipcc}} {shlex.join(flags)} -c "$file" -o {BUILD_FOLDER}/$((n += 1)).o'
         return (
-            f"mkdir -p {BUILD_FOLDER}; for file in {shlex.join(units)}; do {compile_one} || failed=1; done; "
-            '[ -z "$failed" ]'
+            f"rm -rf {BUILD_FOLDER}; mkdir {BUILD_FOLDER}; "
+            f'for file in {shlex.join(units)}; do {compile_one} || failed=1; done; [ -z "$failed" ]'
         )
 
     def word_lists(self) -> Iterator[WordList]:

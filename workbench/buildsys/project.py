@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
@@ -11,12 +11,10 @@ from typing import ClassVar, NamedTuple
 from workbench.buildsys.ported import PortedFile
 from workbench.cxx.tokens import SourceFile
 from workbench.cxx.tree import Tree
-from workbench.errors import WorkbenchError
 from workbench.model import Edit, Location, Style
 from workbench.text.file import Word
 from workbench.toolchain.hipcc import Toolchain
 
-BUILD_FOLDER = "build-hip"
 NO_ROCM_TORCH = "error: this Python has no PyTorch for ROCm"  # what a torch project's build command prints
 
 
@@ -139,12 +137,9 @@ class Project(ABC):
     def build_command(self, targets: Sequence[str], toolchain: Toolchain | None = None) -> str:
         """A shell command, to be run in the project's folder."""
 
-    def incremental_command(self, command: str, changed: Sequence[str] | None) -> str:
-        """In place of its build command, where the last build had the same.
-
-        `changed` are the files that differ from that build's. None where that failed, or its products were touched.
-        """
-        return command
+    def keeps_track(self, changed: Sequence[str], dry_run: Callable[[], str]) -> bool:
+        """Whether its build will remake all that follows from these files. `dry_run` gives what `make -n` prints."""
+        return True
 
     def instructions(self, targets: Sequence[str], style: Style) -> str:
         """For a person who has no workbench."""
@@ -158,16 +153,12 @@ class Project(ABC):
         """Given a copy of its folder that the recipe has configured: those of its own options that were off."""
         return []
 
-    def prepare(self) -> None:
-        """Before each build: makes a folder for its products, which git ignores."""
-        folder = self.tree.root / self.folder / BUILD_FOLDER
-        if folder.is_symlink() or any(f"/{BUILD_FOLDER}/" in f"/{path}" for path in self.tree.paths):
-            raise WorkbenchError(f"{BUILD_FOLDER} is part of the repository: pass --build-command")
-        folder.mkdir(exist_ok=True)
-        (folder / ".gitignore").write_text("*\n")
+    def prepare(self, folder: Path) -> None:
+        """Given the copy of its folder, before each build."""
+        return
 
-    def left_out(self) -> list[str]:
-        """After a build: the GPU sources that it should have compiled, and did not."""
+    def left_out(self, folder: Path) -> list[str]:
+        """Given the copy of its folder, after a build: the GPU sources that it should have compiled, and did not."""
         return []
 
     def compile_words(self) -> list[str]:

@@ -9,7 +9,7 @@ from workbench.collab.decisions import Kind
 from workbench.errors import StaleFixError, UncommittedEditsError, WorkbenchError
 from workbench.model import Finding, Fix
 from workbench.session.listing import successors, with_same_fix
-from workbench.session.messages import edit_message, fix_message
+from workbench.session.messages import edit_message, fix_message, proof_text
 from workbench.session.workspace import Workspace
 from workbench.text.changes import Change, are_current, compatible, each_once, is_supplied, plan_changes
 from workbench.text.file import TextFile
@@ -244,7 +244,8 @@ class Committer:
         self._check_can_commit(_paths(fixes))
         files = self._versions(changes, allow_dirty)
         self._check_supplied(fixes, files)
-        self._commit(files, fix_message(findings, changes, workspace.style, proof))
+        checked = workspace.redactor().prose(proof_text(proof)) if proof else ""
+        self._commit(files, fix_message(findings, changes, workspace.style, checked))
         workspace.decide(Kind.ACCEPT, findings)
         if workspace.builder.latest and (problems := workspace.problems()):
             applied = set(fixes)

@@ -2,12 +2,13 @@
 
 import shlex
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.storage import consent, user_state
-from workbench.storage.settings import Settings, load_settings, parse_options, parse_targets
+from workbench.storage.settings import Settings, load_settings, parse_options, parse_targets, validated
 from workbench.toolchain.hipcc import NoToolchainError, Toolchain, find_toolchain, locate_hipcc
 
 _TARGETS = "GPU targets"
@@ -90,6 +91,16 @@ class Configuration:
 
     def choose_run_command(self, command: str) -> None:
         self.settings = replace(self.settings, run_command=command.strip() or None)
+
+    def choose_criterion(self, setting: str, answer: str) -> None:
+        value: object = answer.strip()
+        if value and setting == "tolerance":
+            with suppress(ValueError):
+                value = float(answer)
+        elif value and setting == "ignore_lines":
+            value = list(dict.fromkeys([*self.settings.ignore_lines, answer]))
+        unset = {setting: getattr(Settings(), setting)}
+        self.settings = replace(self.settings, **(validated({setting: value}, "") if answer.strip() else unset))
 
     def choose_options(self, answer: str) -> None:
         try:

@@ -7,12 +7,12 @@ from workbench.errors import WorkbenchError
 from workbench.session.topics import topics_of
 from workbench.session.workspace import Workspace
 from workbench.vcs import references
-from workbench.vcs.baseline import base_of_port
+from workbench.vcs.baseline import base_of_port, compat_folders, is_shallow
 from workbench.vcs.branch import check_branch_name
 from workbench.vcs.diffs import tree_diff
 from workbench.vcs.regrouping import regrouped
 from workbench.vcs.repository import Repository
-from workbench.vcs.trailers import without_trailers
+from workbench.vcs.trailers import PORTED_FROM, without_trailers
 
 _EXPORTS = "refs/hipwb/exports"  # each branch as it was exported, which tells whether a person has added to it
 
@@ -53,6 +53,8 @@ def export(workspace: Workspace, name: str | None, *, is_one_commit: bool, has_t
         repository.check_ready_to_commit()
         workspace.refresh()
         head, base = repository.head(), base_of_port(repository, workspace.history)
+        if is_shallow(repository) and (base is None or compat_folders(repository, base, workspace.scope)):
+            raise WorkbenchError("this shallow clone holds no commit from before a port: run `git fetch --unshallow`")
         if base is None or not tree_diff(repository, base, head):
             way_out = (
                 f"run `git switch {workspace.branch_name}`" if workspace.can_resume() else "run `hipwb port` first"
@@ -70,7 +72,7 @@ def export(workspace: Workspace, name: str | None, *, is_one_commit: bool, has_t
     for commit, topic in made:
         subject, reason, *_ = (*without_trailers(topic.message).split("\n\n"), "")
         paths = [each.path for each in tree_diff(repository, f"{commit}^", commit)]
-        reason = "" if reason.startswith("Co-authored-by") else " ".join(reason.split())
+        reason = "" if reason.startswith(("Co-authored-by", PORTED_FROM)) else " ".join(reason.split())
         commits.append(ExportedCommit(commit, " ".join(subject.split()), reason, paths))
     return Export(name, base, commits, sorted(workspace.edited_files))
 

@@ -29,7 +29,8 @@ def proof_text(proof: Proof) -> str:
     return " ".join([*said, *[part] * bool(proof.checked_files and proof.unchecked_files)])
 
 
-def fix_message(findings: Sequence[Finding], changes: Sequence[Change], style: Style, proof: Proof | None) -> str:
+def fix_message(findings: Sequence[Finding], changes: Sequence[Change], style: Style, checked: str) -> str:
+    """`checked` says what the compile checks have shown."""
     fixes = [finding.fix for finding in findings if finding.fix]
     titles = list(dict.fromkeys(fix.title for fix in fixes))
     rules = [all_rules()[name] for name in dict.fromkeys(finding.rule for finding in findings) if name]
@@ -47,7 +48,7 @@ def fix_message(findings: Sequence[Finding], changes: Sequence[Change], style: S
     reasons = [rule.reason for rule in rules]
     return compose_message(
         subject if len(subject) <= _MAX_SUBJECT else rules[0].commit_subject(style),
-        [*reasons, *dict.fromkeys(fix.look_at for fix in fixes), "\n".join(listed), proof_text(proof) if proof else ""],
+        [*reasons, *dict.fromkeys(fix.look_at for fix in fixes), "\n".join(listed), checked],
         style=style,
         rules=[rule.name for rule in rules],
         findings=[finding.id for finding in findings],

@@ -12,6 +12,7 @@ from workbench.cxx.tree import Tree
 from workbench.errors import StaleFixError
 from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.context import Setup
+from workbench.sandbox.sandbox import Sandboxes
 from workbench.session.listing import Listed
 from workbench.storage import cache
 from workbench.text.changes import compatible, each_once, plan_changes
@@ -50,10 +51,11 @@ def _holds_for_each(proof: Proof, fixes: Fixes) -> bool:
 
 
 class Proofs:
-    def __init__(self, setup: Callable[[], Setup], home: Callable[[], Path], on_change: Callable[[], None]) -> None:
-        """`home` is a folder for scratch copies that the toolchain can see."""
+    def __init__(
+        self, setup: Callable[[], Setup], sandboxes: Callable[[], Sandboxes], on_change: Callable[[], None]
+    ) -> None:
         self._setup = setup
-        self._home = home
+        self._sandboxes = sandboxes
         self._on_change = on_change
         self._pool = Pool(PROOF_SECONDS, size=1)
         self._lock = threading.RLock()
@@ -78,7 +80,7 @@ class Proofs:
                 together = compatible(fixes)
                 sent = together if compiled is None else [fix for fix in together if _bears_on(fix, compiled)]
                 changes = plan_changes(sent, Tree(setup.root, setup.paths))
-                future = self._pool.submit(self._setup, prove, _code_paths(together), changes, self._home())
+                future = self._pool.submit(self._setup, prove, _code_paths(together), changes, self._sandboxes())
                 self._futures[fixes] = future
                 future.add_done_callback(lambda _: self._take_in(fixes, future))
             return self._futures[fixes]

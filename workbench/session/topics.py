@@ -13,7 +13,14 @@ from workbench.vcs.command import nul_separated
 from workbench.vcs.diffs import tree_diff
 from workbench.vcs.identity import name_of
 from workbench.vcs.regrouping import Topic
-from workbench.vcs.trailers import MARKER, compose_message, trailer_values, with_co_authors, without_trailers
+from workbench.vcs.trailers import (
+    MARKER,
+    PORTED_FROM,
+    compose_message,
+    trailer_values,
+    with_co_authors,
+    without_trailers,
+)
 
 _WHOLE = "Add support for AMD GPUs, through HIP"
 _HEADERS = {
@@ -72,7 +79,8 @@ def _commits(workspace: Workspace, base: str) -> Iterator[_Commit]:
 
 
 class _Messages:
-    def __init__(self, workspace: Workspace, *, has_trailers: bool) -> None:
+    def __init__(self, workspace: Workspace, base: str, *, has_trailers: bool) -> None:
+        self._base = base
         self._style, self._author, self._has_trailers = workspace.style, workspace.repository.author, has_trailers
 
     def of(self, subject: str, paragraphs: Iterable[str], commits: Sequence[_Commit]) -> str:
@@ -81,14 +89,13 @@ class _Messages:
         others = dict.fromkeys(
             person for each in commits for person in each.people if name_of(person) != name_of(self._author)
         )
-        if self._has_trailers:
-            return with_co_authors(message, others)
-        return with_co_authors(without_trailers(message) + "\n" * bool(others), others)
+        message = message if self._has_trailers else f"{without_trailers(message)}\n"
+        return with_co_authors(f"{message}{PORTED_FROM}: {self._base}\n", others)
 
 
 def topics_of(workspace: Workspace, base: str, *, is_one_commit: bool, has_trailers: bool) -> list[Topic]:
     """Headers, each kind of fix and each commit of a person's own, the build, and last what tells of the build."""
-    rules, style, messages = all_rules(), workspace.style, _Messages(workspace, has_trailers=has_trailers)
+    rules, style, messages = all_rules(), workspace.style, _Messages(workspace, base, has_trailers=has_trailers)
     commits = list(_commits(workspace, base))
     by_rule: dict[str, list[_Commit]] = {}
     renames: list[_Commit] = []

@@ -35,6 +35,7 @@ from workbench.session.verified import Verified
 from workbench.storage import cache
 from workbench.storage.cache import cache_of
 from workbench.text.paths import are_nested, is_about_building
+from workbench.text.redaction import Redactor, redactor_of
 from workbench.text.tree import Stamp, stamp_of
 from workbench.vcs import branch, journal
 from workbench.vcs.baseline import changes_without_port
@@ -71,10 +72,10 @@ class Workspace:
         self.observer = Observer(
             repository,
             lambda: configuration.settings,
-            self.builder.scratch_home,
+            self.builder.sandboxes,
             lambda: changes_without_port(repository, self.history),
         )
-        self.proofs = Proofs(lambda: self.setup, self.builder.scratch_home, self.changed)
+        self.proofs = Proofs(lambda: self.setup, self.builder.sandboxes, self.changed)
         self.comparison: BuildComparison | None = None  # of the build files as they are
         self._differences = Report()
         self.verified: Verified | None = None  # of the files as they are
@@ -157,6 +158,14 @@ class Workspace:
         if (known := self._built) is None or known[0] != record:
             known = self._built = record, record is not None and self.is_same_as_now(record.sources)
         return known[1]
+
+    def redactor(self) -> Redactor:
+        stored = self._stored_verdict[1]
+        options = (
+            *self.configuration.settings.configure_options,
+            *(stored.invocation.configure_options if stored else ()),
+        )
+        return redactor_of(self.tree, self.scope, options)
 
     def sources(self) -> Sources:
         return Sources.now(self.repository, self.tree, self.scope)

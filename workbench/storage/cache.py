@@ -29,15 +29,15 @@ def cache_of(root: Path) -> Path:
 
 
 def writable_cache_of(root: Path) -> Path:
-    return _writable(cache_of(root))
+    return writable_or_temporary(cache_of(root))
 
 
 def writable_user_cache() -> Path:
-    return _writable(user_cache())
+    return writable_or_temporary(user_cache())
 
 
-def _writable(folder: Path) -> Path:
-    """Where the user's cache is read-only, a folder that is good for this process."""
+def writable_or_temporary(folder: Path) -> Path:
+    """Where that is read-only, a folder that is good for this process."""
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
         if os.access(folder, os.W_OK):

@@ -17,8 +17,27 @@ from workbench.text.file import BYTE_ORDER_MARK, decode
 
 FILE_NAME = ".hipwb.toml"
 FORMAT = 1
-# These name programs that the workbench starts by itself, so a repository may set them only with the user's consent.
-RUNS_CODE = ("hipcc", "launcher", "path_map", "sysroot")
+# These name programs that the workbench starts, or folders that may change, so a repository cannot set them alone.
+NEEDS_CONSENT = ("hipcc", "launcher", "path_map", "sysroot", "writable")
+
+
+@dataclass(frozen=True)
+class Criteria:
+    """What the user has said of which results count as the same. The fields are settings."""
+
+    tolerance: float | None = None
+    ignore_lines: tuple[str, ...] = ()
+    check_command: str | None = None
+    baseline: str | None = None
+
+    def as_options(self) -> list[str]:
+        pairs = [
+            ("--tolerance", self.tolerance),
+            *(("--ignore-lines", each) for each in self.ignore_lines),
+            ("--check", self.check_command),
+            ("--baseline", self.baseline),
+        ]
+        return [word for option, value in pairs if value for word in (option, str(value))]
 
 
 @dataclass(frozen=True)
@@ -30,6 +49,11 @@ class Settings:
     build_system: str | None = None
     configure_options: tuple[str, ...] = ()  # NAME=VALUE
     run_command: str | None = None
+    check_command: str | None = None
+    baseline: str | None = None  # a revision
+    tolerance: float | None = None  # relative
+    ignore_lines: tuple[str, ...] = ()  # regular expressions
+    writable: tuple[str, ...] = ()  # folders
     time_limit: int | None = None  # seconds
     memory_limit: int | None = None  # MiB
     prove: bool = True
@@ -43,6 +67,10 @@ class Settings:
     vendored: tuple[str, ...] = ("third_party", "third-party", "thirdparty", "3rdparty", "vendor", "external", "extern")
     ignore: tuple[str, ...] = ()
     names: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def criteria(self) -> Criteria:
+        return Criteria(self.tolerance, self.ignore_lines, self.check_command, self.baseline)
 
 
 def _text(value: object) -> str:
@@ -81,6 +109,22 @@ def _texts(value: object) -> tuple[str, ...]:
     if not isinstance(value, list) or not all(isinstance(item, str) and item for item in value):
         raise ValueError('must be a list of texts, such as ["one", "two"]')
     return tuple(value)
+
+
+def _fraction(value: object) -> float:
+    if not isinstance(value, int | float) or isinstance(value, bool) or not 0 <= value < 1:
+        raise ValueError("must be a number from 0 to below 1, such as 1e-3")
+    return float(value)
+
+
+def _patterns(value: object) -> tuple[str, ...]:
+    patterns = _texts([value] if isinstance(value, str) else value)
+    for pattern in patterns:
+        try:
+            re.compile(pattern)
+        except re.error as error:
+            raise ValueError(f"must be a regular expression, and {pattern!r} is none ({error})") from None
+    return patterns
 
 
 def _names(value: object) -> tuple[tuple[str, str], ...]:
@@ -127,6 +171,11 @@ _PARSERS: Mapping[str, Callable[[object], object]] = {
     "build_system": _build_system,
     "configure_options": parse_options,
     "run_command": _text,
+    "check_command": _text,
+    "baseline": _text,
+    "tolerance": _fraction,
+    "ignore_lines": _patterns,
+    "writable": _texts,
     "time_limit": _positive,
     "memory_limit": _positive,
     "prove": _switch,
@@ -177,8 +226,8 @@ def user_settings_path() -> Path:
 
 def load_settings(root: Path | None, options: Mapping[str, object]) -> tuple[Settings, dict[str, Any]]:
     """The settings in force, and those of the repository's that wait for the user's consent."""
-    named = {key.replace("_", "-"): value for key, value in options.items() if value or value is False}
+    named = {key.replace("_", "-"): value for key, value in options.items() if value or value == 0}
     given = validated(named, "--")
     repository = read_settings_file(root / FILE_NAME) if root else {}
-    held_back = {key: repository.pop(key) for key in RUNS_CODE if key in repository}
+    held_back = {key: repository.pop(key) for key in NEEDS_CONSENT if key in repository}
     return replace(Settings(), **(read_settings_file(user_settings_path()) | repository | given)), held_back

@@ -7,6 +7,7 @@ UNIT_SUFFIXES = (*GPU_SUFFIXES, ".c", ".cc", ".cpp", ".cxx", ".C", ".c++")
 HEADER_SUFFIXES = (".cuh", ".h", ".hh", ".hpp", ".hxx", ".inl", ".inc", ".ipp", ".tpp", ".tcc", ".cuinc")
 SOURCE_SUFFIXES = UNIT_SUFFIXES + HEADER_SUFFIXES
 COMPAT_FOLDER = "hip_compat"
+BUILD_FOLDER = "build-hip"
 
 
 def is_inside(path: str, folder: str) -> bool:

@@ -64,7 +64,7 @@ def targets_in_files(toolchain: Toolchain, folder: Path, paths: Iterable[str]) -
         script = _LIST.format(
             clang=shlex.quote(toolchain.clang),
             beside_clang=shlex.quote(posixpath.join(posixpath.dirname(toolchain.clang), "clang-offload-bundler")),
-            files=shlex.join(f"./{path}" for path in batch),
+            files=shlex.join(toolchain.launcher.there(folder / path) for path in batch),
         )
         listings = toolchain.launcher.run(script, folder, timeout=None)[1].split("hipwb-file\n")[1:]
         found |= {path: set(_TARGET.findall(listing)) for path, listing in zip(batch, listings, strict=False)}

@@ -41,6 +41,9 @@ class Launcher:
     def there(self, path: Path | str) -> str:
         return _rebase(str(path), list(self.path_map))
 
+    def here(self, path: str) -> str:
+        return _rebase(path, [(there, here) for here, there in self.path_map])
+
     def command(self, script: str, folder: Path | None = None, env: Mapping[str, str] | None = None) -> list[str]:
         # Left to itself, hipcc drives nvcc wherever that is installed.
         exports = " ".join(

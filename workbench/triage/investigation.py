@@ -9,6 +9,7 @@ from workbench.catalog.targets import COMMON_TARGETS
 from workbench.cxx.symbols import demangle
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
+from workbench.sandbox.sandbox import Sandboxes
 from workbench.text.file import encode
 from workbench.triage import scratch
 from workbench.triage.scratch import Compilation, NotTriedError
@@ -54,14 +55,16 @@ def _variations(context: Context, failing: Compilation) -> dict[str, Compilation
     return variations
 
 
-def investigate(context: Context, error: BuildError, near: list[str], home: Path, folder: Path) -> Investigation:
+def investigate(
+    context: Context, error: BuildError, near: list[str], sandboxes: Sandboxes, folder: Path
+) -> Investigation:
     try:
         logged = scratch.compilation_of(context, error, near)
         logged = replace(logged, options=tuple(option for option in logged.options if option != "-fgpu-rdc"))
-        with scratch.scratch_copy(context, home, scratch.files_of(context, logged), ()) as copy:
+        with scratch.sandbox_for(context, logged, sandboxes, ()) as sandbox:
 
             def run(compilation: Compilation, *more: str) -> tuple[int, str]:
-                return scratch.run_in(context, copy, scratch.hipcc_command(context, compilation, copy, *more))
+                return sandbox.run(scratch.hipcc_command(context, compilation, sandbox.root, *more))
 
             runs = (
                 (each, *run(each, *_GENERATE_CODE))
@@ -75,7 +78,7 @@ def investigate(context: Context, error: BuildError, near: list[str], home: Path
             )
             run(failing, "--cuda-device-only", "-E", "-o", "source.hipi")
             folder.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(copy / "source.hipi", folder / "source.hipi")
+            shutil.copyfile(sandbox.root / "source.hipi", folder / "source.hipi")
     except NotTriedError as why:
         return Investigation(why_not=str(why))
     (folder / "report.md").write_bytes(encode(_report(context, error, failing, output, outcomes)))

@@ -15,6 +15,7 @@ from workbench.model import Style
 from workbench.rules.api.context import Context
 from workbench.rules.api.parsing import overlay_of
 from workbench.rules.api.symptoms import MISSING_HEADER, UNDECLARED_NAME
+from workbench.sandbox.sandbox import Sandboxes
 from workbench.text.changes import Change
 from workbench.text.file import encode
 from workbench.text.paths import GPU_SUFFIXES, SOURCE_SUFFIXES, UNIT_SUFFIXES, is_compat
@@ -49,11 +50,19 @@ def _lay_over(context: Context, unit: str, copy: Path) -> list[str]:
     return [f"-I{_OVERLAY_FOLDER}", *(word for header in first for word in ("-include", header))]
 
 
-def _errors(context: Context, compilation: Compilation, home: Path, changes: Sequence[Change]) -> list[Diagnostic]:
-    with scratch.scratch_copy(context, home, scratch.files_of(context, compilation), changes) as copy:
+def _errors(
+    context: Context, compilation: Compilation, sandboxes: Sandboxes, changes: Sequence[Change]
+) -> list[Diagnostic]:
+    with scratch.sandbox_for(context, compilation, sandboxes, changes) as sandbox:
         standard = [] if any(each.startswith("-std=") for each in compilation.flags.others) else ["-std=c++17"]
-        flags = ["-fsyntax-only", "-ferror-limit=0", "-w", *standard, *_lay_over(context, compilation.unit, copy)]
-        status, output = scratch.run_in(context, copy, scratch.hipcc_command(context, compilation, copy, *flags))
+        flags = [
+            "-fsyntax-only",
+            "-ferror-limit=0",
+            "-w",
+            *standard,
+            *_lay_over(context, compilation.unit, sandbox.root),
+        ]
+        status, output = sandbox.run(scratch.hipcc_command(context, compilation, sandbox.root, *flags))
     errors = [each for each in scratch.errors_of(output) if not each.is_consequence]
     if status and not any(each.place for each in errors):
         raise NotTriedError(errors[0].message if errors else f"hipcc ends with status {status}")
@@ -72,10 +81,12 @@ def _is_supplied_later(error: Diagnostic) -> bool:
     return bool(name and (supplier_of(name[1] or name[2]) or re.fullmatch(WARP_FUNCTION, name[1] or name[2])))
 
 
-def _check_with_hipcc(context: Context, compilation: Compilation, home: Path, changes: Sequence[Change]) -> Check:
+def _check_with_hipcc(
+    context: Context, compilation: Compilation, sandboxes: Sandboxes, changes: Sequence[Change]
+) -> Check:
     """An error counts if it is new and on a line that the fix has written. Any other has merely been uncovered."""
     try:
-        if not (after := _errors(context, compilation, home, changes)):
+        if not (after := _errors(context, compilation, sandboxes, changes)):
             return Check(Shown.COMPILES)
         written = set(_written_lines(each for each in changes if edits_code(each.path)))
         suspects = [
@@ -84,7 +95,7 @@ def _check_with_hipcc(context: Context, compilation: Compilation, home: Path, ch
             if any((posixpath.normpath(each.path), each.line) in written for each in error.frames[:1])
             and not (_is_supplied_later(error) or re.search(MISSING_HEADER, error.message))
         ]
-        before = _errors(context, compilation, home, ()) if suspects else []
+        before = _errors(context, compilation, sandboxes, ()) if suspects else []
     except NotTriedError as why:
         return Check(Shown.NOT_CHECKED, str(why))
     # Once for each place: a template repeats its errors.
@@ -120,16 +131,16 @@ def files_compiled(context: Context, paths: Sequence[str]) -> set[str]:
     return set(context.graph.closure(_units_reading(context, paths)[0]))
 
 
-def prove(context: Context, paths: Sequence[str], changes: Sequence[Change], home: Path) -> Proof:
+def prove(context: Context, paths: Sequence[str], changes: Sequence[Change], sandboxes: Sandboxes) -> Proof:
     """`paths` are all the code that changes. `changes` may leave out what is not compiled."""
     units, checked = _units_reading(context, paths)
     targets = context.targets[:1] or ("gfx90a",)
     compilations = [Compilation(each, context.flags.flags(each), (), targets) for each in units]
     needed = set(context.graph.closure(units))
     changes = [each for each in changes if each.path in needed or is_compat(each.path)]
-    with_hipcc = _worst(_check_with_hipcc(context, each, home, changes) for each in compilations)
+    with_hipcc = _worst(_check_with_hipcc(context, each, sandboxes, changes) for each in compilations)
     cuda = [each for each in compilations if context.style is Style.DUAL and _is_for_nvcc(context, each.unit)]
-    with_nvcc = _worst(check_with_nvcc(context, each, home, changes) for each in cuda) if cuda else None
+    with_nvcc = _worst(check_with_nvcc(context, each, sandboxes, changes) for each in cuda) if cuda else None
     return Proof(with_hipcc, with_nvcc, checked, len(paths) - checked)
 
 

@@ -3,12 +3,13 @@
 import os
 import posixpath
 import re
+import shlex
 import shutil
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
 from workbench.rules.api.context import Context
+from workbench.sandbox.sandbox import Sandbox, Sandboxes
 from workbench.text.changes import Change
 from workbench.text.file import decode
 from workbench.triage import scratch
@@ -20,7 +21,7 @@ _FLAGS = ("-w", "-x", "cu", "--extended-lambda", "--expt-relaxed-constexpr", "-D
 _NO_PART_OF_THE_CODE = re.compile(r"(?m)^#(?: \d|line).*|^//.*|(?<=_)[0-9a-f]{8}(?=_)|_cu_[0-9a-f]{8}(?:_\d+)?|\s+")
 
 
-def _output(context: Context, compilation: Compilation, copy: Path, action: str) -> tuple[str | None, str]:
+def _output(context: Context, compilation: Compilation, sandbox: Sandbox, action: str) -> tuple[str | None, str]:
     """What it makes, or else its first error."""
     root = context.tree.root
     folders = [root / posixpath.dirname(compilation.unit), *map(Path, compilation.flags.include_folders)]
@@ -29,22 +30,24 @@ def _output(context: Context, compilation: Compilation, copy: Path, action: str)
     macros = (each for each in compilation.flags.others if re.match(r"-[DU](?!USE_HIP|__HIP)|-std=c\+\+2", each))
     # Like hipcc, nvcc hands its arguments to a shell.
     words = [*filter(scratch.is_plain, (*includes, *macros)), *_FLAGS, action, f"./{compilation.unit}", "-o", "made"]
-    done = subprocess.run(["nvcc", *words], cwd=copy, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-    if done.returncode:
-        lines = decode(done.stderr + done.stdout).splitlines() or [f"exit status {done.returncode}"]
+    status, output = sandbox.run(shlex.join(["nvcc", *words]))
+    if status:
+        lines = output.splitlines() or [f"exit status {status}"]
         return None, next((each for each in lines if "error" in each), lines[-1]).removeprefix("./")
-    return _NO_PART_OF_THE_CODE.sub("", decode((copy / "made").read_bytes())), ""
+    return _NO_PART_OF_THE_CODE.sub("", decode((sandbox.root / "made").read_bytes()).replace(sandbox.prefix, "")), ""
 
 
-def check_with_nvcc(context: Context, compilation: Compilation, home: Path, changes: Sequence[Change]) -> Check:
+def check_with_nvcc(
+    context: Context, compilation: Compilation, sandboxes: Sandboxes, changes: Sequence[Change]
+) -> Check:
     if not shutil.which("nvcc"):
         return Check(Shown.NOT_CHECKED, "it is not installed")
     if not scratch.is_plain(compilation.unit):
         return Check(Shown.NOT_CHECKED, "it is not safe with such a file name")
-    files = scratch.files_of(context, compilation)
+    here = sandboxes.without_launcher()  # nvcc is this machine's
     with (
-        scratch.scratch_copy(context, home, files, ()) as original,
-        scratch.scratch_copy(context, home, files, changes) as fixed,
+        scratch.sandbox_for(context, compilation, here, ()) as original,
+        scratch.sandbox_for(context, compilation, here, changes) as fixed,
     ):
         for action, if_same in (("-E", Shown.SAME_TEXT), ("-ptx", Shown.SAME_PTX)):
             before, why_not = _output(context, compilation, original, action)

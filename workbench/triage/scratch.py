@@ -1,13 +1,11 @@
-"""Compiles a file by itself, in a scratch copy. This runs in worker processes."""
+"""Compiles a file by itself, in a sandbox. This runs in worker processes."""
 
 import os
 import posixpath
 import re
 import shlex
-import shutil
-import tempfile
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +13,8 @@ from workbench.buildsys.flags import Flags, read_flags
 from workbench.buildsys.kinds import project_above
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
+from workbench.sandbox.contents import Contents
+from workbench.sandbox.sandbox import Sandbox, Sandboxes
 from workbench.text.changes import Change
 from workbench.text.file import encode
 from workbench.text.paths import UNIT_SUFFIXES, join
@@ -69,25 +69,12 @@ def require_toolchain(context: Context) -> Toolchain:
     return context.toolchain
 
 
-@contextmanager
-def scratch_copy(context: Context, home: Path, paths: Iterable[str], changes: Sequence[Change]) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="hipwb-scratch-", dir=home) as name:
-        copy = Path(name)
-        for path in paths:
-            if (context.tree.root / path).is_file():
-                (copy / path).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy(context.tree.root / path, copy / path)
-        for change in changes:
-            (copy / change.path).parent.mkdir(parents=True, exist_ok=True)
-            (copy / change.path).unlink(missing_ok=True)  # the copy may be read-only
-            (copy / change.path).write_bytes(encode(change.after or ""))
-            if change.makes_script:
-                (copy / change.path).chmod(0o755)
-        yield copy
-
-
-def files_of(context: Context, compilation: Compilation) -> list[str]:
-    return [*context.graph.closure([compilation.unit]), *context.tree.compat_files]
+def sandbox_for(
+    context: Context, compilation: Compilation, sandboxes: Sandboxes, changes: Sequence[Change]
+) -> AbstractContextManager[Sandbox]:
+    """With the files that it reads."""
+    paths = [*context.graph.closure([compilation.unit]), *context.tree.compat_files]
+    return sandboxes.without_writable().temporary(Contents(context.tree.root, paths).with_changes(changes))
 
 
 def hipcc_command(context: Context, compilation: Compilation, copy: Path, *more: str) -> str:
@@ -111,12 +98,7 @@ def hipcc_command(context: Context, compilation: Compilation, copy: Path, *more:
     source = "./" + join("", compilation.unit)
     if not is_plain(source):
         raise NotTriedError("hipcc is not safe with such a file name")
-    # clang leaves empty folders in TMPDIR, and after a crash a copy of the source.
-    return "TMPDIR=. " + shlex.join([toolchain.hipcc, *filter(is_plain, words), "-x", "hip", source])
-
-
-def run_in(context: Context, copy: Path, command: str) -> tuple[int, str]:
-    return require_toolchain(context).launcher.run(command, copy, timeout=None)
+    return shlex.join([toolchain.hipcc, *filter(is_plain, words), "-x", "hip", source])
 
 
 def errors_of(output: str) -> list[Diagnostic]:

@@ -1,20 +1,18 @@
 """Tries a fix without touching the work tree. These are tasks for worker processes."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.parsing import parse
+from workbench.sandbox.contents import Contents
+from workbench.sandbox.sandbox import Sandboxes
 from workbench.text.changes import Change
 from workbench.toolchain.diagnostic import Diagnostic, Frame, Step, Tool
 from workbench.triage import scratch
 from workbench.triage.logs.comparison import Comparison, compare
 from workbench.triage.scratch import Compilation, NotTriedError
-
-MAX_COPY_BYTES = 200 * 2**20
 
 
 @dataclass(frozen=True)
@@ -71,22 +69,22 @@ def try_with_libclang(context: Context, error: BuildError, changes: Sequence[Cha
 
 
 def _compile_errors(
-    context: Context, compilation: Compilation, home: Path, changes: Sequence[Change]
+    context: Context, compilation: Compilation, sandboxes: Sandboxes, changes: Sequence[Change]
 ) -> list[Diagnostic]:
-    with scratch.scratch_copy(context, home, scratch.files_of(context, compilation), changes) as copy:
-        command = scratch.hipcc_command(context, compilation, copy, "-ferror-limit=0", "-c", "-o", "trial.o")
-        return scratch.errors_of(scratch.run_in(context, copy, command)[1])
+    with scratch.sandbox_for(context, compilation, sandboxes, changes) as sandbox:
+        command = scratch.hipcc_command(context, compilation, sandbox.root, "-ferror-limit=0", "-c", "-o", "trial.o")
+        return scratch.errors_of(sandbox.run(command)[1])
 
 
-def try_with_hipcc(context: Context, error: BuildError, changes: Sequence[Change], home: Path) -> Verdict:
+def try_with_hipcc(context: Context, error: BuildError, changes: Sequence[Change], sandboxes: Sandboxes) -> Verdict:
     try:
         compilation = scratch.compilation_of(context, error, (change.path for change in changes))
-        before = context.once(("compiled", compilation), lambda: _compile_errors(context, compilation, home, ()))
+        before = context.once(("compiled", compilation), lambda: _compile_errors(context, compilation, sandboxes, ()))
         causes = [each for each in before if not each.is_consequence]
         if not any(each.message[:40] == error.message[:40] for each in causes):
             instead = f"it stops at: {causes[0].message[:100]}" if causes else "the file compiles"
             raise NotTriedError(f"this error does not occur with the hipcc here ({instead})")
-        return Verdict("hipcc", compare(before, _compile_errors(context, compilation, home, changes)))
+        return Verdict("hipcc", compare(before, _compile_errors(context, compilation, sandboxes, changes)))
     except NotTriedError as why:
         return Verdict(why_not=str(why))
 
@@ -96,14 +94,12 @@ def try_with_build(
     before: list[Diagnostic],
     commands: list[str],
     changes: Sequence[Change],
-    home: Path,
+    sandboxes: Sandboxes,
     build: tuple[str, str],
 ) -> Verdict:
     """For a fix to a build file: the whole confirmed build, given as its folder and command."""
-    if sum(stamp[2] for path in context.tree.paths if (stamp := context.tree.stamp(path))) > MAX_COPY_BYTES:
-        return Verdict(why_not=f"the repository is over {MAX_COPY_BYTES >> 20} MiB, too large to copy")
-    toolchain = scratch.require_toolchain(context)
-    exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in toolchain.environment.items())
-    with scratch.scratch_copy(context, home, context.tree.paths, changes) as copy:
-        output = scratch.run_in(context, copy / build[0], exports + build[1])[1]
+    contents = Contents.of_work_tree(context.tree.root, sorted(context.tree.paths)).with_changes(changes)
+    folder, command = build
+    with sandboxes.without_writable().temporary(contents) as sandbox:
+        output = sandbox.run(sandbox.relocated(command), folder, scratch.require_toolchain(context).environment)[1]
     return Verdict("a scratch build", compare(before, scratch.errors_of(output), commands))

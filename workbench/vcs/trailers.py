@@ -8,6 +8,7 @@ from workbench.model import Style
 
 FORMAT = "1"
 MARKER = "Hipwb-Format:"  # every message of the workbench's has it
+PORTED_FROM = "Ported-from"  # an exported commit names the baseline so
 MAX_LISTED_FINDINGS = 11
 
 
@@ -55,6 +56,10 @@ def without_trailers(message: str) -> str:
 def with_co_authors(message: str, people: Iterable[str]) -> str:
     lines = (f"Co-authored-by: {' '.join(person.split())}\n" for person in people)
     return message + "".join(line for line in lines if line not in message)
+
+
+def ported_from(message: str) -> list[str]:
+    return re.findall(rf"(?m)^[ \t]*{PORTED_FROM}: ([0-9a-f]{{40,64}})\b", message)
 
 
 def trailer_values(message: str, key: str) -> list[str]:

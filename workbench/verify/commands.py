@@ -6,9 +6,10 @@ import shlex
 from pathlib import Path
 
 from workbench.building.run import BuildPlan
-from workbench.buildsys.project import BUILD_FOLDER
 from workbench.errors import WorkbenchError
-from workbench.toolchain.launcher import Launcher
+from workbench.sandbox.copy import stamps_under
+from workbench.sandbox.sandbox import Sandbox
+from workbench.text.paths import BUILD_FOLDER, join
 
 _MAX_NAMED = 4
 
@@ -17,14 +18,14 @@ class NoCommandError(WorkbenchError):
     pass
 
 
-def _tests(plan: BuildPlan, folder: Path, launcher: Launcher) -> str | None:
-    kind = plan.project.kind if plan.project else ""
+def _tests(plan: BuildPlan, sandbox: Sandbox) -> str | None:
+    kind, folder = plan.project.kind if plan.project else "", sandbox.root / plan.folder
     if kind == "cmake":
-        listed = launcher.run("ctest -N", folder / BUILD_FOLDER)[1]
+        listed = sandbox.run("ctest -N", join(plan.folder, BUILD_FOLDER))[1]
         return f"cd {BUILD_FOLDER} && ctest -V" if re.search(r"Total Tests: [1-9]", listed) else None
     if kind == "make":
         # A rule that makes a file of that name builds a program, and runs none.
-        rules = launcher.run("make -pq USE_HIP=1 .DEFAULT", folder)[1]
+        rules = sandbox.run("make -pq USE_HIP=1 .DEFAULT", plan.folder)[1]
         names = (name for name in ("check", "test") if re.search(rf"(?m)^(?<!# Not a target:\n){name}:(?!=)", rules))
         return next((f"make {name}" for name in names if not _is_program(folder / name)), None)
     return None
@@ -37,12 +38,13 @@ def _is_program(file: Path) -> bool:
         return stream.read(4) == b"\x7fELF"
 
 
-def default_command(plan: BuildPlan, copy: Path, made: list[str], launcher: Launcher) -> str:
-    """To be run in the plan's folder. `made` are the files that the build has added to the copy."""
-    folder = copy / plan.folder
-    if tests := _tests(plan, folder, launcher):
+def default_command(plan: BuildPlan, sandbox: Sandbox) -> str:
+    """To be run in the plan's folder."""
+    folder, filled = sandbox.root / plan.folder, sandbox.copy.filled()
+    if tests := _tests(plan, sandbox):
         return tests
-    files = (copy / path for path in made if "CMakeFiles/" not in path)
+    made = (path for path, stamp in stamps_under(sandbox.root).items() if stamp != filled.get(path))
+    files = (Path(path) for path in made if "CMakeFiles/" not in path)
     programs = sorted(os.path.relpath(file, folder) for file in files if _is_program(file) and not file.is_symlink())
     if len(programs) == 1:
         return shlex.quote(f"./{programs[0]}")

@@ -27,6 +27,7 @@ class Kind(StrEnum):
     ABSENT_LANE = "absent-lane"
     MISSED_BARRIER = "missed-barrier"
     TRAP = "trap"
+    CRASH = "crash"  # of the host's code
     # With these the run stops, through no fault of the program's.
     NOT_MODELLED = "not-modelled"
     MEMORY_LIMIT = "memory-limit"
@@ -40,6 +41,7 @@ class Incident:
     kernel: str = ""  # none for a call of the host's
     action: Action = Action.OTHER
     lanes: int = 0
+    callers: tuple[Location, ...] = ()  # of a crash, the nearest first
 
     @property
     def is_limit_of_model(self) -> bool:
@@ -70,6 +72,8 @@ class Copy:
     place: int  # of its first byte
     width: int
     pitch: int
+    launches: int  # before it, in its process
+    thread: int
     location: Location | None
 
     def place_at(self, offset: int) -> int:
@@ -92,6 +96,7 @@ class Events:
     incidents: list[Incident] = field(default_factory=list)
     copies: list[Copy] = field(default_factory=list)
     traces: list[TracedLaunch] = field(default_factory=list)
+    printed: list[int] = field(default_factory=list)  # a digest for each launch that printed
 
 
 def _records(file: Path) -> Iterator[dict[str, Any]]:
@@ -115,11 +120,12 @@ class _Reader:
                 counts[record["library"]] = record["count"]
                 self._note_launch(record)
             elif record["event"] == "copy":
-                numbers = {
-                    key: record[key] for key in ("digest", "size", "offset", "stride", "place", "width", "pitch")
-                }
+                keys = ("digest", "size", "offset", "stride", "place", "width", "pitch", "launches", "thread")
+                numbers = {key: record[key] for key in keys}
                 location = self._locator.of_host_call(record.get("stack", ""))
                 self.events.copies.append(Copy(file=file.with_suffix(".copies"), location=location, **numbers))
+            elif record["event"] == "printed":
+                self.events.printed.append(record["digest"])
             elif record["event"] == "trace":
                 kernel, data = self._kernels[record["library"]], file.with_suffix(".writes")
                 trace = TracedLaunch(kernel, record["launch"], record["level"], data, record["offset"], record["count"])
@@ -142,7 +148,8 @@ class _Reader:
     def _incident(self, record: dict[str, Any]) -> Incident:
         kind = Kind(record["event"])
         if "site" not in record:
-            return Incident(kind, self._locator.of_host_call(record.get("stack", "")), record)
+            lines = self._locator.host_lines(record.get("stack", ""))
+            return Incident(kind, next(iter(lines), None), record, callers=tuple(lines[1:]) * (kind is Kind.CRASH))
         kernel = self._kernels[record["library"]]
         site = kernel.map.sites[record["site"]]
         location = self._locator.in_repository(site.stack) or kernel.location or kernel.first_launch

@@ -1,5 +1,6 @@
 """Turns a verdict into findings."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ from workbench.model import Finding, Impact, Location, Related
 from workbench.rules.runs.not_modelled import NotModelled
 from workbench.rules.runs.run_difference import RunDifference
 from workbench.rules.runs.run_fault import RunFault
+from workbench.text.paths import SOURCE_SUFFIXES, is_compat
 from workbench.verify.comparing.result import Difference, Observed
 from workbench.verify.events import LaunchedKernel
 from workbench.verify.incidents import describe
@@ -16,13 +18,21 @@ from workbench.verify.verdict import Divergence, Fault, Outcome, Reason, Verdict
 
 _MAX_HAZARDS = 6
 _MAX_CROSS_LANE = 6
+_MIN_PRINTED_LETTERS = 3
+_STRING = re.compile(r'"((?:[^"\\\n]|\\.)*)"')
+_CONVERSION = re.compile(r"%[-+ #\d.*]*[hlzjtL]*[A-Za-z%]|\\.|\{[^}]*\}")
+_SUBJECTS = {
+    Observed.STATUS: "the exit status",
+    Observed.LAUNCHES: "the number of launches",
+    Observed.CHECK: "your check",
+}
 
 
 def _subject(difference: Difference) -> str:
     if difference.observed is Observed.COPY:
         return "the data copied back" + ("" if difference.index is None else f", at byte {difference.index:,},")
-    if difference.observed is Observed.STATUS:
-        return "the exit status"
+    if difference.observed in _SUBJECTS:
+        return _SUBJECTS[difference.observed]
     text = difference.name or "the output"
     return f"line {difference.index:,} of {text}" if difference.index else text
 
@@ -43,6 +53,20 @@ def _parting(divergence: Divergence) -> str:
     )
 
 
+def _printed_at(difference: Difference, tree: Tree, scope: str) -> Location | None:
+    """The string in the sources that has most of the line's words."""
+    if difference.observed not in (Observed.OUTPUT, Observed.FILE) or not difference.index:
+        return None
+    lines = [each.strip("“…”") for each in (difference.found, difference.expected) if each.startswith("“")]
+    best, location = _MIN_PRINTED_LETTERS - 1, None
+    for source in (tree.get(path) for path in tree.under(scope, SOURCE_SUFFIXES) if not is_compat(path)):
+        for literal in _STRING.finditer(source.text) if source else ():
+            parts = [part.strip() for part in _CONVERSION.split(literal[1])]
+            if source and sum(map(len, parts)) > best and any(all(part in each for part in parts) for each in lines):
+                best, location = sum(map(len, parts)), Location(source.path, source.location(literal.start()).line)
+    return location
+
+
 def _bearing(hazards: Sequence[Finding], kernel: LaunchedKernel | None, tree: Tree) -> tuple[list[Related], ...]:
     """Those in the kernel, and those in host code or in code that the compiler has dropped."""
     inside: list[Related] = []
@@ -54,7 +78,8 @@ def _bearing(hazards: Sequence[Finding], kernel: LaunchedKernel | None, tree: Tr
     return inside[:_MAX_HAZARDS], elsewhere[:_MAX_HAZARDS]
 
 
-def _difference(divergences: Sequence[Divergence], verdict: Verdict, hazards: Sequence[Finding], tree: Tree) -> Finding:
+def _difference(verdict: Verdict, hazards: Sequence[Finding], tree: Tree, scope: str) -> Finding:
+    divergences = verdict.divergences
     first, kernel = divergences[0], divergences[0].kernel
     places: list[tuple[Location | None, str]] = []
     if first.cause:
@@ -63,7 +88,7 @@ def _difference(divergences: Sequence[Divergence], verdict: Verdict, hazards: Se
         places.append(
             (first.parted_at or ((kernel.location or kernel.first_launch) if kernel else None), _parting(first))
         )
-    places += ((each.location, _seen(first, each)) for each in first.differences)
+    places += ((each.location or _printed_at(each, tree, scope), _seen(first, each)) for each in first.differences)
     inside, elsewhere = _bearing(hazards, kernel, tree)
     is_hosts = [each for each in elsewhere if not kernels_holding(each.location, verdict.kernels, tree)]
     launched = [kernel] if kernel else verdict.kernels[-1:]
@@ -71,6 +96,7 @@ def _difference(divergences: Sequence[Divergence], verdict: Verdict, hazards: Se
         *inside,
         *is_hosts,
         *(Related(each, "works across lanes") for each in first.cross_lane[:_MAX_CROSS_LANE]),
+        *(Related(each, "calls what crashes") for each in (first.cause.callers if first.cause else ())),
         *(Related(location, text) for location, text in places[1:] if location),
         *(
             Related(each.first_launch, f"launches {each.name} with a grid of {each.grid} and blocks of {each.block}")
@@ -105,11 +131,11 @@ def _fault(fault: Fault, verdict: Verdict, fallback: Location) -> Finding:
     )
 
 
-def findings_of(verdict: Verdict, hazards: Sequence[Finding], tree: Tree) -> Iterator[Finding]:
+def findings_of(verdict: Verdict, hazards: Sequence[Finding], tree: Tree, scope: str) -> Iterator[Finding]:
     """The difference first."""
     fallback = next((each.location for each in verdict.kernels if each.location), Location(min(tree.paths), 1))
     if verdict.divergences:
-        yield _difference(verdict.divergences, verdict, hazards, tree)
+        yield _difference(verdict, hazards, tree, scope)
     stops = {(each.location, each.detail) for each in verdict.doubts if each.reason is Reason.NOT_MODELLED}
     for location, what in sorted(stops, key=str):
         yield NotModelled().finding(location or fallback, f"{what} is not modelled", subject=what)

@@ -3,6 +3,7 @@
 from workbench.verify.events import Incident, Kind
 from workbench.verify.retarget.sites import Action
 
+_MAX_CALLERS = 8
 _VERBS = {Action.READ: "reads", Action.WRITE: "writes", Action.ATOMIC: "updates"}
 _REGIONS = {
     Kind.OUTSIDE_ALLOCATION: "an allocation",
@@ -33,6 +34,9 @@ def _what(incident: Incident) -> str:
     if kind is Kind.MISSED_BARRIER:
         instead = "have ended" if details["ended"] else "wait at another"
         return f"has a barrier that {details['absent']:,} threads miss, as they {instead}"
+    if kind is Kind.CRASH:
+        callers = "".join(f", called from {each}" for each in incident.callers[:_MAX_CALLERS])
+        return f"the program crashes on the host ({details['signal']}){callers}"
     if kind is Kind.REFUSAL:
         return f"{details['call']} is refused: {details['reason']}"
     return f"{details['what']} is not modelled" if kind is Kind.NOT_MODELLED else _PLAIN[kind]

@@ -1,26 +1,35 @@
 """Comes to a verdict on runs that have executed the command, and executes it again where that tells more."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from workbench.model import Location
-from workbench.verify.comparing.executions import compare_executions
-from workbench.verify.comparing.result import Comparison, Difference, Observed, Parting
+from workbench.sandbox.sandbox import refusal_of
+from workbench.storage.settings import Criteria
+from workbench.verify.comparing.executions import Evidence, compare_executions, heeded_lines
+from workbench.verify.comparing.result import Allowance, Comparison, Difference, Observed, Parting
 from workbench.verify.comparing.traces import first_parting
 from workbench.verify.environment import Mode
 from workbench.verify.events import Incident, Kind, LaunchedKernel
 from workbench.verify.execution import Ending, Execution
+from workbench.verify.experiments import Experiments
+from workbench.verify.incidents import describe
+from workbench.verify.own_failures import own_failure
 from workbench.verify.retarget.sites import Action
 from workbench.verify.run import Run
 from workbench.verify.verdict import Divergence, Doubt, Fault, Reason, Verdict
 
-_STOPS = (Kind.DEADLOCK, Kind.REFUSAL, Kind.TRAP)
+_STOPS = (Kind.DEADLOCK, Kind.REFUSAL, Kind.TRAP, Kind.CRASH)
+_FATAL = (Kind.DEADLOCK, Kind.TRAP, Kind.CRASH)
 _STRAYS = (Kind.USE_AFTER_FREE, Kind.OUTSIDE_ALLOCATION, Kind.OUTSIDE_SHARED_MEMORY, Kind.OUTSIDE_ARRAY)
 _CROSS_LANE = (Action.NARROWED_BALLOT, Action.BALLOT, Action.SHUFFLE)
-_SAYS_IT_FAILS = re.compile(r"(?<!\b0 )\bFAIL(?:ED|URE)?\b(?!\W*0\b)")
 _HANG_FACTOR = 20  # a run that is stopped after so many times the reference's time would not have ended
+_LIMITS = {
+    Ending.OUT_OF_TIME: Reason.OUT_OF_TIME,
+    Ending.OUT_OF_MEMORY: Reason.OUT_OF_MEMORY,
+    Ending.OUT_OF_INPUT: Reason.OUT_OF_INPUT,
+    Ending.FLOODED: Reason.FLOODED,
+}
 
 
 def _execution(run: Run) -> Execution:
@@ -38,36 +47,41 @@ def limit_met(run: Run) -> Doubt | None:
     incident = next((each for each in execution.events.incidents if each.is_limit_of_model), None)
     if incident and incident.kind is Kind.NOT_MODELLED:
         return Doubt(Reason.NOT_MODELLED, str(run), incident.details["what"], incident.location)
-    if incident or execution.ending is Ending.OUT_OF_MEMORY:
-        return Doubt(Reason.OUT_OF_MEMORY, str(run))
-    return Doubt(Reason.OUT_OF_TIME, str(run)) if execution.ending is Ending.OUT_OF_TIME else None
+    reason = Reason.OUT_OF_MEMORY if incident else _LIMITS.get(execution.ending)
+    return reason and Doubt(reason, str(run))
+
+
+def _own_kernels(run: Run) -> set[str]:
+    """Without libraries', and without the arguments of templates, which may hold the width."""
+    return {each.name.partition("<")[0] for each in _execution(run).events.kernels if each.location}
 
 
 class Judge:
-    def __init__(self, runs: Sequence[Run], command: str, mode: Mode, in_port: Callable[[Location], Location]) -> None:
-        """`in_port` tells where a line of the original is now."""
+    def __init__(
+        self,
+        runs: Sequence[Run],
+        command: str,
+        mode: Mode,
+        criteria: Criteria,
+        in_port: Callable[[Location], Location],
+        as_other_release: Callable[[], Run | None],
+    ) -> None:
+        """`in_port` tells where a line of the baseline is now."""
         self._runs = [run for run in runs if run.execution]
         self._command = command
         self._mode = mode
+        self._criteria = criteria
         self._in_port = in_port
         models = [run.like for run in self._runs if not run.is_on_gpu]
         gpu = next((run.like for run in self._runs if run.is_on_gpu), None)
         self._verdict = Verdict(runs[0].limits, command, models, gpu)
-        # Without an original, the run that passes is right. If both do, code is mostly written for 32 lanes.
+        # Without a baseline, the run that passes is right. If both do, code is mostly written for 32 lanes.
         self._reference = min(
             self._runs,
             key=lambda run: (not run.like.is_cuda, run.is_on_gpu, bool(_execution(run).status), run.like.lanes),
         )
         self._expected = _execution(self._reference)
-
-    @cached_property
-    def _reversed(self) -> Execution:
-        return self._reference.execute(self._command, replace(self._mode, is_reversed=True))
-
-    @cached_property
-    def _is_steady(self) -> bool:
-        """Otherwise what varies may be the inputs, and then no result says anything."""
-        return self._reference.execute(self._command, self._mode).digests == self._expected.digests
+        self._experiments = Experiments(self._reference, command, mode, criteria, as_other_release)
 
     def _located(self, run: Run, location: Location | None) -> Location | None:
         return self._in_port(location) if location and run.like.is_cuda else location
@@ -87,17 +101,27 @@ class Judge:
         return [*own, *others, *reads]
 
     def _compare(self, run: Run) -> Comparison:
-        found = _execution(run)
-        comparison = compare_executions(self._expected, found)
+        found, check = _execution(run), self._criteria.check_command
         is_stopped = found.status != self._expected.status and any(each.kind in _STOPS for each in self._causes(run))
-        if comparison.differences and not is_stopped:
-            comparison = compare_executions(self._expected, found, self._reversed)
+        launches = sum(each.launches for each in self._expected.events.kernels)
+        if launches and not (found.events.kernels or run.is_on_gpu or is_stopped):
+            return Comparison([Difference(Observed.LAUNCHES, f"{launches:,}", "0")])
+        if not (is_stopped or check):
+            return self._experiments.compare(run)
+        comparison = compare_executions(Evidence(self._expected), found, self._criteria)
+        if check and not is_stopped:
+            status = [each for each in comparison.differences if each.observed is Observed.STATUS]
+            if (checked := run.check(check, self._expected)).status:
+                failure = Difference(Observed.CHECK, "passed", f"failed ({checked})")
+                return replace(comparison, differences=[failure, *comparison.differences])
+            return Comparison(status, {Allowance.CHECK} if status != comparison.differences else comparison.allowances)
         return comparison
 
     def _trace(self, run: Run, watched: int) -> Parting | None:
-        mode = replace(self._mode, is_traced=True, watched=watched)
-        expected, found = (each.execute(self._command, mode).events.traces for each in (self._reference, run))
-        return first_parting(expected, found, watched)
+        modes = self._experiments.modes.get(run, self._mode), self._mode
+        theirs, ours = (replace(each, is_traced=True, watched=watched) for each in modes)
+        expected, found = self._experiments.execute(theirs), run.execute(self._command, ours)
+        return first_parting(expected.events.traces, found.events.traces, watched)
 
     def _cross_lane(self, run: Run, kernel: LaunchedKernel) -> tuple[Location, ...]:
         sites = (site for action in _CROSS_LANE for site in kernel.map.sites if site.action is action)
@@ -106,8 +130,12 @@ class Judge:
     def _divergence(self, run: Run, differences: Sequence[Difference]) -> Divergence:
         causes, kernels = self._causes(run), _execution(run).events.kernels
         cause, parting, parted_at = next(iter(causes), None), None, None
-        if differences and not (cause and cause.kind in _STOPS) and not run.is_on_gpu:
-            parting = self._trace(run, differences[0].place)
+        copies = [each for each in differences if each.observed is Observed.COPY]
+        # Where the kernels' results were found right, no write of theirs is to blame.
+        is_in_kernels = copies or self._expected.device_results[1] != _execution(run).device_results[1]
+        is_unseen = differences and not self._expected.events.copies
+        if (is_in_kernels or is_unseen) and not (cause and cause.kind in _STOPS) and not run.is_on_gpu:
+            parting = self._trace(run, copies[0].place if copies else 0)
         if parting:
             owner = run if parting.found is not None else self._reference
             parted_at = self._located(owner, owner.locator.in_repository(parting.site.stack))
@@ -135,11 +163,12 @@ class Judge:
         comparison = self._compare(run)
         verdict.allowances |= comparison.allowances
         sure = [each for each in comparison.differences if not each.is_doubtful]
+        if sure and not any(each.observed in (Observed.COPY, Observed.CHECK) for each in sure):
+            sure[:0] = comparison.unwritten
         is_broken = any(each.kind in _STOPS or _is_stray_write(each) for each in self._only_in(run, self._reference))
-        # What the other order has excused, or what is left, may come from other inputs.
-        is_explained_by_chance = "_reversed" in vars(self) and self._reversed.digests != self._expected.digests
         has_other_status = any(each.observed is Observed.STATUS for each in sure)
-        if is_explained_by_chance and not (is_broken or has_other_status or self._is_steady):
+        missing = set() if run.is_on_gpu else _own_kernels(self._reference) - _own_kernels(run)
+        if comparison.is_unsteady and not (is_broken or has_other_status):
             verdict.doubts.append(Doubt(Reason.UNSTEADY, str(self._reference)))
         elif sure or is_broken:
             if verdict.divergences:  # tracing once has found the line
@@ -149,7 +178,9 @@ class Judge:
         elif comparison.differences:
             first = comparison.differences[0]
             detail = f"{first.name or first.observed}: {first.expected} and {first.found}"
-            verdict.doubts.append(Doubt(Reason.NOT_COMPARABLE, str(run), detail, first.location))
+            verdict.doubts.append(Doubt(Reason.NOT_COMPARABLE, str(run), detail, first.location, first))
+        elif missing:
+            verdict.doubts.append(Doubt(Reason.KERNEL_MISSING, str(run), min(missing)))
 
     def _faults(self) -> list[Fault]:
         explained = {(each.cause.kind, each.cause.location) for each in self._verdict.divergences if each.cause}
@@ -167,22 +198,30 @@ class Judge:
             yield Doubt(Reason.FAILS_EVERYWHERE if all(each.status for each in executions) else Reason.NO_KERNEL)
         elif not any(each.events.kernels for each in executions):
             yield Doubt(Reason.NO_KERNEL)
-        elif not any(each.events.copies or each.files or each.output for each in executions):
+        elif not any(each.events.copies or each.files or each.output.stat().st_size for each in executions):
             yield Doubt(Reason.NOTHING_SEEN)
-        # The runs agree, but then the fault may be the model's.
-        if failure := next(filter(_SAYS_IT_FAILS.search, self._expected.output), None):
-            yield Doubt(Reason.SAYS_IT_FAILS, detail=failure.strip()[:80])
+        # The runs agree, but then the fault may be the emulator's. A check of the user's own has the last word.
+        lines = heeded_lines(self._expected.output, self._expected, self._criteria.ignore_lines).values()
+        if not self._criteria.check_command and (failure := own_failure(lines)):
+            yield Doubt(Reason.SAYS_IT_FAILS, detail=failure)
+        for incident in (each.incident for each in self._verdict.faults if each.incident.kind in _FATAL):
+            yield Doubt(Reason.STOPS_EVERYWHERE, detail=describe(incident), location=incident.location)
         for incident in (each.incident for each in self._verdict.faults if _is_stray_write(each.incident)):
             yield Doubt(Reason.STRAY_WRITE, location=incident.location)
 
     def verdict(self) -> Verdict:
         verdict, others = self._verdict, [run for run in self._runs if run is not self._reference]
+        refused = dict.fromkeys(path for run in self._runs for path in _execution(run).refused)
+        verdict.doubts += [Doubt(Reason.REFUSED_WRITE, detail=refusal_of(list(refused)))] if refused else []
+        check = self._criteria.check_command
         if doubt := limit_met(self._reference):
             verdict.doubts.append(replace(doubt, location=self._located(self._reference, doubt.location)))
         elif all(_execution(run).status for run in self._runs):
             verdict.doubts += [*filter(None, map(limit_met, others))] or [Doubt(Reason.FAILS_EVERYWHERE)]
         elif self._expected.status:
             verdict.doubts.append(Doubt(Reason.ORIGINAL_FAILS, detail=str(self._expected.status)))
+        elif check and (checked := self._reference.check(check, self._expected)).status:
+            verdict.doubts.append(Doubt(Reason.CHECK_FAILS, str(self._reference), str(checked)))
         else:
             for run in others:
                 self._judge(run)

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from workbench.model import Location
+from workbench.sandbox.sandbox import Sandbox
 from workbench.text.file import decode, encode
 from workbench.text.paths import SOURCE_SUFFIXES, is_compat
 from workbench.verify.llvm import Llvm
@@ -17,11 +18,12 @@ def _text_of(file: Path) -> str:
 
 
 class Locator:
-    def __init__(self, llvm: Llvm, copy: Path, paths: Collection[str]) -> None:
-        """`copy` is where the repository was built."""
+    def __init__(self, llvm: Llvm, sandbox: Sandbox, paths: Collection[str]) -> None:
+        """`sandbox` is where the repository was built."""
         self._llvm = llvm
-        self._copy = copy
-        self._prefix = llvm.toolchain.launcher.there(copy) + "/"
+        self._home = sandbox.home
+        self._copy = sandbox.root
+        self._prefix = llvm.toolchain.launcher.there(sandbox.root) + "/"
         self._paths = paths
         self._host_frames: dict[str, list[Location]] = {}
         self._runtime_sources: dict[str, Location] = {}  # where each begins
@@ -53,7 +55,7 @@ class Locator:
         frames = sorted({frame for stack in stacks for frame in stack.splitlines()})
         if not (frames := [frame for frame in frames if frame.startswith(f'"{self._prefix}')]):
             return
-        with self._llvm.scratch(self._copy.parent) as scratch:
+        with self._llvm.scratch(self._home) as scratch:
             (scratch / "frames").write_bytes(encode("\n".join([*frames, ""])))
             symbolizer = f"DEBUGINFOD_URLS= {self._llvm.tool('llvm-symbolizer')} --output-style=JSON"
             answers = self._llvm.run(f"{symbolizer} < frames 2> /dev/null", scratch).splitlines()
@@ -64,5 +66,9 @@ class Locator:
                 if "__device_stub__" not in each["FunctionName"]  # that has the kernel's line, and not the launch's
             ]
 
+    def host_lines(self, stack: str) -> list[Location]:
+        frames = (each for frame in stack.splitlines() for each in self._host_frames.get(frame, []))
+        return list(dict.fromkeys(self.all_in_repository(frames)))
+
     def of_host_call(self, stack: str) -> Location | None:
-        return self.in_repository(each for frame in stack.splitlines() for each in self._host_frames.get(frame, []))
+        return next(iter(self.host_lines(stack)), None)

@@ -6,18 +6,18 @@ Clang refuses some code that nvcc takes. Only those lines are then taken from th
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
 
 from workbench.compat.contents import WARP
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Location
+from workbench.sandbox.contents import Contents
 from workbench.storage import cache
 from workbench.text.file import decode, split_lines
 from workbench.text.paths import COMPAT_FOLDER, SOURCE_SUFFIXES, is_compat, is_inside
 from workbench.verify.architecture import architectures_for
-from workbench.verify.build_copy import Contents
 from workbench.verify.cuda_headers import WARP_HEADER
 from workbench.verify.ptx import with_ptx_modelled
 from workbench.verify.run import Run
@@ -27,6 +27,9 @@ _HIP_MACROS = re.compile(r"\b(?:__HIP(?:CC|_PLATFORM_(?:AMD|HCC)|_DEVICE_COMPILE
 _DIAGNOSTIC = re.compile(r"([^\s:]+):(\d+):(?:\d+:)? (?:fatal error|error|note)")
 _INCLUDES = re.compile(r"(?:\s*#\s*include\s*<[^>]+>)+\s*")
 _DIRECTIVES = re.compile(r"(?:\s*#.*\n)+\s*")
+_PREAMBLE = re.compile(r"(?:\s*(?:#\s*(?:include|pragma)\b|//).*)*\s*")
+_RELEASE_MACROS = re.compile(r"\b(?:CUDA(?:RT)?_VERSION|__CUDACC_VER_\w+)\b")
+_OTHER_RELEASE = "HIPWB_RELEASE=11080"
 _NEARBY_LINES = 2
 
 
@@ -53,10 +56,10 @@ class Original:
         self.borrowed: frozenset[Hunk] = frozenset()
         self._contents = contents
         self._folder = folder
-        paths = (path for path in (*contents.tracked, *contents.untracked) if path.endswith(SOURCE_SUFFIXES))
+        paths = (path for path in contents.files if path.endswith(SOURCE_SUFFIXES))
         files = {path: contents.root / path for path in paths if not is_compat(path)}
         self._ported = {path: decode(file.read_bytes()) for path, file in files.items() if file.is_file()}
-        self._ported |= {path: text for path, text in contents.replaced.items() if path in files}
+        self._ported |= {path: text for path, text in contents.replaced.items() if path in files and text is not None}
         earlier = {path: text for path, text in before_port.items() if path.endswith(SOURCE_SUFFIXES)}
         self._texts = self._ported | {path: text for path, text in earlier.items() if not is_compat(path)}
         self._hunks = {path: list(self._hunks_of(path)) for path in earlier if path in self._ported}
@@ -83,10 +86,8 @@ class Original:
 
     def _with_borrowed(self) -> Contents:
         texts = {path: text for path in self._texts if (text := self._text(path)) != self._ported.get(path)}
-        warp_headers = (path for path in self._contents.tracked if path.endswith(f"{COMPAT_FOLDER}/{WARP.file}"))
-        return replace(
-            self._contents, replaced={**self._contents.replaced, **texts, **dict.fromkeys(warp_headers, WARP_HEADER)}
-        )
+        warp_headers = (path for path in self._contents.files if path.endswith(f"{COMPAT_FOLDER}/{WARP.file}"))
+        return self._contents.with_texts({**texts, **dict.fromkeys(warp_headers, WARP_HEADER)})
 
     def _blamed(self, log: list[str]) -> set[Hunk]:
         places = {(posixpath.basename(found[1]), int(found[2])) for found in map(_DIAGNOSTIC.search, log) if found}
@@ -110,7 +111,7 @@ class Original:
         yield self.borrowed.union(*self._hunks.values())
 
     def build(self, run: Run, cuda_headers: Path) -> bool:
-        memo = run.copy.home / "borrowed"
+        memo = run.sandbox.home / "borrowed"
         key = self._with_borrowed().key(self._folder, sorted(map(self.ported_text, self._all())))
         self.borrowed = next(iter(cache.load(memo, key)), frozenset())
         while not run.build(self._with_borrowed(), cuda_headers):
@@ -119,6 +120,14 @@ class Original:
             self.borrowed = more
         cache.store(memo, key, [self.borrowed])
         return True
+
+    def build_as_other_release(self, run: Run, cuda_headers: Path) -> bool:
+        """False also where no source asks for CUDA's release."""
+        asks = any(map(_RELEASE_MACROS.search, self._texts.values()))
+        return asks and run.build(self._with_borrowed(), cuda_headers, [_OTHER_RELEASE])
+
+    def is_about_code(self, hunk: Hunk) -> bool:
+        return not _PREAMBLE.fullmatch(self.texts_of(hunk))
 
     def take_later_architecture(self) -> bool:
         """False where that would change nothing."""

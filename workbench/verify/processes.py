@@ -1,5 +1,6 @@
 """The two ways to start a run's command: with its output in a log, or on the user's own terminal."""
 
+import os
 import subprocess
 import threading
 import time
@@ -10,6 +11,7 @@ from pathlib import Path
 import psutil
 
 from workbench.building.process import BuildProcess
+from workbench.sandbox.sandbox import Sandbox
 from workbench.toolchain.launcher import Launcher
 from workbench.triage.logs.lines import LogLines
 
@@ -18,14 +20,15 @@ class Logged:
     def __init__(self, home: Path, launcher: Launcher, log: LogLines, on_lines: Callable[[], None]) -> None:
         (folder := home / str(time.time_ns())).mkdir()
         self.status: int | None = None  # none where it was cancelled
+        self.log_file = folder / "log"
         self._process = BuildProcess(folder, launcher)
         self._following = threading.Thread(target=self._follow, args=[log, on_lines], daemon=True)
 
     def _follow(self, log: LogLines, on_lines: Callable[[], None]) -> None:
         self.status = self._process.follow(log, on_lines)
 
-    def start(self, script: str, place: Path, variables: Mapping[str, str]) -> None:
-        self._process.start(script, place, variables)
+    def start(self, sandbox: Sandbox, script: str, place: str, variables: Mapping[str, str]) -> None:
+        self._process.start(sandbox, script, place, variables)
         self._following.start()
 
     def has_ended(self, seconds: float) -> bool:
@@ -43,20 +46,22 @@ class Logged:
 class Attached:
     """It has this process's standard input, output and error."""
 
-    def __init__(self, launcher: Launcher) -> None:
+    def __init__(self) -> None:
         self.status: int | None = None
         self.leader: int | None = None
-        self._launcher = launcher
+        self.log_file = Path(os.devnull)
 
-    def start(self, script: str, place: Path, variables: Mapping[str, str]) -> None:
+    def start(self, sandbox: Sandbox, script: str, place: str, variables: Mapping[str, str]) -> None:
+        command = sandbox.launcher.command(sandbox.confined(script, variables), sandbox.root / place)
         try:
-            self._process = subprocess.Popen(self._launcher.command(script, place, variables), cwd="/")
+            self._process = subprocess.Popen(command, cwd="/")
         except OSError as error:
-            raise self._launcher.start_failure(error) from None
+            raise sandbox.launcher.start_failure(error) from None
         self.leader = self._process.pid
 
     def has_ended(self, seconds: float) -> bool:
-        time.sleep(seconds)
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(seconds)
         if (code := self._process.poll()) is not None:
             self.status = code if code >= 0 else 128 - code
         return code is not None

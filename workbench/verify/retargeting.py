@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.text.file import decode, encode
+from workbench.verify.environment import Mode
 from workbench.verify.like import Like
 from workbench.verify.llvm import Llvm, ToolError
 from workbench.verify.retarget.code_object import CodeObject, NotModelledError
@@ -22,23 +23,23 @@ class Retargeter:
         self._code_objects: dict[str, CodeObject] = {}
         self.maps: dict[str, KernelMap] = {}  # by the path of the kernel's library, as the program knows it
 
-    def serve(self, folder: Path, *, is_traced: bool) -> None:
+    def serve(self, folder: Path, mode: Mode) -> None:
         """Those that are waiting in a run's folder."""
         for name in os.listdir(folder / "requests"):
             request = folder / "requests" / name
             code, _, kernel = decode(request.read_bytes()).partition("\n")
             request.unlink()
-            (folder / "answer").write_bytes(encode(self._answer(folder, code, kernel, is_traced)))
+            (folder / "answer").write_bytes(encode(self._answer(folder, code, kernel, mode)))
             (folder / "answer").rename(folder / "answers" / name)
 
-    def _answer(self, folder: Path, code: str, kernel: str, is_traced: bool) -> str:
+    def _answer(self, folder: Path, code: str, kernel: str, mode: Mode) -> str:
         code = os.path.basename(code)
         if code not in self._code_objects:
             file, inlined = folder / "code" / code, self._runtime.inlined
             self._code_objects[code] = CodeObject(file, self._cache / code, self._llvm, inlined, self._options)
         try:
             code_object = self._code_objects[code]
-            options = replace(self._options, is_traced=is_traced)
+            options = replace(self._options, is_traced=mode.is_traced, varies_rounding=bool(mode.rounding_seed))
             library = code_object.kernel(kernel, options) if kernel else code_object.variables()
         except NotModelledError as error:
             return str(error)

@@ -115,7 +115,7 @@ class _Compilation:
         soname = self._link_stand_in(runtime, "core.o api.o services.o")
         if blas:
             self._link_stand_in(blas, "blas.o", soname)
-        self._run(f"{self._clang} -shared -fuse-ld=lld compared.o -Wl,--as-needed -o repeatable.so")
+        self._run(f"{self._clang} -shared -fuse-ld=lld compared.o -Wl,--as-needed -ldl -o repeatable.so")
         services = (name for name in self._defined("core.o services.o inlined.o") if name.startswith("hipwb_"))
         (self._folder / "services").write_text("\n".join(services))
 

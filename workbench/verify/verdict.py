@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 
 from workbench.model import Location
+from workbench.storage.settings import Criteria
 from workbench.verify.comparing.result import Allowance, Difference, Parting
 from workbench.verify.events import Incident, LaunchedKernel
 from workbench.verify.job import Limits
@@ -34,6 +35,15 @@ class Reason(Enum):
     UNSTEADY = auto()  # two executions of one run give different results
     NOT_COMPARABLE = auto()
     BORROWED_ASSEMBLY = auto()
+    BORROWED_EDIT = auto()  # a person's
+    NO_BASELINE = auto()
+    BASELINE_OUTDATED = auto()  # it differs, but the sources have moved on since the port
+    REFUSED_WRITE = auto()
+    OUT_OF_INPUT = auto()
+    FLOODED = auto()
+    STOPS_EVERYWHERE = auto()  # by a crash or a trap, but with exit status 0
+    KERNEL_MISSING = auto()
+    CHECK_FAILS = auto()  # on the baseline
 
 
 @dataclass(frozen=True)
@@ -42,6 +52,7 @@ class Doubt:
     run: str = ""
     detail: str = ""
     location: Location | None = None
+    difference: Difference | None = None  # that can be neither excused nor called wrong
 
 
 @dataclass(frozen=True)
@@ -77,10 +88,21 @@ class Verdict:
     allowances: set[Allowance] = field(default_factory=set)
     kernels: list[LaunchedKernel] = field(default_factory=list)  # of the port
     borrowed: list[Location] = field(default_factory=list)  # the port's lines that stood in for the original's
+    criteria: Criteria = field(default_factory=Criteria)
+    baseline: str = ""  # a commit
+    resized: list[Location] = field(default_factory=list)  # uncommitted edits that the baseline got too
+    edited: list[str] = field(default_factory=list)  # sources with other uncommitted edits, which count as the port's
+    input_bytes: int = 0  # piped to each run
 
     @property
     def outcome(self) -> Outcome:
         return Outcome.DIFFERS if self.divergences else Outcome.UNKNOWN if self.doubts else Outcome.SAME
+
+    @property
+    def differences(self) -> list[Difference]:
+        """The sure ones first."""
+        sure = (each for divergence in self.divergences for each in divergence.differences)
+        return [*sure, *(each.difference for each in self.doubts if each.difference)]
 
     @property
     def is_same(self) -> bool:

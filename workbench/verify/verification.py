@@ -3,14 +3,17 @@
 import re
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 
 from filelock import FileLock, Timeout
 
 from workbench.errors import WorkbenchError
+from workbench.sandbox.sandbox import refusal_of
 from workbench.triage.logs.reading import first_error
+from workbench.verify.baseline import Baseline
 from workbench.verify.commands import NoCommandError
 from workbench.verify.cuda_headers import cuda_headers
 from workbench.verify.environment import Mode
@@ -21,6 +24,7 @@ from workbench.verify.judging import Judge, limit_met
 from workbench.verify.like import CUDA, Like
 from workbench.verify.llvm import Llvm
 from workbench.verify.original import Original
+from workbench.verify.piped_input import start_keeping
 from workbench.verify.run import CancelledError, Run, Stage
 from workbench.verify.runtime_library import runtime_library
 from workbench.verify.verdict import Doubt, Reason, Verdict
@@ -44,12 +48,12 @@ def _build(runs: Sequence[Run], original: Original | None, job: Job) -> list[boo
 
     def build(run: Run) -> bool:
         if original and run.like.is_cuda:
-            headers = cuda_headers(llvm, job.runtime_home)
+            headers = cuda_headers(llvm, job.sandboxes.shared_home)
             return original.build(run, headers) or (original.take_later_architecture() and original.build(run, headers))
         return run.build()
 
     with ThreadPoolExecutor(len(runs) + 1) as pool:
-        runtime = pool.submit(runtime_library, llvm, job.runtime_home)
+        runtime = pool.submit(runtime_library, llvm, job.sandboxes.shared_home)
         try:
             built = list(pool.map(build, runs))
         except BaseException:
@@ -59,28 +63,31 @@ def _build(runs: Sequence[Run], original: Original | None, job: Job) -> list[boo
     return built
 
 
-def run_attached(job: Job, run: Run, before_port: Mapping[str, str]) -> Execution | None:
+def why_not_built(run: Run) -> str:
+    return refusal_of(refused) if (refused := run.sandbox.refused()) else first_error(run.build_log)
+
+
+def run_attached(job: Job, run: Run, baseline: Baseline) -> Execution | None:
     """On the user's own terminal. None where it does not build."""
     with _copies_held(job):
-        original = Original(job.contents, before_port, job.folder) if run.like.is_cuda else None
+        original = Original(job.contents, baseline.texts, job.folder) if run.like.is_cuda else None
         if not all(_build([run], original, job)):
             return None
         return run.execute(job.command or run.default_command(), Mode(), has_terminal=True)
 
 
 class Verification:
-    def __init__(self, job: Job, likes: Sequence[Like], before_port: Mapping[str, str] | None) -> None:
-        """`before_port` is none for code that has no CUDA original."""
+    def __init__(self, job: Job, likes: Sequence[Like], baseline: Baseline) -> None:
         self.job = job
         self.command = job.command
         self.verdict: Verdict | None = None  # also where it was cancelled
         self.error: Exception | None = None
         self.has_ended = False
         self._cancelled = cancelled = threading.Event()
-        self._before_port = before_port
-        references = [] if before_port is None else [Like(CUDA)]
+        self._baseline = baseline
+        references = [Like(CUDA)] * baseline.has_cuda
         self.runs = [Run(job, like, cancelled) for like in (*references, *likes)]
-        self.runs += (Run(job, Like.parse(each), cancelled, is_on_gpu=True) for each in job.toolchain.gpu_targets[:1])
+        self.runs += (Run(job, Like.parse(each), cancelled, "gpu") for each in job.toolchain.gpu_targets[:1])
 
     def start(self, on_verdict: Callable[[Verdict], None]) -> None:
         self._thread = threading.Thread(target=self._work, args=[on_verdict], name="verify", daemon=True)
@@ -107,13 +114,16 @@ class Verification:
         self.job.on_change()
 
     def _verify(self) -> Verdict:
-        original = (
-            None if self._before_port is None else Original(self.job.contents, self._before_port, self.job.folder)
-        )
+        job, baseline = self.job, self._baseline
+        if job.input_descriptor is not None and job.input_file:
+            start_keeping(job.input_descriptor, job.input_file)
+        original = Original(job.contents, baseline.texts, job.folder) if baseline.has_cuda else None
         _build(self.runs, original, self.job)
         ports = [run for run in self.runs if not run.like.is_cuda]
         if unbuilt := [run for run in ports if run.stage is Stage.NOT_BUILT]:
-            return Verdict(self.job.limits, doubts=[Doubt(Reason.PORT_NOT_BUILT, str(unbuilt[0]))])
+            return Verdict(
+                self.job.limits, doubts=[Doubt(Reason.PORT_NOT_BUILT, str(unbuilt[0]), why_not_built(unbuilt[0]))]
+            )
         try:
             self.command = self.command or ports[0].default_command()
         except NoCommandError as error:
@@ -129,16 +139,35 @@ class Verification:
                 run.execute(self.command, mode)
             if (doubt := limit_met(run)) and doubt.reason is not Reason.NOT_MODELLED and run.like.is_cuda:
                 break
-        verdict = Judge(self.runs, self.command, mode, original.in_port if original else lambda line: line).verdict()
+        in_port = original.in_port if original else lambda line: line
+        other_release = partial(self._as_other_release, original)
+        verdict = Judge(self.runs, self.command, mode, job.criteria, in_port, other_release).verdict()
+        verdict.criteria, verdict.input_bytes = job.criteria, job.input_file.stat().st_size if job.input_file else 0
+        if baseline.why_missing:
+            verdict.doubts.insert(0, Doubt(Reason.NO_BASELINE, detail=baseline.why_missing))
         if original:
-            self._add_doubts_of(original, verdict)
+            self._add_what_is_known_of(original, verdict)
         return verdict
 
-    def _add_doubts_of(self, original: Original, verdict: Verdict) -> None:
-        if (run := self.runs[0]).stage is Stage.NOT_BUILT:
-            verdict.doubts.append(Doubt(Reason.ORIGINAL_NOT_BUILT, detail=first_error(run.build_log)))
+    def _as_other_release(self, original: Original | None) -> Run | None:
+        run = Run(self.job, Like(CUDA), self._cancelled, "release")
+        headers = partial(cuda_headers, Llvm(self.job.toolchain), self.job.sandboxes.shared_home)
+        return run if original and original.build_as_other_release(run, headers()) else None
+
+    def _add_what_is_known_of(self, original: Original, verdict: Verdict) -> None:
+        baseline, run = self._baseline, self.runs[0]
+        if run.stage is Stage.NOT_BUILT:
+            verdict.doubts.insert(0, Doubt(Reason.ORIGINAL_NOT_BUILT, detail=why_not_built(run)))
             return
+        verdict.baseline, verdict.resized, verdict.edited = baseline.commit, [*baseline.resized], [*baseline.edited]
         verdict.borrowed = [hunk.location for hunk in sorted(original.borrowed)]
-        # What the port has made of assembly would only be compared with itself.
-        translated = (hunk for hunk in sorted(original.borrowed) if _ASSEMBLY.search(original.texts_of(hunk)))
-        verdict.doubts += (Doubt(Reason.BORROWED_ASSEMBLY, location=hunk.location) for hunk in translated)
+        # Such lines would only be compared with themselves.
+        for hunk in sorted(original.borrowed):
+            if _ASSEMBLY.search(original.texts_of(hunk)):
+                verdict.doubts.append(Doubt(Reason.BORROWED_ASSEMBLY, location=hunk.location))
+            elif original.is_about_code(hunk) and not baseline.is_generated(hunk.location, len(range(*hunk.ported))):
+                verdict.doubts.append(Doubt(Reason.BORROWED_EDIT, location=hunk.location))
+        # Where both widths differ alike, the cause may be the project's own later work.
+        if baseline.later_commits and len(verdict.divergences) == len(self.runs) - 1:
+            verdict.doubts.insert(0, Doubt(Reason.BASELINE_OUTDATED, difference=next(iter(verdict.differences), None)))
+            verdict.divergences.clear()

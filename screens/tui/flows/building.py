@@ -8,7 +8,7 @@ from pathlib import Path
 from screens.tui.dialogs import Ask, Confirm
 from screens.tui.flows.orienting import choose_project
 from screens.tui.flows.session import Session
-from screens.words import printable
+from screens.words import printable, risk_of
 from workbench.building.result import Outcome
 from workbench.building.run import Build, BuildPlan
 from workbench.errors import WorkbenchError
@@ -26,7 +26,7 @@ _TARGETS = (
 
 async def confirm_settings(session: Session) -> None:
     if settings := session.port.environment().unconfirmed:
-        body = f"This repository's {FILE_NAME} names what the workbench should run:\n\n  {settings}"
+        body = f"This repository's {FILE_NAME} names what the workbench should run, or may change:\n\n  {settings}"
         if session.yes or await session.ask(Confirm("Run the repository's toolchain?", body, "allows it")):
             session.port.confirm_settings()
 
@@ -96,10 +96,11 @@ async def build(session: Session) -> str:
     if not await has_one_project(session):
         return ""
     plan = port.plan_build()
-    if not port.is_confirmed(plan):
+    if not await asyncio.to_thread(port.is_confirmed, plan):
         body = (
-            f"  {plan.command}\n\nin {port.root / plan.folder}\n\n"
-            "This runs the repository's own code. You are asked again only if the command changes."
+            f"  {plan.command}\n\nin a copy of {port.root / plan.folder}\n\n"
+            f"This runs the repository's own code.{risk_of(port.why_unconfined())} "
+            "You are asked again only if the command changes."
         )
         if not (session.yes or await session.ask(Confirm("Run the build?", body, "runs it"))):
             return ""

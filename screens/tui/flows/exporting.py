@@ -2,11 +2,10 @@
 
 import asyncio
 
-from screens.description import FILE_NAME, description_of
+from screens.description import description_of
 from screens.tui.dialogs import Choose, Notice
 from screens.tui.flows.session import Session
 from screens.words import count
-from workbench.text.file import encode
 
 _WAYS = ("A commit for each topic: headers, each fix, the build", "One commit")
 
@@ -18,7 +17,6 @@ async def export(session: Session) -> str:
         return ""
     made = await session.commit(lambda: port.export(is_one_commit=bool(way)))
     await asyncio.to_thread(port.wait_for_analysis)
-    text, file = await asyncio.to_thread(description_of, port, made), port.cache_folder() / FILE_NAME
-    file.write_bytes(encode(text))
+    file = port.save_description(text := await asyncio.to_thread(description_of, port, made))
     await session.ask(Notice(f"{made.branch}: {count(len(made.commits), 'commit')}", text))
     return f"Next: git push REMOTE {made.branch}. The description is in {file}"

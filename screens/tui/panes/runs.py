@@ -35,7 +35,7 @@ def _differing_lines(verdict: Verdict | None) -> set[tuple[str, int]]:
 
 class RunsPane(Pane):
     has_cursor = False
-    keys = "n difference, V verify, x cancel, j/k scroll, h/l sideways, z zoom, L hide"
+    keys = "n difference, I allow it, V verify, x cancel, j/k scroll, h/l sideways, z zoom, L hide"
 
     def __init__(self) -> None:
         super().__init__("Runs")

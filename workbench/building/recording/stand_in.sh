@@ -36,8 +36,7 @@ if [ "$is_question" ] || [ ! "$inputs" ]; then
 fi
 
 make_product() {
-  case $(realpath -m -- "$1") in "$HIPWB_SCRATCH"/* | "${TMPDIR:-/tmp}"/*) ;; *) return 0 ;; esac
-  echo '#!/bin/sh' > "$1" && chmod +x -- "$1"
+  { echo '#!/bin/sh' > "$1" && chmod +x -- "$1"; } 2> /dev/null || :  # the sandbox refuses one that lies outside
 }
 
 [ "$suffix" = none ] || printf '%s\0' "$PWD" "$compiler" "$@" > "$(mktemp "$HIPWB_SCRATCH/commands/XXXXXXXXXX")"

@@ -16,7 +16,6 @@ from workbench.buildsys.cmake.switches import SWITCH, amd_options, cuda_options
 from workbench.buildsys.cmake.syntax import CMakeFile
 from workbench.buildsys.ported import PortedFile
 from workbench.buildsys.project import (
-    BUILD_FOLDER,
     Argument,
     Command,
     Phase,
@@ -28,7 +27,7 @@ from workbench.buildsys.project import (
 )
 from workbench.model import Edit, Location, Style
 from workbench.text.file import decode
-from workbench.text.paths import SOURCE_SUFFIXES, folders_above, is_compat, join
+from workbench.text.paths import BUILD_FOLDER, SOURCE_SUFFIXES, folders_above, is_compat, join
 from workbench.toolchain.hipcc import Toolchain
 
 DEBIAN_12_SETTINGS = Path(__file__).with_name("debian-12.cmake")
@@ -80,12 +79,8 @@ class CMakeProject(Project):
         return has_hip and not CMakeBuild(self.tree, self._cmake).always_needs_cuda()
 
     def build_command(self, targets: Sequence[str], toolchain: Toolchain | None = None) -> str:
-        # Errors that an earlier build left unmended come again; a clean start is for the check of its products.
         configure = self._configure_for_amd(targets, toolchain)
-        return f"{configure} && cmake --build {BUILD_FOLDER} --clean-first --verbose -- -k"
-
-    def incremental_command(self, command: str, changed: Sequence[str] | None) -> str:
-        return command.replace(" --clean-first", "", 1)
+        return f"{configure} && cmake --build {BUILD_FOLDER} --verbose -- -k"
 
     def instructions(self, targets: Sequence[str], style: Style) -> str:
         switch = ["-DUSE_HIP=ON"] * (style is Style.DUAL)
@@ -131,16 +126,15 @@ class CMakeProject(Project):
         off = re.findall(r"(?im)^(\w+):BOOL=(?:OFF|0|FALSE|NO|N)?$", cached)
         return [name for name in off if name in declared and not name.startswith("CMAKE_")]
 
-    def prepare(self) -> None:
-        super().prepare()
-        query = self.tree.root / self.folder / _API / "query"
+    def prepare(self, folder: Path) -> None:
+        query = folder / _API / "query"
         query.mkdir(parents=True, exist_ok=True)
         (query / "codemodel-v2").touch()
 
-    def left_out(self) -> list[str]:
+    def left_out(self, folder: Path) -> list[str]:
         """By CMake's own account of its targets."""
         found = set()
-        for reply in (self.tree.root / self.folder / _API / "reply").glob("target-*.json"):
+        for reply in (folder / _API / "reply").glob("target-*.json"):
             target = json.loads(reply.read_bytes())
             sources = target["sources"] if target["type"] not in ("UTILITY", "INTERFACE_LIBRARY") else []
             found |= {join(self.folder, each["path"]) for each in sources if "compileGroupIndex" not in each}

@@ -3,7 +3,7 @@
 import posixpath
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
@@ -46,23 +46,18 @@ class MakeProject(Project):
     def is_build_file(path: str) -> bool:
         return _MAKEFILE.fullmatch(path.rpartition("/")[2]) is not None
 
-    def prepare(self) -> None:
-        """A Makefile has its own places for what it makes."""
-
     def build_command(self, targets: Sequence[str], toolchain: Toolchain | None = None) -> str:
-        # -B: make cannot tell that objects came from nvcc or another target. -k: show every file's errors.
-        return shlex.join(["make", "-B", "-k", "USE_HIP=1", f"HIP_ARCH={' '.join(targets)}", *self.options])
+        # -k shows every file's errors.
+        return shlex.join(["make", "-k", "USE_HIP=1", f"HIP_ARCH={' '.join(targets)}", *self.options])
 
-    def incremental_command(self, command: str, changed: Sequence[str] | None) -> str:
-        """A Makefile seldom knows its headers, and may not even know its sources: make is asked."""
-        if changed is None or not all(each.endswith(UNIT_SUFFIXES) for each in changed):
-            return command
+    def keeps_track(self, changed: Sequence[str], dry_run: Callable[[], str]) -> bool:
+        """A Makefile seldom knows its headers, and may not even know its sources, so make is asked."""
+        if not all(each.endswith(UNIT_SUFFIXES) for each in changed):
+            return False
         if self.tree.without_included(changed) != list(changed):
-            return command
-        plain = command.replace(" -B", "", 1)
-        names = (shlex.quote(posixpath.basename(each)) for each in changed)
-        is_noticed = " && ".join(f"{plain} -n 2>&1 | grep -qF -- {name}" for name in names)
-        return f"if {is_noticed}; then {plain}; else {command}; fi" if changed else plain
+            return False
+        planned = dry_run() if changed else ""
+        return all(posixpath.basename(each) in planned for each in changed)
 
     def instructions(self, targets: Sequence[str], style: Style) -> str:
         switch = ["USE_HIP=1"] * (style is Style.DUAL)
@@ -71,7 +66,7 @@ class MakeProject(Project):
     def recipe(self, vendor: Vendor, targets: Sequence[str], toolchain: Toolchain | None) -> Recipe:
         if vendor is Vendor.AMD:
             return Recipe(self.build_command(targets, toolchain))
-        return Recipe(shlex.join(["make", "-B", "-k", *self.options]), may_lack_nvcc=True)
+        return Recipe(shlex.join(["make", "-k", *self.options]), may_lack_nvcc=True)
 
     @cached_property
     def _words(self) -> list[str]:

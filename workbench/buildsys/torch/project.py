@@ -10,12 +10,12 @@ from itertools import groupby
 from pathlib import Path
 
 from workbench.buildsys.ported import PortedFile, UnportedLine, each_note_once
-from workbench.buildsys.project import BUILD_FOLDER, NO_ROCM_TORCH, Argument, Command, Phase, Project, Setting, WordList
+from workbench.buildsys.project import NO_ROCM_TORCH, Argument, Command, Phase, Project, Setting, WordList
 from workbench.buildsys.torch import editing
 from workbench.buildsys.torch.porting import port_setup_script
 from workbench.buildsys.torch.syntax import String, nodes_for_amd, strings_of
 from workbench.model import Edit, Location, Style
-from workbench.text.paths import folders_above, join
+from workbench.text.paths import BUILD_FOLDER, folders_above, join
 from workbench.toolchain.hipcc import Toolchain
 
 _COMPILE_ONLY = Path(__file__).with_name("compile_only.py")
@@ -39,10 +39,10 @@ class TorchProject(Project):
             f"*) echo '{NO_ROCM_TORCH}'; exit 1 ;; esac"
         )
 
-    def prepare(self) -> None:
-        """Behind a launcher, only the repository is sure to be visible."""
-        super().prepare()
-        shutil.copyfile(_COMPILE_ONLY, self.tree.root / self.folder / BUILD_FOLDER / _COMPILE_ONLY.name)
+    def prepare(self, folder: Path) -> None:
+        """Behind a launcher, the workbench's own files may not be visible."""
+        (folder / BUILD_FOLDER).mkdir(exist_ok=True)
+        shutil.copyfile(_COMPILE_ONLY, folder / BUILD_FOLDER / _COMPILE_ONLY.name)
 
     def instructions(self, targets: Sequence[str], style: Style) -> str:
         return f"PYTORCH_ROCM_ARCH={shlex.quote(';'.join(targets) or 'gfx90a')} pip install --no-build-isolation ."

@@ -31,6 +31,7 @@ class Invocation:
 
     configure_options: tuple[str, ...] = ()
     run_command: str | None = None
+    criteria: tuple[str, ...] = ()  # options and their values, such as --tolerance
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.context import Context
 from workbench.rules.api.offer_rule import PORTED_MAKEFILE, OfferRule, readme_of
 from workbench.rules.api.rule import Example
+from workbench.text.redaction import redactor_of
 
 _TITLE = "Say in the README how to build for AMD GPUs"
 _HEADING = "Building for AMD GPUs"
@@ -33,6 +34,7 @@ class ReadmeSection(OfferRule):
         if not (readme and commands) or re.search(r"USE_HIP|HIP_ARCH|ROCM_ARCH", readme.text):
             return None
         closing = _CLOSING_SECTION.search(readme.text) if readme.path.endswith(".md") else None
+        commands = redactor_of(context.tree, project.folder, project.options).command(commands)
         section = _section(readme, commands, closing[1] if closing else "##")
         gap = "" if readme.text.endswith(2 * readme.newline) else "\n"
         at = closing.start() if closing else len(readme.text)

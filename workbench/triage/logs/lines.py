@@ -56,6 +56,10 @@ def unwrapped(line: str) -> str:
     return text[after_prose.end() :] if after_prose else text
 
 
+def without_escapes(line: str) -> str:
+    return _ESCAPE.sub("", line)
+
+
 def _lines_of(data: bytes) -> list[str]:
     """Of whole lines, without the last one's end."""
     text = decode(data)

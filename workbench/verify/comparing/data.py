@@ -1,158 +1,160 @@
 """Compares bytes whose type is not known: what was copied back, and files that are not text."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.verify.comparing import layouts
-from workbench.verify.comparing.result import Allowance
-from workbench.verify.comparing.rounding import MAX_SPREAD, FloatType, Values, are_close, typical_size
+from workbench.verify.comparing.numbers import INT, NumberType, Values, compare_numbers, typical_size
+from workbench.verify.comparing.result import INCIDENTAL, Allowance, Mismatch, Varied, Witnesses, results_of, worst
 
 _CHUNK_BYTES = 2**22  # bounds the memory for intermediate arrays
-_MAX_LAYOUT_BYTES = 2**24
 _WORD = 4
+_MAX_RECORD_BYTES = 64
+_SHARE_BY_CHANCE = 0.01
 
 
 @dataclass(frozen=True)
 class Circumstances:
-    """What is known of the two runs, the reference first."""
+    """What is known of the two runs, the baseline first."""
 
-    lanes: tuple[int, int]
     unwritten: tuple[int, int]
-    float_types: Sequence[FloatType]  # that their kernels work with
-    grids_differ: bool = False
-
-
-@dataclass(frozen=True)
-class Mismatch:
-    offset: int
-    expected: str
-    found: str
-    is_doubtful: bool = False
+    types: Sequence[NumberType]  # that their kernels work with
+    tolerance: float = 0
 
 
 def _padded(data: Values) -> Values:
-    return np.pad(data, (0, -len(data) % 8)) if len(data) % 8 else data
+    return np.pad(data, (0, -len(data) % 8)) if len(data) % 8 else np.asarray(data)
 
 
-class _Chunk:
-    """The reference's bytes, the other run's, and the reference's again with its threads in another order."""
-
-    def __init__(self, expected: Values, found: Values, again: Values, circumstances: Circumstances) -> None:
-        self._expected, self._found, self._again = map(_padded, (expected, found, again))
-        self._unwritten = circumstances.unwritten
-
-    def _words(self, dtype: str, per_value: Values) -> Values:
-        """For each word: whether that holds for all of it."""
-        size = np.dtype(dtype).itemsize
-        if size >= _WORD:
-            return np.repeat(per_value, size // _WORD)
-        return np.asarray(per_value.reshape(-1, _WORD // size).all(1))
-
-    def explain(self, kind: FloatType | None, used: set[Allowance]) -> Values:
-        """For each word: whether it is left unexplained, if the values are of this type."""
-        expected, found, again = (each.view("<u4") for each in (self._expected, self._found, self._again))
-        reasons = {Allowance.UNWRITTEN: self._is_unwritten(), Allowance.VARIATION: expected != again}
-        if kind:
-            one, other, second = (each.view(kind.dtype) for each in (self._expected, self._found, self._again))
-            typical = typical_size(one)
-            with np.errstate(all="ignore"):
-                spread = np.abs(one.astype(np.float64) - second)
-                is_steady = spread <= MAX_SPREAD * np.maximum(np.abs(one), typical)
-            is_close = are_close(one, other, kind, typical, np.where(is_steady, spread, 0))
-            reasons = {Allowance.ROUNDING: self._words(kind.dtype, is_close), **reasons}
-            reasons[Allowance.VARIATION] &= ~self._words(kind.dtype, is_steady)
-        left = expected != found
-        for allowance, applies in reasons.items():
-            if (left & applies).any():
-                used.add(allowance)
-                left &= ~applies
-        return np.asarray(left)
-
-    def _is_unwritten(self) -> Values:
-        """Byte by byte, for the padding in a structure and the end of a text."""
-        fresh = (np.array([each], "<u4").view(np.uint8) for each in self._unwritten)
-        expected, found = self._expected.reshape(-1, _WORD), self._found.reshape(-1, _WORD)
-        return np.asarray((((expected == next(fresh)) & (found == next(fresh))) | (expected == found)).all(1))
+def _holds_pattern(data: Values, pattern: int) -> Values:
+    return np.isin(data, np.array([pattern], "<u4").view(np.uint8))
 
 
-def _is_permutation(one: Values, other: Values) -> bool:
-    dtype = "<u4" if len(one) % _WORD == 0 else "u1"
-    return np.array_equal(np.sort(one.view(dtype)), np.sort(other.view(dtype)))
+def may_be_unwritten(found: Values, pattern: int) -> bool:
+    """Whether a word is all pattern, or far more bytes are than by chance."""
+    data, wanted = _padded(found), np.array([pattern], "<u4").view(np.uint8)
+    by_position = (data.reshape(-1, _WORD) == wanted).mean(0)
+    return bool((data.view("<u4") == pattern).any() or by_position.max() > _SHARE_BY_CHANCE)
 
 
-def _as_written(data: Values, unwritten: int) -> Values:
-    """With zeros for what was never written."""
-    if not unwritten or len(data) % _WORD:
-        return data
-    return np.where(data.view("<u4") == unwritten, np.uint32(0), data.view("<u4")).view(np.uint8)
+def _in_changed_words(expected: Values, others: Sequence[Values]) -> Values:
+    """For each byte."""
+    changed = np.zeros(len(expected) // _WORD, bool)
+    for other in others:
+        changed |= expected.view("<u4") != other.view("<u4")
+    return np.repeat(changed, _WORD)
 
 
-def _is_float(data: Values, kind: FloatType) -> bool:
-    size = np.dtype(kind.dtype).itemsize
-    with np.errstate(all="ignore"):
-        return kind.smallest <= typical_size(data[: len(data) // size * size].view(kind.dtype)) < 1 / kind.smallest
+def _without(found: Values, expected: Values, is_excused: Values, allowance: Allowance, used: set[Allowance]) -> Values:
+    if (is_excused & (found != expected)).any():
+        used.add(allowance)
+    return np.where(is_excused, expected, found)
 
 
-def _shown(data: Values, offset: int, kind: FloatType | None, unwritten: int) -> str:
-    dtype = np.dtype(kind.dtype if kind else "<i4")
-    start = offset - offset % max(dtype.itemsize, _WORD)
-    piece = _padded(np.asarray(data[start : start + 8]))
-    return "never written" if unwritten and piece.view("<u4")[0] == unwritten else str(piece.view(dtype)[0])
+def _without_unwritten(
+    expected: Values, found: Values, witnesses: Witnesses[Values], patterns: tuple[int, int], used: set[Allowance]
+) -> Values:
+    """Byte by byte, for the padding in a structure. The baseline's bytes must follow what fresh memory holds."""
+    for fresh in results_of(witnesses, Varied.FRESH_MEMORY):
+        is_unwritten = (fresh == found) & _holds_pattern(expected, patterns[0]) & _holds_pattern(found, patterns[1])
+        found = _without(found, expected, is_unwritten, Allowance.UNWRITTEN, used)
+    return found
 
 
-def _first_unexplained(
-    runs: tuple[Values, Values, Values], kind: FloatType | None, circumstances: Circumstances, used: set[Allowance]
-) -> int | None:
-    for start in range(0, len(runs[0]), _CHUNK_BYTES):
-        expected, found, again = (np.asarray(each[start : start + _CHUNK_BYTES]) for each in runs)
-        if not np.array_equal(expected, found):
-            left = _Chunk(expected, found, again, circumstances).explain(kind, used)
-            if left.any():
-                return start + _WORD * int(left.argmax())
-    return None
+def _sorted_records(data: Values, size: int) -> Values:
+    return np.sort(np.ascontiguousarray(data).view(f"<u{size}" if size in (1, 2, 4, 8) else f"V{size}"))
 
 
-def _has_other_layout(expected: Values, found: Values, circumstances: Circumstances) -> bool:
-    unwritten, kinds = circumstances.unwritten, circumstances.float_types
-    if len(expected) > _MAX_LAYOUT_BYTES:
+def _is_rearranged(expected: Values, found: Values, reordered: Values) -> bool:
+    """Whether the port has only moved whole records, in the stretch where another order of threads moves them."""
+    if not len(moved := np.flatnonzero(expected != reordered)):
         return False
-    if circumstances.grids_differ and layouts.have_one_total(expected, found, unwritten, kinds):
-        return True
-    if circumstances.lanes == (64, 32):
-        return layouts.follows_width(found, expected, (unwritten[1], unwritten[0]), kinds)
-    return circumstances.lanes == (32, 64) and layouts.follows_width(expected, found, unwritten, kinds)
+    sizes = (size for size in (*range(_MAX_RECORD_BYTES, 0, -_WORD), 2, 1) if len(expected) % size == 0)
+    for size in sizes:
+        span = slice(moved[0] // size * size, (moved[-1] // size + 1) * size)
+        # A sum is quick, and rules most sizes out.
+        totals = (each[span].reshape(-1, size).sum(0) for each in (expected, reordered))
+        if np.array_equal(*totals) and np.array_equal(
+            records := _sorted_records(expected[span], size), _sorted_records(reordered[span], size)
+        ):
+            is_rest_equal = (
+                np.array_equal(expected[at], found[at]) for at in (slice(span.start), slice(span.stop, None))
+            )
+            return all(is_rest_equal) and np.array_equal(records, _sorted_records(found[span], size))
+    return False
+
+
+def readings_of(data: Values, types: Sequence[NumberType]) -> list[NumberType]:
+    """The types that it may have. A narrower one is stricter: as doubles, every second float could hold anything."""
+    sample = _padded(data[:_CHUNK_BYTES])
+    floats = [
+        each
+        for each in types
+        if each.is_float and each.smallest <= typical_size(sample.view(each.dtype)) < 1 / each.smallest
+    ]
+    return floats or [next((each for each in types if not each.is_float), INT)]
+
+
+def _shown(data: Values, offset: int, kind: NumberType, unwritten: int) -> str:
+    word = _padded(data[offset - offset % _WORD :][:_WORD]).view("<u4")[0]
+    value = _padded(data[offset : offset + kind.size]).view(kind.dtype)[0]
+    return "never written" if unwritten and word == unwritten else str(value)
+
+
+def _mismatches(
+    expected: Values,
+    found: Values,
+    witnesses: Witnesses[Values],
+    kind: NumberType,
+    circumstances: Circumstances,
+    used: set[Allowance],
+) -> Iterator[Mismatch]:
+    for start in range(0, len(expected), _CHUNK_BYTES):
+        one, other = (_padded(each[start : start + _CHUNK_BYTES]) for each in (expected, found))
+        if np.array_equal(one, other):
+            continue
+        parts = [(varied, _padded(each[start : start + _CHUNK_BYTES])) for varied, each in witnesses]
+        other = _without_unwritten(one, other, parts, circumstances.unwritten, used)
+        for varied, allowance in INCIDENTAL.items():
+            if incidental := results_of(parts, varied):
+                other = _without(other, one, _in_changed_words(one, incidental), allowance, used)
+        samples = [each.view(kind.dtype) for each in results_of(parts, Varied.ORDER, Varied.ROUNDING)]
+        values = one.view(kind.dtype), other.view(kind.dtype)
+        if each := compare_numbers(*values, samples, kind, used, tolerance=circumstances.tolerance):
+            at = each.index * kind.size
+            # The counter may have been a seed, so it excuses nothing.
+            is_timed = _in_changed_words(one, results_of(parts, Varied.CYCLE_COUNTER))[one != other].all()
+            texts = (
+                _shown(one, at, kind, circumstances.unwritten[0]),
+                _shown(other, at, kind, circumstances.unwritten[1]),
+            )
+            yield Mismatch(start + at, *texts, each.is_doubtful or bool(is_timed), each.is_near, each.relative)
 
 
 def compare_data(
-    expected: Values, found: Values, again: Values | None, circumstances: Circumstances, used: set[Allowance]
+    expected: Values, found: Values, witnesses: Witnesses[Values], circumstances: Circumstances, used: set[Allowance]
 ) -> Mismatch | None:
-    """Of bytes. One type must explain all of them, or the low half of each double could hold anything."""
-    unwritten = circumstances.unwritten
+    """Of bytes. It is doubtful where only a wider type than the narrowest that they may have explains them."""
     if len(expected) != len(found):
-        if _has_other_layout(expected, found, circumstances):
-            used.add(Allowance.LAYOUT)
+        is_doubtful = any(len(each) != len(expected) for _, each in witnesses)
+        return Mismatch(0, f"{len(expected):,} bytes", f"{len(found):,} bytes", is_doubtful)
+    has_lost_witness = any(len(each) != len(expected) for _, each in witnesses)
+    witnesses = [(varied, each) for varied, each in witnesses if len(each) == len(expected)]
+    for reordered in results_of(witnesses, Varied.ORDER):
+        written = _without_unwritten(
+            expected, found, witnesses, circumstances.unwritten, allowances := set[Allowance]()
+        )
+        if not np.array_equal(expected, written) and _is_rearranged(expected, written, reordered):
+            used |= {Allowance.ORDER, *allowances}
             return None
-        return Mismatch(0, f"{len(expected):,} bytes", f"{len(found):,} bytes", is_doubtful=True)
-    varies = again is not None and len(again) == len(expected) and not np.array_equal(again, expected)
-    is_rearranged = varies and again is not None and _is_permutation(expected, again)
-    if is_rearranged and _is_permutation(_as_written(expected, unwritten[0]), _as_written(found, unwritten[1])):
-        used.add(Allowance.ORDER)
-        return None
-    # Where only the order varies, the values do not.
-    runs = (expected, found, again if again is not None and varies and not is_rearranged else expected)
-    kinds = [each for each in circumstances.float_types if _is_float(expected, each) or _is_float(found, each)]
-    offsets = {}
-    for kind in kinds or (None,):
-        if (offset := _first_unexplained(runs, kind, circumstances, allowances := set[Allowance]())) is None:
+    first = None
+    for kind in readings_of(expected if expected.any() else found, circumstances.types):
+        mismatch = worst(_mismatches(expected, found, witnesses, kind, circumstances, allowances := set()))
+        if not (first or mismatch):
             used |= allowances
             return None
-        offsets[kind] = offset, Allowance.VARIATION in allowances
-    if _has_other_layout(expected, found, circumstances):
-        used.add(Allowance.LAYOUT)
-        return None
-    kind, (offset, is_doubtful) = next(iter(offsets.items()))
-    return Mismatch(
-        offset, _shown(expected, offset, kind, unwritten[0]), _shown(found, offset, kind, unwritten[1]), is_doubtful
-    )
+        if first and not (mismatch and not mismatch.is_doubtful):
+            return replace(first, is_doubtful=True)
+        first = first or mismatch
+    return replace(first, is_doubtful=True) if first and has_lost_witness else first

@@ -1,69 +1,119 @@
-"""Recognises results that hold one value for each warp, and so rightly differ with the width."""
+"""Recognises, by who has stored them, results that hold values for each warp and so rightly differ with the width."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.verify.comparing.rounding import FloatType, Values, are_close, typical_size
+from workbench.verify.comparing.numbers import NumberType, Values, number_types
+from workbench.verify.comparing.traces import writes_of
+from workbench.verify.events import Copy, TracedLaunch
 
-_MAX_WARPS = 32  # in a block
-_ANY_TYPE = (np.add, np.maximum, np.minimum)
-_INTEGERS = ("<i4", "<i8")
+_MAX_SLOTS_FOR_A_WARP = 16
+_MIN_SHARE_OF_FILLER = 0.4
+_ACROSS_WARPS = (np.add, np.maximum, np.minimum, np.bitwise_or)
 
-
-def _blank_as_zero(data: Values, unwritten: int) -> Values:
-    words = data[: len(data) // 4 * 4].view("<u4")
-    return np.where(words == unwritten, np.uint32(0), words)
-
-
-def _typed(words: Values, dtype: str) -> Values:
-    per_value = max(np.dtype(dtype).itemsize // 4, 1)
-    return words[: len(words) // per_value * per_value].view(dtype)
+Relayout = Callable[[Values], Values]
 
 
-def _merged_pairs(narrow: Values, slots: int, combine: Callable[[Values, Values], Values]) -> Iterator[Values]:
-    """What blocks of so many slots hold at twice the width: packed, or with their other slots left empty."""
-    blocks = narrow.reshape(-1, slots)
-    pairs = combine(blocks[:, : slots - 1 : 2], blocks[:, 1::2])
-    merged = np.hstack([pairs, blocks[:, -1:]]) if slots % 2 else pairs
-    yield merged.ravel()
-    yield np.hstack([merged, np.zeros_like(blocks[:, merged.shape[1] :])]).ravel()
+@dataclass(frozen=True)
+class Stores:
+    """What one launch has written of a copy's bytes, and no later one."""
+
+    launch: TracedLaunch
+    writes: Values
+    offsets: Values  # in the copy
+
+    @property
+    def types(self) -> list[NumberType]:
+        sites = self.launch.kernel.map.sites
+        return number_types(sites[index].type for index in np.unique(self.writes["site"]))
 
 
-def _begins(wide: Values, expected: Values, kind: FloatType | None) -> bool:
-    head, rest = wide[: len(expected)], wide[len(expected) :]
-    if len(head) < len(expected) or rest.any():
-        return False
-    return bool((are_close(head, expected, kind, typical_size(expected)) if kind else head == expected).all())
+def stores_of(copy: Copy, launches: Sequence[TracedLaunch]) -> list[Stores]:
+    """The last launch first. `launches` are traced with the copy's allocation watched."""
+    found: list[Stores] = []
+    taken = np.zeros(0, np.int64)
+    for launch in sorted((each for each in launches if each.number < copy.launches), key=lambda each: -each.number):
+        writes = writes_of(launch)
+        offsets = writes["place"].astype(np.int64) - copy.place
+        is_kept = (offsets >= 0) & (offsets + writes["size"] <= copy.size) & ~np.isin(offsets, taken)
+        if is_kept.any():
+            found.append(Stores(launch, writes[is_kept], offsets[is_kept]))
+            taken = np.concatenate([taken, offsets[is_kept]])
+    return found
 
 
-def _views(kinds: Sequence[FloatType]) -> list[tuple[str, FloatType | None]]:
-    return [*((each.dtype, each) for each in kinds), *((dtype, None) for dtype in _INTEGERS)]
+def may_follow_width(narrow: Values, wide: Values) -> bool:
+    """Quick. Half as many values leave the rest of a buffer as it was filled."""
+    if len(wide) != len(narrow):
+        return len(wide) < len(narrow)
+    values = wide[: len(wide) // 8 * 8].view("<u8") if len(wide) > 64 else wide
+    return len(values) > 0 and np.unique(values, return_counts=True)[1].max() >= _MIN_SHARE_OF_FILLER * len(values)
 
 
-def follows_width(narrow: Values, wide: Values, unwritten: tuple[int, int], kinds: Sequence[FloatType]) -> bool:
-    """Whether each value of 64 lanes is the sum, the largest or the smallest of two of 32. Both are bytes."""
-    narrow, wide = _blank_as_zero(narrow, unwritten[0]), _blank_as_zero(wide, unwritten[1])
-    for dtype, kind in _views(kinds):
-        halves, wholes = _typed(narrow, dtype), _typed(wide, dtype)
-        if np.count_nonzero(wholes) >= np.count_nonzero(halves):
-            continue
-        block_sizes = {len(halves), *(slots for slots in range(2, _MAX_WARPS + 1) if len(halves) % slots == 0)}
-        with np.errstate(all="ignore"):
-            layouts = (each for slots in block_sizes for how in _ANY_TYPE for each in _merged_pairs(halves, slots, how))
-            if any(_begins(wholes, each, kind) for each in layouts):
-                return True
-    return False
+def _slots(stores: Stores, lanes: int) -> tuple[Values, Values] | None:
+    """Each warp's block and number, and a row of its offsets. None unless each has stored as few as the others."""
+    warps = np.stack([stores.writes["block"].astype(np.int64), stores.writes["thread"] // lanes], axis=1)
+    distinct, counts = np.unique(warps, axis=0, return_counts=True)
+    if stores.launch.level or counts.min() != counts.max() or counts[0] > _MAX_SLOTS_FOR_A_WARP:
+        return None
+    order = np.lexsort((stores.offsets, warps[:, 1], warps[:, 0]))
+    return distinct, stores.offsets[order].reshape(len(distinct), -1)
 
 
-def have_one_total(one: Values, other: Values, unwritten: tuple[int, int], kinds: Sequence[FloatType]) -> bool:
-    """As partial sums have, where a grid of another size has made another number of them."""
-    one, other = _blank_as_zero(one, unwritten[0]), _blank_as_zero(other, unwritten[1])
-    for dtype, kind in _views(kinds):
-        parts = _typed(one, dtype), _typed(other, dtype)
-        with np.errstate(all="ignore"):
-            totals = [each.sum(dtype=np.float64 if kind else np.int64, keepdims=True) for each in parts]
-        is_recounted = np.count_nonzero(parts[0]) != np.count_nonzero(parts[1])
-        if is_recounted and np.isfinite(totals[0]).all() and _begins(totals[0], totals[1], kind):
-            return True
-    return False
+@dataclass(frozen=True)
+class _Pairing:
+    narrow: Values  # rows of offsets, for each warp of 32
+    wide: Values
+    starts: Values  # for each wavefront of 64, the row of its first warp
+
+
+def _pairing(narrow: Stores, wide: Stores) -> _Pairing | None:
+    if not ((halves := _slots(narrow, 32)) and (wholes := _slots(wide, 64))):
+        return None
+    (warps, rows), (wavefronts, wide_rows) = halves, wholes
+    has_same_blocks = narrow.launch.kernel.block == wide.launch.kernel.block
+    owners = warps // (1, 2) if has_same_blocks else np.arange(len(warps)) // 2
+    starts = np.unique(owners, axis=0, return_index=True)[1]
+    if wide_rows.shape != (len(starts), rows.shape[1]) or len(starts) == len(warps):
+        return None
+    # Where wavefronts skip every second slot, the slots are still counted in warps of 32.
+    has_two_in_a_block = len(wavefronts) > 1 and wavefronts[0, 0] == wavefronts[1, 0]
+    if has_two_in_a_block and wide_rows[1, 0] - wide_rows[0, 0] != rows[1, 0] - rows[0, 0]:
+        return None
+    return _Pairing(rows, wide_rows, starts)
+
+
+def _relayout(pairings: Sequence[_Pairing], kind: NumberType, combine: np.ufunc, wide: Values) -> Relayout:
+    def relayout(narrow: Values) -> Values:
+        values = narrow[: len(narrow) // kind.size * kind.size].view(kind.dtype)
+        result = np.array(wide)
+        result[: min(len(wide), len(narrow))] = narrow[: len(wide)]
+        typed, own = (each[: len(wide) // kind.size * kind.size].view(kind.dtype) for each in (result, wide))
+        for pairing in pairings:
+            spare = pairing.narrow[pairing.narrow // kind.size < len(typed)] // kind.size
+            typed[spare] = own[spare]
+        for pairing in pairings:
+            with np.errstate(all="ignore"):
+                typed[pairing.wide // kind.size] = combine.reduceat(values[pairing.narrow // kind.size], pairing.starts)
+        return result
+
+    return relayout
+
+
+def relayouts(
+    narrow: Sequence[Stores], wide: Sequence[Stores], expected: Values, found: Values
+) -> Iterator[tuple[NumberType, Relayout]]:
+    """Ways to turn the bytes of a run at 32 lanes, such as `expected`, into those that `found` should be at 64."""
+    ours = {each.launch.number: each for each in wide}
+    pairs = [(each, ours[each.launch.number]) for each in narrow if each.launch.number in ours]
+    pairs = [(one, other) for one, other in pairs if not np.array_equal(np.sort(one.offsets), np.sort(other.offsets))]
+    pairings = [pairing for pair in pairs if (pairing := _pairing(*pair))]
+    for kind in pairs[0][0].types if pairings else ():
+        firsts = [expected[each.narrow[each.starts][..., None] + np.arange(kind.size)] for each in pairings]
+        wholes = [found[each.wide[..., None] + np.arange(kind.size)] for each in pairings]
+        # Otherwise the upper lanes have left no trace, and may as well have been dropped.
+        has_upper_lanes = not all(map(np.array_equal, firsts, wholes))
+        for combine in _ACROSS_WARPS[: (4 - kind.is_float) if has_upper_lanes else 1]:
+            yield kind, _relayout(pairings, kind, combine, found)

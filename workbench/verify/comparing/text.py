@@ -1,186 +1,194 @@
-"""Compares what two runs have printed."""
+"""Compares what two runs have printed, word by word. No word or unit has any meaning here."""
 
+import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import zip_longest
 
-from workbench.verify.comparing.result import Allowance
-from workbench.verify.comparing.rounding import FLOAT, MAX_SPREAD, SPREADS
+import numpy as np
 
-_NUMBER = re.compile(
-    r"(?<![\w.])(?:0x[\da-f]+\b|\d+:\d\d(?::\d\d)?(?:\.\d+)?|[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?|inf\b|nan\b))",
-    re.IGNORECASE,
-)
-_TIME_UNIT = re.compile(
-    r"\s*[(\[]?(?:[mnuµ]?s(?:ecs?)?|(?:milli|micro|nano)? ?sec(?:ond)?s?|min(?:ute)?s?|cycles|clocks|ticks|fps"
-    r"|[kmgt]?fl?op/?s?|[kmgt]ops|(?:\w+ ?){1,2}(?:/ ?|per )(?:[mu]?s|sec(?:ond)?))\b(?!\s*[=:\[])[)\]]?",
-    re.IGNORECASE,
-)
-_TIME_LABEL = re.compile(
-    r"\btim(?:e|ing)\b|time\W*\Z|elapsed|duration|latency|\btook\b|bandwidth|throughput|speed|perf|fl?ops|\bfps\b"
-    r"|\bclocks?\b|cycles|[(\[](?:[mnu]?s|sec\w*)[)\]]|/s(?:ec)?\b|\bper sec",
-    re.IGNORECASE,
-)
-_DEVICE_WORDS = (
-    r"capability|\bcompute\b|\bSMs?\b|\bCUs?\b|\bMPs?\b|multi-? ?processors?|compute units|\bcores\b|bus width|version"
-    r"|(?:warp|wave(?:front)?)[ _]?(?:size|width)|\blanes\b|\b(?:warps|waves|wavefronts)\b|\b[KMGT]i?B(?:ytes)?\b"
-    r"|(?:total|free|available|global|constant)\b.*\bmem|shared mem\w* per|\bregisters\b|\bcache\b|\b[MG]Hz\b"
-    r"|occupancy|priority|(?:grid|block) size|\blaunch"
-)
-_DEVICE_LABEL = re.compile(rf"(?:{_DEVICE_WORDS})[a-z :]{{0,24}}\W*\Z", re.IGNORECASE)
-_DEVICE_UNIT = re.compile(rf"[\s)-]*(?:CUDA |streaming )?(?:{_DEVICE_WORDS})", re.IGNORECASE)
-_DEVICE_NAME = re.compile(
-    r"Model of an (?:NVIDIA H100|AMD Instinct MI\d+X?|AMD Radeon \w+ W?\d+(?: XTX?)?)|\b(?:gfx[\da-f]{3,4}|sm_\d+)\b"
-    r"(?::(?:sramecc|xnack)[+-])*"
-)
-# Programs name a GPU's generation after its compute capability, so even the words of such a line differ.
-_NAMES_A_GENERATION = re.compile(r"compute capabilit|\bSM \d+\.\d", re.IGNORECASE)
-_RESULT_LABEL = re.compile(r"\b(?:sum|total|count|result|value|checksum|errors?|expected|got)\W*\Z", re.IGNORECASE)
-_CONTINUES = re.compile(r"(?i)(?:[^a-z]|\b(?:[a-z]|to|min|max|avg|mean|low|high)\b)*")  # a list of like numbers
-_ERROR_LABEL = re.compile(r"err|diff|norm|resid|delta|rmse|deviation", re.IGNORECASE)
-_NEGLIGIBLE_ERROR = Decimal("1e-3")
-_HOST_ADDRESS = re.compile(r"0x[57][\da-f]{11}|\d+:.*")  # or a time of day
+from workbench.text.changes import replacements
+from workbench.verify.comparing.numbers import PRINTED, SPREADS, compare_numbers
+from workbench.verify.comparing.result import INCIDENTAL, Allowance, Mismatch, Varied, Witnesses, results_of, worst
+
+_NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?|(?i:inf|nan)\b)"
+_TOKEN = re.compile(rf"\s*(?:0[xX]\w+|\d\d:\d\d:\d\d(?:\.\d+)?|{_NUMBER}|\w+|\S)|\s+")
+_ANY_NUMBER = re.compile(rf"\s*(?<![A-Za-z_]){_NUMBER}")
+_EXACT_DIGITS = 15  # of a double
+_MIN_DIGITS_FOR_A_FLIP = 3
+
+Lines = Sequence[str]
 
 
 @dataclass(frozen=True)
-class Number:
-    text: str
-    label: str  # what stands before it
-    allowance: Allowance | None  # that covers any value
-
-    @property
-    def value(self) -> Decimal | None:
-        """None for a whole number, which no rounding has touched."""
-        is_fraction = re.fullmatch(r"[-+]?[\d.]*(?:\.\d*|e[-+]?\d+)", self.text, re.IGNORECASE)
-        return Decimal(self.text) if is_fraction else None
+class Leeway:
+    tolerance: float = 0
+    is_derived: bool = False  # from the kernels' results, which differ by rounding alone
 
 
-@dataclass(frozen=True)
-class Line:
-    shape: str  # its words
-    numbers: tuple[Number, ...]
-
-    @classmethod
-    def of(cls, text: str) -> "Line":
-        text = _DEVICE_NAME.sub("GPU", text)
-        numbers: list[Number] = []
-        words, end = [], 0
-        for found in _NUMBER.finditer(text):
-            if found.start() < end:
-                continue
-            label, unit = text[end : found.start()], _TIME_UNIT.match(text, found.end())
-            earlier = numbers[-1].allowance if numbers and _CONTINUES.fullmatch(label) else None
-            allowance = Allowance.TIMINGS if unit else _allowance(found, label[-60:]) or earlier
-            numbers.append(Number(found[0], label, allowance))
-            words.append(label)
-            end = (unit or found).end()
-        return cls("#".join("".join(each.split()) for each in (*words, text[end:])), tuple(numbers))
-
-    @property
-    def key(self) -> tuple[str, list[str]]:
-        return self.shape, [each.text for each in self.numbers if not each.allowance]
+def _tokens(line: str) -> list[str]:
+    return [each.strip() for each in _TOKEN.findall(line.rstrip())]
 
 
-def _allowance(number: re.Match[str], label: str) -> Allowance | None:
-    if _HOST_ADDRESS.fullmatch(number[0]):
-        return Allowance.TIMINGS
-    if _RESULT_LABEL.search(label) and not re.search(r"(?i)time", label):
-        return None
-    if _TIME_LABEL.search(label):
-        return Allowance.TIMINGS
-    return Allowance.DEVICE if _DEVICE_LABEL.search(label) or _DEVICE_UNIT.match(number.string, number.end()) else None
+def shape_of(line: str) -> str:
+    return _ANY_NUMBER.sub("#", line)
 
 
-def _is_rounding(one: Number, other: Number, spread: Decimal) -> bool:
-    if one.value is None and other.value is None:
+def _value(token: str) -> float | None:
+    is_too_long = token.lstrip("+-").isdigit() and len(token) > _EXACT_DIGITS
+    return float(token) if _ANY_NUMBER.fullmatch(token) and not is_too_long else None
+
+
+def _identities(lines: Lines) -> Iterator[tuple[str, int]]:
+    """Each line's shape, and how many had it before."""
+    counts: Counter[str] = Counter()
+    for shape in map(shape_of, lines):
+        yield shape, counts[shape]
+        counts[shape] += 1
+
+
+def _aligned(lines: Lines, others: Lines) -> Lines:
+    """For each line, its counterpart among the others, or else itself."""
+    if len(lines) == len(others):
+        return others
+    known = dict(zip(_identities(others), others, strict=True))
+    return [known.get(identity, line) for identity, line in zip(_identities(lines), lines, strict=True)]
+
+
+def _rewritten_line(line: str, before: str, after: str) -> str:
+    tokens, old, new = (_TOKEN.findall(each) for each in (line, before, after))
+    if len(tokens) != len(old):
+        return line
+    one_by_one = [(at, at + 1, [token]) for at, token in enumerate(new)]
+    for start, end, others in reversed(one_by_one if len(old) == len(new) else replacements(old, new)):
+        if tokens[start:end] == old[start:end]:
+            tokens[start:end] = others
+    return "".join(tokens)
+
+
+def rewritten(lines: Lines, before: Lines, after: Lines) -> Lines:
+    """With the changes from `before` to `after`, wherever the lines have the same words as `before`."""
+    if before == after or lines == before:
+        return after if lines == before else lines
+    pairs = zip(_identities(before), before, _aligned(before, after), strict=True)
+    changes = {identity: (old, new) for identity, old, new in pairs if old != new}
+    return [
+        _rewritten_line(line, *changes[identity]) if identity in changes else line
+        for identity, line in zip(_identities(lines), lines, strict=True)
+    ]
+
+
+def _incidental_cause(expected: str, found: str, others: Witnesses[str]) -> Allowance | None:
+    """A number that the clock changes only a little, as it does a date, may not be far off in the port either."""
+    for varied, token in others:
+        if varied in INCIDENTAL and token != expected:
+            one, other, seen = map(_value, (expected, found, token))
+            if one is None or other is None or seen is None or varied is not Varied.CLOCK:
+                return INCIDENTAL[varied]
+            change = abs(seen - one)
+            if not math.isfinite(change) or 2 * change > max(abs(one), abs(seen)):
+                return INCIDENTAL[varied]
+            if abs(other - one) <= SPREADS * change:
+                return INCIDENTAL[varied]
+    return None
+
+
+def _differ_in_last_digit(one: str, other: str) -> bool:
+    first, second = Decimal(one), Decimal(other)
+    if not (first.is_finite() and second.is_finite() and "." in one and "." in other):
         return False
-    try:
-        first, second = Decimal(one.text), Decimal(other.text)
-    except ArithmeticError:
-        return False
-    if not (first.is_finite() and second.is_finite()):
-        return False
-    size = max(abs(first), abs(second))
-    if first == first.to_integral_value() and second == second.to_integral_value() and size < FLOAT.exact_below:
-        return first == second
-    last_digit = min(Decimal(1).scaleb(int(each.as_tuple().exponent)) for each in (first, second))
-    allowed = max(Decimal(FLOAT.tolerance) * size, min(last_digit, size / 50 + Decimal("1e-5")), SPREADS * spread)
-    return abs(first - second) <= allowed or (size < _NEGLIGIBLE_ERROR and bool(_ERROR_LABEL.search(one.label)))
+    finer = min((first, second), key=lambda each: int(each.as_tuple().exponent)).as_tuple()
+    is_count = first == first.to_integral_value() and second == second.to_integral_value()
+    is_fine = len(finer.digits) >= _MIN_DIGITS_FOR_A_FLIP or int(finer.exponent) <= -_MIN_DIGITS_FOR_A_FLIP
+    return is_fine and not is_count and abs(first - second) <= Decimal(1).scaleb(int(finer.exponent))
 
 
-class TextComparison:
-    def __init__(self, expected: Sequence[str], again: Sequence[str] | None, *, data_varies: bool = False) -> None:
-        """`again` is the reference's text from a second execution."""
-        self._expected = expected
-        self._spreads: dict[tuple[str, int], Decimal] = {}  # by a line's shape, and a number's position in it
-        self._varying: set[tuple[str, int]] = set()
-        self._varying_lines: set[str] = set()
-        self.is_unsteady = again is not None and len(again) != len(expected)
-        pairs = () if again is None or self.is_unsteady else zip(expected, again, strict=True)
-        is_rearranged = again is not None and self._keys(expected) == self._keys(again)
-        for one, other in () if is_rearranged else pairs:
-            if one != other:
-                self._note_variation(one, Line.of(one), Line.of(other), data_varies=data_varies)
+class _Comparer:
+    def __init__(self, leeway: Leeway) -> None:
+        self.used: set[Allowance] = set()
+        self._leeway = leeway
+        # By the shape of their lines: a line's index, then the baseline's number, the port's, and the experiments'.
+        self._numbers: dict[str, list[list[float]]] = defaultdict(list)
 
-    @staticmethod
-    def _keys(lines: Sequence[str]) -> list[tuple[str, list[str]]]:
-        return sorted(Line.of(each).key for each in lines)
-
-    def _note_variation(self, text: str, one: Line, other: Line, *, data_varies: bool) -> None:
-        if one.shape != other.shape:
-            self._varying_lines.add(text)
+    def _line(self, index: int, expected: str, found: str, witnesses: Witnesses[str]) -> Iterator[Mismatch]:
+        ones, others = _tokens(expected), _tokens(found)
+        seen = [(varied, ones if line == expected else _tokens(line)) for varied, line in witnesses]
+        is_reshaped = any(len(tokens) != len(ones) for _, tokens in seen)
+        if len(ones) != len(others) or ones == others:  # spaces may draw a picture
+            yield Mismatch(index, is_doubtful=is_reshaped or any(line == found for _, line in witnesses))
             return
-        for position, (first, second) in enumerate(zip(one.numbers, other.numbers, strict=True)):
-            if first.text == second.text:
-                continue
-            key, values = (one.shape, position), (first.value, second.value)
-            spread = abs(values[0] - values[1]) if values[0] and values[1] else None
-            # Where the data is steady, a number that varies is a measurement, however little it does.
-            if data_varies and spread is not None and spread <= Decimal(MAX_SPREAD) * abs(values[0] or Decimal(0)):
-                self._spreads[key] = max(spread, self._spreads.get(key, spread))
+        for at in (at for at, token in enumerate(ones) if token != others[at]):
+            tokens = [(varied, each[at] if len(each) == len(ones) else ones[at]) for varied, each in seen]
+            one, other = _value(ones[at]), _value(others[at])
+            samples = [_value(each) for each in results_of(tokens, Varied.ORDER, Varied.ROUNDING)]
+            is_unexplained = any(each != ones[at] for each in results_of(tokens, Varied.CLOCK, Varied.CYCLE_COUNTER))
+            if cause := _incidental_cause(ones[at], others[at], tokens):
+                self.used.add(cause)
+            elif one is None or other is None or None in samples or is_reshaped or is_unexplained:
+                yield Mismatch(index, is_doubtful=is_reshaped or any(each != ones[at] for _, each in tokens))
+            elif self._leeway.is_derived and _differ_in_last_digit(ones[at], others[at]):
+                self.used.add(Allowance.ROUNDING)
             else:
-                self._varying.add(key)
+                self._numbers[shape_of(expected)].append([index, one, other, *(each or 0 for each in samples)])
 
-    def _allowances(self, expected: str, found: str) -> set[Allowance] | None:
-        """None where the lines differ."""
-        one, other = Line.of(expected), Line.of(found)
-        if one.shape != other.shape and _NAMES_A_GENERATION.search(expected) and _NAMES_A_GENERATION.search(found):
-            return {Allowance.DEVICE}
-        if one.shape != other.shape:
-            return {Allowance.TIMINGS} if expected in self._varying_lines else None
-        used = {Allowance.DEVICE} if _DEVICE_NAME.search(expected) else set()
-        for position, (first, second) in enumerate(zip(one.numbers, other.numbers, strict=True)):
-            if first.text == second.text or {first.text.lower(), second.text.lower()} == {"nan", "-nan"}:
-                continue
-            if allowance := first.allowance or second.allowance:
-                used.add(allowance)
-            elif _is_rounding(first, second, self._spreads.get((one.shape, position), Decimal(0))):
-                used.add(Allowance.ROUNDING)
-            elif (one.shape, position) in self._varying:
-                used.add(Allowance.TIMINGS)
-            else:
-                return None
-        return used
+    def _of_numbers(self) -> Iterator[Mismatch]:
+        for rows in self._numbers.values():
+            indexes, expected, found, *samples = np.ascontiguousarray(np.array(rows).T)
+            tolerance, is_derived = self._leeway.tolerance, self._leeway.is_derived
+            each = compare_numbers(
+                expected, found, samples, PRINTED, self.used, tolerance=tolerance, is_derived=is_derived
+            )
+            if each:
+                yield replace(each, index=int(indexes[each.index]))
 
-    def _first_unequal(self, expected: Sequence[str], found: Sequence[str], used: set[Allowance]) -> int | None:
-        allowances: set[Allowance] = set()
-        for index, (one, other) in enumerate(zip_longest(expected, found)):
-            if one != other:
-                if one is None or other is None or (more := self._allowances(one, other)) is None:
-                    return index
-                allowances |= more
-        used |= allowances
-        return None
+    def first_mismatch(self, expected: Lines, found: Lines, witnesses: Witnesses[Lines]) -> Mismatch | None:
+        aligned = [(varied, _aligned(expected, lines)) for varied, lines in witnesses]
+        differing = (index for index, (one, other) in enumerate(zip(expected, found, strict=False)) if one != other)
+        of_words = worst(
+            mismatch
+            for index in differing
+            for mismatch in self._line(index, expected[index], found[index], [(a, b[index]) for a, b in aligned])
+        )
+        mismatches = [*filter(None, [of_words]), *self._of_numbers()]
+        if len(expected) != len(found):
+            mismatches.append(Mismatch(min(len(expected), len(found))))
+            if any(len(lines) != len(expected) for _, lines in witnesses):
+                return replace(min(mismatches, key=lambda each: each.index), is_doubtful=True)
+        return worst(sorted(mismatches, key=lambda each: each.index))
 
-    def first_difference(self, found: Sequence[str], used: set[Allowance], *, is_ordered: bool = False) -> int | None:
-        """The index of a line. Lines that kernels or threads print come in any order."""
-        index = self._first_unequal(self._expected, found, used)
-        if index is None or is_ordered or len(found) != len(self._expected):
-            return index
-        one, other = (sorted(lines[index:], key=lambda text: Line.of(text).key) for lines in (self._expected, found))
-        if self._first_unequal(one, other, used) is not None:
-            return index
-        used.add(Allowance.ORDER)
-        return None
+
+def _moved_span(expected: Lines, witnesses: Witnesses[Lines]) -> slice | None:
+    """Where an experiment gives the same lines in another order."""
+    moved: list[int] = []
+    for lines in (each for each in results_of(witnesses, Varied.ORDER, Varied.CLOCK) if len(each) == len(expected)):
+        ones, others = set(expected), set(lines)
+        found = [
+            at for at, line in enumerate(lines) if line != expected[at] and line in ones and expected[at] in others
+        ]
+        if Counter(expected[at] for at in found) == Counter(lines[at] for at in found):
+            moved += found
+    return slice(min(moved), max(moved) + 1) if moved else None
+
+
+def _sorted_in(span: slice, lines: Lines) -> Lines:
+    return [*lines[: span.start], *sorted(lines[span], key=lambda line: (shape_of(line), line)), *lines[span.stop :]]
+
+
+def compare_lines(
+    expected: Lines, found: Lines, witnesses: Witnesses[Lines], leeway: Leeway, used: set[Allowance]
+) -> Mismatch | None:
+    mismatch = (comparer := _Comparer(leeway)).first_mismatch(expected, found, witnesses)
+    if mismatch and len(expected) == len(found) and (span := _moved_span(expected, witnesses)):
+        in_order = [(varied, _sorted_in(span, lines)) for varied, lines in witnesses]
+        left = (comparer := _Comparer(leeway)).first_mismatch(
+            _sorted_in(span, expected), _sorted_in(span, found), in_order
+        )
+        comparer.used.add(Allowance.ORDER)
+        known = set(expected)
+        index = next((at for at in range(mismatch.index, len(found)) if found[at] not in known), mismatch.index)
+        mismatch = left and replace(left, index=index)
+    if mismatch is None:
+        used |= comparer.used
+    return mismatch

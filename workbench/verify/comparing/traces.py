@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from workbench.verify.comparing.numbers import Values, number_types
 from workbench.verify.comparing.result import Parting
-from workbench.verify.comparing.rounding import Values, are_close, float_types
 from workbench.verify.events import TracedLaunch
 from workbench.verify.retarget.sites import Site
 
@@ -16,7 +16,12 @@ _WRITE = np.dtype(
     [("place", "<u8"), ("value", "<u8"), ("block", "<u8"), ("site", "<u4"), ("thread", "<u2"), ("size", "<u2")]
 )
 _AS_FLOATS = {"i32": "float", "i64": "double"}  # the optimiser stores floats as integers where it only moves them
+_CLOSENESS = {"half": 2**-8, "float": 1e-4, "double": 1e-9}  # a write that is nearer than this is not blamed
 _HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
+
+
+def writes_of(launch: TracedLaunch) -> Values:
+    return np.fromfile(launch.file, _WRITE, launch.count, offset=launch.offset)
 
 
 def _is_watched(writes: Values, watched: int) -> Values:
@@ -25,7 +30,7 @@ def _is_watched(writes: Values, watched: int) -> Values:
 
 def _writes(launch: TracedLaunch | None, level: int, watched: int) -> Values:
     """Those that both runs have sampled."""
-    writes = np.fromfile(launch.file, _WRITE, launch.count, offset=launch.offset) if launch else np.zeros(0, _WRITE)
+    writes = writes_of(launch) if launch else np.zeros(0, _WRITE)
     if not level:
         return writes
     is_sampled = (writes["place"] * _HASH_FACTOR) >> np.uint64(64 - level) == 0
@@ -34,7 +39,9 @@ def _writes(launch: TracedLaunch | None, level: int, watched: int) -> Values:
 
 def _values(writes: Values, site: Site) -> Values:
     """Of writes from one site."""
-    dtype = np.dtype(next((each.dtype for each in float_types([site.type])), f"<i{writes['size'][0]}"))
+    dtype = np.dtype(
+        next((each.dtype for each in number_types([site.type]) if each.is_float), f"<i{writes['size'][0]}")
+    )
     return np.ascontiguousarray(writes["value"]).view(dtype)[:: 8 // dtype.itemsize]
 
 
@@ -43,9 +50,12 @@ def _are_unlike(theirs: Values, ours: Values, sites: Sequence[Site]) -> Values:
     are_unlike = (theirs["value"] != ours["value"]) & (theirs["size"] == ours["size"])
     for index in np.unique(ours["site"][are_unlike]):
         site = replace(sites[index], type=_AS_FLOATS.get(sites[index].type, sites[index].type))
-        for kind in float_types([site.type]):
+        if site.type in _CLOSENESS:
             chosen = are_unlike & (ours["site"] == index)
-            are_unlike[chosen] = ~are_close(_values(theirs[chosen], site), _values(ours[chosen], site), kind)
+            one, other = (_values(each[chosen], site) for each in (theirs, ours))
+            with np.errstate(all="ignore"):
+                are_close = np.isclose(one, other, _CLOSENESS[site.type], 0, equal_nan=True)
+            are_unlike[chosen] = ~are_close | (np.abs(one) < number_types([site.type])[0].smallest)
     return np.asarray(are_unlike)
 
 

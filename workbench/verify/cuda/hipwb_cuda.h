@@ -4,15 +4,25 @@
 #ifdef __HIP__
 #define HIP_DISABLE_WARP_SYNC_BUILTINS
 #undef HIP_ENABLE_WARP_SYNC_BUILTINS
-#define CUDA_VERSION 12000
-#define CUDART_VERSION 12000
+// An experiment changes the release, to show which printed numbers are versions.
+#ifndef HIPWB_RELEASE
+#define HIPWB_RELEASE 12000
+#endif
+#define CUDA_VERSION HIPWB_RELEASE
+#define CUDART_VERSION HIPWB_RELEASE
 
 // The original's sources get these in place of nvcc's macros, which would mislead ROCm's own headers.
 #define HIPWB_AS___CUDACC__ 1
 #define HIPWB_AS___NVCC__ 1
+#if HIPWB_RELEASE == 12000
 #define HIPWB_AS___CUDACC_VER_MAJOR__ 12
 #define HIPWB_AS___CUDACC_VER_MINOR__ 0
 #define HIPWB_AS___CUDACC_VER_BUILD__ 0
+#else
+#define HIPWB_AS___CUDACC_VER_MAJOR__ 11
+#define HIPWB_AS___CUDACC_VER_MINOR__ 8
+#define HIPWB_AS___CUDACC_VER_BUILD__ 89
+#endif
 #define HIPWB_AS___CUDACC_EXTENDED_LAMBDA__ 1
 #ifdef __HIP_DEVICE_COMPILE__
 #define HIPWB_CUDA_ARCH_750 750

@@ -8,6 +8,7 @@ from workbench.cxx.ir.types import elements_of, is_float
 from workbench.verify.retarget.abi import PAGE_BYTES
 from workbench.verify.retarget.emitter import Emitter
 from workbench.verify.retarget.origins import Origin, Origins, Region
+from workbench.verify.retarget.rounding import with_rounded_addend
 from workbench.verify.retarget.sites import Action
 
 _COMMUTATIVE = re.compile(r"atomicrmw (?:volatile )?(?:add|sub|and|or|xor|u?max|u?min) ")
@@ -50,6 +51,8 @@ class Accesses:
         is_one_word = instruction.opcode == "load" and access.type in ("i32", "float")
         if may_be_unwritten and not is_one_word:
             self._check_written(emitter.service("i32", "word_around", f"ptr {address}"))
+        if self._library.options.varies_rounding:
+            instruction = with_rounded_addend(emitter, instruction, address)
         emitter.add(self._at(instruction, access, address), instruction.result)
         if may_be_unwritten and is_one_word:
             self._check_written(emitter.widened(Operand(access.type, str(instruction.result)), 32))

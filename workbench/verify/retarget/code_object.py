@@ -185,7 +185,9 @@ class CodeObject:
 
     def kernel(self, name: str, options: Options) -> Path | None:
         """Its map lies beside the library, as JSON."""
-        library = self._folder / f"{digest(name, 8)}{'-traced' * options.is_traced}.so"
+        library = (
+            self._folder / f"{digest(name, 8)}{'-traced' * options.is_traced}{'-rounded' * options.varies_rounding}.so"
+        )
         if not library.exists():
             kernels = (each for each in self._optimised.functions.values() if each.is_kernel)
             if not (kernel := next((each for each in kernels if unquoted(each.name) == name), None)):

@@ -18,6 +18,7 @@ class Options:
     like: Like
     services: Collection[str]  # the functions that the runtime defines
     is_traced: bool = False
+    varies_rounding: bool = False
 
 
 @dataclass

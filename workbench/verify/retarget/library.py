@@ -23,6 +23,8 @@ from workbench.verify.retarget.sites import KernelMap, Site
 from workbench.verify.retarget.waits import Wait
 
 _FOR_THE_GPU = re.compile(rf'\bc"[^"]*"|(@{NAME})|(,? addrspace\(\d+\)| syncscope\("[^"]*"\))|(\baddrspacecast\b)')
+_ROUNDS = re.compile(r"\bf(?:add|sub|mul|div|ma|muladd|ptrunc)\b|call (?:\w+ )*(?:half|float|double) @")
+_READS_CYCLE_COUNTER = re.compile(r"@hipwb_(?:s_mem(?:real)?time|read\w+counter)\b")
 _OURS = ("@llvm.", "@hipwb")
 
 
@@ -144,7 +146,6 @@ def kernel_library(module: Module, kernel: Function, waits: Sequence[Wait], opti
     assembly.lines += [*made.lines, *code.as_ir(resumable.RESUME)]
     name, location = module.lines.function_at(kernel.subprogram) or (unquoted(kernel.name), None)
     lines = module.lines.all_in(module.functions[each].body for each in reached if each in module.functions)
-    known = KernelMap(
-        name, location, library.depends_on_order, library.sites, sorted({*lines, *filter(None, [location])})
-    )
-    return assembly.text(defines_variables=False), known
+    text, all_lines = assembly.text(defines_variables=False), sorted({*lines, *filter(None, [location])})
+    uses = (bool(each.search(text)) for each in (_ROUNDS, _READS_CYCLE_COUNTER))
+    return text, KernelMap(name, location, library.depends_on_order, library.sites, all_lines, *uses)

@@ -17,6 +17,7 @@ from workbench.verify.retarget.calls import Calls
 from workbench.verify.retarget.cross_lane import CONTROL, CrossLane, cross_lane_of, operation_of, without_types
 from workbench.verify.retarget.emitter import Emitter, Library
 from workbench.verify.retarget.origins import Origins
+from workbench.verify.retarget.rounding import approximate, lower_rounded
 from workbench.verify.retarget.sites import Action
 from workbench.verify.retarget.waits import Wait
 
@@ -108,10 +109,15 @@ class _Lowering:
         return None
 
     def _lower_alone(self, instruction: Instruction) -> None:
+        varies_rounding = self._emitter.library.options.varies_rounding
+        if varies_rounding and lower_rounded(self._emitter, instruction):
+            return
         if instruction.access:
             self._accesses.lower(instruction, instruction.access)
         elif instruction.call:
             self._calls.lower(instruction, instruction.call)
+            if varies_rounding:
+                approximate(self._emitter, instruction)
         elif instruction.opcode != "fence" and not lower_arithmetic(self._emitter, instruction):
             # The checks must still see an address that breaks the promise to stay in bounds.
             self._emitter.add(_POINTER_PROMISES.sub("", instruction.text), instruction.result)

@@ -33,17 +33,20 @@ class KernelMap:
     depends_on_order: bool = False
     sites: list[Site] = field(default_factory=lambda: [Site(())])
     lines: list[Location] = field(default_factory=list)  # all that it was made from
+    rounds: bool = False  # it has floating-point arithmetic
+    reads_cycle_counter: bool = False
 
     def save(self, file: Path) -> None:
         file.write_text(json.dumps(astuple(self)))
 
     @classmethod
     def load(cls, file: Path) -> "KernelMap":
-        name, location, depends_on_order, sites, lines = json.loads(file.read_text())
+        name, location, depends_on_order, sites, lines, *flags = json.loads(file.read_text())
         return cls(
             name,
             Location(*location) if location else None,
             depends_on_order,
             [Site(tuple(Location(*each) for each in stack), Action(action), type) for stack, action, type in sites],
             [Location(*each) for each in lines],
+            *flags,
         )

@@ -24,7 +24,7 @@ size_t &limit_of(hipLimit_t limit) {
   return lasting<Preferences>().limits[limit];
 }
 
-int release_number() { return settings().is_cuda ? 12'000 : HIP_VERSION; }
+int release_number() { return settings().is_described_as_nvidia() ? 12'000 : HIP_VERSION; }
 
 void require_profiler() {
   if (!settings().is_cuda) refuse(hipErrorNotSupported, "ROCm does not support it");

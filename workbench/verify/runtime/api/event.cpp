@@ -1,6 +1,7 @@
 // Events. They tell the time that the CPU took.
 #include <ctime>
 
+#include "../core/memory.h"
 #include "../core/settings.h"
 #include "capture.h"
 
@@ -23,6 +24,7 @@ ihipEvent_t &completed(hipEvent_t handle) {
   if (event.point.is_active())
     invalidate(*event.point.capture, hipErrorCapturedEvent, "the event was recorded in a stream that is captured");
   require_working_device();
+  report_host_visible_results();
   return event;
 }
 

@@ -21,7 +21,9 @@ void set_each(int (&field)[count], const int (&values)[count]) {
 void describe_any_gpu(hipDeviceProp_t &gpu) {
   snprintf(gpu.name, sizeof gpu.name, "%s", device().name);
   // Even like CUDA: rocPRIM's host code chooses block sizes by it, which must be those of the compiled kernels.
-  snprintf(gpu.gcnArchName, sizeof gpu.gcnArchName, "%s", settings().target.c_str());
+  const bool has_own_width = settings().reported_lanes == settings().lanes;
+  const std::string &target = has_own_width ? settings().target : settings().described_like;
+  snprintf(gpu.gcnArchName, sizeof gpu.gcnArchName, "%s", target.c_str());
   gpu.major = device().major;
   gpu.minor = device().minor;
   gpu.totalGlobalMem = device().memory_bytes;
@@ -30,7 +32,7 @@ void describe_any_gpu(hipDeviceProp_t &gpu) {
   gpu.maxThreadsPerMultiProcessor = device().threads_per_multiprocessor;
   gpu.maxSharedMemoryPerMultiProcessor = device().opt_in_shared_bytes + further_properties().reserved_shared_bytes;
   gpu.texturePitchAlignment = device().texture_pitch_alignment;
-  gpu.warpSize = settings().lanes;
+  gpu.warpSize = settings().reported_lanes;
   gpu.maxThreadsPerBlock = max_block_threads;
   gpu.regsPerBlock = 65536;
   gpu.memPitch = INT_MAX;
@@ -115,14 +117,14 @@ void describe_further(hipDeviceProp_t &gpu, const FurtherProperties &further) {
 const FurtherProperties &further_properties() {
   static constexpr FurtherProperties nvidia = {32, 1024, 3, 2, 2048, 32768, 65000, 512};
   static constexpr FurtherProperties amd = {32, 0, 2, 1, 2048, 16384, 16384, 256};
-  return settings().is_cuda ? nvidia : amd;
+  return settings().is_described_as_nvidia() ? nvidia : amd;
 }
 
 const hipDeviceProp_t &properties() {
   static const hipDeviceProp_t described = [] {
     hipDeviceProp_t gpu{};
     describe_any_gpu(gpu);
-    settings().is_cuda ? describe_nvidia_gpu(gpu) : describe_amd_gpu(gpu);
+    settings().is_described_as_nvidia() ? describe_nvidia_gpu(gpu) : describe_amd_gpu(gpu);
     // Programs size their work by the clock, and must do the same work in each run.
     if (settings().is_compared) gpu.clockRate = 1'700'000;
 #if HIPWB_HIP_SINCE(6, 0)

@@ -15,8 +15,8 @@ namespace {
 const auto legacy_stream_handle = reinterpret_cast<hipStream_t>(1);
 thread_local ihipStream_t *own_stream = nullptr;
 
-int least_priority() { return settings().is_cuda ? 0 : 1; }
-int greatest_priority() { return settings().is_cuda ? -5 : -1; }
+int least_priority() { return settings().is_described_as_nvidia() ? 0 : 1; }
+int greatest_priority() { return settings().is_described_as_nvidia() ? -5 : -1; }
 
 void create_stream(hipStream_t *stream, unsigned flags, int priority) {
   require(stream && flags <= hipStreamNonBlocking);
@@ -26,6 +26,7 @@ void create_stream(hipStream_t *stream, unsigned flags, int priority) {
 void synchronise(hipStream_t stream) {
   require_not_capturing(stream_of(stream));
   require_working_device();
+  report_host_visible_results();
 }
 
 void await_value(hipStream_t stream, void *address, size_t size, uint64_t value, unsigned how, uint64_t mask) {
@@ -113,6 +114,7 @@ HIPWB_API hipError_t hipDeviceSynchronize() {
   return serve([&] {
     require_no_strict_capture();
     require_working_device();
+    report_host_visible_results();
   });
 }
 

@@ -1,18 +1,11 @@
-// Preloaded into runs that are compared. Programs seed their random inputs from these, and must get the same inputs.
+// Preloaded into runs that are compared. They must get the same random inputs, and print in the same order.
 #include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
+#include <sys/stat.h>
 
-// The clock starts at the first call, and then runs, since a program may wait for it.
-extern "C" time_t time(time_t *result) noexcept {
-  timespec now;
-  clock_gettime(CLOCK_REALTIME, &now);
-  static const timespec first = now;
-  static const char *const given = getenv("HIPWB_START_TIME");
-  const time_t start = given ? atoll(given) : first.tv_sec;
-  const time_t seconds = start + now.tv_sec - first.tv_sec - (now.tv_nsec < first.tv_nsec);
-  if (result) *result = seconds;
-  return seconds;
+// With a full buffer, where errors land in the output would depend on the length of a device's name.
+__attribute__((constructor)) static void print_line_by_line() {
+  struct stat output, errors;
+  if (fstat(1, &output) == 0 && fstat(2, &errors) == 0 && output.st_ino == errors.st_ino) setlinebuf(stdout);
 }
 
 unsigned next_of_random_device(void *) __asm__("_ZNSt13random_device9_M_getvalEv");

@@ -5,13 +5,14 @@
 
 #include "digest.h"
 #include "events.h"
+#include "launch.h"
 #include "memory.h"
 #include "process_file.h"
 
 namespace hipwb {
 namespace {
 
-constexpr uint64_t kept_bytes_budget = 512 << 20;
+constexpr uint64_t kept_bytes_budget = 1 << 30;
 constexpr uint64_t max_copies_with_stack = 200;
 
 struct KeptCopy {
@@ -50,6 +51,16 @@ class CopyStore {
 
 }  // namespace
 
+// A sum, since threads print in any order.
+static std::atomic<uint64_t> unreported_text;
+
+void note_device_text(std::string_view text) { unreported_text += digest(text.data(), text.size()); }
+
+void report_device_text() {
+  const uint64_t sum = unreported_text.exchange(0);
+  if (sum && settings().is_compared) Event("printed").with("digest", sum).write();
+}
+
 void report_copy_to_host(const void *source, size_t width, size_t rows, size_t pitch) {
   static CopyStore &store = *new CopyStore;
   static std::atomic<uint64_t> count;
@@ -68,6 +79,7 @@ void report_copy_to_host(const void *source, size_t width, size_t rows, size_t p
   Event event("copy");
   event.with("digest", content).with("size", size).with("offset", kept.offset).with("stride", kept.stride);
   event.with("place", place_of(source)).with("width", width).with("pitch", pitch);
+  event.with("launches", launch_count).with("thread", gettid());
   if (++count <= max_copies_with_stack) event.at_host_call();
   event.write();
 }

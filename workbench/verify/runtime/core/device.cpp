@@ -23,12 +23,24 @@ constexpr Device amd_devices[] = {
     {"", "Model of an AMD Instinct MI50", 9, 0, 60, 2560, 64 * kib, 64 * kib, 16 * gib, 256, true},
 };
 
-Device chosen_device() {
-  if (settings().is_cuda) return h100;
+Device device_for(const std::string &target) {
   const Device *match = amd_devices;
-  while (settings().target.rfind(match->target, 0) != 0) ++match;
-  Device chosen = *match;
-  chosen.target = settings().target.c_str();
+  while (target.rfind(match->target, 0) != 0) ++match;
+  Device found = *match;
+  found.target = target.c_str();
+  return found;
+}
+
+Device chosen_device() {
+  const Settings &run = settings();
+  const Device own = run.is_cuda ? h100 : device_for(run.target);
+  const Device sized = run.sized_like.empty() ? own : device_for(run.sized_like);
+  Device chosen = run.described_like.empty() ? own : device_for(run.described_like);
+  chosen.multiprocessors = sized.multiprocessors;
+  chosen.threads_per_multiprocessor = sized.threads_per_multiprocessor;
+  chosen.shared_bytes_per_multiprocessor = sized.opt_in_shared_bytes;
+  chosen.memory_bytes = sized.memory_bytes;
+  chosen.has_textures = own.has_textures;
   return chosen;
 }
 

@@ -17,6 +17,7 @@ struct Device {
   size_t memory_bytes;
   size_t texture_pitch_alignment;
   bool has_textures;
+  size_t shared_bytes_per_multiprocessor;
 };
 
 const Device &device();

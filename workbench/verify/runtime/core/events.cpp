@@ -3,8 +3,9 @@
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <link.h>
+#include <sys/auxv.h>
+#include <sys/syscall.h>
 
-#include <chrono>
 #include <cstdio>
 
 #include "process_file.h"
@@ -39,6 +40,7 @@ std::string frame_at(void *return_address) {
   if (!dladdr1(return_address, &info, reinterpret_cast<void **>(&object), RTLD_DL_LINKMAP)) return "";
   if (dladdr(&event_file, &own) && own.dli_fbase == info.dli_fbase) return "";
   char *path = realpath(*object->l_name ? object->l_name : "/proc/self/exe", nullptr);
+  if (!path) path = realpath(reinterpret_cast<const char *>(getauxval(AT_EXECFN)), nullptr);  // a chroot may lack /proc
   if (!path) return "";
   const uintptr_t call = reinterpret_cast<uintptr_t>(return_address) - object->l_addr - 1;
   std::string frame = '"' + std::string(path) + "\" " + std::to_string(call) + '\n';
@@ -50,7 +52,9 @@ std::string frame_at(void *return_address) {
 
 Event::Event(std::string_view kind) : text_("{\"event\":") {
   append_quoted(text_, kind);
-  with("time", std::chrono::steady_clock::now().time_since_epoch().count());
+  timespec now;
+  syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);  // the program's own clock must not notice
+  with("time", now.tv_sec * 1'000'000'000 + now.tv_nsec);
 }
 
 Event &Event::with(std::string_view key, std::string_view text) {
@@ -71,11 +75,12 @@ Event &Event::at(Caller caller) {
   return with("block", block.number()).with("thread", caller.thread);
 }
 
-Event &Event::at_host_call() {
+Event &Event::at_host_call(void *interrupted) {
   void *addresses[max_host_frames];
   std::string stack;
   for (int frame = 0, count = backtrace(addresses, max_host_frames); frame < count; ++frame) {
-    stack += frame_at(addresses[frame]);
+    // Unlike the others, that address is not the one behind a call.
+    stack += frame_at(static_cast<char *>(addresses[frame]) + (addresses[frame] == interrupted));
   }
   return with("stack", stack);
 }

@@ -17,7 +17,7 @@ class Event {
   Event &with(std::string_view key, std::string_view text);
   Event &with(std::string_view key, uint64_t number);
   Event &at(Caller);    // the kernel, the site, the block and the thread
-  Event &at_host_call();  // the stack of the program's call into the runtime
+  Event &at_host_call(void *interrupted = nullptr);  // the stack of the program's call, or of its crash
   void write();
   [[noreturn]] void write_and_stop();  // the process ends, with what it has printed so far
 
@@ -31,6 +31,10 @@ class Event {
 
 // The device would refuse the program's call, which goes on with an error that it may well ignore.
 void report_refusal(std::string_view call, std::string_view reason);
+
+// What kernels print reaches the host too. It is reported after each launch.
+void note_device_text(std::string_view text);
+void report_device_text();
 
 // The host is about to see this device memory. `rows` of `width` bytes lie `pitch` bytes apart.
 void report_copy_to_host(const void *source, size_t width, size_t rows = 1, size_t pitch = 0);

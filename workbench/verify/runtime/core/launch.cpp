@@ -82,6 +82,8 @@ void note_pointers_in(const std::vector<char> &arguments) {
 
 }  // namespace
 
+std::atomic<uint64_t> launch_count;
+
 std::optional<Refusal> refusal_of(const Kernel &kernel, const LaunchShape &shape) {
   const std::string blocks = "blocks of " + sizes(shape.block) + " threads";
   if (!shape.blocks() || !shape.threads()) return Refusal{Refusal::shape, "its grid or its blocks are empty"};
@@ -114,7 +116,7 @@ uint32_t blocks_per_multiprocessor(const Kernel &kernel, uint64_t threads, size_
   const uint64_t lanes = settings().lanes, wavefronts = (std::max<uint64_t>(threads, 1) + lanes - 1) / lanes;
   const size_t shared = std::max<size_t>(kernel.code->shared_bytes + dynamic_shared_bytes, 1);
   return std::min<uint64_t>({max_blocks_per_multiprocessor, device().threads_per_multiprocessor / lanes / wavefronts,
-                             device().opt_in_shared_bytes / shared});
+                             device().shared_bytes_per_multiprocessor / shared});
 }
 
 std::vector<char> pack_arguments(const Kernel &kernel, void *const *pointers) {
@@ -134,6 +136,10 @@ bool run_kernel(Kernel &kernel, const LaunchShape &shape, const std::vector<char
   if (settings().is_compared) note_pointers_in(arguments);
   describe(dispatch, *kernel.code, shape);
   dispatch.arguments = arguments.data();
+  dispatch.rounding_seed = settings().rounding_seed;
+  dispatch.clock_step = settings().is_cycle_counter_varied ? 1370 : 1000;
+  ++launch_count;
+  if (settings().is_idle) return true;
 
   static uint64_t clock;
   Launch launch{kernel, shape, dispatch, clock += cycles_between_launches};
@@ -149,6 +155,7 @@ bool run_kernel(Kernel &kernel, const LaunchShape &shape, const std::vector<char
     });
   }
   if (settings().is_traced) finish_trace(kernel);
+  report_device_text();
   return !launch.has_trapped;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <optional>
 #include <string>
 #include <vector>
@@ -33,5 +34,7 @@ std::vector<char> pack_arguments(const Kernel &, void *const *pointers);
 
 // False where a thread has trapped, as a failed assertion does. Any thread may call this; launches take turns.
 bool run_kernel(Kernel &, const LaunchShape &, const std::vector<char> &arguments);
+
+extern std::atomic<uint64_t> launch_count;  // in this process
 
 }  // namespace hipwb

@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 #include <set>
+#include <utility>
 
 #include "../abi.h"
 #include "device.h"
@@ -20,7 +21,6 @@ namespace {
 constexpr uintptr_t small_arena = 0x1000'0000'0000, large_arena = 0x1800'0000'0000, arenas_end = 0x3000'0000'0000;
 constexpr size_t huge_page_bytes = 2 << 20;
 constexpr size_t max_remembered_frees = 100'000;
-constexpr int place_offset_bits = 40;
 
 uintptr_t rounded_up(uintptr_t value, uintptr_t unit) { return (value + unit - 1) / unit * unit; }
 bool is_on_device(MemoryKind kind) { return kind == MemoryKind::device || kind == MemoryKind::heap; }
@@ -65,6 +65,7 @@ struct Memory {
   std::map<const char *, Allocation> allocations;
   std::deque<const char *> freed;
   std::set<uint32_t> passed_to_kernels;
+  std::set<const char *> passed_since_synchronising;
   uintptr_t next_small = small_arena + huge_page_bytes, next_large = large_arena + huge_page_bytes;
   size_t device_bytes = 0, all_bytes = 0;
   uint32_t count = 0;
@@ -172,8 +173,15 @@ size_t allocated_device_bytes() {
 void note_kernel_argument(const void *pointer) {
   std::lock_guard lock(memory().mutex);
   const auto allocation = allocation_at(pointer);
-  if (allocation && (allocation->kind == MemoryKind::pinned || allocation->kind == MemoryKind::registered)) {
-    memory().passed_to_kernels.insert(allocation->number);
+  if (!allocation || is_on_device(allocation->kind) || allocation->kind == MemoryKind::variable) return;
+  memory().passed_to_kernels.insert(allocation->number);
+  memory().passed_since_synchronising.insert(allocation->start);
+}
+
+void report_host_visible_results() {
+  std::lock_guard lock(memory().mutex);
+  for (const char *start : std::exchange(memory().passed_since_synchronising, {})) {
+    if (const auto allocation = allocation_at(start)) report_copy_to_host(allocation->start, allocation->size);
   }
 }
 

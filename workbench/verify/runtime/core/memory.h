@@ -32,9 +32,12 @@ std::vector<Allocation> live_allocations();
 size_t allocated_device_bytes();
 // Host memory that a kernel is given counts as its result.
 void note_kernel_argument(const void *pointer);
+// The host has waited for the kernels, and may now read that memory, and overwrite it.
+void report_host_visible_results();
 
 // An allocation's number and an offset in it, which is what stays the same between two builds of a program.
 uint64_t place_of(const void *address);
+constexpr int place_offset_bits = 40;
 
 // Lets kernels touch memory that is no allocation, or with `forbid` no longer.
 void permit(const void *start, size_t size);

@@ -1,5 +1,6 @@
 #include "requests.h"
 
+#include <poll.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -11,7 +12,7 @@
 
 namespace hipwb {
 
-constexpr useconds_t answer_poll_microseconds = 1000;
+constexpr int answer_poll_milliseconds = 1;
 
 // Under another name at first, since the workbench may look at any time.
 void publish(const std::string &path, std::string_view content) {
@@ -29,7 +30,7 @@ std::string ask_workbench(const std::string &code_object, const std::string &ker
   FILE *file;
   while (!(file = fopen(path.c_str(), "rb"))) {
     if (access(settings().folder.c_str(), F_OK) != 0) _exit(stopped_status);  // the workbench has gone
-    usleep(answer_poll_microseconds);
+    poll(nullptr, 0, answer_poll_milliseconds);  // a sleep would advance the program's clock
   }
   std::string answer(PATH_MAX, '\0');
   answer.resize(fread(answer.data(), 1, answer.size(), file));

@@ -32,6 +32,13 @@ Settings read_settings() {
   read.is_reversed = number_setting("HIPWB_REVERSED");
   read.watched = number_setting("HIPWB_WATCHED");
   read.is_traced = number_setting("HIPWB_TRACED");
+  read.watches_allocation = number_setting("HIPWB_WATCHES_ALLOCATION");
+  read.sized_like = text_setting("HIPWB_SIZED_LIKE");
+  read.described_like = text_setting("HIPWB_DESCRIBED_LIKE");
+  read.reported_lanes = number_setting("HIPWB_REPORTED_LANES");
+  read.rounding_seed = number_setting("HIPWB_ROUNDING_SEED");
+  read.is_cycle_counter_varied = number_setting("HIPWB_CYCLE_COUNTER_VARIED");
+  read.is_idle = number_setting("HIPWB_IDLE");
   return read;
 }
 

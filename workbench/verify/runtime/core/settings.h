@@ -20,6 +20,17 @@ struct Settings {
   bool is_reversed;  // blocks, wavefronts and lanes take turns backwards, to show what depends on their order
   bool is_traced;    // what kernels write is kept
   uint64_t watched;  // a place, as `place_of` gives it, that a trace always holds
+  bool watches_allocation;  // the trace holds all of that place's allocation, and nothing else
+
+  // The experiments, which show what a program's results depend on.
+  std::string sized_like;      // a target, whose numbers of multiprocessors and bytes the device has
+  std::string described_like;  // a target, whose other properties it reports
+  uint32_t reported_lanes;
+  uint32_t rounding_seed;
+  bool is_cycle_counter_varied;
+  bool is_idle;  // kernels do nothing
+
+  bool is_described_as_nvidia() const { return is_cuda && described_like.empty(); }
 };
 
 const Settings &settings();

@@ -12,6 +12,7 @@ namespace hipwb {
 namespace {
 
 constexpr size_t max_traced_writes = 4096;  // of a launch
+constexpr size_t max_writes_to_watched_allocation = 1 << 18;
 constexpr uint64_t max_traced_launches = 2000;  // of later ones, only writes to the watched place are kept
 
 // verify/comparing/traces.py reads these.
@@ -32,7 +33,8 @@ class Trace {
     if (!is_kept(write)) return;
     memcpy(&write.value, address, size);
     writes_[write.place] = write;
-    while (writes_.size() > max_traced_writes) thin_out();
+    const size_t limit = settings().watches_allocation ? max_writes_to_watched_allocation : max_traced_writes;
+    while (writes_.size() > limit) thin_out();
   }
 
   void finish(const Kernel &kernel) {
@@ -61,6 +63,7 @@ class Trace {
 
   bool is_kept(const Write &write) const {
     if (settings().watched - write.place < write.size) return true;
+    if (settings().watches_allocation && (settings().watched ^ write.place) >> place_offset_bits) return false;
     return launches_ < max_traced_launches && (!level_ || write.place * 0x9e3779b97f4a7c15 >> (64 - level_) == 0);
   }
 

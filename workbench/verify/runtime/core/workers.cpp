@@ -1,11 +1,11 @@
 #include "workers.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <unistd.h>
 
 #include <condition_variable>
 #include <mutex>
-#include <thread>
 
 #include "settings.h"
 
@@ -19,7 +19,10 @@ class Workers {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    for (uint32_t core = 1; core < settings().cores; ++core) std::thread([this] { serve(); }).detach();
+    // Not by std::thread, since compared/clocks.cpp tells these from the program's by where they start.
+    const auto start = [](void *workers) -> void * { return static_cast<Workers *>(workers)->serve(), nullptr; };
+    pthread_t thread;
+    for (uint32_t core = 1; core < settings().cores; ++core) pthread_create(&thread, nullptr, start, this);
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
   }
 

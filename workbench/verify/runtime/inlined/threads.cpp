@@ -43,7 +43,9 @@ HIPWB_INLINED uint32_t hipwb_is_shared(Caller caller, const char *address) {
 }
 
 // Time passes only when it is looked at, so that a run is repeatable and a loop that waits for it ends soon.
-HIPWB_INLINED uint64_t hipwb_s_memtime(Caller caller) { return caller.block->clock += 1000; }
+HIPWB_INLINED uint64_t hipwb_s_memtime(Caller caller) {
+  return caller.block->clock += caller.block->dispatch->clock_step;
+}
 HIPWB_INLINED uint64_t hipwb_s_memrealtime(Caller caller) { return hipwb_s_memtime(caller); }
 HIPWB_INLINED uint64_t hipwb_readcyclecounter(Caller caller) { return hipwb_s_memtime(caller); }
 HIPWB_INLINED uint64_t hipwb_readsteadycounter(Caller caller) { return hipwb_s_memtime(caller); }

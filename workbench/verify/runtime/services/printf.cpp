@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "../abi.h"
+#include "../core/events.h"
 #include "../core/settings.h"
 #include "half.h"
 
@@ -78,6 +79,7 @@ uint64_t begin_message(FILE *stream) {
 uint64_t end_piece(bool is_last) {
   if (!is_last) return 0;
   std::string text = text_of(open_message->values);
+  note_device_text(text);
   fwrite(text.data(), 1, text.size(), open_message->stream);
   uint64_t result = settings().is_cuda ? open_message->values.size() - 1 : text.size();
   delete open_message;

@@ -1,0 +1,93 @@
+"""The port never stands in for the code that it was made from."""
+
+import pytest
+
+from tests.repositories import Repo
+from tests.verify.running import makefile, verify
+from workbench.session.baselines import find_baseline
+
+SOURCE = """\
+#include <cuda_runtime.h>
+#include <cstdio>
+#define N 64
+__global__ void count(int *cells) { cells[threadIdx.x] = threadIdx.x + 1; }
+int main() {
+  int *cells, host[N];
+  (void)cudaMalloc(&cells, sizeof host);
+  count<<<1, N>>>(cells);
+  (void)cudaMemcpy(host, cells, sizeof host, cudaMemcpyDeviceToHost);
+  printf("%d, CUDA %d\\n", host[N - 1], CUDART_VERSION);
+}
+"""
+
+
+def edit(repo, old, new):
+    return {"main.cu": repo.read("main.cu").replace(old, new)}
+
+
+@pytest.fixture
+def wrongly_ported(make_repo):
+    repo = make_repo({"main.cu": SOURCE, "Makefile": makefile("main.cu", "nvcc")})
+    repo.accept_all()
+    repo.commit(edit(repo, "threadIdx.x + 1", "7"))
+    return repo
+
+
+def shallow_clone(repo, depth=1):
+    repo.git("clone", "-q", f"--depth={depth}", f"file://{repo.root}", str(folder := repo.root.with_name("shallow")))
+    return Repo(folder)
+
+
+MERGES = {
+    "fast-forward": ["merge hip-port"],
+    "squash": ["merge --squash hip-port", "commit -m AMD"],
+    "export": ["merge hip-port-export"],
+    "merge of an export": ["commit --allow-empty -m Other", "merge --no-edit hip-port-export"],
+}
+
+
+@pytest.mark.parametrize("way", MERGES)
+def test_a_clone_of_main_finds_the_code_before_a_merged_port(way, wrongly_ported, scanned):
+    repo = wrongly_ported
+    assert repo.hipwb("export", "--arch=gfx90a").returncode == 0
+    for command in ("switch main", *MERGES[way]):
+        repo.git(*command.split())
+    baseline = find_baseline(scanned(repo.clone("clone", "main"))._workspace, ())
+    assert (baseline.texts, baseline.later_commits) == ({"main.cu": SOURCE}, 0)
+    assert "git fetch --unshallow" in find_baseline(scanned(shallow_clone(repo))._workspace, ()).why_missing
+
+
+def test_a_port_with_no_history_has_no_baseline_unless_one_is_named(wrongly_ported, scanned):
+    repo = wrongly_ported
+    repo.git("checkout", "-q", "--orphan", "imported")
+    repo.git("commit", "-qm", "Import")
+    assert "--baseline" in find_baseline(scanned(repo)._workspace, ()).why_missing
+    assert find_baseline(scanned(repo, baseline="main")._workspace, ()).texts == {"main.cu": SOURCE}
+
+
+def test_only_an_uncommitted_size_goes_into_the_baseline(wrongly_ported, scanned):
+    repo = wrongly_ported
+    repo.write("main.cu", repo.read("main.cu").replace("N 64", "N (1 << 4)").replace("= 7", "= 8"))
+    baseline = find_baseline(scanned(repo)._workspace, ())
+    assert (baseline.texts, baseline.edited) == ({"main.cu": SOURCE.replace("N 64", "N (1 << 4)")}, ("main.cu",))
+
+
+@pytest.mark.long
+def test_the_verdicts_that_follow(wrongly_ported):
+    repo = wrongly_ported
+    assert verify(repo)["outcome"] == "differs"
+    said = verify(shallow_clone(repo))
+    assert (said["status"], "shallow" in said["reasons"][0]) == (4, True)
+    repo.git("reset", "-q", "--hard", "HEAD^")
+    repo.write("main.cu", edit(repo, "N 64", "N 16")["main.cu"])
+    said = verify(repo)
+    assert (said["outcome"], said["baseline"]) == ("same", repo.git("rev-parse", "main")), said["summary"]
+    assert "uncommitted edit" in said["summary"]
+
+
+@pytest.mark.long
+def test_a_persons_edit_does_not_stand_in_for_a_line_that_does_not_build(make_repo):
+    repo = make_repo({"main.cu": SOURCE.replace("+ 1", "+ missing"), "Makefile": makefile("main.cu", "nvcc")})
+    repo.accept_all()
+    repo.commit(edit(repo, "missing", "7"))
+    assert "only with a person's edit at main.cu" in verify(repo)["reasons"][0]
