@@ -9,10 +9,12 @@ import pytest
 
 from tests.buildsys.test_makefiles import FLAGS
 from tests.repositories import PROGRAM, of_rule
-from workbench.building.recording.recorder import Snapshot, record
+from workbench.building.recording.recorder import record
 from workbench.building.result import Outcome
 from workbench.buildsys.commands import compilations_of, link_of
 from workbench.buildsys.project import Vendor
+from workbench.sandbox.contents import Contents
+from workbench.sandbox.sandbox import Sandboxes
 
 KERNEL = "#include <cuda_runtime.h>\n__global__ void idle() {}\nint main() { idle<<<1, 1>>>(); }\n"
 HOST = "#include <cuda_runtime.h>\nint count() { int n = 0; return cudaGetDeviceCount(&n) + n; }\n"
@@ -34,7 +36,8 @@ def port_makefiles(make_repo, scanned):
 def recorded(port, vendor, home):
     project, toolchain = port.plan_build().project, port.environment().toolchain
     recipe = project.recipe(vendor, ["gfx90a"], toolchain)
-    return record(Snapshot(port.root, sorted(port._workspace.tree.paths)), project, recipe, toolchain, home)
+    contents = Contents(port.root, sorted(port._workspace.tree.paths))
+    return record(contents, project, recipe, toolchain, Sandboxes(port.root, home, home, toolchain.launcher))
 
 
 def assert_same_program(port, sources):

@@ -108,7 +108,11 @@ def test_the_job_runs_what_was_verified_even_if_it_was_accepted_before(make_repo
     assert ("${{" in check, "||" in check, offers()) == (False, False, [])
     made = exported(repo, *options)
     public = made["description"] + repo.git("log", "-p", f"main..{made['branch']}")
-    assert ("abc123" in public, str(tmp_path) in public, "--tolerance 0.001" in made["description"]) == (False, False, True)
+    assert ("abc123" in public, str(tmp_path) in public, "--tolerance 0.001" in made["description"]) == (
+        False,
+        False,
+        True,
+    )
     assert all(each in public for each in ("fetch-depth: 0", "LICENSE_KEY: ${{ secrets.LICENSE_KEY }}"))
 
 
@@ -120,7 +124,8 @@ def test_a_description_replaces_no_text_of_a_persons(ported):
     def written():
         return Path(re.search(r"The description is in (.*)\.\n", repo.hipwb("export").stderr)[1])
 
-    assert (first := written()) == written()
+    first = written()
+    assert first == written()
     first.write_text("mine")
     assert (written().read_text().startswith("# Add support"), first.read_text()) == (True, "mine")
 

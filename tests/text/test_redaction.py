@@ -18,7 +18,10 @@ NAMES = st.text("abcXYZ019_.-é", min_size=1, max_size=6).map(lambda name: f"sec
         ("./app /home/me/project/src/in.dat /home/me/project/README", "./app ./in.dat ../README"),
         ("./app '/home/me/my client/in.dat' > /dev/null", "./app 'LOCAL_PATH' > /dev/null"),
         ("cat /home/me/project-2/x ~/y", "cat LOCAL_PATH LOCAL_PATH"),
-        ("make USE_HIP=1 HIP_ARCH=gfx90a MODE=fast LICENSE_KEY=abc123xyz", "make USE_HIP=1 HIP_ARCH=gfx90a MODE=fast LICENSE_KEY=…"),
+        (
+            "make USE_HIP=1 HIP_ARCH=gfx90a MODE=fast LICENSE_KEY=abc123xyz",
+            "make USE_HIP=1 HIP_ARCH=gfx90a MODE=fast LICENSE_KEY=…",
+        ),
         ("cmake '-Dtoken:STRING=a b' -DFAST=ON", "cmake '-Dtoken:STRING=…' -DFAST=ON"),
         ("error: abc123xyz has expired", "error: … has expired"),
         ("12 GB/s, 1/2 and/or https://example.com/a/b", "12 GB/s, 1/2 and/or https://example.com/a/b"),

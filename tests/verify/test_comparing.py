@@ -29,7 +29,7 @@ def of_text(expected, found, *, tolerance=0, **experiments):
 
 def mismatch(expected, found, used=None, *, types=(INT, FLOAT), tolerance=0, **experiments):
     def as_bytes(values):
-        return np.ascontiguousarray(values).view(np.uint8)
+        return np.ravel(values).view(np.uint8)
 
     witnesses = [(Varied[name.upper()], as_bytes(values)) for name, values in experiments.items()]
     circumstances = Circumstances((0, FRESH), types, tolerance)
@@ -139,7 +139,19 @@ def test_a_zero_that_the_baseline_has_written_is_not_unwritten_memory():
 
 @pytest.mark.parametrize(
     "line",
-    ["Test FAILED", "test failed!", "Mismatch at 0: 3 vs 4", "Results do not match", "ERROR", "Error: bad sum", "3 errors", "errors: 17", "\x1b[31mIncorrect\x1b[0m", "2 tests failed out of 3", "5 failed, 0 skipped"],
+    [
+        "Test FAILED",
+        "test failed!",
+        "Mismatch at 0: 3 vs 4",
+        "Results do not match",
+        "ERROR",
+        "Error: bad sum",
+        "3 errors",
+        "errors: 17",
+        "\x1b[31mIncorrect\x1b[0m",
+        "2 tests failed out of 3",
+        "5 failed, 0 skipped",
+    ],
 )
 def test_a_program_says_that_it_fails(line):
     assert own_failure(["fine", line])
@@ -147,7 +159,17 @@ def test_a_program_says_that_it_fails(line):
 
 @pytest.mark.parametrize(
     "line",
-    ["100% tests passed, 0 tests failed out of 1", "Failures: 0", "no mismatches", "max error: 1.5e-7", "errors = 0", "Max ERROR: 0.001", "standard error 0.2", "fail_count 0", "PASS"],
+    [
+        "100% tests passed, 0 tests failed out of 1",
+        "Failures: 0",
+        "no mismatches",
+        "max error: 1.5e-7",
+        "errors = 0",
+        "Max ERROR: 0.001",
+        "standard error 0.2",
+        "fail_count 0",
+        "PASS",
+    ],
 )
 def test_a_program_does_not_say_that_it_fails(line):
     assert not own_failure([line])

@@ -12,7 +12,7 @@ from workbench.text.tree import FileTree
 WITHHELD_PATH = "LOCAL_PATH"
 WITHHELD_VALUE = "…"
 
-_STARTS_A_PATH = r"(?:(?<![\w.:/~$)}\]*<\\-])|(?<=\s-[A-Za-z])|(?<=[\w}]:)(?!//)|(?<=file://))"
+_STARTS_A_PATH = r"(?:(?<![\w.:/~$)}\]*\\-])|(?<=\s-[A-Za-z])|(?<=[\w}]:)(?!//)|(?<=file://))"
 # A quoted path may have spaces.
 _PATH = re.compile(rf"""(?<=')~?/[^'\n]*(?=')|(?<=")~?/[^"\n]*(?=")|{_STARTS_A_PATH}~?/(?:\\ |[^\s'"`:;,|&<>()”])+""")
 _ON_ANY_MACHINE = re.compile(

@@ -75,6 +75,7 @@ class Copy:
     launches: int  # before it, in its process
     thread: int
     location: Location | None
+    process: int  # counted in the order in which they began
 
     def place_at(self, offset: int) -> int:
         return self.place and self.place + offset // self.width * (self.pitch or self.width) + offset % self.width
@@ -88,6 +89,7 @@ class TracedLaunch:
     file: Path
     offset: int
     count: int
+    process: int
 
 
 @dataclass
@@ -113,7 +115,7 @@ class _Reader:
         self._lanes = lanes
         self._kernels: dict[str, LaunchedKernel] = {}
 
-    def read(self, file: Path, records: list[dict[str, Any]]) -> None:
+    def read(self, process: int, file: Path, records: list[dict[str, Any]]) -> None:
         counts = {}
         for record in records:
             if record["event"] == "launch":
@@ -123,13 +125,14 @@ class _Reader:
                 keys = ("digest", "size", "offset", "stride", "place", "width", "pitch", "launches", "thread")
                 numbers = {key: record[key] for key in keys}
                 location = self._locator.of_host_call(record.get("stack", ""))
-                self.events.copies.append(Copy(file=file.with_suffix(".copies"), location=location, **numbers))
+                data = file.with_suffix(".copies")
+                self.events.copies.append(Copy(file=data, location=location, process=process, **numbers))
             elif record["event"] == "printed":
                 self.events.printed.append(record["digest"])
             elif record["event"] == "trace":
                 kernel, data = self._kernels[record["library"]], file.with_suffix(".writes")
-                trace = TracedLaunch(kernel, record["launch"], record["level"], data, record["offset"], record["count"])
-                self.events.traces.append(trace)
+                span = record["offset"], record["count"]
+                self.events.traces.append(TracedLaunch(kernel, record["launch"], record["level"], data, *span, process))
             else:
                 self.events.incidents.append(self._incident(record))
         for library, count in counts.items():
@@ -161,8 +164,8 @@ def read_events(folder: Path, maps: Mapping[str, KernelMap], locator: Locator, l
     processes = [(file, records) for file in folder.glob("*.events") if (records := list(_records(file)))]
     locator.look_up(each["stack"] for _, records in processes for each in records if "stack" in each)
     reader = _Reader(maps, locator, lanes)
-    for file, records in sorted(processes, key=lambda each: each[1][0]["time"]):
-        reader.read(file, records)
+    for process, (file, records) in enumerate(sorted(processes, key=lambda each: each[1][0]["time"])):
+        reader.read(process, file, records)
     events = reader.events
     # An unrolled loop has many sites on one line.
     # A write is worse than the read before it on the same line.

@@ -34,7 +34,8 @@ def stores_of(copy: Copy, launches: Sequence[TracedLaunch]) -> list[Stores]:
     """The last launch first. `launches` are traced with the copy's allocation watched."""
     found: list[Stores] = []
     taken = np.zeros(0, np.int64)
-    for launch in sorted((each for each in launches if each.number < copy.launches), key=lambda each: -each.number):
+    earlier = (each for each in launches if each.process == copy.process and each.number < copy.launches)
+    for launch in sorted(earlier, key=lambda each: -each.number):
         writes = writes_of(launch)
         offsets = writes["place"].astype(np.int64) - copy.place
         is_kept = (offsets >= 0) & (offsets + writes["size"] <= copy.size) & ~np.isin(offsets, taken)
