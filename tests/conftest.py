@@ -35,7 +35,7 @@ def own_home(tmp_path, request, monkeypatch):
     (home / ".gitconfig").write_text("[user]\nname = Porter\nemail = porter@example.com\n")
     proves = request.node.get_closest_marker("proves") or os.environ.get("PROVE")  # that takes seconds for each commit
     (home / ".config/hipwb").mkdir(parents=True)
-    settings = f'writable = ["{shared_folder()}/headers"]\n' + "prove = false\n" * (not proves)
+    settings = f'writable = ["{shared_folder()}/headers", "{tmp_path}/signals"]\n' + "prove = false\n" * (not proves)
     (home / ".config/hipwb/config.toml").write_text(settings)
     for name in list(os.environ):
         if name.startswith(("GIT_", "XDG_", "MAKE", "MFLAGS", "TMUX")) or name in PERSONAL_VARIABLES:
@@ -46,6 +46,13 @@ def own_home(tmp_path, request, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
     return home
+
+
+@pytest.fixture
+def signals(tmp_path):
+    """A folder in which a confined command can leave files for the test."""
+    (folder := tmp_path / "signals").mkdir()
+    return folder
 
 
 @pytest.fixture(autouse=True)

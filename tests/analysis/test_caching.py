@@ -40,7 +40,7 @@ def test_after_any_edits_it_is_what_a_fresh_scan_finds(seed, make_repo, scanned,
     for step, path in enumerate(chance.sample([*VERSIONS, "main.cu", "main.cu"], len(VERSIONS) + 2)):
         repo.write(path, chance.choice([text for text in VERSIONS[path] if text != repo.read(path)]))
         live.take_in([str(repo.root / path)])
-        live.scanner.wait()
+        live._workspace.scanner.wait()
         results = []
         for cache in ("kept", f"empty{step}"):
             with monkeypatch.context() as patch:

@@ -79,14 +79,15 @@ def test_nothing_is_recorded_before_the_build_is_confirmed(make_repo, scanned, t
     assert not (tmp_path / "ran").exists()
 
 
-def test_the_original_is_recorded_again_only_when_a_build_file_changes(compared, tmp_path):
-    makefile = f"all:\n\techo $(USE_HIP) >> {tmp_path}/runs\n\t$(if $(USE_HIP),hipcc,nvcc) main.cu\n"
+def test_the_original_is_recorded_again_only_when_a_build_file_changes(compared):
+    makefile = "all:\n\t$(if $(USE_HIP),hipcc,nvcc) -DRECORDED_AT=$(shell date +%s%N) main.cu\n"
     repo, port, _ = compared({"Makefile": makefile})
-    for files, runs in (({"main.cu": PROGRAM + "// more\n"}, 2), ({"Makefile": makefile + "# more\n"}, 4)):
+    first = port.compare_builds(port.plan_build()).differences
+    assert "RECORDED_AT" in repr(first)
+    for files, is_kept in (({"main.cu": PROGRAM + "// more\n"}, True), ({"Makefile": makefile + "# more\n"}, False)):
         repo.commit(files)
         port.refresh()
-        port.compare_builds(port.plan_build())
-        assert len((tmp_path / "runs").read_text().splitlines()) == runs
+        assert (port.compare_builds(port.plan_build()).differences == first) == is_kept
 
 
 def test_a_makefile_is_recorded_without_cuda_and_gives_libclang_its_flags(make_repo, scanned, monkeypatch):

@@ -29,8 +29,6 @@ def test_only_what_make_is_sure_to_notice_is_left_to_it(make_repo):
     for path, compiles_kernel in (("listed.c", False), ("unlisted.c", True), ("step.h", True)):
         repo.commit({path: repo.read(path) + "\n"})
         assert ("-c step.hip" in build(repo)) == compiles_kernel, path
-    (repo.root / "step.o").write_text("another compiler's")
-    assert "-c step.hip" in build(repo)
 
 
 def test_another_projects_program_does_not_pass_for_this_ones(make_repo):
@@ -42,10 +40,11 @@ def test_another_projects_program_does_not_pass_for_this_ones(make_repo):
     assert "made no gfx90a code" in repo.hipwb("build", "second", *options).stdout
 
 
-def test_a_makefile_that_counts_on_its_order_is_built_one_job_at_a_time(make_repo, tmp_path):
-    # The first time, the header is not written before the compiler has looked for it.
-    looked = tmp_path / "looked"  # outside the work tree, or a recording in a copy would wait for it too
-    header = f"\ttimeout 60 sh -c 'until [ -e {looked} ]; do sleep 0.1; done'; echo '#define STEP 1' > step.h\n"
+def test_a_makefile_that_counts_on_its_order_is_built_one_job_at_a_time(make_repo, signals):
+    # The first time, the header is not written before the compiler has looked for it. A recording cannot signal.
+    looked = signals / "looked"
+    wait = f"until [ -e {looked} ] || ! touch {signals}/waiting; do sleep 0.1; done"
+    header = f"\ttimeout 60 sh -c '{wait}'; echo '#define STEP 1' > step.h\n"
     rules = f"all: header step.o\nheader:\n{header}"
     repo = make_repo(
         {

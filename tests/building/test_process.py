@@ -20,8 +20,8 @@ def start(port):
 @pytest.mark.parametrize(
     "wrapper", ["timeout 300", "setsid --fork", "env -i", "trap '' TERM;"], ids=lambda wrapper: wrapper.split()[0]
 )
-def test_a_cancelled_build_leaves_no_process(wrapper, make_repo, scanned, tmp_path):
-    noted = tmp_path / "pid"
+def test_a_cancelled_build_leaves_no_process(wrapper, make_repo, scanned, signals):
+    noted = signals / "pid"
     command = (
         f"{wrapper} /bin/sh -c 'echo $$ > {noted}.new; /bin/mv {noted}.new {noted}; exec /bin/sleep 300'; sleep 300"
     )
@@ -46,8 +46,8 @@ def test_a_flood_is_cut_on_disk_and_its_last_error_is_kept(make_repo, scanned, m
     assert (build.status, [str(each.location) for each in port.problems()]) == (2, ["main.cu:3"])
 
 
-def test_a_port_that_is_killed_while_it_builds_is_joined_by_the_next(make_repo, tmp_path):
-    repo, runs, gate = make_repo(SMALL), tmp_path / "runs", tmp_path / "gate"
+def test_a_port_that_is_killed_while_it_builds_is_joined_by_the_next(make_repo, signals):
+    repo, runs, gate = make_repo(SMALL), signals / "runs", signals / "gate"
     command = f"echo run >> {runs}; until [ -e {gate} ]; do sleep 0.05; done; make USE_HIP=1"
     words = [HIPWB, "port", "--arch", "gfx90a", "--yes", "--build-command", command]
     with subprocess.Popen(words, cwd=repo.root, stderr=subprocess.DEVNULL) as first:

@@ -9,7 +9,6 @@ from tests.repositories import SMALL, Repo, of_rule
 from workbench.collab import sync
 from workbench.collab.decisions import Decisions, Kind
 from workbench.errors import WorkbenchError
-from workbench.session.sharing import sync_port
 from workbench.vcs.repository import Repository
 
 
@@ -34,35 +33,35 @@ def test_work_done_apart_is_merged_and_opposite_decisions_are_shown(clones, scan
     assert "Claimed" in clones.bo.hipwb("claim", makefile.id).stdout
     bo.decide(Kind.NOTE, [makefile], "mine")
     assert clones.remote.git("for-each-ref", "--format=%(refname)") == "refs/heads/main"
-    assert sync_port(ann, None) == ["Sent 2 decisions to origin.", "Sent 2 commits to origin."]
+    assert ann.sync(None) == ["Sent 2 decisions to origin.", "Sent 2 commits to origin."]
     sent = clones.ann.git("rev-parse", "HEAD")
     said = clones.bo.hipwb("sync").stdout
     assert "Received 2 commits" in said
     assert "Ann accepted it" in said
     assert "Bo rejected it (it is *generated*)" in said
-    sync_port(ann, None)
+    ann.sync(None)
     assert clones.ann.git("rev-parse", "HEAD") == clones.bo.git("rev-parse", "HEAD")
-    assert ann.repository.is_ancestor(sent, "HEAD")
+    assert ann._workspace.repository.is_ancestor(sent, "HEAD")
     assert clones.ann.read("hip_compat/cuda_to_hip.h").count("#define") == 2
     assert [each["id"] for each in clones.ann.findings("scan", "--quick", "--owner", "bo")] == [makefile.id]
     report = clones.ann.hipwb("report").stdout
     assert all(text in report for text in ("## Disputed", r"it is \*generated\*", "claimed by Bo)\n  - Bo: mine"))
     assert "Settled" in clones.ann.hipwb("accept", launch[0].id).stdout
-    sync_port(ann, None)
-    assert sync_port(bo, None) == ["Received 1 decision from origin."]
+    ann.sync(None)
+    assert bo.sync(None) == ["Received 1 decision from origin."]
     assert bo.disputes() == []
 
 
 def test_a_conflict_in_code_changes_no_file_and_says_what_to_do(clones, scanned):
     ann, bo = scanned(clones.ann), scanned(clones.bo)
     ann.accept(of_rule(ann.findings(), "spaced-launch"))
-    sync_port(ann, None)
+    ann.sync(None)
     clones.bo.git("switch", "-qc", "hip-port")
     clones.bo.commit({"main.cu": SMALL["main.cu"].replace("<1, 32", "<2, 64")})
     clones.bo.write("notes.txt", "unsaved\n")
     files, head = clones.bo.state()[0], clones.bo.git("rev-parse", "HEAD")
     with pytest.raises(WorkbenchError, match=r"conflict in main\.cu.*git merge origin/hip-port"):
-        sync_port(bo, None)
+        bo.sync(None)
     assert (clones.bo.state()[0], clones.bo.git("rev-parse", "HEAD")) == (files, head)
     assert clones.remote.git("rev-parse", "hip-port") == clones.ann.git("rev-parse", "HEAD")
 
@@ -70,7 +69,7 @@ def test_a_conflict_in_code_changes_no_file_and_says_what_to_do(clones, scanned)
 def test_a_newcomer_gets_the_branch_and_no_remote_is_told(clones, scanned, make_repo):
     ann = scanned(clones.ann)
     ann.accept(of_rule(ann.findings(), "spaced-launch"))
-    sync_port(ann, None)
+    ann.sync(None)
     assert "Switched to hip-port" in clones.bo.hipwb("sync").stdout
     assert "<<<" in clones.bo.read("main.cu")
     assert "git remote add origin" in make_repo(SMALL, "alone").hipwb("sync").stderr

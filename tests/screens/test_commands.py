@@ -39,7 +39,8 @@ def test_scan_prints_the_documented_json_and_changes_nothing(make_repo):
 @pytest.mark.parametrize("style", ["dual", "convert"])
 def test_port_builds_from_a_clean_clone_and_is_done_the_second_time(style, demo):
     done = demo.hipwb(*PORT, "--review", "--arch", "gfx1030", "--style", style)
-    compared, built = done.stdout.splitlines()
+    compared, products, built = done.stdout.splitlines()
+    assert products.startswith("The products are in ")
     assert (done.returncode, built) == (0, "Built: heat-plate holds gfx90a, gfx1030 code (compiled, not run).")
     assert compared.endswith("no difference.")
     tip = demo.git("rev-parse", "HEAD")

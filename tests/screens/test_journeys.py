@@ -101,12 +101,12 @@ def test_a_fix_to_an_edited_file_asks_first(make_repo):
     assert repo.git("diff", "--numstat") == "1\t0\tmain.cu"
 
 
-def test_log_streams_searches_jumps_and_cancels(make_repo, tmp_path):
+def test_log_streams_searches_jumps_and_cancels(make_repo, signals):
     repo = make_repo({"main.cu": "int first;\n__global__ void k() { threadIdx.x; }\nint wrong = ;\n"})
     script = (
         "echo 'main.cu:3:13: error: expected expression [red]'; seq -f 'step %g' 40; "
         "printf '\\033]0;title\\007\\033[2J'; "
-        f"echo waiting; sleep 600 & echo $! > {tmp_path}/pid; wait"
+        f"echo waiting; sleep 600 & echo $! > {signals}/pid; wait"
     )
     with Terminal(repo, "--arch", "gfx90a", "--build-command", script, "--yes", size=(120, 40)) as app:
         app.expect("analysed")
@@ -121,7 +121,7 @@ def test_log_streams_searches_jumps_and_cancels(make_repo, tmp_path):
         app.click("✗main.cu:3:13", "▶5 int wrong = ;")
         app.press("f", "following", "step 40")
         app.press("x", "cancelled")
-    status = Path("/proc", (tmp_path / "pid").read_text().strip(), "stat")
+    status = Path("/proc", (signals / "pid").read_text().strip(), "stat")
     assert not status.exists() or status.read_text().split()[2] == "Z"
 
 

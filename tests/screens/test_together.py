@@ -13,17 +13,19 @@ from tests.repositories import HIPWB, SMALL, of_rule, require
 from tests.terminal import Terminal
 from workbench.errors import WorkbenchError
 
-# It prints a line, and goes on only when the test has made a file.
-GATED = "echo first 'half'; until [ -e ../go ]; do sleep 0.1; done; echo second 'half'; exit 1"
-OPTIONS = ("--arch", "gfx90a", "--yes", "--build-command", GATED)
+
+def gated(gate):
+    """Options for a build that prints a line, and goes on only when the test has made that file."""
+    command = f"echo first 'half'; until [ -e {gate} ]; do sleep 0.1; done; echo second 'half'; exit 1"
+    return "--arch", "gfx90a", "--yes", "--build-command", command
 
 
 def test_two_people_see_each_other_follow_and_share_a_build(make_repo, tmp_path, monkeypatch):
     repo = make_repo(SMALL)
     monkeypatch.setenv("NO_COLOR", "1")
     with (
-        Terminal(repo, "--as", "Ann <ann@example.com>", *OPTIONS, size=(120, 40)) as ann,
-        Terminal(repo, "--as", "Bo", *OPTIONS, size=(120, 40)) as bo,
+        Terminal(repo, "--as", "Ann <ann@example.com>", *gated(tmp_path / "go"), size=(120, 40)) as ann,
+        Terminal(repo, "--as", "Bo", *gated(tmp_path / "go"), size=(120, 40)) as bo,
     ):
         ann.expect("analysed", "Bo at ")
         bo.expect("analysed", "Ann at ")
@@ -68,14 +70,14 @@ def test_both_accepting_one_fix_makes_one_commit(make_repo, scanned):
         ann.accept(hers)
         with pytest.raises(WorkbenchError, match="Porter has accepted this already"):
             bo.accept(his)
-        bo.scanner.wait()
+        bo._workspace.scanner.wait()
     assert repo.git("rev-list", "--count", "main..") == "2"
 
 
 def test_a_dropped_connection_loses_neither_the_place_nor_the_build(ssh, make_repo, tmp_path):
     repo = make_repo(SMALL)
     variables = (f"{name}={os.environ[name]}" for name in ("HOME", "LC_ALL", "PATH", "XDG_CACHE_HOME", "TMPDIR"))
-    remote = shlex.join(["env", *variables, HIPWB, str(repo.root), *OPTIONS])
+    remote = shlex.join(["env", *variables, HIPWB, str(repo.root), *gated(tmp_path / "go")])
     with Terminal(repo, "-t", *ssh, remote, program="ssh") as app:
         app.expect("analysed")
         app.filter("runtime-name")

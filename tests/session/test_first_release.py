@@ -22,7 +22,8 @@ def release(tmp_path_factory):
     require(project.run("sh", "-fc", unpack).returncode == 0, f"the project's history, back to {RELEASE}")
 
     def run(repo, script, *words):
-        done = repo.run(sys.executable, "-c", script, *words, env={**os.environ, "PYTHONPATH": str(folder)})
+        variables = {**os.environ, "PYTHONPATH": str(folder), "XDG_CONFIG_HOME": str(folder)}  # it knows fewer settings
+        done = repo.run(sys.executable, "-c", script, *words, env=variables)
         assert done.returncode == 0, done.stderr
         return done.stdout
 

@@ -118,10 +118,11 @@ def test_a_launcher_probes_builds_and_parses_in_another_root(place_for, scanned)
     assert "app holds gfx942 code" in repo.hipwb("port", "--arch", "gfx942", "--yes").stdout
 
 
-def test_an_ssh_launcher_maps_paths_both_ways_and_cancels_the_other_side(ssh, make_repo, scanned, tmp_path):
+def test_an_ssh_launcher_maps_paths_both_ways_and_cancels_the_other_side(ssh, make_repo, scanned, tmp_path, signals):
     repo = make_repo({"a/main.cu": "int a;\n", "b/main.cu": "int b;\n"}, "my project")
     (tmp_path / "there").symlink_to(repo.root)
-    command = 'echo "$PWD/b/main.cu:1:1: error: it is $HIP_PLATFORM"; sleep 600 & echo $! > pid; echo started; wait'
+    complaint = 'echo "$PWD/b/main.cu:1:1: error: it is $HIP_PLATFORM"'
+    command = f"{complaint}; sleep 600 & echo $! > {signals}/pid; echo started; wait"
     port = scanned(
         repo,
         launcher=shlex.join(["ssh", *ssh]),
@@ -136,5 +137,5 @@ def test_an_ssh_launcher_maps_paths_both_ways_and_cancels_the_other_side(ssh, ma
     assert (str(port.problems()[0].location), port.problems()[0].message) == ("b/main.cu:1", "it is amd")
     build.cancel()
     build.finished.wait()
-    status = Path("/proc", repo.read("pid").strip(), "stat")
+    status = Path("/proc", (signals / "pid").read_text().strip(), "stat")
     assert not status.exists() or status.read_text().split()[2] == "Z"
