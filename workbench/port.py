@@ -22,7 +22,7 @@ from workbench.session import exporting, sharing, watching
 from workbench.session.autoport import AutoPort
 from workbench.session.committer import Committer
 from workbench.session.configuration import Environment
-from workbench.session.descriptions import save_description
+from workbench.session.exported_files import save_description, write_patches
 from workbench.session.exporting import Export
 from workbench.session.listing import Listed
 from workbench.session.messages import proof_text
@@ -415,7 +415,7 @@ class Port:
         return exporting.export(self._workspace, name, is_one_commit=is_one_commit, has_trailers=has_trailers)
 
     def write_patches(self, export: Export, folder: Path) -> list[str]:
-        return exporting.write_patches(self._workspace.repository, export, folder)
+        return write_patches(self._workspace, export, folder)
 
     def redactor(self) -> Redactor:
         """For any text that is to leave this machine."""

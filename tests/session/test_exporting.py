@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.repositories import of_rule
+from tests.repositories import HIPWB, of_rule
 from tests.verify.running import files_in, makefile, verify
 
 FILES = {
@@ -65,6 +65,25 @@ def test_topics_without_reverts_or_trailers_and_a_persons_own_commit_kept(ported
     assert "\n    make USE_HIP=1 HIP_ARCH=gfx90a\n" in made["description"]
     assert "- These files were not built for AMD GPUs as they stand." in made["description"]
     assert "- `main.cu:" in made["description"].partition("## Still open")[2]
+
+
+def test_patches_replace_an_earlier_exports_and_nobody_elses(ported, tmp_path):
+    repo, option = ported[0], f"--patches={tmp_path / 'patches'}"
+    assert len(exported(repo, option)["patches"]) > 1
+    (only,) = map(Path, exported(repo, option, "--squash")["patches"])
+    assert list(only.parent.iterdir()) == [only]
+    only.write_text("mine")
+    assert ("holds other patches" in repo.hipwb("export", option).stderr, only.read_text()) == (True, "mine")
+
+
+def test_an_export_that_is_killed_as_it_moves_the_branch_does_not_block_the_next(ported):
+    repo, _ = ported
+    hook = repo.root / ".git/hooks/reference-transaction"
+    hipwb = "$(ps -o ppid= $PPID)"
+    hook.write_text(f'#!/bin/sh\n[ $1 = committed ] && grep -q refs/heads/ && rm "$0" && kill -9 {hipwb}\nexit 0\n')
+    hook.chmod(0o755)
+    assert repo.run(HIPWB, "export").returncode == -9
+    assert exported(repo)["branch"] == "hip-port-export"
 
 
 def test_an_export_is_replaced_only_while_nobody_has_added_to_it(ported):

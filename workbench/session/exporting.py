@@ -1,7 +1,6 @@
 """Makes the branch for a pull request."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.session.topics import topics_of
@@ -11,7 +10,6 @@ from workbench.vcs.baseline import base_of_port, compat_folders, is_shallow
 from workbench.vcs.branch import check_branch_name
 from workbench.vcs.diffs import tree_diff
 from workbench.vcs.regrouping import regrouped
-from workbench.vcs.repository import Repository
 from workbench.vcs.trailers import PORTED_FROM, without_trailers
 
 _EXPORTS = "refs/hipwb/exports"  # each branch as it was exported, which tells whether a person has added to it
@@ -65,9 +63,8 @@ def export(workspace: Workspace, name: str | None, *, is_one_commit: bool, has_t
         made = regrouped(repository, base, head, topics)
         if lost := tree_diff(repository, head, tip := made[-1][0]):
             raise WorkbenchError(f"the export would differ in {lost[0].path}, so it was not made: please report this")
-        earlier = repository.resolve(f"refs/heads/{name}") or ""
-        repository.git("update-ref", "-m", "hipwb export", f"refs/heads/{name}", tip, earlier)
-        references.move(repository, f"{_EXPORTS}/{name}", tip, repository.resolve(f"{_EXPORTS}/{name}"))
+        branch = f"refs/heads/{name}", repository.resolve(f"refs/heads/{name}") or ""
+        references.move(repository, f"{_EXPORTS}/{name}", tip, repository.resolve(f"{_EXPORTS}/{name}"), branch)
     commits = []
     for commit, topic in made:
         subject, reason, *_ = (*without_trailers(topic.message).split("\n\n"), "")
@@ -75,9 +72,3 @@ def export(workspace: Workspace, name: str | None, *, is_one_commit: bool, has_t
         reason = "" if reason.startswith(("Co-authored-by", PORTED_FROM)) else " ".join(reason.split())
         commits.append(ExportedCommit(commit, " ".join(subject.split()), reason, paths))
     return Export(name, base, commits, sorted(workspace.edited_files))
-
-
-def write_patches(repository: Repository, made: Export, folder: Path) -> list[str]:
-    span = f"{made.base}..{made.commits[-1].id}"
-    options = ("--no-signature", "--no-cover-letter", "--no-ext-diff", "--no-textconv", "-o", str(folder.absolute()))
-    return repository.git("format-patch", *options, span, "--").splitlines()

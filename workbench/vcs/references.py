@@ -25,7 +25,11 @@ def commit_tree(
     )
 
 
-def move(repository: Repository, reference: str, tip: str, old: str | None) -> None:
-    """Only hipwb moves these, so a lock on one is a killed hipwb's."""
+def move(
+    repository: Repository, reference: str, tip: str, old: str | None, branch: tuple[str, str] | None = None
+) -> None:
+    """Only hipwb moves these, so a lock on one is a killed hipwb's. A `branch`, with its old tip, moves at once."""
     (repository.common_folder / f"{reference}.lock").unlink(missing_ok=True)
-    repository.git("update-ref", reference, tip, old or "")
+    updates = [(reference, old), *filter(None, [branch])]
+    lines = (f"update {name} {tip} {before}\n" if before else f"create {name} {tip}\n" for name, before in updates)
+    repository.git("update-ref", "-m", "hipwb", "--stdin", stdin="".join(lines))
