@@ -209,6 +209,16 @@ def test_the_trunk_does_not_become_the_ports_branch_by_a_merge(ported):
     assert Port(ported.root).branch_name == "hip-port"
 
 
+def test_a_file_into_which_git_writes_its_id(make_repo, scanned):
+    repo = make_repo({".gitattributes": "*.cu ident\n", "main.cu": f"// $Id$\n{PROGRAM}"})
+    (repo.root / "main.cu").unlink()
+    repo.git("checkout", ".")
+    before = repo.read("main.cu")
+    accept_launches(scanned(repo))
+    undo(repo, 1)
+    assert (repo.read("main.cu"), repo.git("status", "--porcelain"), repo.git("diff", "main")) == (before, "", "")
+
+
 @pytest.mark.parametrize("kind", ["lfs", "base64"])
 def test_files_behind_a_filter(kind, make_repo, scanned):
     repo = make_repo({".gitattributes": f"*.cu filter={kind}\n*.h filter={kind}\n"})

@@ -23,7 +23,8 @@ class Filters:
         if stored is None or path not in self.paths:
             return stored
         blob = self._repository.git("hash-object", "-w", "--stdin", "--no-filters", stdin=stored).strip()
-        return self._repository.git("cat-file", "--filters", f"--path={path}", blob)
+        text = self._repository.git("cat-file", "--filters", f"--path={path}", blob)
+        return text.replace(f"$Id: {blob} $", "$Id$")  # or every change would seem to touch that line
 
     def cleaned(self, path: str, text: str | None) -> str | None:
         return as_stored(self._repository, path, text) if text is not None and path in self.paths else text
