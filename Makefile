@@ -34,7 +34,8 @@ test-tools: setup
 	@tools/install-packages tmux screen g++ cmake ninja:ninja-build pgrep:procps ssh-keygen:openssh-client git-lfs
 
 toolchains: test-tools
-	tools/make-hip-root
+	tools/make-hip-root 5.7
+	tools/make-hip-root 6.4
 	$(BIN)/python -m tools.hip_toolchain
 	tools/install-nvcc
 

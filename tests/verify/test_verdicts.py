@@ -135,6 +135,7 @@ def test_a_written_file_is_compared(ported):
     ("command", "options", "reason"),
     [
         ("./app nothing", [], "the command launched no kernel"),
+        ("./app timed", [], "no result of any kernel reached the host"),
         ("./app crash", [], "the command fails in every run"),
         ("./app layout; echo Test FAILED", [], "every run prints “Test FAILED”"),
         ("./app layout; echo 'Results do not match'", [], "every run prints"),

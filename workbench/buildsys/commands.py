@@ -155,7 +155,7 @@ def _as_clang(words: Sequence[str]) -> Iterator[str]:
             parts = [each for part in parts for each in ("-Xarch_device", part)]
         elif listed := _NVCC_LISTS.fullmatch(word if not translation else ""):
             parts = [listed[1] + each.replace("\\,", ",") for each in re.split(r"(?<!\\),", listed[2])]
-        for part in parts:
+        for part in (each for each in parts if each != "-Xarch_host"):
             is_for_host = name not in ("G", "device-debug", "fmad", "ftz") and _is_code_generation(part)
             rest += ["-Xarch_host", part] if is_for_host else [part]
         rest += [nvcc_flags.SEPARATE_COMPILATION] * bool(translation and translation.separate)

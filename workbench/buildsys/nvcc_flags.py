@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from workbench.catalog.nvcc_options import ALL_DROPPED, REFUSED, RENAMED, names_in
+
 SEPARATE_COMPILATION = "-fgpu-rdc"
 _FAST_MATH = (
     "The AMD build goes without {flag}, so its results are more exact, and some kernels slower. hipcc's -ffast-math "
@@ -40,12 +42,11 @@ def _dropped(_: str) -> str:
 
 
 _WITH_VALUE: dict[str, Callable[[str], str]] = {
-    "Xcompiler compiler-options": _host_flags,
+    "Xcompiler compiler-options": lambda value: _FOR_HOST_ALONE.sub("-Xarch_host ", _host_flags(value)),
     "Xlinker linker-options": _linker_flags,
-    "arch gpu-architecture code gpu-code gencode generate-code": _dropped,
-    "Xptxas ptxas-options Xnvlink nvlink-options Xcudafe Xcicc Xfatbin Xarchive": _dropped,
-    "ccbin compiler-bindir maxrregcount cudart cudadevrt t threads split-compile target-dir keep-dir": _dropped,
-    "diag-suppress diag-warn diag-error dopt rdc relocatable-device-code prec-div prec-sqrt": _dropped,
+    " ".join([*names_in(ALL_DROPPED, with_value=True), "rdc", "relocatable-device-code"]): _dropped,
+    **{name[:-1]: f"-{short}{' ' * (len(short) > 1)}{{}}".format for name, short in RENAMED.items() if "=" in name},
+    **{name: f"-{name}={{}}".format for name in ("ftemplate-backtrace-limit", "ftemplate-depth")},
     "fmad": _choice(false="-ffp-contract=off"),
     "ftz": _choice(true="-fgpu-flush-denormals-to-zero"),
     "default-stream": _choice(per_thread="-fgpu-default-stream=per-thread"),
@@ -63,29 +64,19 @@ _WITH_VALUE: dict[str, Callable[[str], str]] = {
 _ALONE = {
     "G device-debug debug": "-g",
     "lineinfo generate-line-info": "-gline-tables-only",
-    "dc device-c compile": "-c",
-    "use_fast_math expt-relaxed-constexpr expt-extended-lambda extended-lambda Wno-deprecated-gpu-targets": "",
-    "res-usage resource-usage src-in-ptx source-in-ptx keep restrict dlto extra-device-vectorization": "",
-    "forward-unknown-to-host-compiler forward-unknown-to-host-linker forward-unknown-opts": "",
-    "allow-unsupported-compiler display-error-number err-no Wext-lambda-captures-this": "",
+    "dc device-c dw device-w compile": "-c",
+    " ".join(names_in(ALL_DROPPED, with_value=False)): "",
+    **{name: f"-{short}" for name, short in RENAMED.items() if "=" not in name},
 }
-_PERSONS = {"dlink", "device-link", "ptx", "cubin", "fatbin", "lib", "optix-ir"}
-_SHARED_NAMES = {
-    "arch",
-    "code",
-    "t",
-    "threads",
-    "Xlinker",
-    "Werror",
-    "std",
-    "x",
-    "G",
-    "debug",
-    "compile",
-    "keep",
-    "lib",
-}
-_SHARED_NAMES |= {"optimize", "machine", "output-file", "include-path", "library-path", "restrict", "dc"}
+# The Make driver has steps for some of these.
+_PERSONS = {*REFUSED.replace("=", "").split(), "dlink", "device-link", "ptx", "cubin", "fatbin", "lib"}
+_PERSONS |= {"options-file", "optf", "output-directory", "odir"}
+_SHARED_NAMES = re.compile(
+    r"\w\w?|arch|code|threads|Xlinker|Werror|std|debug|compile|keep|lib|optimize|machine|output-.*|include-path|library.*"
+    r"|restrict|time|lto|ldir|link|run|clean|cuda|verbose|profile|shared|m64|Wreorder|Wno-deprecated-declarations"
+    r"|save-temps|sanitize|dryrun|entries|preprocess|ftemplate-.*|frandom-seed|jobserver|no-compress|no-exceptions"
+)
+_FOR_HOST_ALONE = re.compile(r"(?<!\S)(?=-f\S*math|-ffp-contract=|-fcf-protection|-f(?:no-)?signed-zeros)")
 _with_value = {name: convert for names, convert in _WITH_VALUE.items() for name in names.split()}
 _alone = {name: text for names, text in _ALONE.items() for name in names.split()}
 _WARNING_KINDS = re.compile(
@@ -99,10 +90,10 @@ def translate(words: Sequence[str]) -> Translation | None:
     if not match:
         return None
     name, value = match[1], match[2]
-    nvcc_only = name not in _SHARED_NAMES
+    nvcc_only = not _SHARED_NAMES.fullmatch(name)
     if name in _PERSONS:
         return Translation(1, words[0], nvcc_only, _NO_EQUIVALENT.format(flag=words[0]))
-    if name in _alone and value is None:
+    if name in _alone and value is None and _alone[name] != words[0]:
         look_at = _FAST_MATH.format(flag=words[0]) if name == "use_fast_math" else ""
         return Translation(1, _alone[name], nvcc_only, look_at, separate=name in ("dc", "device-c"))
     if name not in _with_value or (value is None and len(words) < 2):

@@ -1,4 +1,4 @@
-"""What PTX's instructions on registers compute, in C++. Names in hip_compat:: are those of ptx_instructions.h."""
+"""What PTX's instructions on registers compute, in C++. Its helpers are in ptx_instructions.h."""
 
 from typing import NamedTuple
 
@@ -56,12 +56,12 @@ _FUNCTIONS = {"ex2": "exp2f", "lg2": "log2f", "sin": "__sinf", "cos": "__cosf", 
 _INTEGERS = (
     Form(rf"add\.{_INT}", "U=UU", "{0} + {1}"),
     Form(rf"sub\.{_INT}", "U=UU", "{0} - {1}"),
-    Form(r"add\.sat\.s32", "T=TT", "hip_compat::saturated<int>(double({0}) + {1})"),
-    Form(r"sub\.sat\.s32", "T=TT", "hip_compat::saturated<int>(double({0}) - {1})"),
+    Form(r"add\.sat\.s32", "T=TT", "hip_compat_saturated<int>(double({0}) + {1})"),
+    Form(r"sub\.sat\.s32", "T=TT", "hip_compat_saturated<int>(double({0}) - {1})"),
     Form(rf"mul\.lo\.{_INT}", "U=UU", "{0} * {1}"),
     Form(rf"mad\.lo\.{_INT}", "U=UUU", "{0} * {1} + {2}"),
-    Form(rf"mul\.hi\.{_INT}", "T=TT", "hip_compat::mul_hi<{T}>({0}, {1})"),
-    Form(rf"mad\.hi\.{_INT}", "U=TTU", "hip_compat::mul_hi<{T}>({0}, {1}) + {2}"),
+    Form(rf"mul\.hi\.{_INT}", "T=TT", "hip_compat_mul_hi<{T}>({0}, {1})"),
+    Form(rf"mad\.hi\.{_INT}", "U=TTU", "hip_compat_mul_hi<{T}>({0}, {1}) + {2}"),
     Form(r"mul\.wide\.[us](?:16|32)", "W=TT", "{W}({0}) * {1}"),
     Form(r"mad\.wide\.[us](?:16|32)", "W=TTW", "uint64_t({W}({0}) * {1}) + {2}"),
     Form(r"mul24\.lo\.u32", "T=TT", "({0} & 0xffffff) * ({1} & 0xffffff)"),
@@ -72,7 +72,7 @@ _INTEGERS = (
     Form(rf"min\.{_INT}", "T=TT", "{0} < {1} ? {0} : {1}"),
     Form(rf"max\.{_INT}", "T=TT", "{0} > {1} ? {0} : {1}"),
     Form(rf"sad\.{_INT}", "U=TTU", "{2} + ({0} < {1} ? {U}({1}) - {0} : {U}({0}) - {1})"),
-    Form(r"dp4a\.[us]32\.[us]32", "u=FTu", "hip_compat::dp4a({0}, {1}, {2})"),
+    Form(r"dp4a\.[us]32\.[us]32", "u=FTu", "hip_compat_dp4a({0}, {1}, {2})"),
     Form(r"vabsdiff4\.u32\.u32\.u32\.add", "u=uuu", "__vsadu4({0}, {1}) + {2}"),
     Form(r"v(?P<name>absdiff|min|max)(?P<count>[24])\.u32\.u32\.u32", "u=uuu", "__v{name}u{count}({0}, {1})"),
     Form(
@@ -80,25 +80,25 @@ _INTEGERS = (
         "T=TTT",
         "{then}({name}({0}, {1}), {2})",
     ),
-    Form(r"vshr\.u32\.u32\.u32\.clamp\.add", "u=uuu", "hip_compat::shr({0}, {1}) + {2}"),
-    Form(r"vshl\.u32\.u32\.u32\.clamp\.add", "u=uuu", "hip_compat::shl({0}, {1}) + {2}"),
+    Form(r"vshr\.u32\.u32\.u32\.clamp\.add", "u=uuu", "hip_compat_shr({0}, {1}) + {2}"),
+    Form(r"vshl\.u32\.u32\.u32\.clamp\.add", "u=uuu", "hip_compat_shl({0}, {1}) + {2}"),
 )
 # The hardware subtracts by adding the complement, so after a subtraction the flag is set where nothing was borrowed.
 _CARRYING = (
-    Form(rf"add\.cc\.{_LONG}", "U=UU", "hip_compat::add_cc({0}, {1}, {carry})"),
-    Form(rf"addc\.cc\.{_LONG}", "U=UU", "hip_compat::addc_cc({0}, {1}, {carry})"),
+    Form(rf"add\.cc\.{_LONG}", "U=UU", "hip_compat_add_cc({0}, {1}, {carry})"),
+    Form(rf"addc\.cc\.{_LONG}", "U=UU", "hip_compat_addc_cc({0}, {1}, {carry})"),
     Form(rf"addc\.{_LONG}", "U=UU", "{0} + {1} + {carry}"),
-    Form(rf"sub\.cc\.{_LONG}", "U=UU", "hip_compat::sub_cc({0}, {1}, {carry})"),
-    Form(rf"subc\.cc\.{_LONG}", "U=UU", "hip_compat::addc_cc({0}, ~{1}, {carry})"),
+    Form(rf"sub\.cc\.{_LONG}", "U=UU", "hip_compat_sub_cc({0}, {1}, {carry})"),
+    Form(rf"subc\.cc\.{_LONG}", "U=UU", "hip_compat_addc_cc({0}, ~{1}, {carry})"),
     Form(rf"subc\.{_LONG}", "U=UU", "{0} - {1} - !{carry}"),
-    Form(rf"mad(?P<c>c?)\.lo\.cc\.{_LONG}", "U=UUU", "hip_compat::add{c}_cc({0} * {1}, {2}, {carry})"),
+    Form(rf"mad(?P<c>c?)\.lo\.cc\.{_LONG}", "U=UUU", "hip_compat_add{c}_cc({0} * {1}, {2}, {carry})"),
     Form(
         rf"mad(?P<c>c?)\.hi\.cc\.{_LONG}",
         "U=TTU",
-        "hip_compat::add{c}_cc<{U}>(hip_compat::mul_hi<{T}>({0}, {1}), {2}, {carry})",
+        "hip_compat_add{c}_cc<{U}>(hip_compat_mul_hi<{T}>({0}, {1}), {2}, {carry})",
     ),
     Form(rf"madc\.lo\.{_LONG}", "U=UUU", "{0} * {1} + {2} + {carry}"),
-    Form(rf"madc\.hi\.{_LONG}", "U=TTU", "hip_compat::mul_hi<{T}>({0}, {1}) + {2} + {carry}"),
+    Form(rf"madc\.hi\.{_LONG}", "U=TTU", "hip_compat_mul_hi<{T}>({0}, {1}) + {2} + {carry}"),
 )
 _ON_BITS = (
     Form(rf"and\.{_BITS}", "T=TT", "{0} & {1}"),
@@ -109,7 +109,7 @@ _ON_BITS = (
     Form(r"or\.pred", "T=TT", "{0} || {1}"),
     Form(r"xor\.pred", "T=TT", "{0} != {1}"),
     Form(rf"not\.pred|cnot\.{_BITS}", "T=T", "!{0}"),
-    Form(rf"(?P<name>sh[lr])\.(?:{_BITS}|{_INT})", "T=Tu", "hip_compat::{name}({0}, {1})"),
+    Form(rf"(?P<name>sh[lr])\.(?:{_BITS}|{_INT})", "T=Tu", "hip_compat_{name}({0}, {1})"),
     Form(r"shf\.l\.wrap\.b32", "T=TTT", "(uint64_t({1}) << 32 | {0}) << {2} % 32 >> 32"),
     Form(r"shf\.r\.wrap\.b32", "T=TTT", "(uint64_t({1}) << 32 | {0}) >> {2} % 32"),
     Form(r"shf\.l\.clamp\.b32", "T=TTT", "(uint64_t({1}) << 32 | {0}) << min({2}, 32u) >> 32"),
@@ -117,12 +117,12 @@ _ON_BITS = (
     Form(r"(?P<name>popc|clz|brev)\.b32", "u=T", "__{name}({0})"),
     Form(r"(?P<name>popc|clz)\.b64", "u=T", "__{name}ll({0})"),
     Form(r"brev\.b64", "T=T", "__brevll({0})"),
-    Form(rf"bfind\.{_LONG}", "u=T", "hip_compat::bfind({0})"),
-    Form(rf"bfind\.shiftamt\.{_LONG}", "u=T", "hip_compat::bfind_shiftamt({0})"),
-    Form(rf"bfe\.{_LONG}", "T=Tuu", "hip_compat::bfe({0}, {1}, {2})"),
-    Form(r"bfi\.b(?:32|64)", "T=TTuu", "hip_compat::bfi({0}, {1}, {2}, {3})"),
-    Form(r"prmt\.b32", "T=TTT", "hip_compat::prmt({0}, {1}, {2})"),
-    Form(r"lop3\.b32", "T=TTTT", "hip_compat::lop3({0}, {1}, {2}, {3})"),
+    Form(rf"bfind\.{_LONG}", "u=T", "hip_compat_bfind({0})"),
+    Form(rf"bfind\.shiftamt\.{_LONG}", "u=T", "hip_compat_bfind_shiftamt({0})"),
+    Form(rf"bfe\.{_LONG}", "T=Tuu", "hip_compat_bfe({0}, {1}, {2})"),
+    Form(r"bfi\.b(?:32|64)", "T=TTuu", "hip_compat_bfi({0}, {1}, {2}, {3})"),
+    Form(r"prmt\.b32", "T=TTT", "hip_compat_prmt({0}, {1}, {2})"),
+    Form(r"lop3\.b32", "T=TTTT", "hip_compat_lop3({0}, {1}, {2}, {3})"),
 )
 _FLOATS = (
     *(Form(f"{name}{_FLOAT}", "T=TT", f"{{0}} {sign} {{1}}") for name, sign in _SIGNS.items()),
@@ -138,7 +138,7 @@ _FLOATS = (
     *(Form(rf"fma\.{ptx}\.f32", "T=TTT", f"__fmaf_{cuda}({{0}}, {{1}}, {{2}})") for ptx, cuda in _DIRECTIONS.items()),
     Form(r"(?:fma|mad)\.rn(?:\.ftz)?\.f32", "T=TTT", "fmaf({0}, {1}, {2})"),
     Form(r"(?:fma|mad)\.rn\.f64", "T=TTT", "fma({0}, {1}, {2})"),
-    Form(r"fma\.rn(?:\.ftz)?\.f16(?:x2)?", "T=TTT", "hip_compat::fma_of_halves({0}, {1}, {2})"),
+    Form(r"fma\.rn(?:\.ftz)?\.f16(?:x2)?", "T=TTT", "hip_compat_fma_of_halves({0}, {1}, {2})"),
     Form(rf"div{_FAST}\.f(?:32|64)", "T=TT", "{0} / {1}"),
     Form(rf"rcp{_FAST}\.f(?:32|64)", "T=T", "1 / {0}"),
     Form(rf"sqrt{_FAST}\.f32", "T=T", "sqrtf({0})"),
@@ -155,21 +155,21 @@ _FLOATS = (
 )
 _CONVERSIONS = (
     Form(rf"cvt\.{_ANY_INT}\.{_ANY_INT}", "F=T", "{F}({0})"),
-    Form(r"cvt\.sat\.[us](?:8|16|32)\.[us]\d+", "F=T", "hip_compat::saturated<{F}>({0})"),
+    Form(r"cvt\.sat\.[us](?:8|16|32)\.[us]\d+", "F=T", "hip_compat_saturated<{F}>({0})"),
     Form(rf"cvt(?:\.rn)?(?:\.ftz)?\.f(?:16|32|64)\.(?:f16|f32|f64|{_ANY_INT})", "F=T", "{F}({0})"),
     Form(r"cvt(?:\.ftz)?\.sat\.f32\.f32", "F=T", "fminf(fmaxf({0}, 0), 1)"),
     *(
         Form(
-            rf"cvt\.{ptx}(?:\.ftz|\.sat)*\.{_ANY_INT}\.f(?:32|64)", "F=T", f"hip_compat::saturated<{{F}}>({cpp}({{0}}))"
+            rf"cvt\.{ptx}(?:\.ftz|\.sat)*\.{_ANY_INT}\.f(?:32|64)", "F=T", f"hip_compat_saturated<{{F}}>({cpp}({{0}}))"
         )
         for ptx, cpp in _TO_WHOLE.items()
     ),
     *(Form(rf"cvt\.{ptx}(?:\.ftz)?\.(f32|f64)\.\1", "F=T", f"{cpp}({{0}})") for ptx, cpp in _TO_WHOLE.items()),
     Form(r"cvt\.rn\.f16x2\.f32", "F=TT", "{F}{_Float16({1}), _Float16({0})}"),
-    Form(r"cvt\.rn\.bf16\.f32", "F=T", "hip_compat::bfloat16_bits({0})"),
-    Form(r"cvt\.rn\.bf16x2\.f32", "F=TT", "hip_compat::bfloat16_bits({0}) << 16 | hip_compat::bfloat16_bits({1})"),
-    Form(r"cvt\.f32\.bf16", "F=T", "hip_compat::bits<float>(unsigned({0}) << 16)"),
-    Form(r"cvt\.rna\.tf32\.f32", "F=T", "hip_compat::tf32_bits({0})"),
+    Form(r"cvt\.rn\.bf16\.f32", "F=T", "hip_compat_bfloat16_bits({0})"),
+    Form(r"cvt\.rn\.bf16x2\.f32", "F=TT", "hip_compat_bfloat16_bits({0}) << 16 | hip_compat_bfloat16_bits({1})"),
+    Form(r"cvt\.f32\.bf16", "F=T", "hip_compat_bits<float>(unsigned({0}) << 16)"),
+    Form(r"cvt\.rna\.tf32\.f32", "F=T", "hip_compat_tf32_bits({0})"),
     Form(r"cvta(?:\.to)?\.global\.u64|mov\.\w+", "T=T", "{0}"),
     Form(r"cvta\.to\.shared(?:::cta)?\.u64", "T=T", "__cvta_generic_to_shared((const void *){0})"),
     Form(r"cvta\.shared(?:::cta)?\.u64", "T=T", "uint64_t(__cvta_shared_to_generic({0}))"),

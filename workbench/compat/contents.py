@@ -1,22 +1,26 @@
 """Which of the port's own headers supplies what."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 
+from workbench.catalog.names import in_hip_spelling
 from workbench.catalog.warps import TENSOR_CORES_HEADER
+from workbench.compat.excerpts import DIVISIBLE, parts_of
 from workbench.cxx.tokens import SourceFile, word
+from workbench.text.paths import GPU_SUFFIXES
 
 
 @dataclass(frozen=True)
 class Supplied:
     file: str
     what: str
-    names: str = ""  # a pattern for those that need it wherever the toolchain's headers lack them
+    names: str = ""  # a pattern for those that need it where the toolchain lacks them, beside what it declares
     stands_for: tuple[str, ...] = ()  # CUDA's headers
     error: str = ""  # a pattern for the errors that show it is needed, where no name can
     look_at: str = ""
-    is_divisible: bool = False  # its functions are independent and called by name, so only the used ones are supplied
+    follows: str = ""  # CUDA's header for the type that its functions take
 
 
 WARP = Supplied("warp.h", "32-lane warp functions")
@@ -31,6 +35,8 @@ BLAS = Supplied(
     error=r"call to 'hipblas\w+Ex'(?s:.*)from '(?:const )?hipDataType'",
     look_at="Before ROCm 6, the fast compute types and TF32 are computed in full precision: slower, and more exact.",
 )
+BFLOAT16_FUNCTIONS = Supplied("bfloat16_functions.h", "CUDA's functions for bfloat16", follows="cuda_bf16.h")
+HOST_LAYOUTS = Supplied("host_layouts.h", "CUDA's alignments for the host compiler")
 WARP_LANES = Supplied("warp_lanes.h", "the number of lanes in a warp")
 HALF_PAIRS = Supplied("half_pairs.h", "the members of pairs")
 FIRST_MEMBER = Supplied("first_member.h", "CUDA's meaning of one value in braces")
@@ -38,7 +44,7 @@ MIN_MAX = Supplied("min_max.h", "CUDA's min and max")
 DEVICE_ADDRESSES = Supplied("device_addresses.h", "CUdeviceptr as an integer")
 NARROWING = Supplied("narrowing.h", "nvcc's conversions in braces")
 LAUNCH_BOUNDS = Supplied("launch_bounds.h", "CUDA's meaning of __launch_bounds__")
-PTX_INSTRUCTIONS = Supplied("ptx_instructions.h", "what PTX's instructions compute", is_divisible=True)
+PTX_INSTRUCTIONS = Supplied("ptx_instructions.h", "what PTX's instructions compute")
 PTX_MATRICES = Supplied("ptx_matrices.h", "PTX's matrix instructions")
 TENSOR_CORES = Supplied(TENSOR_CORES_HEADER, "nvcuda::wmma", stands_for=("mma.h",))
 PLAIN_TEXTURES = Supplied(
@@ -65,12 +71,18 @@ SUPPLIED = (
     PLAIN_TEXTURES,
     Supplied("copies.h", "asynchronous copies", stands_for=("cuda_pipeline.h", "cuda_pipeline_primitives.h")),
     Supplied("group_copies.h", "a group's asynchronous copies", stands_for=("cooperative_groups/memcpy_async.h",)),
-    Supplied(
-        "address_spaces.h",
-        "the conversions of addresses",
-        r"__cvta_(?:generic_to_(?:shared|global)|(?:shared|global)_to_generic)",
-        is_divisible=True,
-    ),
+    Supplied("address_spaces.h", "the conversions of addresses"),
+    Supplied("scalar_functions.h", "CUDA's functions for numbers", r"d(?:add|sub|mul)|\w+2(?:u?int|u?ll|double)"),
+    Supplied("scalar_conversions.h", "CUDA's conversions of numbers"),
+    Supplied("round_mode.h", "the ways of rounding", r"cudaRound(?:Mode|Nearest|Zero|PosInf|MinInf)"),
+    Supplied("complex_functions.h", "CUDA's functions for complex numbers", follows="cuComplex.h"),
+    Supplied("half_functions.h", "CUDA's functions for halves", follows="cuda_fp16.h"),
+    BFLOAT16_FUNCTIONS,
+    HOST_LAYOUTS,
+    Supplied("launch_features.h", "the questions about clusters", r"cuda(?:GridDependency|TriggerProgrammatic)\w+"),
+    Supplied("surfaces.h", "CUDA's forms of surface reads and writes", r"surf\w+"),
+    Supplied("wide_vectors.h", "CUDA 13's wide vectors", r"\w+4_(?:16|32)a"),
+    Supplied("fp8_scales.h", "8-bit scales", r"__nv_(?:fp8|cvt)\w*_e8m0\w*"),
     Supplied("fp8.h", "8-bit floats", stands_for=("cuda_fp8.h",)),
     Supplied(
         "hints.h",
@@ -123,30 +135,10 @@ SUPPLIED = (
     ),
     Supplied("trap.h", "__trap and __brkpt", r"__(?:trap|brkpt)"),
     Supplied("sleep.h", "__nanosleep", r"__nanosleep"),
-    Supplied(
-        "cache_hints.h", "cache-hinted loads and stores", r"__(?:ld(?:c[agsv]|lu)|st(?:c[gs]|w[bt]))", is_divisible=True
-    ),
-    Supplied(
-        "packed_integers.h",
-        "packed-integer intrinsics",
-        r"__dp4a|__dp2a_(?:lo|hi)|__vi(?:add|b)?m(?:ax|in)3?_[su](?:32|16x2)(?:_relu)?"
-        r"|__v(?:(?:add|sub|neg|abs)(?:[su]s)?|haddu|(?:avg|absdiff|max|min|sad|(?:set|cmp)[gl][et])[su]"
-        r"|(?:set|cmp)(?:eq|ne))[24]",
-        is_divisible=True,
-    ),
-    Supplied(
-        "rounding.h",
-        "directed rounding",
-        r"__(?:[fd](?:add|sub|mul|div|rcp|sqrt)|fmaf)_r[duz]|__fmaf_ieee_rn",
-        is_divisible=True,
-    ),
+    Supplied("cache_hints.h", "cache-hinted loads and stores"),
+    Supplied("packed_integers.h", "packed-integer intrinsics"),
+    Supplied("rounding.h", "directed rounding"),
     Supplied("constants.h", "CUDA's mathematical constants", stands_for=("math_constants.h",)),
-    Supplied(
-        "half_math.h",
-        "the missing functions for halves",
-        r"__h(?:max|min)2?(?:_nan)?|__h(?:add|sub|mul)2?_rn|__hfma2?_relu|h2?tanh(?:_approx)?|__double2half",
-        is_divisible=True,
-    ),
     Supplied(
         "half_atomics.h", "atomicAdd for halves", error=r"call to 'atomicAdd'(?s:.*)from '(?:__half2?|half2?) \*'"
     ),
@@ -154,9 +146,6 @@ SUPPLIED = (
         "atomics.h",
         "the missing atomics",
         r"atomic(?:Add|Sub|Exch|Min|Max|Inc|Dec|CAS|And|Or|Xor)_block|atomic(?:Inc|Dec)_system",
-        error=r"call to 'atomic(?:CAS'(?s:.*)from '[^']*(?:short|uint16_t)|M(?:in|ax)'(?s:.*)from 'long long"
-        r"|Add'(?s:.*)from 'float[24]) \*'",
-        is_divisible=True,
     ),
     Supplied(
         "later_calls.h",
@@ -172,19 +161,60 @@ SUPPLIED = (
         r"|StreamGetCaptureInfo|GraphInstantiate|Memcpy(?:To|From)SymbolAsync)'",
     ),
 )
-# Of the names above. Those that begin with hip are HIP's own, of a later release: a rename leads to them.
-_BEGINNINGS = [re.compile(rf"{word(each)}\w*") for each in ("__", "atomic", "cu", "CU", "nv_bf", "htanh", "h2tanh")]
-
-
-def supplied_names(source: SourceFile) -> list[re.Match[str]]:
-    """In their order. One pattern for all would be tried at every word."""
-    found = (name for pattern in _BEGINNINGS for name in pattern.finditer(source.code) if supplier_of(name[0]))
-    return sorted(found, key=re.Match.start)
+_BEGINNINGS = ("__", "cu", "CU", "hipC", "nv_bf", "atomic", "surf")  # of nearly all names above
 
 
 @cache
+def _declared() -> dict[str, dict[Supplied, bool]]:
+    """For each name, the divisible headers that have it, and whether they replace a function of HIP's."""
+    found: dict[str, dict[Supplied, bool]] = defaultdict(dict)
+    for header in (each for each in SUPPLIED if each.file in DIVISIBLE):
+        for part in (each for each in parts_of(header.file) if each.is_public):
+            for name in part.declares:
+                found[name][header] = found[name].get(header, False) or part.replaces_hips
+    return dict(found)
+
+
+def declarers_of(name: str) -> list[Supplied]:
+    """Also those that only add an overload, for which the name is no reason to supply them."""
+    return list(_declared().get(in_hip_spelling(name), ()))
+
+
+def replaces_hips(header: Supplied, name: str) -> bool:
+    return _declared().get(in_hip_spelling(name), {}).get(header, False)
+
+
+@cache
+def suppliers_of(name: str) -> tuple[Supplied, ...]:
+    def is_needed(header: Supplied) -> bool:
+        is_named = re.fullmatch(header.names, name) is not None
+        if header.file not in DIVISIBLE:
+            return is_named
+        return header in declarers_of(name) and (is_named or name.startswith("__") or replaces_hips(header, name))
+
+    return tuple(filter(is_needed, SUPPLIED))
+
+
 def supplier_of(name: str) -> Supplied | None:
-    return next((each for each in SUPPLIED if re.fullmatch(each.names, name)), None)
+    return next(iter(suppliers_of(name)), None)
+
+
+@cache
+def _patterns() -> list[re.Pattern[str]]:
+    """One pattern for all would be tried at every word. A plain name, such as jn, counts only where it is called."""
+    plain = [name for name in _declared() if name.isidentifier() and not name.startswith(_BEGINNINGS)]
+    called = "|".join(name for name in plain if supplier_of(name) and not name.endswith(("_16a", "_32a")))
+    first_letters = "".join({name[0] for name in plain})
+    others = rf"\b(?=[{first_letters}])(?:(?:{called})(?=\s*\()|\w+4_(?:16|32)a\b)"
+    return [*(re.compile(rf"{word(each)}\w*") for each in _BEGINNINGS), re.compile(others)]
+
+
+def supplied_names(source: SourceFile) -> list[re.Match[str]]:
+    """In their order."""
+    may_be_on_device = source.path.endswith(GPU_SUFFIXES) or "__device__" in source.code or "__global__" in source.code
+    patterns = _patterns() if may_be_on_device else _patterns()[:-1]
+    found = (name for pattern in patterns for name in pattern.finditer(source.code) if supplier_of(name[0]))
+    return sorted(found, key=re.Match.start)
 
 
 @cache

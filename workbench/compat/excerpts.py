@@ -5,21 +5,42 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from workbench.compat.supplies import header_text
+from workbench.compat.supplies import header_text, with_its_includes
 from workbench.cxx.includes import reach
 from workbench.model import Supply
 from workbench.text.paths import join
 
+# Their functions are independent and called by name, so only the used ones are supplied.
+DIVISIBLE = (
+    *("address_spaces.h", "atomics.h", "bfloat16_functions.h", "cache_hints.h", "complex_functions.h", "conversions.h"),
+    *("half_functions.h", "launch_features.h", "packed_integers.h", "ptx_instructions.h", "rounding.h"),
+    *("scalar_conversions.h", "scalar_functions.h", "surfaces.h", "wide_vectors.h"),
+)
+
 _COMMENTS = r"(?://.*\n)*"
 _FRAME = re.compile(rf"{_COMMENTS}(?:#(?!define).*|namespace \w+ \{{|\}}  // namespace.*)\n+")
+_INCLUDE = re.compile(r'#include "(.+)"\n+')
 _MACRO = re.compile(r"(?m)^#define (\w+)(?:\(([^)]*)\))?((?:.*\\\n)*.*)")
-_DECLARED = re.compile(r"(?m)\binline [\w &*]*?(\w+)\(|(?:^|> )(?:using|enum|struct) (\w+) [={]")
+_DECLARED = re.compile(r"(?m)\binline [\w &*]*?(\w+)\(|(?:^|> |  )(?:using|enum|struct(?: alignas\(\w+\))?) (\w+) [={]")
+_OPERATOR = re.compile(r"\boperator\S+\(const (\w+) &")
+_ENUMERATORS = re.compile(r"(?m)^enum cuda\w+ \{(.*)\}")
 
 
-class _Part(NamedTuple):
+class Part(NamedTuple):
     text: str  # whole lines, with the comment before them and the blank lines after
-    declares: frozenset[str]  # none for the frame: guards, includes and namespaces, which every excerpt has
-    uses: frozenset[str]
+    declares: frozenset[str] = frozenset()  # none for the frame: guards and namespaces, which every excerpt has
+    uses: frozenset[str] = frozenset()
+    included: str = ""  # a supplied header, which is included only where a name of it is used
+    is_public: bool = False  # it has CUDA's names, and not helpers
+
+    @property
+    def replaces_hips(self) -> bool:
+        return "HIP_COMPAT_PREFERRED" in self.uses
+
+
+def operators_of(type: str) -> str:
+    """A name for them that no code uses, so that they are supplied only on request."""
+    return f"operators of {type}"
 
 
 def _split(text: str) -> Iterator[str]:
@@ -49,31 +70,43 @@ def _expanded(text: str, macros: dict[str, tuple[list[str], str]]) -> str:
 
 
 @cache
-def _parts(name: str) -> tuple[_Part, ...]:
-    text = header_text(name)
+def parts_of(header: str) -> tuple[Part, ...]:
+    text, is_public = header_text(header), True
     macros = {match[1]: (re.findall(r"\w+", match[2] or ""), match[3]) for match in _MACRO.finditer(text)}
     parts = []
     for each in _split(text):
-        if _FRAME.fullmatch(each):
-            parts.append(_Part(each, frozenset(), frozenset()))
+        if include := _INCLUDE.fullmatch(each):
+            theirs = (name for part in parts_of(include[1]) for name in part.declares if not name.isupper())
+            parts.append(Part(each, frozenset(theirs), included=include[1]))
+        elif _FRAME.fullmatch(each):
+            parts.append(Part(each))
+            is_public = "// namespace" in each or (is_public and "namespace hip_compat" not in each)
         elif macro := _MACRO.search(each):
-            parts.append(_Part(each, frozenset([macro[1]]), frozenset()))
+            parts.append(Part(each, frozenset([macro[1]])))
         else:
             code = _expanded(re.sub(r"//.*", "", each), macros)
-            declared = frozenset(function or kind for function, kind in _DECLARED.findall(code))
-            parts.append(_Part(each, declared, frozenset(re.findall(r"\w+", code))))
+            declared = {function or kind for function, kind in _DECLARED.findall(code)}
+            declared.update(map(operators_of, _OPERATOR.findall(code)))
+            declared.update(re.findall(r"\w+", "".join(_ENUMERATORS.findall(code))))
+            parts.append(Part(each, frozenset(declared), frozenset(re.findall(r"\w+", code)), is_public=is_public))
     return tuple(parts)
 
 
 @cache
 def excerpt(folder: str, header: str, name: str = "") -> tuple[Supply, ...]:
     """What declares the name, and all that this needs. Without a name, the whole header."""
-    parts = _parts(header)
+    if header not in DIVISIBLE:
+        return with_its_includes(folder, header)
+    parts = parts_of(header)
     declaring = [part for part in parts if part.declares]
 
-    def needs(part: _Part) -> list[_Part]:
+    def needs(part: Part) -> list[Part]:
         return [other for other in declaring if other.declares & part.uses]
 
     wanted = reach([part for part in declaring if name in part.declares] or declaring, needs)
     seed, outline = "".join(part.text for part in parts if not part.declares), tuple(part.text for part in parts)
-    return tuple(Supply(join(folder, header), seed, part.text.rstrip("\n"), outline) for part in wanted)
+    supplies = [Supply(join(folder, header), seed, part.text.rstrip("\n"), outline) for part in wanted]
+    used = frozenset[str]().union(*(part.uses for part in wanted))
+    for part in (each for each in wanted if each.included):
+        supplies += (supply for each in sorted(part.declares & used) for supply in excerpt(folder, part.included, each))
+    return tuple(dict.fromkeys(supplies))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from workbench.catalog.headers import HIP_RUNTIME, HIPCUB, RUNTIME_HEADERS
+from workbench.catalog.headers import HIP_RUNTIME, HIPCUB, INCLUDE_GUARDS, RUNTIME_HEADERS
 from workbench.catalog.libraries import LIBRARIES
 from workbench.compat import libcu, supplies
 from workbench.compat.contents import RUNTIME_COMPILATION, SUPPLIED, WARP
@@ -20,11 +20,15 @@ def overlay_headers(names: Iterable[tuple[str, str]]) -> dict[str, str]:
     texts = {header: supplies.stand_in_text(header, hip) for header, hip in headers.items()}
     texts[supplies.NAMES_HEADER] = supplies.header_text(supplies.NAMES_HEADER) + aliases
     texts["implicit.h"] = supplies.stand_in_text("cuda_runtime.h", HIP_RUNTIME)
+    texts |= {name: supplies.header_text(name) for name in supplies.header_names() if name not in texts}
     for own in SUPPLIED:
-        texts[own.file] = supplies.header_text(own.file)
-        texts |= dict.fromkeys(own.stands_for, f'#include "{OVERLAY}/{own.file}"\n')
+        included = f'#include "{OVERLAY}/{own.file}"\n'
+        texts |= {header: supplies.stand_in_text(header, HIP_RUNTIME) + included for header in own.stands_for}
+    for own in (each for each in SUPPLIED if each.follows):
+        texts[own.follows] += f'#include "{OVERLAY}/{own.file}"\n'
+    for macro, (header, _, _) in INCLUDE_GUARDS.items():
+        texts[header or supplies.NAMES_HEADER] += f"#define {macro}\n"
     texts |= {header: libcu.stand_in_text(header) for header in libcu.OWN_HEADERS}
-    texts |= {own: supplies.header_text(own) for own in libcu.OWN_HEADERS.values()}
     texts["implicit.h"] += f'#include "{WARP.file}"\n'
     texts["nvrtc.h"] += f'#include "{RUNTIME_COMPILATION.file}"\n'
     # libclang finds a file in memory only where the path, as it is written, needs no folder on disk.

@@ -13,6 +13,11 @@ HEADERS = Path(__file__).with_name("headers")
 
 
 @cache
+def header_names() -> list[str]:
+    return sorted(file.name for file in HEADERS.iterdir())
+
+
+@cache
 def header_text(name: str) -> str:
     return (HEADERS / name).read_text()
 

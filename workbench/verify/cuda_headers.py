@@ -10,14 +10,16 @@ from filelock import FileLock
 
 from workbench.catalog.headers import HIP_RUNTIME
 from workbench.catalog.names import catalog_names
-from workbench.compat.contents import WARP
+from workbench.compat.contents import HOST_LAYOUTS, WARP
 from workbench.compat.overlay import overlay_headers
+from workbench.compat.supplies import NAMES_HEADER, header_names, header_text
 from workbench.storage.cache import key_of
 from workbench.text.file import decode, encode
+from workbench.text.paths import COMPAT_FOLDER
 from workbench.toolchain.parser import OVERLAY
 from workbench.verify.llvm import Llvm
 
-WARP_HEADER = "#include <hipwb_warp.h>\n"
+_WARP_HEADER = "#include <hipwb_warp.h>\n"
 
 _SECONDS_KEPT_UNUSED = 86_400
 _OWN = Path(__file__).with_name("cuda")
@@ -47,6 +49,20 @@ def _copy_hips_headers(llvm: Llvm, folder: Path) -> None:
             file.write_bytes(encode(re.sub(pattern, replacement, decode(file.read_bytes()))))
 
 
+def without_ports_edits(path: str, text: str, folder: Path, there: str) -> str:
+    """What the baseline gets for a file of the port's hip_compat/. The port chooses names, and no meaning of any."""
+    name = path.rpartition(f"{COMPAT_FOLDER}/")[2]
+    if not (folder / name).is_file():
+        return text
+    mapped = set(re.findall(r"(?m)^#define (\w+)", text)) if name == NAMES_HEADER or name not in header_names() else ()
+    defines = re.finditer(r"(?m)^#define (\w+).*\n", (folder / NAMES_HEADER).read_text())
+    aliases = "".join(each[0] for each in defines if each[1] in mapped)
+    if name != NAMES_HEADER:
+        return f'#include "{there}/{name}"\n{aliases}'
+    included = {HOST_LAYOUTS.file, *re.findall(r'(?m)^#include "(.*?)"', text)}.intersection(header_names())
+    return header_text(name) + "".join(f"#include <{each}>\n" for each in sorted(included)) + aliases
+
+
 def cuda_headers(llvm: Llvm, home: Path) -> Path:
     """A folder that is searched after the port's own hip_compat/."""
     toolchain = llvm.toolchain
@@ -61,10 +77,10 @@ def cuda_headers(llvm: Llvm, home: Path) -> Path:
             names = ((each.cuda, each.hip) for each in catalog_names().values() if each.hip in toolchain.names)
             for path, text in overlay_headers((cuda, hip) for cuda, hip in names if hip).items():
                 name = path.removeprefix(f"{OVERLAY}/")
-                # The port's own copy of a supplied header comes first, and must not be joined by this one.
+                # So hip_compat/'s list of names comes first.
                 text = re.sub(rf'#include "(?:{re.escape(OVERLAY)}/)?(.*)"', r"#include <\1>", text)
                 (draft / name).parent.mkdir(parents=True, exist_ok=True)
-                (draft / name).write_text(WARP_HEADER if name == WARP.file else text)
+                (draft / name).write_text(_WARP_HEADER if name == WARP.file else text)
             draft.rename(folder)
         folder.touch()
     return folder

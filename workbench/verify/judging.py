@@ -192,13 +192,18 @@ class Judge:
                     faults[key] = replace(fault, runs=tuple(dict.fromkeys((*fault.runs, str(run)))))
         return list(faults.values())
 
+    def _shows_nothing_of_kernels(self) -> bool:
+        """Whether the reference gives all the same with its kernels switched off, as one that only times them does."""
+        idle = self._experiments.execute(replace(self._mode, is_idle=True))
+        return not compare_executions(Evidence(self._expected), idle, self._criteria).differences
+
     def _doubts_of_sameness(self) -> Iterator[Doubt]:
         executions = [_execution(run) for run in self._runs if not run.is_on_gpu]
         if not any(each.events.kernels or each.events.copies for each in executions if each.status == 0):
             yield Doubt(Reason.FAILS_EVERYWHERE if all(each.status for each in executions) else Reason.NO_KERNEL)
         elif not any(each.events.kernels for each in executions):
             yield Doubt(Reason.NO_KERNEL)
-        elif not any(each.events.copies or each.files or each.output.stat().st_size for each in executions):
+        elif not any(each.events.copies for each in executions) and self._shows_nothing_of_kernels():
             yield Doubt(Reason.NOTHING_SEEN)
         # The runs agree, but then the fault may be the emulator's. A check of the user's own has the last word.
         lines = heeded_lines(self._expected.output, self._expected, self._criteria.ignore_lines).values()

@@ -10,15 +10,14 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from workbench.compat.contents import WARP
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Location
 from workbench.sandbox.contents import Contents
 from workbench.storage import cache
 from workbench.text.file import decode, split_lines
-from workbench.text.paths import COMPAT_FOLDER, SOURCE_SUFFIXES, is_compat, is_inside
+from workbench.text.paths import SOURCE_SUFFIXES, is_compat, is_inside
 from workbench.verify.architecture import architectures_for
-from workbench.verify.cuda_headers import WARP_HEADER
+from workbench.verify.cuda_headers import without_ports_edits
 from workbench.verify.ptx import with_ptx_modelled
 from workbench.verify.run import Run
 
@@ -56,10 +55,13 @@ class Original:
         self.borrowed: frozenset[Hunk] = frozenset()
         self._contents = contents
         self._folder = folder
-        paths = (path for path in contents.files if path.endswith(SOURCE_SUFFIXES))
-        files = {path: contents.root / path for path in paths if not is_compat(path)}
-        self._ported = {path: decode(file.read_bytes()) for path, file in files.items() if file.is_file()}
-        self._ported |= {path: text for path, text in contents.replaced.items() if path in files and text is not None}
+        files = {
+            path: contents.root / path for path in contents.files if path.endswith(SOURCE_SUFFIXES) or is_compat(path)
+        }
+        texts = {path: decode(file.read_bytes()) for path, file in files.items() if file.is_file()}
+        texts |= {path: text for path, text in contents.replaced.items() if path in files and text is not None}
+        self._compat = {path: text for path, text in texts.items() if is_compat(path)}
+        self._ported = {path: text for path, text in texts.items() if not is_compat(path)}
         earlier = {path: text for path, text in before_port.items() if path.endswith(SOURCE_SUFFIXES)}
         self._texts = self._ported | {path: text for path, text in earlier.items() if not is_compat(path)}
         self._hunks = {path: list(self._hunks_of(path)) for path in earlier if path in self._ported}
@@ -84,10 +86,13 @@ class Original:
             lines[slice(*hunk.original)] = [self.ported_text(hunk), f"\n#line {hunk.original[1] + 1}\n"]
         return "".join(lines)
 
-    def _with_borrowed(self) -> Contents:
+    def _with_borrowed(self, run: Run, cuda_headers: Path) -> Contents:
         texts = {path: text for path in self._texts if (text := self._text(path)) != self._ported.get(path)}
-        warp_headers = (path for path in self._contents.files if path.endswith(f"{COMPAT_FOLDER}/{WARP.file}"))
-        return self._contents.with_texts({**texts, **dict.fromkeys(warp_headers, WARP_HEADER)})
+        there = run.sandbox.launcher.there(cuda_headers)
+        for path, ported in self._compat.items():
+            if (text := without_ports_edits(path, ported, cuda_headers, there)) != ported:
+                texts[path] = text
+        return self._contents.with_texts(texts)
 
     def _blamed(self, log: list[str]) -> set[Hunk]:
         places = {(posixpath.basename(found[1]), int(found[2])) for found in map(_DIAGNOSTIC.search, log) if found}
@@ -112,9 +117,9 @@ class Original:
 
     def build(self, run: Run, cuda_headers: Path) -> bool:
         memo = run.sandbox.home / "borrowed"
-        key = self._with_borrowed().key(self._folder, sorted(map(self.ported_text, self._all())))
+        key = self._with_borrowed(run, cuda_headers).key(self._folder, sorted(map(self.ported_text, self._all())))
         self.borrowed = next(iter(cache.load(memo, key)), frozenset())
-        while not run.build(self._with_borrowed(), cuda_headers):
+        while not run.build(self._with_borrowed(run, cuda_headers), cuda_headers):
             if (more := next((each for each in self._next_attempts(run) if each != self.borrowed), None)) is None:
                 return False
             self.borrowed = more
@@ -124,7 +129,7 @@ class Original:
     def build_as_other_release(self, run: Run, cuda_headers: Path) -> bool:
         """False also where no source asks for CUDA's release."""
         asks = any(map(_RELEASE_MACROS.search, self._texts.values()))
-        return asks and run.build(self._with_borrowed(), cuda_headers, [_OTHER_RELEASE])
+        return asks and run.build(self._with_borrowed(run, cuda_headers), cuda_headers, [_OTHER_RELEASE])
 
     def is_about_code(self, hunk: Hunk) -> bool:
         return not _PREAMBLE.fullmatch(self.texts_of(hunk))

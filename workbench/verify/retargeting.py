@@ -18,7 +18,7 @@ class Retargeter:
     def __init__(self, llvm: Llvm, runtime: RuntimeLibrary, like: Like, cache: Path) -> None:
         self._llvm = llvm
         self._runtime = runtime
-        self._options = Options(like, runtime.services)
+        self._options = Options(like, runtime.services, has_rough_roots=llvm.version < 18)
         self._cache = cache / runtime.folder.name
         self._code_objects: dict[str, CodeObject] = {}
         self.maps: dict[str, KernelMap] = {}  # by the path of the kernel's library, as the program knows it

@@ -1,21 +1,13 @@
 # nvcc's flags, and what each becomes for clang. A flag that is not named here is passed on as it is.
 cmake_policy(VERSION 3.21)
 
-string(JOIN "|" HIP_COMPAT_DROPPED_FLAGS
-  use_fast_math # clang's -ffast-math is no equivalent: it also reorders sums, and assumes that there is no NaN
-  expt-relaxed-constexpr expt-extended-lambda extended-lambda Wno-deprecated-gpu-targets Wext-lambda-captures-this
-  res-usage resource-usage src-in-ptx source-in-ptx keep restrict dlto extra-device-vectorization compile
-  forward-unknown-to-host-compiler forward-unknown-to-host-linker forward-unknown-opts
-  allow-unsupported-compiler display-error-number err-no)
-string(JOIN "|" HIP_COMPAT_DROPPED_FLAGS_WITH_VALUE
-  arch gpu-architecture code gpu-code gencode generate-code
-  Xptxas ptxas-options Xnvlink nvlink-options Xcudafe Xcicc Xfatbin Xarchive
-  ccbin compiler-bindir maxrregcount cudart cudadevrt t threads split-compile target-dir keep-dir
-  diag-suppress diag-warn diag-error dopt prec-div prec-sqrt
-  Xlinker linker-options library-path) # these flags only ever compile
+set(HIP_COMPAT_DROPPED_FLAGS "Wno-deprecated-gpu-targets|dlink-time-opt|dlto|lto|gen-opt-lto|extra-device-vectorization|restrict|jobserver|extensible-whole-program|ewp|no-compress|relocatable-ptx|reloc-ptx|keep-device-functions|no-device-link|nodlink|augment-host-linker-script|aug-hls|allow-unsupported-compiler|dont-use-profile|noprof|resource-usage|res-usage|source-in-ptx|src-in-ptx|keep|save-temps|objdir-as-tempdir|objtemp|verbose|display-error-number|err-no|no-display-error-number|no-err-no|Wdefault-stream-launch|Wmissing-launch-bounds|Wext-lambda-captures-this|expt-relaxed-constexpr|extended-lambda|expt-extended-lambda|forward-unknown-opts|link|forward-unknown-to-host-compiler|forward-unknown-to-host-linker|no-host-device-initializer-list|nohdinitlist|no-host-device-move-forward|nohdmoveforward|use-local-env|force-cl-env-setup|no-align-double|use_fast_math")
+set(HIP_COMPAT_DROPPED_FLAGS_WITH_VALUE "gpu-architecture|arch|gpu-code|code|generate-code|gencode|ptxas-options|Xptxas|nvlink-options|Xnvlink|archive-options|Xarchive|Xcudafe|Xcicc|Xfatbin|maxrregcount|dopt|Ofast-compile|Ofc|split-compile|split-compile-extended|jump-table-density|jtd|entries|e|threads|t|compress-mode|frandom-seed|device-stack-protector|sanitize|static-global-template-stub|device-entity-has-hidden-visibility|host-linker-script|hls|compiler-bindir|ccbin|archiver-binary|arbin|cudart|cudadevrt|libdevice-directory|ldir|target-directory|target-dir|optimization-info|opt-info|keep-dir|time|fdevice-time-trace|diag-error|diag-suppress|diag-warn|brief-diagnostics|brief-diag|input-drive-prefix|idp|dependency-drive-prefix|ddp|drive-prefix|dp|qpp-config|prec-div|prec-sqrt")
+set(HIP_COMPAT_RENAMED_FLAGS " preprocess:E generate-dependencies:M generate-nonsystem-dependencies:MM generate-dependencies-with-compile:MD generate-nonsystem-dependencies-with-compile:MMD generate-dependency-targets:MP dependency-output:MF dependency-target-name:MT undefine-macro:U system-include:isystem library:l profile:pg no-exceptions:fno-exceptions noeh:fno-exceptions disable-warnings:w relocatable-link:r shared:shared m64:m64 Wreorder:Wreorder Wno-deprecated-declarations:Wno-deprecated-declarations")
 string(JOIN "|" HIP_COMPAT_FLAGS_WITH_VALUE ${HIP_COMPAT_DROPPED_FLAGS_WITH_VALUE}
   Xcompiler compiler-options rdc relocatable-device-code fmad ftz default-stream std x
-  include-path isystem system-include define-macro pre-include output-file optimize machine)
+  include-path isystem define-macro pre-include output-file optimize machine MF MT U ftemplate-depth
+  ftemplate-backtrace-limit Xlinker linker-options library-path l) # the last four are dropped: these flags only compile
 string(JOIN "|" HIP_COMPAT_WARNING_KINDS
   all-warnings cross-execution reorder default-stream missing-launch ext-lambda deprecated-)
 # nvcc gives these to the host compiler alone, where clang would apply them to device code too.
@@ -68,8 +60,9 @@ function(hip_compat_translate_flag result name value)
     string(REGEX REPLACE "^cu$" hip value "${value}")
     set(flags -x "${value}")
   else()
-    set(names std include-path isystem system-include define-macro pre-include output-file optimize machine)
-    set(prefixes -std= -I -isystem -isystem -D "-include " "-o " -O -m)
+    set(names std include-path isystem define-macro pre-include output-file optimize machine MF MT U
+      ftemplate-depth ftemplate-backtrace-limit)
+    set(prefixes -std= -I -isystem -D "-include " "-o " -O -m "-MF " "-MT " -U -ftemplate-depth= -ftemplate-backtrace-limit=)
     list(FIND names "${name}" index)
     if(index GREATER -1)
       list(GET prefixes ${index} prefix)
@@ -102,6 +95,12 @@ function(hip_compat_translate_flags result)
   set(device_level "")
   while(NOT words STREQUAL "")
     list(POP_FRONT words word)
+    if(word MATCHES "^--?([-a-zA-Z0-9]+)(=.*)?$")
+      set(rest "${CMAKE_MATCH_2}")
+      if(HIP_COMPAT_RENAMED_FLAGS MATCHES " ${CMAKE_MATCH_1}:([^ ]+)")
+        set(word "-${CMAKE_MATCH_1}${rest}")
+      endif()
+    endif()
     if(word MATCHES "^--?(${HIP_COMPAT_FLAGS_WITH_VALUE})=(.*)$")
       hip_compat_translate_flag(word "${CMAKE_MATCH_1}" "${CMAKE_MATCH_2}")
     elseif(word MATCHES "^--?(${HIP_COMPAT_FLAGS_WITH_VALUE})$")
@@ -115,7 +114,7 @@ function(hip_compat_translate_flags result)
     elseif(word MATCHES "^--?(G|device-debug)$")
       set(device_level -O0)
       set(word -g)
-    elseif(word MATCHES "^--?(debug|lineinfo|generate-line-info|dc|device-c|${HIP_COMPAT_DROPPED_FLAGS})$")
+    elseif(word MATCHES "^--?(debug|lineinfo|generate-line-info|dc|device-c|dw|device-w|compile|${HIP_COMPAT_DROPPED_FLAGS})$")
       hip_compat_translate_flag(word "${CMAKE_MATCH_1}" "")
     elseif(word MATCHES "^(-[lL].|-flto|arch=compute_)") # for the link, or a value parted from its flag
       set(word "")

@@ -56,6 +56,32 @@ template <class = void> __device__ inline float4 atomicAdd(float4 *address, floa
   return make_float4(atomicAdd(cells, more.x), atomicAdd(cells + 1, more.y), atomicAdd(cells + 2, more.z), atomicAdd(cells + 3, more.w));
 }
 
+#define HIP_COMPAT_SIGNED_BITS(name)                                                      \
+  template <class = void> __device__ inline long long name(long long *address, long long bits) { \
+    return name(reinterpret_cast<unsigned long long *>(address), static_cast<unsigned long long>(bits)); \
+  }
+HIP_COMPAT_SIGNED_BITS(atomicAnd)
+HIP_COMPAT_SIGNED_BITS(atomicOr)
+HIP_COMPAT_SIGNED_BITS(atomicXor)
+HIP_COMPAT_SIGNED_BITS(atomicAnd_system)
+HIP_COMPAT_SIGNED_BITS(atomicOr_system)
+HIP_COMPAT_SIGNED_BITS(atomicXor_system)
+template <class = void> __device__ inline long long atomicMin_system(long long *address, long long value) {
+  return hip_compat::update(address, [=](long long old) { return value < old ? value : old; });
+}
+template <class = void> __device__ inline long long atomicMax_system(long long *address, long long value) {
+  return hip_compat::update(address, [=](long long old) { return value > old ? value : old; });
+}
+template <class = void> __device__ inline float2 atomicAdd_system(float2 *address, float2 more) {
+  float *cells = reinterpret_cast<float *>(address);
+  return make_float2(atomicAdd_system(cells, more.x), atomicAdd_system(cells + 1, more.y));
+}
+template <class = void> __device__ inline float4 atomicAdd_system(float4 *address, float4 more) {
+  const float2 low = atomicAdd_system(reinterpret_cast<float2 *>(address), make_float2(more.x, more.y));
+  const float2 high = atomicAdd_system(reinterpret_cast<float2 *>(address) + 1, make_float2(more.z, more.w));
+  return make_float4(low.x, low.y, high.x, high.y);
+}
+
 // What is atomic for the device is atomic for a block.
 #define HIP_COMPAT_FOR_BLOCK(name) \
   template <class T, class... Values> __device__ inline T name##_block(T *address, Values... values) { return name(address, T(values)...); }

@@ -37,8 +37,8 @@ class __nv_bfloat16 {
     unsigned word;
     __builtin_memcpy(&word, &near, sizeof word);
     // A first rounding, to float, must not make a tie of what was none.
-    if (!std::is_same<T, float>::value && (word & 0xffff) == 0x8000 && double(near) != double(value))
-      word += __builtin_fabs(double(near)) < __builtin_fabs(double(value)) ? 1 : -1;
+    if (!std::is_same<T, float>::value && (word & 0xffff) == 0x8000 && T(near) != value)
+      word += (near > 0) == (T(near) < value) ? 1 : -1;
     bits_ = (word & 0x7fffffff) > 0x7f800000 ? 0x7fff : (word + 0x7fff + (word >> 16 & 1)) >> 16;
   }
   __host__ __device__ operator float() const { return widened(bits_); }
@@ -86,55 +86,27 @@ __host__ __device__ inline __nv_bfloat16 __high2bfloat16(__nv_bfloat162 pair) { 
 __host__ __device__ inline float __low2float(__nv_bfloat162 pair) { return pair.x; }
 __host__ __device__ inline float __high2float(__nv_bfloat162 pair) { return pair.y; }
 
-#define HIP_COMPAT_BF_ARITHMETIC(name, sign)                                                         \
-  HIP_COMPAT_BF_ONLY(__nv_bfloat16) operator sign(T a, T b) { return float(a) sign float(b); }                  \
+#define HIP_COMPAT_BF_ARITHMETIC(sign)                                                                                                    \
+  HIP_COMPAT_BF_ONLY(__nv_bfloat16) operator sign(T a, T b) { return float(a) sign float(b); }                                            \
   __host__ __device__ inline __nv_bfloat16 &operator sign##=(__nv_bfloat16 &a, __nv_bfloat16 b) { return a = a sign b; }                  \
   __host__ __device__ inline __nv_bfloat162 operator sign(__nv_bfloat162 a, __nv_bfloat162 b) { return {a.x sign b.x, a.y sign b.y}; }    \
-  __host__ __device__ inline __nv_bfloat162 &operator sign##=(__nv_bfloat162 &a, __nv_bfloat162 b) { return a = a sign b; }               \
-  HIP_COMPAT_BF_ONLY(__nv_bfloat16) __h##name(T a, T b) { return a sign b; }                                    \
-  __host__ __device__ inline __nv_bfloat162 __h##name##2(__nv_bfloat162 a, __nv_bfloat162 b) { return a sign b; }
-HIP_COMPAT_BF_ARITHMETIC(add, +)
-HIP_COMPAT_BF_ARITHMETIC(sub, -)
-HIP_COMPAT_BF_ARITHMETIC(mul, *)
-HIP_COMPAT_BF_ARITHMETIC(div, /)
-__host__ __device__ inline __nv_bfloat162 __h2div(__nv_bfloat162 a, __nv_bfloat162 b) { return a / b; }
+  __host__ __device__ inline __nv_bfloat162 &operator sign##=(__nv_bfloat162 &a, __nv_bfloat162 b) { return a = a sign b; }
+HIP_COMPAT_BF_ARITHMETIC(+)
+HIP_COMPAT_BF_ARITHMETIC(-)
+HIP_COMPAT_BF_ARITHMETIC(*)
+HIP_COMPAT_BF_ARITHMETIC(/)
 
-#define HIP_COMPAT_BF_COMPARISON(name, test) HIP_COMPAT_BF_ONLY(bool) name(T x, T y) { float a = x, b = y; return test; }
-HIP_COMPAT_BF_COMPARISON(__heq, a == b)
-HIP_COMPAT_BF_COMPARISON(__hne, a < b || a > b)
-HIP_COMPAT_BF_COMPARISON(__hlt, a < b)
-HIP_COMPAT_BF_COMPARISON(__hle, a <= b)
-HIP_COMPAT_BF_COMPARISON(__hgt, a > b)
-HIP_COMPAT_BF_COMPARISON(__hge, a >= b)
-HIP_COMPAT_BF_ONLY(bool) __hisnan(T a) { return __builtin_isnan(float(a)); }
-HIP_COMPAT_BF_ONLY(int) __hisinf(T a) { return __builtin_isinf(float(a)) ? (float(a) < 0 ? -1 : 1) : 0; }
+#define HIP_COMPAT_BF_STEP(sign, step)                                                                                   \
+  __host__ __device__ inline __nv_bfloat16 &operator sign(__nv_bfloat16 &a) { return a += step; }                        \
+  __host__ __device__ inline __nv_bfloat162 &operator sign(__nv_bfloat162 &a) { return a += {step, step}; }              \
+  __host__ __device__ inline __nv_bfloat16 operator sign(__nv_bfloat16 &a, int) { auto old = a; return sign a, old; }    \
+  __host__ __device__ inline __nv_bfloat162 operator sign(__nv_bfloat162 &a, int) { auto old = a; return sign a, old; }
+HIP_COMPAT_BF_STEP(++, 1)
+HIP_COMPAT_BF_STEP(--, -1)
 
 HIP_COMPAT_BF_ONLY(__nv_bfloat16) operator-(T a) { return -float(a); }
-HIP_COMPAT_BF_ONLY(__nv_bfloat16) __hmax(T a, T b) { return fmaxf(a, b); }
-HIP_COMPAT_BF_ONLY(__nv_bfloat16) __hmin(T a, T b) { return fminf(a, b); }
-HIP_COMPAT_BF_ONLY(__nv_bfloat16) __hfma(T a, T b, T c) { return double(float(a)) * float(b) + float(c); }
-__host__ __device__ inline __nv_bfloat162 __hmax2(__nv_bfloat162 a, __nv_bfloat162 b) { return {__hmax(a.x, b.x), __hmax(a.y, b.y)}; }
-__host__ __device__ inline __nv_bfloat162 __hmin2(__nv_bfloat162 a, __nv_bfloat162 b) { return {__hmin(a.x, b.x), __hmin(a.y, b.y)}; }
-__host__ __device__ inline __nv_bfloat162 __hfma2(__nv_bfloat162 a, __nv_bfloat162 b, __nv_bfloat162 c) { return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)}; }
-
-#define HIP_COMPAT_BF_UNARY(name, name_for_pairs, result)                  \
-  HIP_COMPAT_BF_ONLY(__nv_bfloat16) name(T value) { float x = value; return result; } \
-  __host__ __device__ inline __nv_bfloat162 name_for_pairs(__nv_bfloat162 pair) { return {name(pair.x), name(pair.y)}; }
-HIP_COMPAT_BF_UNARY(__hneg, __hneg2, -x)
-HIP_COMPAT_BF_UNARY(__habs, __habs2, fabsf(x))
-HIP_COMPAT_BF_UNARY(hceil, h2ceil, ceilf(x))
-HIP_COMPAT_BF_UNARY(hfloor, h2floor, floorf(x))
-HIP_COMPAT_BF_UNARY(hrint, h2rint, rintf(x))
-HIP_COMPAT_BF_UNARY(htrunc, h2trunc, truncf(x))
-HIP_COMPAT_BF_UNARY(hrcp, h2rcp, 1 / x)
-HIP_COMPAT_BF_UNARY(hsqrt, h2sqrt, sqrtf(x))
-HIP_COMPAT_BF_UNARY(hrsqrt, h2rsqrt, 1 / sqrtf(x))
-HIP_COMPAT_BF_UNARY(hexp, h2exp, expf(x))
-HIP_COMPAT_BF_UNARY(hexp2, h2exp2, exp2f(x))
-HIP_COMPAT_BF_UNARY(hlog, h2log, logf(x))
-HIP_COMPAT_BF_UNARY(hlog2, h2log2, log2f(x))
-HIP_COMPAT_BF_UNARY(hsin, h2sin, sinf(x))
-HIP_COMPAT_BF_UNARY(hcos, h2cos, cosf(x))
+__host__ __device__ inline __nv_bfloat162 operator-(__nv_bfloat162 a) { return {-a.x, -a.y}; }
+__host__ __device__ inline __nv_bfloat162 operator+(__nv_bfloat162 a) { return a; }
 #endif
 
 using nv_bfloat16 = __nv_bfloat16;

@@ -96,6 +96,10 @@ HIP_COMPAT_DOT(__dp2a_lo, int16_t, 0)
 HIP_COMPAT_DOT(__dp2a_hi, int16_t, 2)
 template <class = void> __device__ inline int __dp4a(char4 x, char4 y, int sum) { return sum + x.x * y.x + x.y * y.y + x.z * y.z + x.w * y.w; }
 template <class = void> __device__ inline unsigned __dp4a(uchar4 x, uchar4 y, unsigned sum) { return sum + x.x * y.x + x.y * y.y + x.z * y.z + x.w * y.w; }
+template <class = void> __device__ inline int __dp2a_lo(short2 x, char4 y, int sum) { return 0u + sum + x.x * y.x + x.y * y.y; }
+template <class = void> __device__ inline int __dp2a_hi(short2 x, char4 y, int sum) { return 0u + sum + x.x * y.z + x.y * y.w; }
+template <class = void> __device__ inline unsigned __dp2a_lo(ushort2 x, uchar4 y, unsigned sum) { return sum + x.x * y.x + x.y * y.y; }
+template <class = void> __device__ inline unsigned __dp2a_hi(ushort2 x, uchar4 y, unsigned sum) { return sum + x.x * y.z + x.y * y.w; }
 
 // The DPX functions. `pick` is the minimum or maximum of two words of type T, and `larger` always the maximum.
 #define HIP_COMPAT_DPX_FUNCTION template <class = void> __host__ __device__ inline

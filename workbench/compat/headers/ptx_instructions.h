@@ -1,4 +1,5 @@
 // What PTX's instructions compute, where C++ has no operator for it.
+// The names have a prefix and no namespace, since projects often call their macros after the instructions.
 #pragma once
 
 #ifdef __HIP__
@@ -6,74 +7,72 @@
 
 #include <type_traits>
 
-namespace hip_compat {
-
 // A register with two halves.
-using Halves = _Float16 __attribute__((ext_vector_type(2)));
+using hip_compat_Halves = _Float16 __attribute__((ext_vector_type(2)));
 
 // A register has bits and no type.
-template <class To, class From> __device__ inline To bits(From value) {
+template <class To, class From> __device__ inline To hip_compat_bits(From value) {
   To same = {};
   __builtin_memcpy(&same, &value, sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From));
   return same;
 }
 
 // The carry between one asm statement and the next. It takes 1 KiB of shared memory.
-__device__ inline bool &carry_flag() {
+__device__ inline bool &hip_compat_carry_flag() {
   __shared__ bool flags[1024];
   return flags[threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)];
 }
 
-template <class T> __device__ inline T addc_cc(T a, T b, bool &carry) {
+template <class T> __device__ inline T hip_compat_addc_cc(T a, T b, bool &carry) {
   const T partial = a + b, sum = partial + carry;
   carry = partial < a || sum < partial;
   return sum;
 }
 
-template <class T> __device__ inline T add_cc(T a, T b, bool &carry) {
+template <class T> __device__ inline T hip_compat_add_cc(T a, T b, bool &carry) {
   carry = T(a + b) < a;
   return a + b;
 }
 
 // As on NVIDIA's GPUs, the flag is set where nothing is borrowed.
-template <class T> __device__ inline T sub_cc(T a, T b, bool &carry) {
+template <class T> __device__ inline T hip_compat_sub_cc(T a, T b, bool &carry) {
   carry = a >= b;
   return a - b;
 }
 
-template <class T> __device__ inline T mul_hi(T a, T b) {
+template <class T> __device__ inline T hip_compat_mul_hi(T a, T b) {
   if (sizeof(T) == 8) return std::is_signed<T>::value ? __mul64hi(a, b) : __umul64hi(a, b);
   return uint64_t(a) * uint64_t(b) >> 8 * (sizeof(T) % 8);
 }
 
 // PTX's shifts go on past the width.
-template <class T> __device__ inline T shl(T value, unsigned by) { return by < 8 * sizeof(T) ? uint64_t(value) << by : 0; }
-template <class T> __device__ inline T shr(T value, unsigned by) {
+template <class T> __device__ inline T hip_compat_shl(T value, unsigned by) { return by < 8 * sizeof(T) ? uint64_t(value) << by : 0; }
+template <class T> __device__ inline T hip_compat_shr(T value, unsigned by) {
   return by < 8 * sizeof(T) ? value >> by : -T(value < T(1) && value != 0);
 }
 
 // The highest bit that is no sign, or -1.
-template <class T> __device__ inline unsigned bfind(T value) {
+template <class T> __device__ inline unsigned hip_compat_bfind(T value) {
   return 63 - __clzll(value < T(1) && value != 0 ? ~value : value);
 }
-template <class T> __device__ inline unsigned bfind_shiftamt(T value) {
-  return bfind(value) == ~0u ? ~0u : 8 * sizeof(T) - 1 - bfind(value);
+template <class T> __device__ inline unsigned hip_compat_bfind_shiftamt(T value) {
+  return hip_compat_bfind(value) == ~0u ? ~0u : 8 * sizeof(T) - 1 - hip_compat_bfind(value);
 }
 
-template <class T> __device__ inline T bfe(T value, unsigned start, unsigned length) {
+template <class T> __device__ inline T hip_compat_bfe(T value, unsigned start, unsigned length) {
   if (sizeof(T) == 4) start %= 256, length %= 256;
   const unsigned rest = length < 8 * sizeof(T) ? 8 * sizeof(T) - length : 0;
-  return length ? shr(shl(shr(value, start), rest), rest) : 0;
+  return length ? hip_compat_shr(hip_compat_shl(hip_compat_shr(value, start), rest), rest) : 0;
 }
 
-template <class T> __device__ inline T bfi(T field, T into, unsigned start, unsigned length) {
+template <class T> __device__ inline T hip_compat_bfi(T field, T into, unsigned start, unsigned length) {
   if (sizeof(T) == 4) start %= 256, length %= 256;
-  const T covered = shl(T(~shl(~T(0), length)), start);
-  return (into & ~covered) | (shl(field, start) & covered);
+  const T covered = hip_compat_shl(T(~hip_compat_shl(~T(0), length)), start);
+  return (into & ~covered) | (hip_compat_shl(field, start) & covered);
 }
 
 // Each digit of the selectors picks a byte. Its highest bit asks for that byte's sign alone.
-__device__ inline unsigned prmt(unsigned low, unsigned high, unsigned selectors) {
+__device__ inline unsigned hip_compat_prmt(unsigned low, unsigned high, unsigned selectors) {
   unsigned picked = 0;
   for (int index = 0; index < 4; index++, selectors >>= 4) {
     const int8_t byte = (uint64_t(high) << 32 | low) >> 8 * (selectors & 7);
@@ -82,39 +81,39 @@ __device__ inline unsigned prmt(unsigned low, unsigned high, unsigned selectors)
   return picked;
 }
 
-__device__ inline unsigned lop3(unsigned a, unsigned b, unsigned c, unsigned table) {
+__device__ inline unsigned hip_compat_lop3(unsigned a, unsigned b, unsigned c, unsigned table) {
   unsigned result = 0;
   for (int row = 0; row < 8; row++)
     if (table >> row & 1) result |= (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c);
   return result;
 }
 
-template <class A, class B> __device__ inline unsigned dp4a(A a, B b, unsigned sum) {
-  for (unsigned start = 0; start < 32; start += 8) sum += unsigned(bfe(a, start, 8)) * unsigned(bfe(b, start, 8));
+template <class A, class B> __device__ inline unsigned hip_compat_dp4a(A a, B b, unsigned sum) {
+  for (unsigned start = 0; start < 32; start += 8) sum += unsigned(hip_compat_bfe(a, start, 8)) * unsigned(hip_compat_bfe(b, start, 8));
   return sum;
 }
 
 // The nearest that the type has. What is no number gives 0, or the highest bit alone where PTX converts 64 bits.
-template <class T, class From> __device__ inline T saturated(From value) {
+template <class T, class From> __device__ inline T hip_compat_saturated(From value) {
   const T lowest = std::is_signed<T>::value ? T(1ull << (8 * sizeof(T) - 1)) : 0, highest = ~lowest;
   if (value != value) return sizeof(T) == 8 || sizeof(From) == 8 ? T(1ull << (8 * sizeof(T) - 1)) : 0;
   return double(value) <= double(lowest) ? lowest : double(value) >= double(highest) ? highest : T(value);
 }
 
-__device__ inline unsigned bfloat16_bits(float value) {
-  const unsigned word = bits<unsigned>(value);
+__device__ inline unsigned hip_compat_bfloat16_bits(float value) {
+  const unsigned word = hip_compat_bits<unsigned>(value);
   return value != value ? 0x7fff : (word + 0x7fff + (word >> 16 & 1)) >> 16;
 }
 
-__device__ inline unsigned tf32_bits(float value) { return (bits<unsigned>(value) + 0x1000 * isfinite(value)) & ~0x1fffu; }
+__device__ inline unsigned hip_compat_tf32_bits(float value) { return (hip_compat_bits<unsigned>(value) + 0x1000 * isfinite(value)) & ~0x1fffu; }
 
-__device__ inline _Float16 fma_of_halves(_Float16 a, _Float16 b, _Float16 c) { return __builtin_fmaf16(a, b, c); }
-__device__ inline Halves fma_of_halves(Halves a, Halves b, Halves c) {
+__device__ inline _Float16 hip_compat_fma_of_halves(_Float16 a, _Float16 b, _Float16 c) { return __builtin_fmaf16(a, b, c); }
+__device__ inline hip_compat_Halves hip_compat_fma_of_halves(hip_compat_Halves a, hip_compat_Halves b, hip_compat_Halves c) {
   return {_Float16(__builtin_fmaf16(a.x, b.x, c.x)), _Float16(__builtin_fmaf16(a.y, b.y, c.y))};
 }
 
 // cp.async, which is over at once here. What is not kept becomes zeros.
-__device__ inline void copy_bytes(char *to, const char *from, unsigned size, unsigned kept = ~0u) {
+__device__ inline void hip_compat_copy_bytes(char *to, const char *from, unsigned size, unsigned kept = ~0u) {
   if (kept >= size) {
     __builtin_memcpy(__builtin_assume_aligned(to, 4), __builtin_assume_aligned(from, 4), size);
   } else {
@@ -123,23 +122,21 @@ __device__ inline void copy_bytes(char *to, const char *from, unsigned size, uns
 }
 
 // The lane that a shuffle reads. Its `bounds` have a segment's last lane, and from bit 8 the mask that picks the segment.
-struct Source {
+struct hip_compat_Source {
   int lane;
   bool is_in_range;
 };
 
-__device__ inline Source source_at(int wanted, unsigned bounds, bool is_upward) {
+__device__ inline hip_compat_Source hip_compat_source_at(int wanted, unsigned bounds, bool is_upward) {
   const int own = __lane_id() % 32, segment = bounds >> 8 & 31, bound = (own & segment) | (bounds & 31 & ~segment);
   const bool is_in_range = is_upward ? wanted >= bound : wanted <= bound;
   return {is_in_range ? wanted : own, is_in_range};
 }
 
-__device__ inline Source source_up(unsigned by, unsigned bounds) { return source_at(__lane_id() % 32 - by % 32, bounds, true); }
-__device__ inline Source source_down(unsigned by, unsigned bounds) { return source_at(__lane_id() % 32 + by % 32, bounds, false); }
-__device__ inline Source source_bfly(unsigned by, unsigned bounds) { return source_at((__lane_id() ^ by) % 32, bounds, false); }
-__device__ inline Source source_idx(unsigned lane, unsigned bounds) {
-  return source_at(((__lane_id() & bounds >> 8) | (lane & ~(bounds >> 8))) % 32, bounds, false);
+__device__ inline hip_compat_Source hip_compat_source_up(unsigned by, unsigned bounds) { return hip_compat_source_at(__lane_id() % 32 - by % 32, bounds, true); }
+__device__ inline hip_compat_Source hip_compat_source_down(unsigned by, unsigned bounds) { return hip_compat_source_at(__lane_id() % 32 + by % 32, bounds, false); }
+__device__ inline hip_compat_Source hip_compat_source_bfly(unsigned by, unsigned bounds) { return hip_compat_source_at((__lane_id() ^ by) % 32, bounds, false); }
+__device__ inline hip_compat_Source hip_compat_source_idx(unsigned lane, unsigned bounds) {
+  return hip_compat_source_at(((__lane_id() & bounds >> 8) | (lane & ~(bounds >> 8))) % 32, bounds, false);
 }
-
-}  // namespace hip_compat
 #endif

@@ -59,6 +59,20 @@ __device__ inline float fused(float a, float b, float c, Rounding mode) {
   return directed(fmaf(a, b, c), (sum - fmaf(a, b, c)) + lost_in_sum(product, double(c)), mode);
 }
 
+// With c scaled like the product of the significands. Boldo and Muller's steps give the error of a fused sum exactly.
+__device__ inline double fused_doubles(double a, double b, double c, Rounding mode) {
+#pragma clang fp contract(off)
+  int scale_a, scale_b, scale_c;
+  const double near = fma(a, b, c), x = frexp(a, &scale_a), y = frexp(b, &scale_b), z = frexp(c, &scale_c);
+  const int gap = scale_c - scale_a - scale_b;
+  if (z != 0 && gap > 200) return directed(near, x * y + (z - z), mode);
+  const double scaled = ldexp(z, gap < -200 ? -200 : gap), product = x * y, rest = fma(x, y, -product);
+  const double low = scaled + rest, high = product + low, sum = fma(x, y, scaled);
+  if (mode == rd && sum == 0) return -fma(-a, b, -c);
+  const double lost = ((high - sum) + lost_in_sum(product, low)) + lost_in_sum(scaled, rest);
+  return directed(near, product == 0 ? 0 : (sum - ldexp(near, -scale_a - scale_b)) + lost, mode);
+}
+
 }  // namespace hip_compat
 
 #define HIP_COMPAT_DIRECTED(prefix, T, mode)                                                             \
@@ -75,6 +89,13 @@ __device__ inline float fused(float a, float b, float c, Rounding mode) {
 HIP_COMPAT_ROUNDING(rd)
 HIP_COMPAT_ROUNDING(ru)
 HIP_COMPAT_ROUNDING(rz)
+
+#define HIP_COMPAT_FUSED(mode)                                                                                                  \
+  __device__ inline double __fma_##mode(double a, double b, double c) { return hip_compat::fused_doubles(a, b, c, hip_compat::mode); } \
+  __device__ inline float __fmaf_ieee_##mode(float a, float b, float c) { return hip_compat::fused(a, b, c, hip_compat::mode); }
+HIP_COMPAT_FUSED(rd)
+HIP_COMPAT_FUSED(ru)
+HIP_COMPAT_FUSED(rz)
 #endif
 
 template <class = void> __device__ inline float __fmaf_ieee_rn(float a, float b, float c) { return fmaf(a, b, c); }

@@ -18,6 +18,11 @@ __device__ inline void sync_lanes() {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
 
+// threadIdx.x and its kin are of an empty class in HIP 5, which holds nothing to move.
+template <class T, bool = __is_empty(T)> struct Moved { using Type = T; };
+template <class T> struct Moved<T, true> { using Type = unsigned; };
+template <class T> using MovedAs = typename Moved<T>::Type;
+
 template <class T> __device__ inline T from_lane(T value, unsigned source) {
   int words[(sizeof(T) + 3) / 4] = {};
   __builtin_memcpy(words, &value, sizeof(T));
@@ -68,39 +73,43 @@ template <class T, class Op> __device__ inline T fold(unsigned mask, T value, Op
     return hip_compat::fold(mask, value, [](T a, T b) { return combined; }); \
   }
 
-#define HIP_COMPAT_WARP_FUNCTIONS(Mask)                                                                   \
-  template <class T> __device__ inline T __shfl_sync(Mask, T value, int source, int width = 32) {         \
-    return hip_compat::shfl(value, source, width);                                                        \
-  }                                                                                                       \
-  template <class T> __device__ inline T __shfl_up_sync(Mask, T value, unsigned delta, int width = 32) {  \
-    return hip_compat::shfl_up(value, delta, width);                                                      \
-  }                                                                                                       \
-  template <class T> __device__ inline T __shfl_down_sync(Mask, T value, unsigned delta, int width = 32) { \
-    return hip_compat::shfl_down(value, delta, width);                                                    \
-  }                                                                                                       \
-  template <class T> __device__ inline T __shfl_xor_sync(Mask, T value, int bits, int width = 32) {       \
-    return hip_compat::shfl_xor(value, bits, width);                                                      \
-  }                                                                                                       \
-  __device__ inline unsigned __ballot_sync(Mask mask, int vote) { return hip_compat::ballot(vote) & mask; } \
-  __device__ inline int __any_sync(Mask mask, int vote) { return __ballot_sync(mask, vote) != 0; }        \
-  __device__ inline int __all_sync(Mask mask, int vote) { return !__any_sync(mask, !vote); }              \
+#define HIP_COMPAT_WARP_FUNCTIONS(Mask)                                                                            \
+  template <class T, class U = hip_compat::MovedAs<T>>                                                             \
+  __device__ inline U __shfl_sync(Mask, T value, int source, int width = 32) {                                     \
+    return hip_compat::shfl<U>(value, source, width);                                                              \
+  }                                                                                                                \
+  template <class T, class U = hip_compat::MovedAs<T>>                                                             \
+  __device__ inline U __shfl_up_sync(Mask, T value, unsigned delta, int width = 32) {                              \
+    return hip_compat::shfl_up<U>(value, delta, width);                                                            \
+  }                                                                                                                \
+  template <class T, class U = hip_compat::MovedAs<T>>                                                             \
+  __device__ inline U __shfl_down_sync(Mask, T value, unsigned delta, int width = 32) {                            \
+    return hip_compat::shfl_down<U>(value, delta, width);                                                          \
+  }                                                                                                                \
+  template <class T, class U = hip_compat::MovedAs<T>>                                                             \
+  __device__ inline U __shfl_xor_sync(Mask, T value, int bits, int width = 32) {                                   \
+    return hip_compat::shfl_xor<U>(value, bits, width);                                                            \
+  }                                                                                                                \
+  __device__ inline unsigned __ballot_sync(Mask mask, int vote) { return hip_compat::ballot(vote) & mask; }        \
+  __device__ inline int __any_sync(Mask mask, int vote) { return __ballot_sync(mask, vote) != 0; }                 \
+  __device__ inline int __all_sync(Mask mask, int vote) { return !__any_sync(mask, !vote); }                       \
   __device__ inline int __uni_sync(Mask mask, int vote) { return __any_sync(mask, vote) != __any_sync(mask, !vote); } \
-  template <class T> __device__ inline unsigned __match_any_sync(Mask mask, T value) {                    \
-    return hip_compat::match(mask, value);                                                                \
-  }                                                                                                       \
-  template <class T> __device__ inline unsigned __match_all_sync(Mask mask, T value, int *all_same) {     \
-    *all_same = hip_compat::match(mask, value) == __ballot_sync(mask, 1);                                 \
-    return *all_same ? mask : 0;                                                                          \
-  }                                                                                                       \
-  HIP_COMPAT_REDUCTION(Mask, add, int, int(unsigned(a) + unsigned(b)))                                    \
-  HIP_COMPAT_REDUCTION(Mask, min, int, a < b ? a : b)                                                     \
-  HIP_COMPAT_REDUCTION(Mask, max, int, a < b ? b : a)                                                     \
-  HIP_COMPAT_REDUCTION(Mask, add, unsigned, a + b)                                                        \
-  HIP_COMPAT_REDUCTION(Mask, min, unsigned, a < b ? a : b)                                                \
-  HIP_COMPAT_REDUCTION(Mask, max, unsigned, a < b ? b : a)                                                \
-  HIP_COMPAT_REDUCTION(Mask, and, unsigned, a & b)                                                        \
-  HIP_COMPAT_REDUCTION(Mask, or, unsigned, a | b)                                                         \
-  HIP_COMPAT_REDUCTION(Mask, xor, unsigned, a ^ b)                                                        \
+  template <class T> __device__ inline unsigned __match_any_sync(Mask mask, T value) {                             \
+    return hip_compat::match<hip_compat::MovedAs<T>>(mask, value);                                                 \
+  }                                                                                                                \
+  template <class T> __device__ inline unsigned __match_all_sync(Mask mask, T value, int *all_same) {              \
+    *all_same = hip_compat::match<hip_compat::MovedAs<T>>(mask, value) == __ballot_sync(mask, 1);                  \
+    return *all_same ? mask : 0;                                                                                   \
+  }                                                                                                                \
+  HIP_COMPAT_REDUCTION(Mask, add, int, int(unsigned(a) + unsigned(b)))                                             \
+  HIP_COMPAT_REDUCTION(Mask, min, int, a < b ? a : b)                                                              \
+  HIP_COMPAT_REDUCTION(Mask, max, int, a < b ? b : a)                                                              \
+  HIP_COMPAT_REDUCTION(Mask, add, unsigned, a + b)                                                                 \
+  HIP_COMPAT_REDUCTION(Mask, min, unsigned, a < b ? a : b)                                                         \
+  HIP_COMPAT_REDUCTION(Mask, max, unsigned, a < b ? b : a)                                                         \
+  HIP_COMPAT_REDUCTION(Mask, and, unsigned, a & b)                                                                 \
+  HIP_COMPAT_REDUCTION(Mask, or, unsigned, a | b)                                                                  \
+  HIP_COMPAT_REDUCTION(Mask, xor, unsigned, a ^ b)                                                                 \
   __device__ inline void __syncwarp(Mask) { hip_compat::sync_lanes(); }
 
 HIP_COMPAT_WARP_FUNCTIONS(unsigned)

@@ -2,14 +2,17 @@
 action=link output= output_folder= standard=17 level= is_debugged= is_all_cuda=
 flags=() gpu_flags=() others=()
 
+dropped='Wno-deprecated-gpu-targets|dlink-time-opt|dlto|lto|gen-opt-lto|extra-device-vectorization|restrict|jobserver|extensible-whole-program|ewp|no-compress|relocatable-ptx|reloc-ptx|keep-device-functions|no-device-link|nodlink|augment-host-linker-script|aug-hls|allow-unsupported-compiler|dont-use-profile|noprof|resource-usage|res-usage|source-in-ptx|src-in-ptx|keep|save-temps|objdir-as-tempdir|objtemp|verbose|display-error-number|err-no|no-display-error-number|no-err-no|Wdefault-stream-launch|Wmissing-launch-bounds|Wext-lambda-captures-this|expt-relaxed-constexpr|extended-lambda|expt-extended-lambda|forward-unknown-opts|link|forward-unknown-to-host-compiler|forward-unknown-to-host-linker|no-host-device-initializer-list|nohdinitlist|no-host-device-move-forward|nohdmoveforward|use-local-env|force-cl-env-setup|no-align-double|use_fast_math'
+dropped_with_value='gpu-architecture|arch|gpu-code|code|generate-code|gencode|ptxas-options|Xptxas|nvlink-options|Xnvlink|archive-options|Xarchive|Xcudafe|Xcicc|Xfatbin|maxrregcount|dopt|Ofast-compile|Ofc|split-compile|split-compile-extended|jump-table-density|jtd|entries|e|threads|t|compress-mode|frandom-seed|device-stack-protector|sanitize|static-global-template-stub|device-entity-has-hidden-visibility|host-linker-script|hls|compiler-bindir|ccbin|archiver-binary|arbin|cudart|cudadevrt|libdevice-directory|ldir|target-directory|target-dir|optimization-info|opt-info|keep-dir|time|fdevice-time-trace|diag-error|diag-suppress|diag-warn|brief-diagnostics|brief-diag|input-drive-prefix|idp|dependency-drive-prefix|ddp|drive-prefix|dp|qpp-config|prec-div|prec-sqrt'
+refused='cuda|optix-ir|ltoir|run|run-args|dryrun|clean-targets|clean|fdevice-syntax-only|compile-as-tools-patch|astoolspatch'
+declare -A renamed=([preprocess]=E [generate-dependencies]=M [generate-nonsystem-dependencies]=MM [generate-dependencies-with-compile]=MD [generate-nonsystem-dependencies-with-compile]=MMD [generate-dependency-targets]=MP [dependency-output]=MF [dependency-target-name]=MT [undefine-macro]=U [system-include]=isystem [library]=l [profile]=pg [no-exceptions]=fno-exceptions [noeh]=fno-exceptions [disable-warnings]=w [relocatable-link]=r [shared]=shared [m64]=m64 [Wreorder]=Wreorder [Wno-deprecated-declarations]=Wno-deprecated-declarations)
+
 takes_value() {
   case $1 in
-    X@(compiler|linker|ptxas|nvlink|cudafe|cicc|fatbin|archive) | @(compiler|linker|ptxas|nvlink)-options) ;;
-    arch | gpu-architecture | code | gpu-code | gencode | generate-code | maxrregcount | dopt) ;;
-    ccbin | compiler-bindir | cudart | cudadevrt | t | threads | split-compile | target-dir | keep-dir) ;;
-    diag-@(suppress|warn|error) | rdc | relocatable-device-code | prec-div | prec-sqrt | fmad | ftz) ;;
-    default-stream | std | x | optimize | machine | o | output-file | odir | output-directory | M[FTQ]) ;;
-    [IDULl] | include-path | define-macro | library-path | library | include | pre-include | isystem) ;;
+    @($dropped_with_value) | X@(compiler|linker) | @(compiler|linker)-options | options-file | optf) ;;
+    rdc | relocatable-device-code | fmad | ftz | default-stream | std | x | optimize | machine | ftemplate-*) ;;
+    o | output-file | odir | output-directory | M[FTQ] | dependency-@(output|target-name)) ;;
+    [IDULl] | @(include|library)-path | ?(un)define-macro | library | ?(pre-|system-)include | isystem) ;;
     Werror) [[ $2 == @(all-warnings|cross-|reorder|default-stream|missing-launch|ext-lambda|deprecated-)* ]] ;;
     *) return 1 ;;
   esac
@@ -38,8 +41,18 @@ add_for_host() {
 
 # Usage: read_option NAME VALUE AS_WRITTEN
 read_option() {
-  local value=$2 items
+  local value=$2 items item
+  [[ ! ${renamed[$1]} ]] || set -- "${renamed[$1]}" "$2" "-${renamed[$1]}"
   case $1 in
+    @($dropped|$dropped_with_value)) ;;
+    @($refused)) echo "nvcc: $3 has no counterpart for AMD GPUs" >&2 && exit 1 ;;
+    options-file | optf)
+      split_list "$value"
+      for item in "${items[@]}"; do
+        [[ -r $item ]] || { echo "nvcc: the options file $item cannot be read" >&2 && exit 1; }
+        mapfile -t items < <(tr -d '\r' < "$item" | xargs -r printf '%s\n') && read_words "${items[@]}"
+      done
+      ;;
     Xcompiler | compiler-options)
       value=${value//[\"\']/}
       # The commas of -Wl belong to it.
@@ -49,11 +62,13 @@ read_option() {
     Xlinker | linker-options) value=${value//[\"\']/} && others+=("-Wl,${value// /,}") ;;
     I | include-path) split_list "$value" && others+=("${items[@]/#/-I}") ;;
     L | library-path) split_list "$value" && others+=("${items[@]/#/-L}") ;;
-    l | library) split_list "$value" && others+=("${items[@]/#/-l}") ;;
+    l) split_list "$value" && others+=("${items[@]/#/-l}") ;;
     D | define-macro) split_list "$value" && flags+=("${items[@]/#/-D}") ;;
-    isystem) others+=("-isystem$value") ;;
-    include | pre-include) flags+=(-include "$value") ;;
-    U | M[FTQ]) flags+=("-$1" "$value") ;;
+    U) split_list "$value" && flags+=("${items[@]/#/-U}") ;;
+    isystem) split_list "$value" && others+=("${items[@]/#/-isystem}") ;;
+    include | pre-include) split_list "$value" && for item in "${items[@]}"; do flags+=(-include "$item"); done ;;
+    M[FTQ]) flags+=("-$1" "$value") ;;
+    ftemplate-*) flags+=("-$1=$value") ;;
     o | output-file) output=$value ;;
     odir | output-directory) output_folder=$value/ ;;
     x) [[ $value != cu ]] || is_all_cuda=1 ;;
@@ -73,17 +88,10 @@ read_option() {
     c | compile | dw | device-w) action=c ;;
     E | M | MM | ptx | cubin | fatbin | lib) action=$1 ;;
     dlink | device-link) action=dlink ;;
-    version | V) echo 'Cuda compilation tools, release 12.0, V12.0.0 (translated for HIP)' && exit ;;
-    list-gpu-arch) echo compute_80 && exit ;;
-    list-gpu-code) echo sm_80 && exit ;;
-    use_fast_math) ;; # hipcc's -ffast-math is no equivalent: it also reorders sums, and assumes that there is no NaN
-    expt-* | extended-lambda | Wno-deprecated-gpu-targets | Wext-lambda-captures-this | link | dlto | restrict) ;;
-    res-usage | resource-usage | src-in-ptx | source-in-ptx | keep | extra-device-vectorization) ;;
-    forward-unknown-* | allow-unsupported-compiler | display-error-number | err-no) ;;
-    *)
-      takes_value "$1" && return # it tunes NVIDIA's tools
-      if [[ $3 == -[IDULlo]?* ]]; then read_option "${3:1:1}" "${3:2}"; else add_for_host "$3"; fi
-      ;;
+    version | V | help | h) echo 'Cuda compilation tools, release 12.0, V12.0.0 (translated for HIP)' && exit ;;
+    list-gpu-arch | arch-ls) echo compute_80 && exit ;;
+    list-gpu-code | code-ls) echo sm_80 && exit ;;
+    *) if [[ $3 == -[IDULlo]?* ]]; then read_option "${3:1:1}" "${3:2}"; else add_for_host "$3"; fi ;;
   esac
 }
 
@@ -112,10 +120,15 @@ compile() {
     run cc "${options[@]/#-Xarch_host/-fPIC}" "${includes[@]}" "${@:2}" "$1"
     return
   fi
+  if [[ $1 == *.@(cc|cpp|cxx|C) && ! $is_all_cuda ]]; then
+    run c++ "${options[@]/#-Xarch_host/-fPIC}" "-std=gnu++${standard/#[09]?/11}" "${includes[@]}" "${@:2}" "$1"
+    return
+  fi
   # nvcc optimises kernels whatever the host's level is.
   [[ $is_debugged || ${level:--O3} == -O3 ]] || options+=(-Xarch_device -O3)
   # ROCm's libraries need C++17, which refuses two things that older code may have.
   [[ $standard == @(17|1z|2?) ]] || options+=(-Wno-error=register -Wno-error=dynamic-exception-spec)
+  [[ $action != @(E|M|MM) ]] || options+=(--cuda-host-only)
   options+=("-std=c++${standard/#[!2]?/17}")
   run_hipcc "${gpu_flags[@]}" "${options[@]}" "${includes[@]}" "${@:2}" -x hip "$1"
 }
@@ -143,7 +156,7 @@ act_as_nvcc() {
     name=${word##*/} name=${name%.*}
     case $action in
       c) compile "$word" -c -o "${output:-$output_folder$name.o}" ;;
-      E | M | MM) compile "$word" --cuda-host-only "-$action" ${output:+-o "$output"} ;;
+      E | M | MM) compile "$word" "-$action" ${output:+-o "$output"} ;;
       ptx | cubin | fatbin) compile "$word" --genco -o "${output:-$output_folder$name.$action}" ;;
       link | lib) objects+=("$scratch/${#objects[@]}-$name.o") && compile "$word" -c -o "${objects[-1]}" ;;
     esac || status=1

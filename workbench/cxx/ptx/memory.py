@@ -100,4 +100,4 @@ def copy(instruction: Instruction, registers: Registers) -> list[str]:
     if kept and registers.is_predicate(kept[0]):
         arguments = [*arguments[:3], f"{arguments[3]} ? 0 : {arguments[2]}"]
     registers.has_written = True
-    return [f"hip_compat::copy_bytes({', '.join(arguments)})"]
+    return [f"hip_compat_copy_bytes({', '.join(arguments)})"]

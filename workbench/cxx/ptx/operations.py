@@ -113,7 +113,7 @@ def shuffle(instruction: Instruction, registers: Registers) -> list[str]:
         return [registers.write(result, f"__shfl{_SHUFFLES[found[2]]}_sync{start}, {by})", type)]
     source = registers.new_name("source")
     return [
-        f"const auto {source} = hip_compat::source_{found[2]}({by}, {registers.read(bounds, 'u32')})",
+        f"const auto {source} = hip_compat_source_{found[2]}({by}, {registers.read(bounds, 'u32')})",
         registers.write(result, f"__shfl_sync{start}, {source}.lane)", type),
         *([registers.write(is_in_range, f"{source}.is_in_range", PREDICATE)] if is_in_range else []),
     ]

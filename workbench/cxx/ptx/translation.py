@@ -18,7 +18,7 @@ from workbench.cxx.ptx.syntax import (
 )
 from workbench.cxx.ptx.types import PREDICATE, in_cpp
 
-KEPT_CARRY = "hip_compat::carry_flag()"
+KEPT_CARRY = "hip_compat_carry_flag()"
 _BY_OPCODE = {
     **dict.fromkeys(("ld", "st"), memory.transfer),
     **dict.fromkeys(("atom", "red"), memory.atomic),

@@ -15,7 +15,7 @@ _IN_CPP = {
     "s32": "int",
     "bf16": "uint16_t",
     "f16": "_Float16",
-    "f16x2": "hip_compat::Halves",
+    "f16x2": "hip_compat_Halves",
     "f32": "float",
     "f64": "double",
     PREDICATE: "bool",
@@ -47,7 +47,7 @@ def converted(value: str, given: str, wanted: str) -> str:
     if in_cpp(given) == in_cpp(wanted) and not given.startswith("x"):
         return bracketed(value)
     if is_float(given) or is_float(wanted):
-        return f"hip_compat::bits<{in_cpp(wanted)}>({value})"
+        return f"hip_compat_bits<{in_cpp(wanted)}>({value})"
     return cast(value, wanted)
 
 
@@ -63,7 +63,7 @@ def literal(text: str, type: str) -> str | None:
         if not is_float(type):
             return f"0x{digits}u"
         if "n" in value:  # no finite number
-            return f"{in_cpp(type)}(hip_compat::bits<{in_cpp(own)}>(0x{digits}{'u' if bits[1] else 'ull'}))"
+            return f"{in_cpp(type)}(hip_compat_bits<{in_cpp(own)}>(0x{digits}{'u' if bits[1] else 'ull'}))"
         return bracketed(value + "f" * (type == "f32"))
     if type in ("f32", "f64"):
         is_number = re.fullmatch(r"-?\d+\.?\d*(?:[eE][-+]?\d+)?", text)

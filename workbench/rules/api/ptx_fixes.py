@@ -4,7 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from workbench.compat.contents import PTX_INSTRUCTIONS, PTX_MATRICES, Supplied, supplier_of
+from workbench.compat.contents import (
+    BFLOAT16_FUNCTIONS,
+    PTX_INSTRUCTIONS,
+    PTX_MATRICES,
+    Supplied,
+    replaces_hips,
+    suppliers_of,
+)
 from workbench.cxx.assembly import Assembly
 from workbench.cxx.ptx.syntax import UntranslatableError
 from workbench.cxx.ptx.translation import KEPT_CARRY, translate
@@ -17,7 +24,6 @@ TITLE = "Write inline PTX in C++ for AMD GPUs"
 _LOOK_AT = "Compare the C++ with the instructions."
 _OF_THE_CARRY = " The carry leaves its statement, so it is kept in shared memory: 1 KiB of it, and some time."
 _BETWEEN_STATEMENTS = re.compile(r"[\s\\]*;[\s\\]*")
-_OF_MATRICES = re.compile(r"mma\w*|(?:ld|st)matrix\w*|[A-Z]+\d+")
 
 
 class _Replacement(NamedTuple):
@@ -88,11 +94,13 @@ def _beside(source: SourceFile, start: int, end: int, replacements: Sequence[_Re
 
 
 def _needs(cpp: str, context: Context) -> Iterator[tuple[Supplied, str]]:
-    for name in dict.fromkeys(re.findall(r"hip_compat::(\w+)", cpp)):
-        yield PTX_MATRICES if _OF_MATRICES.fullmatch(name) else PTX_INSTRUCTIONS, name
+    if "hip_compat::" in cpp:
+        yield PTX_MATRICES, ""
+    yield from ((PTX_INSTRUCTIONS, name) for name in dict.fromkeys(re.findall(r"\bhip_compat_\w+", cpp)))
     for name in dict.fromkeys(re.findall(r"\b__\w+", cpp)):
-        if (header := supplier_of(name)) and not (context.toolchain and name in context.toolchain.names):
-            yield header, name
+        is_there = context.toolchain is not None and name in context.toolchain.names
+        headers = (each for each in suppliers_of(name) if each is not BFLOAT16_FUNCTIONS)
+        yield from ((each, name) for each in headers if replaces_hips(each, name) or not is_there)
 
 
 def _fix(source: SourceFile, runs: Sequence[Sequence[Assembly]], context: Context) -> Fix:

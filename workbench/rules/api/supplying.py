@@ -4,7 +4,7 @@ import posixpath
 
 from workbench.compat import supplies
 from workbench.compat.contents import Supplied
-from workbench.compat.excerpts import excerpt
+from workbench.compat.excerpts import DIVISIBLE, excerpt
 from workbench.cxx.conditions import is_unconditional
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Edit, Fix, Safety
@@ -24,9 +24,7 @@ def supply_header(source: SourceFile, header: Supplied, context: Context, *edits
     `name` is the one function that is needed, where that is known.
     """
     folder = context.compat.folder(source.path)
-    files = (
-        excerpt(folder, header.file, name) if header.is_divisible else supplies.with_its_includes(folder, header.file)
-    )
+    files = excerpt(folder, header.file, name)
     if context.compat.has_stand_ins(source):
         files += (supplies.included(folder, header.file),)
     elif not edits and not _is_included(source, header, context):
@@ -36,7 +34,7 @@ def supply_header(source: SourceFile, header: Supplied, context: Context, *edits
 
 
 def has_header(source: SourceFile, header: Supplied, context: Context, name: str = "") -> bool:
-    parts = excerpt(context.compat.folder(source.path), header.file, name) if header.is_divisible else ()
+    parts = excerpt(context.compat.folder(source.path), header.file, name) if header.file in DIVISIBLE else ()
     return _is_included(source, header, context) and all(
         is_supplied(each, context.tree.get(each.path)) for each in parts
     )

@@ -58,7 +58,7 @@ class InlinePtx(Rule):
               asm("mov.b64 %0, %1;" : "=l"(*word) : "d"(real)); // <- here
             }
             """,
-            becomes="hip_compat::bits<uint64_t>(real)",
+            becomes="hip_compat_bits<uint64_t>(real)",
         ),
         Example(
             "Operands that are floats and pointers",
@@ -71,7 +71,7 @@ class InlinePtx(Rule):
               asm("st.global.b32 [%0], %1;" ::"l"(cell), "f"(value)); // <- here
             }
             """,
-            becomes="*(unsigned *)cell = hip_compat::bits<unsigned>(value);",
+            becomes="*(unsigned *)cell = hip_compat_bits<unsigned>(value);",
         ),
         Example(
             "A carry from one statement to the next",

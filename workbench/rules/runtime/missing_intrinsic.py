@@ -1,5 +1,6 @@
 import re
 
+from workbench.catalog.gaps import gap_of
 from workbench.model import Finding
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
@@ -12,8 +13,6 @@ _ADVICE = (
         "ROCm has it from 6.2, with a 64-bit mask. Before that, use the form without _sync, and pass a width of 32: a "
         "wavefront may have 64 lanes, so dropping only the mask changes the result.",
     ),
-    (r"__fma_r[udz]", "HIP has only rounding to nearest, unless OCML_BASIC_ROUNDED_OPERATIONS is defined."),
-    (r"__is(?:Global|Shared|Local|Constant)", "Use __builtin_amdgcn_is_shared and __builtin_amdgcn_is_private."),
     (r"CUDA(?:RT)?_VERSION", "Use HIP_VERSION in the AMD build. Its numbers are not CUDA's."),
     (r"CUDART_\w+", "Use the constant from <cmath>, or <limits>."),
 )
@@ -26,10 +25,10 @@ class MissingIntrinsic(Rule):
     explanation = "This is built into CUDA, and the HIP that failed does not have it."
     examples = (
         Failure(
-            "A fused sum that is rounded up",
+            "A named barrier",
             """
             #include <hip/hip_runtime.h>
-            __global__ void bound(double *x) { *x = __fma_ru(*x, 2, 1); } // <- here
+            __global__ void meet() { __barrier_sync(1); } // <- here
             """,
         ),
         Failure(
@@ -51,6 +50,9 @@ class MissingIntrinsic(Rule):
             return self.finding(
                 error.location, f"this HIP's device properties have no {member[1]}", advice=advice, subject=member[1]
             )
+        called = "".join(re.findall(r"(?:identifier|call to) '(\w+)'", error.message)[:1])
+        if (gap := gap_of(called, error.diagnostic.full_text)) and gap.has_errors_of_its_own:
+            return self.finding(error.location, f"HIP lacks {gap.what}: {called}", advice=gap.advice, subject=called)
         name = "".join(re.findall(r"undeclared identifier '(\w+)'", error.message)[:1])
         advice = next((advice for pattern, advice in _ADVICE if re.fullmatch(pattern, name)), "")
         return self.finding(error.location, f"this HIP has no {name}", advice=advice, subject=name) if advice else None

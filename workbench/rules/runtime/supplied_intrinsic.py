@@ -1,24 +1,53 @@
 import re
 from collections.abc import Iterator
 
-from workbench.compat.contents import BFLOAT16, BLAS, SUPPLIED, supplied_names, supplier_of
+from workbench.catalog.names import in_hip_spelling
+from workbench.compat.contents import (
+    BFLOAT16,
+    BFLOAT16_FUNCTIONS,
+    BLAS,
+    SUPPLIED,
+    Supplied,
+    declarers_of,
+    replaces_hips,
+    supplied_names,
+    suppliers_of,
+)
+from workbench.compat.excerpts import operators_of
+from workbench.compat.layout import is_hip
 from workbench.cxx.definitions import is_declared_at, is_member
 from workbench.cxx.tokens import SourceFile
-from workbench.model import Finding, Style
+from workbench.model import Finding, Impact, Style
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Example, Failure, Rule
 from workbench.rules.api.stage import Stage
 from workbench.rules.api.supplying import has_header, supply_header
+from workbench.text.paths import GPU_SUFFIXES
+
+# What shows that a file has a header's types, before and after renaming.
+_TYPES = {
+    "cuda_fp16.h": ("_fp16.h", "_fp8.h", "mma.h", "__half", "half2"),
+    "cuda_bf16.h": ("_bf16.h", "bfloat16"),
+    "cuComplex.h": ("Complex",),
+}
+_COMPARED_TYPES = {
+    r"\b__half\b|\bhalf\s+\W?\w+\s*[,;=)]": "__half",
+    r"\b(?:__)?half2\b": "__half2",
+    r"nv_bfloat162\b": "__nv_bfloat162",
+}
 
 
 class SuppliedIntrinsic(Rule):
     name = "supplied-intrinsic"
     title = "Intrinsics that the port supplies"
-    commit_title = "Supply the intrinsics that HIP lacks"
+    commit_title = "Supply the intrinsics that HIP lacks or computes otherwise"
     stage = Stage.NAMES
     symptom = r"(?:undeclared identifier|unknown type name) '(\w+)'"
-    explanation = "HIP lacks this built-in of CUDA's. A small header in hip_compat/ defines it with the same meaning."
+    explanation = (
+        "HIP lacks this built-in of CUDA's, or gives other results for it than an NVIDIA GPU. "
+        "A small header in hip_compat/ defines it with CUDA's meaning."
+    )
     examples = (
         Example(
             "A trap, cache hints, packed integers and directed rounding",
@@ -87,41 +116,95 @@ class SuppliedIntrinsic(Rule):
             },
             becomes='#include "hip_compat/c_calls.h"',
         ),
+        Example(
+            "Functions that HIP has, with other results",
+            """
+            #include <cuda_runtime.h>
+            #include <cuda_fp16.h>
+            __global__ void mean(int *counts, float *sums) {
+              counts[0] = __hadd(counts[1], __half2int_rn(sums[0])); // <- here
+              sums[0] += __fmul_rn(sums[1], sums[2]); // <- here
+            }
+            """,
+            becomes='#include "half_functions.h"\n#include "scalar_functions.h"\n',
+            converted='#include "hip_compat/scalar_functions.h"\n',
+        ),
         Example("The project's own", "#define __trap() abort()\n__global__ void stop() { __trap(); }\n"),
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
-        for use in source.derive(supplied_names):
-            header = supplier_of(use[0])
-            if (
-                header is None
-                or is_member(source, use.start())
-                or context.preprocessor.is_nvidia_only(source, use.start())
-            ):
-                continue
-            is_there = context.toolchain is not None and use[0] in context.toolchain.names
-            if is_there or (context.is_torch and header is BFLOAT16) or use[0] in _defined_for(source, context):
-                continue
-            name = "" if "##" in source.code else use[0]  # a macro may put together the names of others
-            if not has_header(source, header, context, name):
-                fix = supply_header(source, header, context, name=name)
-                yield self.finding(source.location(use.start()), f"HIP has no {use[0]}", fix, subject=use[0])
+        types = _type_headers(source, context)
+        for name, start, header in _needs(source, types, context):
+            if finding := self._missing(source, start, header, name, context):
+                yield finding
+        # A template in a header may get its type only from the file that includes it.
+        for other in context.visible_from(source.path) if types and source.path.endswith(GPU_SUFFIXES) else ():
+            for name, _, header in _needs(other, types - _type_headers(other, context), context):
+                if header.follows and (finding := self._missing(source, source.start, header, name, context)):
+                    yield finding
+
+    def _missing(self, source: SourceFile, start: int, header: Supplied, name: str, context: Context) -> Finding | None:
+        # A macro may put together the names of others.
+        part = "" if "##" in source.code and not replaces_hips(header, name) else in_hip_spelling(name)
+        if has_header(source, header, context, part):
+            return None
+        is_there = context.toolchain is not None and part in context.toolchain.names
+        if not replaces_hips(header, name):
+            message = f"HIP has no {name}"
+        elif name.isidentifier():
+            message = f"some releases of HIP {'' if is_there else 'lack or '}miscompute {name}"
+        else:
+            message = f"some releases of HIP lack or miscompute the {name}"
+        fix, impact = supply_header(source, header, context, name=part), Impact.WRONG_RESULT if is_there else None
+        return self.finding(source.location(start), message, fix, subject=name, impact=impact)
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
         source = context.tree.get(error.location.path) if error.location else None
-        header = next(
-            (each for each in SUPPLIED if each.error and re.search(each.error, error.diagnostic.full_text)), None
-        )
-        if undeclared := re.search(self.symptom, error.message):  # perhaps a name that a macro has put together
-            header = header or supplier_of(undeclared[1])
-        called = re.search(r"(?:call to|identifier) '(\w+)'", error.message)
-        name = called[1] if called else ""
-        if source is None or header is None or has_header(source, header, context, name):
+        if source is None:
             return None
-        if header is BLAS and "cublas" not in source.code and context.style is Style.DUAL:
-            return None  # HIP code, for which hipblas-datatype has the plainer fix
+        called = re.search(r"(?:call to|identifier|type name) '(\w+)'", error.message)
+        name, types = called[1] if called else "", _type_headers(source, context)
+        headers = [each for each in SUPPLIED if each.error and re.search(each.error, error.diagnostic.full_text)]
+        if not headers and name not in _defined_for(source, context):
+            # The name may have been put together by a macro, or be one that HIP has for other types.
+            named = suppliers_of(name) if re.search(self.symptom, error.message) else ()
+            headers = [each for each in (*named, *declarers_of(name)) if each.follows in ("", *types)]
+        header = next((each for each in headers if not has_header(source, each, context, name)), None)
+        if header is None or (header is BLAS and "cublas" not in source.code and context.style is Style.DUAL):
+            return None  # the latter is HIP code, for which hipblas-datatype has the plainer fix
         fix = supply_header(source, header, context, name=name)
         return self.finding(error.location, f"this HIP lacks {header.what}", fix)
+
+
+def _type_headers(source: SourceFile, context: Context) -> set[str]:
+    """Those of CUDA's headers whose types the file can see."""
+
+    def find() -> set[str]:
+        texts = [each.code for each in context.visible_from(source.path)]
+        return {header for header, words in _TYPES.items() if any(word in text for text in texts for word in words)}
+
+    return context.once(("types", source.path), find)
+
+
+def _needs(source: SourceFile, types: set[str], context: Context) -> Iterator[tuple[str, int, Supplied]]:
+    """Each name with its offset, and a header for it."""
+    was_cuda = context.style is Style.CONVERT or not source.derive(is_hip)
+    uses = [(use[0], use.start(), each) for use in source.derive(supplied_names) for each in suppliers_of(use[0])]
+    for pattern, type in _COMPARED_TYPES.items() if types and not context.is_torch else ():
+        if use := re.search(pattern, source.code):
+            uses += ((operators_of(type), use.start(), each) for each in declarers_of(operators_of(type)))
+    for name, start, header in uses:
+        is_there = context.toolchain is not None and in_hip_spelling(name) in context.toolchain.names
+        if (
+            header.follows in ("", *types)
+            and not (is_there and not (was_cuda and replaces_hips(header, name)))
+            and not (context.is_torch and header in (BFLOAT16, BFLOAT16_FUNCTIONS))
+            and (was_cuda or name.isidentifier())
+            and not is_member(source, start)
+            and not context.preprocessor.is_nvidia_only(source, start)
+            and name not in _defined_for(source, context)
+        ):
+            yield name, start, header
 
 
 def _defined_for(source: SourceFile, context: Context) -> set[str]:

@@ -39,6 +39,8 @@
 #include <cstring>
 #include <ctime>
 #include <type_traits>  // hipRTC has its own
+
+#include <scalar_functions.h>
 #endif
 
 #include "hipwb_ptx.h"

@@ -1,14 +1,17 @@
 """Turns intrinsics and inline assembly into calls to the runtime. What it lacks stops a run that gets there."""
 
 import re
+from functools import partial
 
 from workbench.cxx.ir.instruction import Call, Instruction
 from workbench.cxx.ir.syntax import Operand
+from workbench.cxx.ir.types import elements_of, with_element
 from workbench.verify.retarget.abi import CALLER_PARAMETERS
 from workbench.verify.retarget.accesses import Accesses
 from workbench.verify.retarget.cross_lane import NOT_MODELLED_MARKER, operation_of, without_types
 from workbench.verify.retarget.emitter import Emitter, passed_bits
 from workbench.verify.retarget.origins import referenced_type
+from workbench.verify.retarget.rounding import for_each_element
 from workbench.verify.retarget.sites import Action
 
 SHARED_BYTES = "@hipwb.static_shared_bytes"
@@ -68,6 +71,8 @@ class Calls:
     def _lower_operation(self, instruction: Instruction, call: Call, operation: str) -> None:
         emitter, plain = self._emitter, without_types(operation)
         may_have_service = call.name.startswith(_OF_AMD) or plain in _SERVED_OF_LLVM
+        is_rough = " afn " in instruction.text or self._library.options.has_rough_roots
+        may_have_service |= operation == "sqrt.f32" and is_rough
         if _WITHOUT_EFFECT.fullmatch(plain):
             if instruction.result:
                 emitter.add(f"freeze {call.type} undef", instruction.result)
@@ -83,10 +88,22 @@ class Calls:
             emitter.add(f"load i32, ptr {SHARED_BYTES}", instruction.result)
         elif may_have_service and (service := self._service_for("trap" if plain in _TRAPS else operation)):
             self._call_service(instruction, call, service, plain)
+        elif plain in ("maxnum", "minnum") and elements_of(call.type)[1] == "half":
+            self._lower_extreme_of_halves(instruction, call, "ogt" if plain == "maxnum" else "olt")
+        elif plain in ("fma", "fmuladd") and elements_of(call.type)[1] == "half":  # the host would round twice
+            fuse = partial(emitter.service, "half", "fused_halves")
+            for_each_element(emitter, call.type, call.arguments, instruction.result, fuse)
         elif call.name.startswith(_OF_AMD) or _NOT_FOR_THE_HOST.fullmatch(plain):
             emitter.not_modelled(f"the instruction {plain}", instruction)
         else:
             self._keep(instruction, call)
+
+    def _lower_extreme_of_halves(self, instruction: Instruction, call: Call, beats: str) -> None:
+        """LLVM 15 cannot compile its own for x86."""
+        emitter, (first, second), flags = self._emitter, call.arguments, with_element(call.type, "i1")
+        tests = (emitter.value(f"fcmp {each}, {first.value}") for each in (f"{beats} {second}", f"uno {first}"))
+        takes_second = emitter.value(f"or {flags} {', '.join(tests)}")
+        emitter.add(f"select {flags} {takes_second}, {second}, {first}", instruction.result)
 
     def _service_for(self, operation: str) -> str | None:
         """With the types in its name, or else the one for all types."""

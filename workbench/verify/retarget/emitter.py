@@ -17,6 +17,7 @@ from workbench.verify.retarget.sites import Action, Site
 class Options:
     like: Like
     services: Collection[str]  # the functions that the runtime defines
+    has_rough_roots: bool = False  # before LLVM 18, llvm.sqrt is the bare instruction, which libraries then refine
     is_traced: bool = False
     varies_rounding: bool = False
 

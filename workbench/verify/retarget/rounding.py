@@ -14,7 +14,7 @@ _FLAGS = re.compile(r"\A(?:(?:fast|nnan|ninf|nsz|arcp|contract|afn|reassoc) )+")
 _APPROXIMATE = ("rcp", "rsq", "sqrt", "sin", "cos", "log", "log2", "log10", "exp", "exp2", "pow")
 
 
-def _for_each_element(
+def for_each_element(
     emitter: Emitter, type: str, operands: Sequence[Operand], result: str | None, compute: Callable[..., str]
 ) -> None:
     if not is_vector(type):
@@ -50,7 +50,7 @@ def lower_rounded(emitter: Emitter, instruction: Instruction) -> bool:
             values = (Operand("double", emitter.value(f"fpext {values[0]} to double")),)
         return emitter.service(element, f"rounded_{name}_{element}", *values)
 
-    _for_each_element(emitter, type, operands, instruction.result, compute)
+    for_each_element(emitter, type, operands, instruction.result, compute)
     return True
 
 

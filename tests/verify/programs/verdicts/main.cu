@@ -82,7 +82,7 @@ int main(int, char **arguments) {
   if (task != "unwritten" && cudaMemset(results, 0, sizeof host)) return 2;
 
   const auto start = std::chrono::steady_clock::now();
-  if (task == "layout") sum_by_warps<<<1, COUNT>>>(cells, results);
+  if (task == "layout" || task == "timed") sum_by_warps<<<1, COUNT>>>(cells, results);
   if (task == "rounding" || task == "unseeded") sum_by_lanes<<<1, COUNT>>>(cells, results);
   if (task == "order") append<<<1, COUNT>>>(results, length);
   if (task == "wrong") first_of_warp<<<1, COUNT>>>(cells, results);  // launch
@@ -97,7 +97,7 @@ int main(int, char **arguments) {
   if (task == "crash") abort();
   if (task == "segfault") store(gpu.warpSize == 32 ? &gpu.major : nullptr);  // calls
   if (task == "memory" && cudaMalloc(&cells, 1ull << 30)) return 2;
-  if (cudaMemcpy(host, results, sizeof host, cudaMemcpyDeviceToHost)) return 2;
+  if (task != "timed" && cudaMemcpy(host, results, sizeof host, cudaMemcpyDeviceToHost)) return 2;
 
   printf("took %f ms\n", std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
   if (task == "rounding") printf("sum %.7f\n", host[0]);

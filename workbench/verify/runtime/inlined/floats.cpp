@@ -1,4 +1,4 @@
-// AMD's instructions for floating point. Where the hardware approximates, these are as exact as the host.
+// AMD's instructions for floating point. Where the hardware approximates, so do these.
 #include "inlined.h"
 
 namespace hipwb {
@@ -47,6 +47,15 @@ float median_of(float a, float b, float c) {
   return __builtin_fmaxf(__builtin_fminf(a, b), __builtin_fminf(__builtin_fmaxf(a, b), c));
 }
 
+// AMD promises one unit in the last place. This uses most of it: it gives the farther of the two floats around the
+// true value, unless that is almost the nearer one.
+float approximately(double exact) {
+  const float nearest = exact;
+  const double error = __builtin_fabs(exact) - __builtin_fabs(nearest);
+  if (!__builtin_isnormal(nearest) || __builtin_fabs(error) < __builtin_fabs(exact) * 0x1p-26) return nearest;
+  return bits_as<float>(bits_as<uint32_t>(nearest) + (error > 0 ? 1 : -1));
+}
+
 uint32_t half_toward_zero(float value) {
   const Half nearest = value;
   return bits_as<uint16_t>(nearest) - (__builtin_fabsf(nearest) > __builtin_fabsf(value));
@@ -70,21 +79,29 @@ T change_float_atomically(T *address, Change change) {
 
 }  // namespace
 
-#define HIPWB_FOR_TYPE(T, suffix, Wide, square_root, below_one)                                              \
-  HIPWB_INLINED T hipwb_rcp_##suffix(Caller, T value) { return 1 / static_cast<Wide>(value); }                \
-  HIPWB_INLINED T hipwb_sqrt_##suffix(Caller, T value) { return square_root(value); }                         \
-  HIPWB_INLINED T hipwb_rsq_##suffix(Caller, T value) { return 1 / square_root(value); }                      \
-  HIPWB_INLINED T hipwb_fract_##suffix(Caller, T value) { return fraction_of<Wide>(value, below_one); }       \
-  HIPWB_INLINED T hipwb_frexp_mant_##suffix(Caller, T value) { return mantissa_of(value); }                   \
-  HIPWB_INLINED T hipwb_ldexp_##suffix(Caller, T value, int power) { return __builtin_ldexp(value, power); }  \
-  HIPWB_INLINED T hipwb_sin_##suffix(Caller, T turns) { return __builtin_sin(turns * turn); }                 \
-  HIPWB_INLINED T hipwb_cos_##suffix(Caller, T turns) { return __builtin_cos(turns * turn); }                 \
-  HIPWB_INLINED T hipwb_log_##suffix(Caller, T value) { return __builtin_log2f(value); }                      \
-  HIPWB_INLINED T hipwb_exp2_##suffix(Caller, T value) { return __builtin_exp2f(value); }                     \
+#define HIPWB_FOR_TYPE(T, suffix, Wide, result_of, below_one)                                                  \
+  HIPWB_INLINED T hipwb_rcp_##suffix(Caller, T value) { return result_of(1 / double(value)); }                  \
+  HIPWB_INLINED T hipwb_sqrt_##suffix(Caller, T value) { return result_of(__builtin_sqrt(value)); }             \
+  HIPWB_INLINED T hipwb_rsq_##suffix(Caller, T value) { return result_of(1 / __builtin_sqrt(value)); }          \
+  HIPWB_INLINED T hipwb_sin_##suffix(Caller, T turns) { return result_of(__builtin_sin(turns * turn)); }        \
+  HIPWB_INLINED T hipwb_cos_##suffix(Caller, T turns) { return result_of(__builtin_cos(turns * turn)); }        \
+  HIPWB_INLINED T hipwb_log_##suffix(Caller, T value) { return result_of(__builtin_log2(value)); }              \
+  HIPWB_INLINED T hipwb_exp2_##suffix(Caller, T value) { return result_of(__builtin_exp2(value)); }             \
+  HIPWB_INLINED T hipwb_fract_##suffix(Caller, T value) { return fraction_of<Wide>(value, below_one); }         \
+  HIPWB_INLINED T hipwb_frexp_mant_##suffix(Caller, T value) { return mantissa_of(value); }                     \
+  HIPWB_INLINED T hipwb_ldexp_##suffix(Caller, T value, int power) { return __builtin_ldexp(value, power); }    \
   HIPWB_INLINED T hipwb_fmed3_##suffix(Caller, T a, T b, T c) { return median_of(a, b, c); }
-HIPWB_FOR_TYPE(Half, f16, float, __builtin_sqrtf, 0x1.ffcp-1f)
-HIPWB_FOR_TYPE(float, f32, float, __builtin_sqrtf, 0x1.fffffep-1f)
-HIPWB_FOR_TYPE(double, f64, double, __builtin_sqrt, 0x1.fffffffffffffp-1)
+HIPWB_FOR_TYPE(Half, f16, float, float, 0x1.ffcp-1f)
+HIPWB_FOR_TYPE(float, f32, float, approximately, 0x1.fffffep-1f)
+HIPWB_FOR_TYPE(double, f64, double, double, 0x1.fffffffffffffp-1)
+
+// An inexact sum gets an odd last bit as a float, so that it makes no false tie between two halves.
+HIPWB_INLINED Half hipwb_fused_halves(Caller, Half a, Half b, Half c) {
+  const double sum = double(a) * b + c;
+  const float nearest = sum;
+  const uint32_t toward_zero = bits_as<uint32_t>(nearest) - (__builtin_fabs(nearest) > __builtin_fabs(sum));
+  return bits_as<float>(toward_zero | (nearest < sum || nearest > sum));
+}
 
 HIPWB_INLINED uint32_t hipwb_class_f16(Caller, Half value, uint32_t mask) {
   return is_in_class<5, 10>(bits_as<uint16_t>(value), mask);

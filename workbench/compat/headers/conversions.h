@@ -1,0 +1,58 @@
+// What CUDA's conversions of numbers are built from, for the AMD build.
+#pragma once
+
+#ifdef __HIP__
+#include <hip/hip_runtime.h>
+
+namespace hip_compat {
+
+template <class To, class From> __host__ __device__ inline To with_same_bits(From from) {
+  To to;
+  __builtin_memcpy(static_cast<void *>(&to), &from, sizeof to);
+  return to;
+}
+
+template <class Integer, class Real> __host__ __device__ inline Integer clamped_to(Real whole, Integer for_nan) {
+  const bool is_signed = Integer(-1) < 0;
+  const Integer highest = Integer(~0ull >> (64 - 8 * sizeof(Integer) + is_signed)), lowest = Integer(~highest);
+  return whole != whole ? for_nan : whole <= Real(lowest) ? lowest : whole >= Real(highest) ? highest : Integer(whole);
+}
+
+// Rounds down, toward zero or up, for a direction of -1, 0 or 1. `excess` is the exact value minus the nearest.
+template <class Bits, class Real> __host__ __device__ inline Real rounded_toward(int direction, Real nearest, double excess) {
+  const Bits bits = with_same_bits<Bits>(nearest);
+  const int sign = bits >> (8 * sizeof(Bits) - 1) ? -1 : 1;
+  const int step = direction == sign ? sign * excess > 0 : -(sign * excess < 0);
+  return with_same_bits<Real>(Bits(bits + step));
+}
+
+// An inexact result gets an odd last bit. Rounding it again, to a narrower type, is then as good as rounding once.
+template <class Bits, class Real> __host__ __device__ inline Real rounded_to_odd(Real nearest, double excess) {
+  const Bits bits = with_same_bits<Bits>(rounded_toward<Bits>(0, nearest, excess));
+  return with_same_bits<Real>(Bits(bits | (excess < 0 || excess > 0)));
+}
+
+template <class Integer> __host__ __device__ inline double lost_in_double(Integer x) {
+  const double high = x & ~Integer(0x7ff), low = x & 0x7ff;  // both are exact
+  return low - (double(x) - high);
+}
+
+template <class Integer> __host__ __device__ inline double odd_double(Integer x) {
+  return rounded_to_odd<unsigned long long>(double(x), lost_in_double(x));
+}
+
+__host__ __device__ inline float odd_float(double x) { return rounded_to_odd<unsigned>(float(x), x - float(x)); }
+
+// For factors whose product is exact.
+__host__ __device__ inline double odd_fused(double a, double b, double c) {
+#pragma clang fp contract(off)
+  const double product = a * b, sum = product + c, part = sum - product;
+  return rounded_to_odd<unsigned long long>(sum, (product - (sum - part)) + (c - part));
+}
+
+__host__ __device__ inline float float_toward(int direction, double x) {
+  return rounded_toward<unsigned>(direction, float(x), x - float(x));
+}
+
+}  // namespace hip_compat
+#endif
