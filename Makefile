@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN = .venv/bin
 PYTEST = $(BIN)/pytest --numprocesses auto --dist worksteal
 
-.PHONY: setup demo test test-all test-others test-tools toolchains lint bench docs clean
+.PHONY: setup demo test test-all test-others test-tools toolchains lint bench generated docs clean
 
 setup: .venv/installed
 	@tools/install-packages hipcc git make
@@ -50,8 +50,13 @@ bench: setup
 	@tools/install-packages g++ pocl:pocl-opencl-icd libOpenCL.so:ocl-icd-opencl-dev
 	$(BIN)/python -m tools.bench $(if $(REPO),--repo "$(REPO)") $(OPTIONS)
 
-docs: setup
+generated: setup
+	$(BIN)/python -m tools.generate_intrinsics
+	$(BIN)/python -m tools.generate_options
+	$(BIN)/python -m tools.write_gaps
 	$(BIN)/python -m tools.write_rule_reference
+
+docs: generated
 	$(BIN)/python -m tools.take_screenshots
 
 clean:

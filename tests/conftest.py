@@ -12,7 +12,7 @@ from tests.harness.shared_cache import precompiling_folder, precompiling_launche
 from tests.harness.sshd import sshd
 from tests.harness.workers import WorkerStock
 from tests.repositories import Repo
-from tests.toolchains import CHROOT, HIP_57_ROOT, marks_for, require_hip_57_root, switch_to
+from tests.toolchains import marks_for, root_with, switch_to
 from tools.hip_toolchain.assembly import TRITON_WHEELS
 from workbench.analysis import pool
 from workbench.port import Port
@@ -116,7 +116,7 @@ def scanned():
 
 @pytest.fixture
 def place_for(tmp_path, request, monkeypatch):
-    """Where a project can be built: here if the hipcc at hand will do, else in the HIP 5.7 root, by a launcher."""
+    """Where a project can be built: here if the hipcc at hand will do, else in a Debian root, by a launcher."""
     with ExitStack() as folders:
 
         def place(*, hip="", needs="", launcher=False):
@@ -125,9 +125,9 @@ def place_for(tmp_path, request, monkeypatch):
             if hip in TRITON_WHEELS or not (launcher or marks_for(hip, needs)):
                 return SimpleNamespace(folder=tmp_path / "project", options={})
             assert request.node.get_closest_marker("other_toolchain"), "mark this test with other_toolchain"
-            require_hip_57_root()
-            folder = Path(folders.enter_context(TemporaryDirectory(dir=HIP_57_ROOT / "tmp")))
+            root, options = root_with(hip or "5.7")
+            folder = Path(folders.enter_context(TemporaryDirectory(dir=root / "tmp")))
             monkeypatch.delenv("TMPDIR", raising=False)  # the root does not have that folder
-            return SimpleNamespace(folder=folder / "project", options={"launcher": f"{CHROOT} {HIP_57_ROOT}"})
+            return SimpleNamespace(folder=folder / "project", options=options)
 
         yield place

@@ -3,7 +3,6 @@
 import os
 import shutil
 from functools import cache
-from pathlib import Path
 
 import pytest
 
@@ -12,7 +11,6 @@ from tools.hip_toolchain.assembly import is_assembled, prefix_of
 from workbench.storage.settings import Settings
 from workbench.toolchain.hipcc import NoToolchainError, find_toolchain
 
-HIP_57_ROOT = Path(os.environ.get("HIP_ROOT", "/var/tmp/hipwb-hip-5.7"))
 CHROOT = shutil.which("chroot") or "/usr/sbin/chroot"
 
 other_toolchain = pytest.mark.other_toolchain
@@ -32,9 +30,15 @@ def marks_for(hip="", needs=""):
     return [other_toolchain] if (hip or needs) and not own_hipcc_will_do(hip, needs) else []
 
 
-def require_hip_57_root():
-    is_usable = (HIP_57_ROOT / ".complete").exists() and os.geteuid() == 0
-    require(is_usable, "HIP 5.7 with its libraries: as root, run tools/make-hip-root")
+def root_with(release):
+    """A Debian root, and the settings that enter it."""
+    root = prefix_of(release)
+    is_usable = (root / ".complete").exists() and os.geteuid() == 0
+    require(is_usable, f"HIP {release} with its libraries: as root, run tools/make-hip-root {release}")
+    if release == "5.7":
+        return root, {"launcher": f"{CHROOT} {root}"}
+    # This hipcc reads /proc.
+    return root, {"launcher": f"unshare --mount-proc --root={root}", "sysroot": str(root), "path_map": {str(root): "/"}}
 
 
 def switch_to(release, monkeypatch):

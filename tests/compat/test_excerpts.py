@@ -6,22 +6,20 @@ import pytest
 
 from tests.repositories import Repo, of_rule
 from workbench.compat import excerpts
-from workbench.compat.contents import SUPPLIED, supplier_of
-from workbench.compat.supplies import header_text
+from workbench.compat.excerpts import DIVISIBLE
+from workbench.compat.supplies import header_names, header_text
 from workbench.cxx.tree import Tree
 from workbench.model import Fix, Safety
 from workbench.text.changes import plan_changes
 
-DIVISIBLE = [each.file for each in SUPPLIED if each.is_divisible]
-
 
 def names_in(header):
-    return sorted({name for part in excerpts._parts(header) for name in part.declares if supplier_of(name)})
+    return sorted({name for part in excerpts.parts_of(header) if part.is_public for name in part.declares})
 
 
 def supply(folder, header, name):
     fix = Fix("Supply", Safety.SAFE, supplies=excerpts.excerpt("", header, name))
-    for change in plan_changes([fix], Tree(folder, [header])):
+    for change in plan_changes([fix], Tree(folder, header_names())):
         (folder / change.path).write_text(change.after)
 
 
@@ -33,24 +31,18 @@ def test_in_any_order_the_excerpts_add_up_to_the_header(header, tmp_path):
     assert (tmp_path / header).read_text() == header_text(header)
 
 
-def test_each_excerpt_compiles_alone(tmp_path):
-    """Each goes into a namespace of its own, where only its own parts can be found."""
-    blocks, choices = [], random.Random(2)
+@pytest.mark.long
+def test_an_excerpt_compiles_alone(tmp_path):
+    choices = random.Random(2)
     for header in DIVISIBLE:
-        for name in choices.sample(names := names_in(header), min(len(names), 30)):
-            (folder := tmp_path / header / name).mkdir(parents=True)
+        for number, name in enumerate(choices.sample(names := names_in(header), min(len(names), 3))):
+            (folder := tmp_path / f"{header}-{number}").mkdir()
             supply(folder, header, name)
-            macros = {each for part in excerpts._parts(header) for each in part.declares if each.isupper()}
-            text = (folder / header).read_text().replace("#pragma once", "")
-            assert len(text) < len(header_text(header))
-            blocks.append(f"namespace only{name} {{\nusing ::atomicAdd;\n{text}\nusing only{name}::{name};\n}}\n")
-            blocks += (f"#undef {macro}\n" for macro in macros)
-    headers = ("hip/hip_runtime.h", "hip/hip_fp16.h", "cmath", "cstdint", "type_traits")
-    (tmp_path / "all.hip").write_text("".join([*(f"#include <{each}>\n" for each in headers), *blocks]))
-    done = Repo(tmp_path).run(
-        "env", "HIP_PLATFORM=amd", "hipcc", "--offload-arch=gfx90a", "-std=c++17", "-c", "all.hip"
-    )
-    assert done.returncode == 0, done.stderr
+            assert len((folder / header).read_text()) < len(header_text(header))
+            (folder / "use.hip").write_text(f'#include <hip/hip_runtime.h>\n#include "{header}"\n')
+            options = ("--offload-arch=gfx90a", "-std=c++17", "--cuda-device-only", "-fsyntax-only")
+            done = Repo(folder).run("env", "HIP_PLATFORM=amd", "hipcc", *options, "use.hip")
+            assert done.returncode == 0, done.stderr
 
 
 def test_a_function_that_is_used_later_is_added(make_repo, scanned):

@@ -99,4 +99,4 @@ def test_explains_the_failure_and_its_fix_builds(rule, example, open_example):
 
 
 def test_the_reference_page_is_current():
-    assert PAGE.read_text() == reference(), "run `make docs`"
+    assert PAGE.read_text() == reference(), "run `make generated`"

@@ -91,3 +91,25 @@ def test_a_persons_edit_does_not_stand_in_for_a_line_that_does_not_build(make_re
     repo.accept_all()
     repo.commit(edit(repo, "missing", "7"))
     assert "only with a person's edit at main.cu" in verify(repo)["reasons"][0]
+
+
+@pytest.mark.long
+def test_no_edit_to_the_ports_headers_reaches_the_baseline(make_repo):
+    source = """\
+#include <cstdio>
+__global__ void mean(int *cell) { *cell = __hadd(99, 200 + int(__shfl_sync(~0u, threadIdx.x, 1))); }
+int main() {
+  int *cell, result = 0;
+  if (cudaMalloc(&cell, 4) || cudaMemcpy(cell, &result, 4, cudaMemcpyHostToDevice)) return 1;
+  mean<<<1, 32>>>(cell);
+  return cudaMemcpy(&result, cell, 4, cudaMemcpyDeviceToHost) || printf("%d\\n", result) < 0;
+}
+"""
+    repo = make_repo({"main.cu": source, "Makefile": makefile("main.cu", "nvcc")})
+    assert repo.hipwb("port", "--yes", "--review", "--arch=gfx90a").returncode == 0
+    said = verify(repo)
+    assert (said["outcome"], {each["output"] for each in said["runs"]}) == ("same", {"150\n"})
+    header = "hip_compat/scalar_functions.h"
+    repo.commit({header: repo.read(header).replace("(x & y) +", "(x | y) +")})
+    said = verify(repo)
+    assert (said["outcome"], said["runs"][0]["output"]) == ("differs", "150\n")

@@ -13,6 +13,7 @@ from tools.bench import accepting, compiling, porting, recording, running, scann
 from tools.bench.corpus import copies, generate
 from tools.bench.programs import Memory
 from tools.bench.table import Bench, Row, as_markdown
+from tools.hip_toolchain.assembly import prefix_of
 from workbench.analysis.pool import MAX_WORKERS
 from workbench.errors import WorkbenchError
 from workbench.storage.settings import Settings
@@ -38,7 +39,7 @@ _GIT_SETTINGS = "[user]\nname = Benchmark\nemail = bench@example.com\n[gc]\nauto
 
 
 def _find_hipify() -> str | None:
-    in_root = Path(os.environ.get("HIP_ROOT", "/var/tmp/hipwb-hip-5.7"), "usr/bin")
+    in_root = prefix_of("5.7") / "usr/bin"
     return shutil.which("hipify-perl") or shutil.which("hipify-perl", path=in_root)
 
 

@@ -36,11 +36,11 @@ def write(folder: Path, files: dict[str, bytes]) -> None:
         (folder / name).write_bytes(content)
 
 
-def port(folder: Path, settings: str = "") -> None:
+def port(folder: Path) -> None:
     """It raises unless every function that is no listed gap compiles."""
     run = {call.function for call in _calls()}
     others = compiled_calls([each for each in _provided() if each not in run])
-    write(folder, project(_calls()) | {"not_run.cu": others.encode(), ".hipwb.toml": settings.encode()})
+    write(folder, project(_calls()) | {"not_run.cu": others.encode()})
     for words in (("init", "-qb", "main"), ("add", "-A"), ("commit", "-qm", "Call every function")):
         subprocess.run(["git", *words], cwd=folder, check=True)
     _hipwb(folder, "port", "--review", "--arch", "gfx90a")

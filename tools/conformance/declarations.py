@@ -1,4 +1,4 @@
-"""The device functions that nvcc's main headers declare. Only their names and types are read."""
+"""What nvcc's main headers declare. Only names and types are read."""
 
 import ctypes
 import re
@@ -19,6 +19,7 @@ _SKIP_BODIES_AND_KEEP_GOING = 0x40 | 0x200
 _CLANG_OPTIONS = ("-x", "cuda", "--cuda-device-only", "-nocudainc", "-nocudalib", "-std=c++17", "-ferror-limit=0")
 # The Python bindings lack some kinds of cursor, so they go by libclang's numbers.
 _STRUCT, _FUNCTION, _PARAMETER, _LINKAGE, _CONSTRUCTOR, _CONVERSION, _TEMPLATE, _DEVICE = 2, 8, 10, 23, 24, 26, 30, 413
+_ENUM = 5
 _INTERNAL = re.compile(r"__cuda|__internal|__u128|__assert|operator (?:new|delete)|\w+_ptsz")
 # What a template is called with.
 _TEMPLATE_ARGUMENTS = {"tex": "float4", "surf": "float4", "atomic": "longlong2"}
@@ -35,11 +36,11 @@ class Function:
         return f"{self.name}({', '.join(self.parameters)})"
 
 
-def preprocessed(source: str, *options: str) -> Any:
+def preprocessed(source: str) -> Any:
     """libclang's tree of what nvcc's preprocessor makes of it."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "all.cu").write_text(source)
-        subprocess.run(["nvcc", "-arch=sm_90", "-E", *options, "all.cu", "-o", "all.ii"], cwd=folder, check=True)
+        subprocess.run(["nvcc", "-arch=sm_90", "-E", "all.cu", "-o", "all.ii"], cwd=folder, check=True)
         return cindex.Index.create().parse(f"{folder}/all.ii", _CLANG_OPTIONS, options=_SKIP_BODIES_AND_KEEP_GOING)
 
 
@@ -93,3 +94,13 @@ def device_functions() -> list[Function]:
             members = (each for each in cursor.get_children() if each._kind_id in (_CONSTRUCTOR, _CONVERSION))
             found += (_function(each, cursor.spelling) for each in members)
     return list({str(each): each for each in found if each}.values())
+
+
+def host_names() -> set[str]:
+    """The functions, types and enumerators of the runtime's and the driver's headers."""
+    names = set()
+    for cursor in (each for each in top_level(preprocessed("#include <cuda.h>\n").cursor) if header_of(each)):
+        children = list(cursor.get_children())
+        is_for_host = header_of(cursor) != "cuda_device_runtime_api.h"
+        names |= {each.spelling for each in (cursor, *children * (cursor._kind_id == _ENUM)) if is_for_host}
+    return {name for name in names if re.fullmatch(r"(?:cu(?:da)?[A-Z]|CU)\w+", name)}

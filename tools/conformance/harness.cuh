@@ -19,7 +19,7 @@ struct Case {
   int number;
 
   template <class T>
-  __device__ T argument(int offset) const {
+  __device__ const T &argument(int offset) const {
     return *reinterpret_cast<const T *>(inputs + offset + number * slot_bytes);
   }
   template <class T>

@@ -69,8 +69,8 @@ def layout_of(type: str) -> Layout | None:
 
 def as_numbers(bits: Values, kind: str) -> Values:
     if kind == "bf16":
-        return (bits.astype("<u4") << 16).view("<f4")
-    return bits.view(f"<{kind[0] if kind[0] in 'fi' else 'u'}{bytes_of(kind)}")
+        return np.asarray(bits.astype("<u4") << 16).view("<f4")
+    return np.asarray(bits.view(f"<{kind[0] if kind[0] in 'fi' else 'u'}{bytes_of(kind)}"))
 
 
 def _random(seed: str) -> Values:
@@ -80,7 +80,7 @@ def _random(seed: str) -> Values:
 def _float_bits(values: Values, kind: str) -> Values:
     with np.errstate(over="ignore"):
         if kind == "bf16":
-            return values.astype("<f4").view("<u4") >> 16
+            return np.asarray(values.astype("<f4").view("<u4") >> 16)
         return values.astype(f"<f{bytes_of(kind)}").view(f"<u{bytes_of(kind)}")
 
 

@@ -99,7 +99,7 @@ def _arguments(call: Call) -> Iterator[Values]:
 def _in_order(bits: Values) -> Values:
     """Neighbouring floats become neighbouring integers."""
     sign = 1 << 8 * bits.itemsize - 1
-    return np.where(bits & sign, sign - (bits & sign - 1).astype(object), sign + bits.astype(object))
+    return np.asarray(np.where(bits & sign, sign - (bits & sign - 1).astype(object), sign + bits.astype(object)))
 
 
 def _allowed_ulps(name: str, kind: str) -> int:
@@ -135,7 +135,7 @@ def first_difference(call: Call, recorded: str, found: str) -> str | None:
             case, element = wrong[0]
             given = ", ".join(str(each[case].tolist()).strip("[]") for each in _arguments(call))
             values = (as_numbers(each, kind)[case, element] for each in bits)
-            return "{} of {} cases; for {}, NVIDIA gives {}, and this {}".format(len(wrong), CASES, given, *values)
+            return "{} wrong values; for {}, NVIDIA gives {}, and this {}".format(len(wrong), given, *values)
     return None
 
 

@@ -87,10 +87,12 @@ def _statements(call: Call) -> Iterator[str]:
         layout, name, plain = layout_of(type), names[position], type.removeprefix("const ").rstrip("*& ")
         assert layout is not None
         offset = offset_of(layout.kind, position)
-        if type.endswith(("*", "&")):
+        if type.startswith("const"):  # __ldg may not read what its kernel has written
+            yield f"{type} {name} = &each.argument<{plain}>({offset});"
+        elif type.endswith(("*", "&")):
             star = "*" * type.endswith("&")
             yield f"{type} {name} = {star}each.cell<{plain}>({position % 2}, {offset});"
-            kept += [f"{'*' * (not star)}{name}"] * (not type.startswith("const"))
+            kept.append(f"{'*' * (not star)}{name}")
         else:
             yield f"const {type} {name} = {fixed.get(position, f'each.argument<{type}>({offset})')};"
     called = call.pattern.replace("f(", f"{function.name}(") or expression(function, list(names))

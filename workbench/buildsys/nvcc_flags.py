@@ -11,6 +11,7 @@ _FAST_MATH = (
     "The AMD build goes without {flag}, so its results are more exact, and some kernels slower. hipcc's -ffast-math "
     "is no equivalent: it also reorders sums, assumes no NaN, and applies to host code."
 )
+_FOR_HOST_ALONE = re.compile(r"(?<!\S)(?=-f\S*math|-ffp-contract=|-fcf-protection|-f(?:no-)?signed-zeros)")
 _NO_EQUIVALENT = "{flag} has no equivalent, and stays as it is: this step of the build needs a person."
 
 
@@ -76,7 +77,6 @@ _SHARED_NAMES = re.compile(
     r"|restrict|time|lto|ldir|link|run|clean|cuda|verbose|profile|shared|m64|Wreorder|Wno-deprecated-declarations"
     r"|save-temps|sanitize|dryrun|entries|preprocess|ftemplate-.*|frandom-seed|jobserver|no-compress|no-exceptions"
 )
-_FOR_HOST_ALONE = re.compile(r"(?<!\S)(?=-f\S*math|-ffp-contract=|-fcf-protection|-f(?:no-)?signed-zeros)")
 _with_value = {name: convert for names, convert in _WITH_VALUE.items() for name in names.split()}
 _alone = {name: text for names, text in _ALONE.items() for name in names.split()}
 _WARNING_KINDS = re.compile(

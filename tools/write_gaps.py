@@ -1,0 +1,84 @@
+"""Writes docs/gaps.md from the tables that the product itself reads."""
+
+import re
+from pathlib import Path
+
+from workbench.catalog.gaps import GAPS
+from workbench.catalog.names import catalog_names
+from workbench.catalog.nvcc_options import DROPPED, REFUSED
+from workbench.compat.contents import supplier_of
+
+PAGE = Path(__file__).parents[1] / "docs/gaps.md"
+_ESCAPED_BAR = r"\|"
+_TEMPLATE = """\
+# What a port lacks
+
+`make generated` writes this page. [Conformance](conformance.md) says how the lists are checked against nvcc.
+
+## Results and layouts that differ
+
+| what | CUDA | the port, and the baseline |
+|---|---|---|
+| a cast of a half or a bfloat16 to too narrow an integer | saturates | is undefined; `__half2short_rz` saturates |
+| `__nv_bfloat16(double)`, from ROCm 6.2 | rounds once | rounds to float first; `__double2bfloat16` rounds once |
+| `atomicAdd` of subnormal floats | flushes them to zero | may keep them |
+| `double4`, `longlong4` and their kin | are aligned to 16 bytes | to 32, in every language |
+| a surface access with `cudaBoundaryModeClamp` | clamps | does not compile, or traps |
+
+## Device functions
+
+| what | names, as a pattern | what to do |
+|---|---|---|
+{gaps}
+## nvcc's options
+
+These are refused, since only NVIDIA's toolchain makes or does that: {refused}.
+
+| dropped, since | options |
+|---|---|
+{dropped}
+All others are translated. Only the Make driver reads `--options-file`.
+
+## The runtime and the driver
+
+No release of HIP has a counterpart of these. `hipwb explain NAME` says what to do, also for errors and constants.
+
+### The runtime
+
+{runtime}
+
+### The driver
+
+{driver}
+"""
+
+
+def _quoted(names: list[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def _options(options: str) -> str:
+    return _quoted([f"-{name.rstrip('=')}" for name in options.split()])
+
+
+def _calls_without_counterpart(library: str) -> str:
+    names = (each for each in catalog_names().values() if each.library.key == library and each.hip is None)
+    calls = (each.cuda for each in names if re.fullmatch(r"cu(?:da)?[A-Z][A-Za-z\d]+", each.cuda))
+    return _quoted(
+        [name for name in calls if not supplier_of(name) and not name.startswith(("cudaError", "cudaDevAttr"))]
+    )
+
+
+def page() -> str:
+    gaps = (f"| {each.what} | `{each.names.replace('|', _ESCAPED_BAR)}` | {each.advice} |\n" for each in GAPS)
+    return _TEMPLATE.format(
+        gaps="".join(gaps),
+        refused=_options(REFUSED),
+        dropped="".join(f"| {reason} | {_options(options)} |\n" for reason, options in DROPPED.items()),
+        runtime=_calls_without_counterpart("runtime"),
+        driver=_calls_without_counterpart("driver"),
+    )
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page())
