@@ -35,10 +35,10 @@ OPTIONS = [
 ]
 SAMPLE_VALUES = {"fmad": "false", "ftz": "true", "default-stream": "per-thread", "Werror": "all-warnings", "x": "cu"}
 TABLE = [
-    *([f"--{name}"] for name in nvcc_flags._alone if name not in ("compile", "dc", "device-c")),
+    *([f"--{name}"] for name in nvcc_flags._alone if name not in ("compile", "dc", "device-c", "dw", "device-w")),
     *([f"-{name}", SAMPLE_VALUES.get(name, "2")] for name in nvcc_flags._with_value),
 ]
-ONLY_FOR_LINKING = ("-Xlinker", "-linker-options", "-library-path")
+ONLY_FOR_LINKING = ("-Xlinker", "-linker-options", "-library-path", "-library")
 
 
 def case(name, options):

@@ -139,7 +139,7 @@ def test_a_written_file_is_compared(ported):
         ("./app crash", [], "the command fails in every run"),
         ("./app layout; echo Test FAILED", [], "every run prints “Test FAILED”"),
         ("./app layout; echo 'Results do not match'", [], "every run prints"),
-        ("./app layout; ./app crash; true", [], "the program crashes on the host"),
+        ("./app threads; ./app crash; true", [], "the program crashes on the host"),
         ("./app unseeded", [], "give the program a fixed seed"),
         ("./app memory", ["--memory-limit=300"], "passed its limit of 300 MiB: give it a smaller input"),
     ],

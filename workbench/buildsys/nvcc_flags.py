@@ -46,7 +46,7 @@ _WITH_VALUE: dict[str, Callable[[str], str]] = {
     "Xcompiler compiler-options": lambda value: _FOR_HOST_ALONE.sub("-Xarch_host ", _host_flags(value)),
     "Xlinker linker-options": _linker_flags,
     " ".join([*names_in(ALL_DROPPED, with_value=True), "rdc", "relocatable-device-code"]): _dropped,
-    **{name[:-1]: f"-{short}{' ' * (len(short) > 1)}{{}}".format for name, short in RENAMED.items() if "=" in name},
+    **{name[:-1]: f"-{short}{' ' * (len(short) == 2)}{{}}".format for name, short in RENAMED.items() if "=" in name},
     **{name: f"-{name}={{}}".format for name in ("ftemplate-backtrace-limit", "ftemplate-depth")},
     "fmad": _choice(false="-ffp-contract=off"),
     "ftz": _choice(true="-fgpu-flush-denormals-to-zero"),

@@ -180,6 +180,12 @@ def declarers_of(name: str) -> list[Supplied]:
     return list(_declared().get(in_hip_spelling(name), ()))
 
 
+def overloaders_of(name: str, types: set[str]) -> list[Supplied]:
+    """The headers that declare it for one of these types."""
+    parts = ((header, part) for header in declarers_of(name) for part in parts_of(header.file))
+    return [header for header, part in parts if name in part.declares and part.takes & types]
+
+
 def replaces_hips(header: Supplied, name: str) -> bool:
     return _declared().get(in_hip_spelling(name), {}).get(header, False)
 

@@ -21,8 +21,11 @@ _COMMENTS = r"(?://.*\n)*"
 _FRAME = re.compile(rf"{_COMMENTS}(?:#(?!define).*|namespace \w+ \{{|\}}  // namespace.*)\n+")
 _INCLUDE = re.compile(r'#include "(.+)"\n+')
 _MACRO = re.compile(r"(?m)^#define (\w+)(?:\(([^)]*)\))?((?:.*\\\n)*.*)")
-_DECLARED = re.compile(r"(?m)\binline [\w &*]*?(\w+)\(|(?:^|> |  )(?:using|enum|struct(?: alignas\(\w+\))?) (\w+) [={]")
+_DECLARED = re.compile(
+    r"(?m)\binline [\w &*]*?(\w+)\(|(?:(?:^|> )(?:using|enum|struct)|struct alignas\(\w+\)) (\w+) [={]"
+)
 _OPERATOR = re.compile(r"\boperator\S+\(const (\w+) &")
+_PARAMETER_TYPE = r"(?:\(|, )(?:const )?(\w[\w ]*) [*&]?\w+(?=[,)])"
 _ENUMERATORS = re.compile(r"(?m)^enum cuda\w+ \{(.*)\}")
 
 
@@ -32,6 +35,7 @@ class Part(NamedTuple):
     uses: frozenset[str] = frozenset()
     included: str = ""  # a supplied header, which is included only where a name of it is used
     is_public: bool = False  # it has CUDA's names, and not helpers
+    takes: frozenset[str] = frozenset()  # the types of its parameters, without const and stars
 
     @property
     def replaces_hips(self) -> bool:
@@ -88,7 +92,8 @@ def parts_of(header: str) -> tuple[Part, ...]:
             declared = {function or kind for function, kind in _DECLARED.findall(code)}
             declared.update(map(operators_of, _OPERATOR.findall(code)))
             declared.update(re.findall(r"\w+", "".join(_ENUMERATORS.findall(code))))
-            parts.append(Part(each, frozenset(declared), frozenset(re.findall(r"\w+", code)), is_public=is_public))
+            uses, takes = (frozenset(re.findall(pattern, code)) for pattern in (r"\w+", _PARAMETER_TYPE))
+            parts.append(Part(each, frozenset(declared), uses, "", is_public, takes))
     return tuple(parts)
 
 

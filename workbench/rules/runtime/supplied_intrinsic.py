@@ -9,6 +9,7 @@ from workbench.compat.contents import (
     SUPPLIED,
     Supplied,
     declarers_of,
+    overloaders_of,
     replaces_hips,
     supplied_names,
     suppliers_of,
@@ -167,13 +168,21 @@ class SuppliedIntrinsic(Rule):
         headers = [each for each in SUPPLIED if each.error and re.search(each.error, error.diagnostic.full_text)]
         if not headers and name not in _defined_for(source, context):
             # The name may have been put together by a macro, or be one that HIP has for other types.
-            named = suppliers_of(name) if re.search(self.symptom, error.message) else ()
-            headers = [each for each in (*named, *declarers_of(name)) if each.follows in ("", *types)]
+            is_undeclared = re.search(self.symptom, error.message)
+            overloading = overloaders_of(name, _refused_types(error))
+            named = [*suppliers_of(name), *declarers_of(name)] if is_undeclared else overloading
+            headers = [each for each in named if each.follows in ("", *types)]
         header = next((each for each in headers if not has_header(source, each, context, name)), None)
         if header is None or (header is BLAS and "cublas" not in source.code and context.style is Style.DUAL):
             return None  # the latter is HIP code, for which hipblas-datatype has the plainer fix
         fix = supply_header(source, header, context, name=name)
         return self.finding(error.location, f"this HIP lacks {header.what}", fix)
+
+
+def _refused_types(error: BuildError) -> set[str]:
+    """Of the arguments that fit none of HIP's overloads."""
+    text = re.sub(r"HIP_vector_type<(u?)(?:nsigned )?(\w+), (\d)U?>", r"\1\2\3", error.diagnostic.full_text)
+    return set(re.findall(r"(?:from|aka) '(?:const |volatile )*(\w[\w ]*?) ?[*&']", text))
 
 
 def _type_headers(source: SourceFile, context: Context) -> set[str]:

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from workbench.compat.contents import MIN_MAX
+from workbench.compat.layout import is_hip
 from workbench.cxx.functions import function_holding
 from workbench.cxx.tokens import Position, SourceFile
 from workbench.cxx.unit import Cursor, ParsedUnit, integer_value, kind_of
@@ -117,7 +118,8 @@ class NarrowMinMax(Rule):
             if is_hips and (change := _change_in(cursor, source, offset, context)):
                 found.add(start)
                 fix = supply_header(source, MIN_MAX, context)
-                yield self.finding(source.location(offset), change[0], fix, advice=change[1])
+                impact = None if change[1] else Impact.NOTE
+                yield self.finding(source.location(offset), change[0], fix, advice=change[1], impact=impact)
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
         """libclang drops an expression that it refuses. So it takes the nearest call, and a trial tells the rest."""
@@ -147,7 +149,7 @@ def _suspected_call(error: BuildError, context: Context) -> Position | None:
 
 
 def _change_in(call: Cursor, source: SourceFile, start: int, context: Context) -> tuple[str, str] | None:
-    """What HIP's function does otherwise than CUDA's, and an example."""
+    """What HIP's function does otherwise than CUDA's, and an example where the code suggests one."""
     opening = source.code.index("(", start)
     spans, given = source.arguments(opening), list(call.get_arguments())
     is_host = any(kind_of(each) == "CUDAHOST_ATTR" for each in call.referenced.get_children())
@@ -162,7 +164,11 @@ def _change_in(call: Cursor, source: SourceFile, start: int, context: Context) -
     if not example and result == "DOUBLE" and widest != "FLOAT" and _is_in_a_division(source, start, opening):
         example = "7 / 2 becomes 3.5"
     message = f"{call.spelling} computes in {result.lower()}{' on the host' * is_host}, and CUDA's in {_WIDER[widest]}"
-    return (message, f"With hipcc, whatever the GPU, {example}.") if example else None
+    if example:
+        return message, f"With hipcc, whatever the GPU, {example}."
+    # Nothing shows that a variable is ever negative or huge, nor that it is not.
+    may_differ = result == "DOUBLE" and widest != "FLOAT" and all(each.is_variable for each in arguments)
+    return (message, "") if may_differ and not source.derive(is_hip) else None
 
 
 def _is_in_a_division(source: SourceFile, start: int, opening: int) -> bool:
@@ -186,6 +192,7 @@ class _Argument:
     kind: str  # of its type, before any implicit conversion
     may_be_negative: bool  # or wrapped around: an index or a count is not, but a difference may be
     is_small: bool  # a constant that an int can hold
+    is_variable: bool  # neither a constant, nor made of a thread's indexes
 
     @classmethod
     def of(cls, node: Cursor, source: SourceFile, span: tuple[int, int]) -> "_Argument":
@@ -197,7 +204,9 @@ class _Argument:
         variable = node.referenced if kind_of(node) == "DECL_REF_EXPR" else None
         # A running minimum starts at its type's largest value.
         may_be_negative |= variable is not None and (integer_value(variable) or 0) % 2**32 == 2**32 - 1
-        return cls(node.type.get_canonical().kind.name, may_be_negative, value is not None and abs(value) < 2**31)
+        is_variable = value is None and not re.search(r"(?:Idx|Dim)\s*\.", source.code[slice(*span)])
+        is_small = value is not None and abs(value) < 2**31
+        return cls(node.type.get_canonical().kind.name, may_be_negative, is_small, is_variable)
 
 
 def _difference(arguments: list[_Argument], widest: str, result: str) -> str:
