@@ -21,11 +21,11 @@ def test_at_most_one_in_twenty_is_a_gap():
     assert sum(bool(checking.gap_for(each)) for each in functions) <= len(functions) / 20
 
 
-# Each run takes a minute, so the releases share out the baseline and the widths.
+# Each run takes a minute, so one release runs the port and one the baseline.
 @other_toolchain
 @needs_nvcc
 @pytest.mark.plain_hipcc
-@pytest.mark.parametrize(("release", "like"), [("5.7", "gfx90a"), ("6.4", "cuda"), ("7.1", "gfx1030")])
+@pytest.mark.parametrize(("release", "like"), [("5.7", "gfx90a"), ("6.4", "cuda")])
 def test_the_others_are_ported_and_give_the_recorded_results(release, like, place_for, own_home):
     place = place_for(hip=release)
     settings = (f"{key} = {json.dumps(value).replace(': ', ' = ')}\n" for key, value in place.options.items())

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -110,10 +111,11 @@ def test_no_sample_is_left_out():
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_a_sample_is_ported_and_builds(name, tmp_path):
     (program, targets), repo = PROGRAMS[name], Repo(make_demo(name, tmp_path))
-    done = repo.hipwb(*port_command(targets))
+    done = repo.hipwb(*port_command(targets), "--format=json")
     assert done.returncode == 0, done.stdout + done.stderr
-    assert repo.targets_in(program) == targets
-    assert b"clang version 20" in (repo.root / program).read_bytes()
+    built = Repo(Path(json.loads(done.stdout)["build"]["folder"]))
+    assert built.targets_in(program) == targets
+    assert b"clang version 20" in (built.root / program).read_bytes()
 
 
 @pytest.mark.parametrize("name", LACKING)

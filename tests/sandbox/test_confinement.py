@@ -66,7 +66,7 @@ def as_ordinary_user(folder):
     if os.geteuid():
         return []
     words = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
-    if subprocess.run([*words, HIPWB, "--version"], capture_output=True, check=False).returncode:
+    if subprocess.run([*words, "env", HIPWB, "--version"], capture_output=True, check=False).returncode:
         return ["unshare", f"--map-user={NOBODY}", f"--map-group={NOBODY}"]
     subprocess.run(["chown", "-hR", f"{NOBODY}:{NOBODY}", folder], check=True)
     return words

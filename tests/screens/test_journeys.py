@@ -29,7 +29,7 @@ def test_from_cuda_to_a_program_with_amd_code(demo):
             app.press("a", "Committed", "│ hip-port │", f" {left} left")
         app.press("Escape", "Kernel passed as")
         app.press("b", "Which GPU")
-        app.press("Enter", "make -B -k USE_HIP=1 HIP_ARCH=gfx90a", "Run the build?")
+        app.press("Enter", "make -k USE_HIP=1 HIP_ARCH=gfx90a", "Run the build?")
         app.press("Enter", "✗ failed", "Build problems", "Press n")
         app.press("n", "▶15   CHECK(cudaFuncSetCacheConfig(relax", "›✗src/diffuse.cu:15", "Safe fix: Cast the kernel")
         app.press("a", "Its fix is committed", " 1 left")

@@ -16,7 +16,7 @@ int main() {
   (void)cudaMalloc(&cells, sizeof host);
   count<<<1, N>>>(cells);
   (void)cudaMemcpy(host, cells, sizeof host, cudaMemcpyDeviceToHost);
-  printf("%d, CUDA %d\\n", host[N - 1], CUDART_VERSION);
+  printf("%d\\n", host[N - 1]);
 }
 """
 

@@ -73,11 +73,16 @@ def _uncommitted(workspace: Workspace) -> list[Change]:
     ]
 
 
-def _is_generated(workspace: Workspace, previewed: Sequence[Change], start: Location, count: int) -> bool:
+def _is_generated(
+    workspace: Workspace, baseline: str, previewed: Sequence[Change], start: Location, count: int
+) -> bool:
     repository, path = workspace.repository, start.path
     exported = git.exported_commits(repository, "HEAD")
     # One commit for the whole port holds a person's edits too.
     fixes = {each.id for each in workspace.history.commits}.union(exported if len(exported) > 1 else ())
+    touching = repository.git("rev-list", f"{baseline}..HEAD", "--", f":(literal){path}").split()
+    if fixes.issuperset(touching) and path not in workspace.edited_files:
+        return True
     blame = repository.ask("blame", "--line-porcelain", "--", path) or ""
     rows = re.findall(r"(?ms)^([0-9a-f]{40,64}) \d+ \d+.*?^\t([^\n]*)", blame)
     by_people = {line.strip() for commit, line in rows if commit not in fixes}
@@ -119,4 +124,4 @@ def find_baseline(workspace: Workspace, previewed: Sequence[Change]) -> Baseline
         return Baseline(has_cuda=False, why_missing=why if is_port else "")
     baseline = Baseline(commit, texts, resized=tuple(resized), edited=tuple(edited))
     later = git.commits_since(repository, last_of_port, sorted(committed)) if last_of_port else 0
-    return replace(baseline, later_commits=later, is_generated=partial(_is_generated, workspace, previewed))
+    return replace(baseline, later_commits=later, is_generated=partial(_is_generated, workspace, commit, previewed))

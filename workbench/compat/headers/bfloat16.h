@@ -33,12 +33,14 @@ class __nv_bfloat16 {
   __host__ __device__ constexpr __nv_bfloat16(__nv_bfloat16_raw raw) : bits_(raw.x) {}
   template <class T, class = typename std::enable_if<std::is_arithmetic<T>::value>::type>
   __host__ __device__ __nv_bfloat16(T value) {
-    float near = static_cast<float>(value);
+    const auto exact = 1 * value;  // a vector's member is of a class for g++
+    using Exact = decltype(exact);
+    float near = static_cast<float>(exact);
     unsigned word;
     __builtin_memcpy(&word, &near, sizeof word);
     // A first rounding, to float, must not make a tie of what was none.
-    if (!std::is_same<T, float>::value && (word & 0xffff) == 0x8000 && T(near) != value)
-      word += (near > 0) == (T(near) < value) ? 1 : -1;
+    if ((word & 0xffff) == 0x8000 && near == near && Exact(near) != exact)
+      word += (near > 0) == (Exact(near) < exact) ? 1 : -1;
     bits_ = (word & 0x7fffffff) > 0x7f800000 ? 0x7fff : (word + 0x7fff + (word >> 16 & 1)) >> 16;
   }
   __host__ __device__ operator float() const { return widened(bits_); }

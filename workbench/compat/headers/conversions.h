@@ -12,32 +12,32 @@ template <class To, class From> __host__ __device__ inline To with_same_bits(Fro
   return to;
 }
 
-template <class Integer, class Real> __host__ __device__ inline Integer clamped_to(Real whole, Integer for_nan) {
-  const bool is_signed = Integer(-1) < 0;
-  const Integer highest = Integer(~0ull >> (64 - 8 * sizeof(Integer) + is_signed)), lowest = Integer(~highest);
-  return whole != whole ? for_nan : whole <= Real(lowest) ? lowest : whole >= Real(highest) ? highest : Integer(whole);
+template <class Whole, class Floating> __host__ __device__ inline Whole clamped_to(Floating whole, Whole for_nan) {
+  const bool is_signed = Whole(-1) < 0;
+  const Whole highest = Whole(~0ull >> (64 - 8 * sizeof(Whole) + is_signed)), lowest = Whole(~highest);
+  return whole != whole ? for_nan : whole <= Floating(lowest) ? lowest : whole >= Floating(highest) ? highest : Whole(whole);
 }
 
 // Rounds down, toward zero or up, for a direction of -1, 0 or 1. `excess` is the exact value minus the nearest.
-template <class Bits, class Real> __host__ __device__ inline Real rounded_toward(int direction, Real nearest, double excess) {
+template <class Bits, class Floating> __host__ __device__ inline Floating rounded_toward(int direction, Floating nearest, double excess) {
   const Bits bits = with_same_bits<Bits>(nearest);
   const int sign = bits >> (8 * sizeof(Bits) - 1) ? -1 : 1;
   const int step = direction == sign ? sign * excess > 0 : -(sign * excess < 0);
-  return with_same_bits<Real>(Bits(bits + step));
+  return with_same_bits<Floating>(Bits(bits + step));
 }
 
 // An inexact result gets an odd last bit. Rounding it again, to a narrower type, is then as good as rounding once.
-template <class Bits, class Real> __host__ __device__ inline Real rounded_to_odd(Real nearest, double excess) {
+template <class Bits, class Floating> __host__ __device__ inline Floating rounded_to_odd(Floating nearest, double excess) {
   const Bits bits = with_same_bits<Bits>(rounded_toward<Bits>(0, nearest, excess));
-  return with_same_bits<Real>(Bits(bits | (excess < 0 || excess > 0)));
+  return with_same_bits<Floating>(Bits(bits | (excess < 0 || excess > 0)));
 }
 
-template <class Integer> __host__ __device__ inline double lost_in_double(Integer x) {
-  const double high = x & ~Integer(0x7ff), low = x & 0x7ff;  // both are exact
+template <class Whole> __host__ __device__ inline double lost_in_double(Whole x) {
+  const double high = x & ~Whole(0x7ff), low = x & 0x7ff;  // both are exact
   return low - (double(x) - high);
 }
 
-template <class Integer> __host__ __device__ inline double odd_double(Integer x) {
+template <class Whole> __host__ __device__ inline double odd_double(Whole x) {
   return rounded_to_odd<unsigned long long>(double(x), lost_in_double(x));
 }
 

@@ -169,7 +169,9 @@ class SuppliedIntrinsic(Rule):
         if not headers and name not in _defined_for(source, context):
             # The name may have been put together by a macro, or be one that HIP has for other types.
             is_undeclared = re.search(self.symptom, error.message)
-            overloading = overloaders_of(name, _refused_types(error))
+            refused = _refused_types(error)
+            is_miscounted = not refused and "arguments, but" in error.diagnostic.full_text
+            overloading = declarers_of(name) if is_miscounted else overloaders_of(name, refused)
             named = [*suppliers_of(name), *declarers_of(name)] if is_undeclared else overloading
             headers = [each for each in named if each.follows in ("", *types)]
         header = next((each for each in headers if not has_header(source, each, context, name)), None)
@@ -206,9 +208,8 @@ def _needs(source: SourceFile, types: set[str], context: Context) -> Iterator[tu
         is_there = context.toolchain is not None and in_hip_spelling(name) in context.toolchain.names
         if (
             header.follows in ("", *types)
-            and not (is_there and not (was_cuda and replaces_hips(header, name)))
+            and (was_cuda if replaces_hips(header, name) else not is_there)
             and not (context.is_torch and header in (BFLOAT16, BFLOAT16_FUNCTIONS))
-            and (was_cuda or name.isidentifier())
             and not is_member(source, start)
             and not context.preprocessor.is_nvidia_only(source, start)
             and name not in _defined_for(source, context)

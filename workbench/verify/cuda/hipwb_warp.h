@@ -9,6 +9,10 @@ namespace hipwb {
 
 __device__ inline unsigned lane() { return __lane_id(); }
 
+// threadIdx.x and its kin are of an empty class in HIP 5.
+template <class T>
+using Passed = typename std::conditional<__is_empty(T), unsigned, T>::type;
+
 template <class T>
 __device__ inline T from_lane(unsigned mask, T value, unsigned source) {
   unsigned words[(sizeof(T) + 3) / 4] = {};
@@ -39,26 +43,26 @@ __device__ inline int __uni_sync(unsigned mask, int vote) { return __any_sync(ma
 #define __activemask() static_cast<unsigned>(__ballot(1))
 
 template <class T>
-__device__ inline T __shfl_sync(unsigned mask, T value, int source, int width = 32) {
-  return hipwb::from_lane(mask, value, (hipwb::lane() & -width) | (source & (width - 1)));
+__device__ inline hipwb::Passed<T> __shfl_sync(unsigned mask, T value, int source, int width = 32) {
+  return hipwb::from_lane<hipwb::Passed<T>>(mask, value, (hipwb::lane() & -width) | (source & (width - 1)));
 }
 
 template <class T>
-__device__ inline T __shfl_up_sync(unsigned mask, T value, unsigned delta, int width = 32) {
+__device__ inline hipwb::Passed<T> __shfl_up_sync(unsigned mask, T value, unsigned delta, int width = 32) {
   const int lane = hipwb::lane(), source = lane - static_cast<int>(delta & 31);
-  return hipwb::from_lane(mask, value, source >= (lane & -width) ? source : lane);
+  return hipwb::from_lane<hipwb::Passed<T>>(mask, value, source >= (lane & -width) ? source : lane);
 }
 
 template <class T>
-__device__ inline T __shfl_down_sync(unsigned mask, T value, unsigned delta, int width = 32) {
+__device__ inline hipwb::Passed<T> __shfl_down_sync(unsigned mask, T value, unsigned delta, int width = 32) {
   const int lane = hipwb::lane(), source = lane + (delta & 31);
-  return hipwb::from_lane(mask, value, source <= (lane | (width - 1)) ? source : lane);
+  return hipwb::from_lane<hipwb::Passed<T>>(mask, value, source <= (lane | (width - 1)) ? source : lane);
 }
 
 template <class T>
-__device__ inline T __shfl_xor_sync(unsigned mask, T value, int bits, int width = 32) {
+__device__ inline hipwb::Passed<T> __shfl_xor_sync(unsigned mask, T value, int bits, int width = 32) {
   const int lane = hipwb::lane(), source = lane ^ (bits & 31);
-  return hipwb::from_lane(mask, value, source <= (lane | (width - 1)) ? source : lane);
+  return hipwb::from_lane<hipwb::Passed<T>>(mask, value, source <= (lane | (width - 1)) ? source : lane);
 }
 
 namespace hipwb {
@@ -88,7 +92,8 @@ __device__ inline T fold(unsigned mask, T value, Combine combine) {
 template <class T>
 __device__ inline unsigned __match_any_sync(unsigned mask, T value) {
   unsigned long long bits = 0;
-  __builtin_memcpy(&bits, &value, sizeof(T));
+  const hipwb::Passed<T> passed = value;
+  __builtin_memcpy(&bits, &passed, sizeof passed);
   unsigned same = 0;
   hipwb::for_each_lane(mask, bits, [&](unsigned other, unsigned long long theirs) { same |= (theirs == bits) << other; });
   return same;

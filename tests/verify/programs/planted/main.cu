@@ -27,7 +27,7 @@ __global__ void mark(int *ones, Fault fault) {
   if (!fault.at(threadIdx.x)) ones[threadIdx.x] = 1;
 }
 
-__global__ void report(Fault fault) { printf("thread %d has %d\n", threadIdx.x, 64 + fault.at(threadIdx.x)); }
+__global__ void report(Fault fault) { printf("thread %d has %d\n", int(threadIdx.x), 64 + fault.at(threadIdx.x)); }
 
 int main(int, char **arguments) {
   const std::string kind = IS_PORT ? arguments[1] : "";
