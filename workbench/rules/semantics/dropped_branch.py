@@ -18,6 +18,7 @@ _SUPPLIED = re.compile(r"\b(?:nvcuda|wmma|cuda\s*::|__pipeline\w*|__cvta\w*)\b")
 _CHANGES_NO_RESULT = re.compile(r"(?m)^\s*#.*|\b(?:\w*printf|\w*assert|__syncwarp|__builtin_assume)\s*\([^;]*;|[\s;{}]")
 _OF_CUDA = re.compile(r"\b(?:cu(?:da|blas|sparse|fft|rand)?[A-Z]\w+|__\w*[a-z\d])(?=\s*\()|\bcuda\w+Async\b")
 _TAKES_NVCCS_VALUE = re.compile(rf"(?:#\s*define\s+\w+\s|\w\s*=(?!=))[ \t(]*{NVCC_MACRO.pattern}")
+_NAMES_A_TYPE = re.compile(r"\btypedef\b|\busing\s+\w+\s*=")
 _OWN_INCLUDE = re.compile(r'#\s*include\s*"')
 _FLAG = re.compile(r"(?:#\s*define\s+(\w+)[ \t]+|(\w+)\s*=\s*)(?:1|true)\b")
 _GIVES_UP = re.compile(r"\b(?:assert\s*\(\s*(?:false|0)|__trap|abort|exit|return\s*;)")
@@ -288,6 +289,8 @@ def _outside_functions(conditional: NvccConditional, macro: str, *, by_kind: boo
         _FOR_THE_GPU.search(taken) or re.search(r"\b(?:f?m(?:in|ax)f?|r?sqrtf|float[234])\b", taken)
     ):
         return Impact.BUILD, macro  # stand-ins for what the GPU's compiler has
+    if by_kind and not by_pass and _NAMES_A_TYPE.search(wanted) and _NAMES_A_TYPE.search(taken):
+        return Impact.WRONG_RESULT, macro
     if by_kind and by_pass and "define" in wanted:
         return Impact.WRONG_RESULT if _BETWEEN_THREADS.search(wanted) else Impact.PERFORMANCE, "__HIP_DEVICE_COMPILE__"
     return Impact.NOTE, ""

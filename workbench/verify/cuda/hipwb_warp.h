@@ -10,8 +10,12 @@ namespace hipwb {
 __device__ inline unsigned lane() { return __lane_id(); }
 
 // threadIdx.x and its kin are of an empty class in HIP 5.
+template <class T, bool = __is_empty(T)>
+struct Passing { using Type = T; };
 template <class T>
-using Passed = typename std::conditional<__is_empty(T), unsigned, T>::type;
+struct Passing<T, true> { using Type = unsigned; };
+template <class T>
+using Passed = typename Passing<T>::Type;
 
 template <class T>
 __device__ inline T from_lane(unsigned mask, T value, unsigned source) {
