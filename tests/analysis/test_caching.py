@@ -67,6 +67,7 @@ def test_an_unchanged_repository_starts_no_worker_and_a_damaged_cache_is_passed_
 
 
 @pytest.mark.new_processes  # forks would all hash alike, and hide a key that holds a set
+@pytest.mark.long
 def test_libclangs_results_are_kept_by_content_flags_and_headers(make_repo):
     makefile = "app:\n\tnvcc {} main.cu\n"
     guarded = f'#include "made.h"\n#if ON && MADE\n{TUNED}#endif\n'

@@ -107,6 +107,7 @@ def test_a_makefile_is_recorded_without_cuda_and_gives_libclang_its_flags(make_r
     assert str(port.depths()["main.cu"]) == "tokens and types"
 
 
+@pytest.mark.long
 def test_options_reach_both_builds_and_what_is_left_out_is_said(make_repo):
     makefile = "all:\n\tnvcc -o app main.cu\nifdef MORE\n\tnvcc -c more/extra.cu\nendif\n"
     repo = make_repo({**SMALL, "Makefile": makefile, "more/extra.cu": ""})

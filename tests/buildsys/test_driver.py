@@ -71,6 +71,7 @@ MORE_FLAGS = (
 )
 
 
+@pytest.mark.long
 def test_random_flags_give_no_difference_and_none_of_nvccs_reaches_hipcc(port_makefiles, tmp_path):
     choices = random.Random(1)
     rules = [f"\tnvcc {' '.join(choices.sample([*FLAGS, *MORE_FLAGS], 5))} -o app{n} s{n}.cu\n" for n in range(60)]
@@ -127,6 +128,7 @@ LAYOUTS = {
 
 
 @pytest.mark.parametrize("files", LAYOUTS.values(), ids=LAYOUTS)
+@pytest.mark.long
 def test_layouts(files, port_makefiles):
     repo, port = port_makefiles(files, "my project")
     assert_same_program(port, 1)
@@ -156,6 +158,7 @@ def test_a_host_compiler_gets_rocm_and_its_run_path_in_place_of_the_toolkits(por
 
 
 @pytest.mark.parametrize("style", ["dual", "convert"])
+@pytest.mark.long
 def test_a_device_link_a_c_file_and_a_host_link_build_for_real(style, make_repo, scanned):
     steps = (
         "nvcc -O2 -dc main.cu part.cu",

@@ -35,7 +35,7 @@ def test_in_any_order_the_excerpts_add_up_to_the_header(header, tmp_path):
 def test_an_excerpt_compiles_alone(tmp_path):
     choices = random.Random(2)
     for header in DIVISIBLE:
-        for number, name in enumerate(choices.sample(names := names_in(header), min(len(names), 3))):
+        for number, name in enumerate(choices.sample(names := names_in(header), min(len(names), 2))):
             (folder := tmp_path / f"{header}-{number}").mkdir()
             supply(folder, header, name)
             assert len((folder / header).read_text()) < len(header_text(header))

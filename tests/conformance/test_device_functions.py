@@ -21,18 +21,17 @@ def test_at_most_one_in_twenty_is_a_gap():
     assert sum(bool(checking.gap_for(each)) for each in functions) <= len(functions) / 20
 
 
-# Each run takes a minute, so one release runs the port and one the baseline.
+# One release and one width take minutes. `python -m tools.conformance check` makes all three runs.
 @other_toolchain
 @needs_nvcc
 @pytest.mark.plain_hipcc
-@pytest.mark.parametrize(("release", "like"), [("5.7", "gfx90a"), ("6.4", "cuda")])
-def test_the_others_are_ported_and_give_the_recorded_results(release, like, place_for, own_home):
-    place = place_for(hip=release)
+def test_the_others_are_ported_and_give_the_recorded_results(place_for, own_home):
+    place = place_for(hip="6.4")
     settings = (f"{key} = {json.dumps(value).replace(': ', ' = ')}\n" for key, value in place.options.items())
     with (own_home / ".config/hipwb/config.toml").open("a") as file:
         file.writelines(settings)
     checking.port(place.folder)
-    assert checking.differing(place.folder, like) == {}
+    assert checking.differing(place.folder, "gfx90a") == {}
 
 
 @pytest.mark.parametrize(

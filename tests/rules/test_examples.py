@@ -61,6 +61,7 @@ def test_fires_and_its_dual_fix_builds(rule, example, open_example):
 
 
 @examples(lambda example: example.places and example.converted)
+@pytest.mark.long
 def test_fires_and_its_converting_fix_builds(rule, example, open_example):
     check_fires_and_its_fix_builds(rule, example, Style.CONVERT, open_example)
 
@@ -84,6 +85,7 @@ def test_leaves_the_failure_to_others(rule, example, open_example):
 
 
 @examples(lambda example: example.places, of_failures=True)
+@pytest.mark.long
 def test_explains_the_failure_and_its_fix_builds(rule, example, open_example):
     with open_example(example) as project:
         log, port = project.fail(example.log), project.port

@@ -30,6 +30,7 @@ def release(tmp_path_factory):
     return run
 
 
+@pytest.mark.long
 def test_a_half_ported_repository_opens_undoes_and_finishes(release, make_repo):
     repo = make_repo({**SMALL, ".hipwb.toml": 'format = 1\narch = ["gfx90a"]\n'})
 

@@ -33,6 +33,7 @@ def with_edit(port, old, new):
     return replace(finding, fix=Fix("Edit", Safety.SAFE, (source.edit(start, start + len(old), new),)))
 
 
+@pytest.mark.long
 def test_a_fix_that_causes_an_error_becomes_advice_and_the_rest_go_in(make_repo):
     repo = make_repo({"Makefile": MAKEFILE.replace("-o", "-c -o"), "main.cu": SPOILED})
     said = repo.hipwb("port", "--review", "--yes", "--arch=gfx90a").stdout

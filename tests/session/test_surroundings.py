@@ -31,6 +31,7 @@ def test_the_watcher_outlasts_names_that_are_not_utf_8(folder, make_repo, scanne
     assert errors == []
 
 
+@pytest.mark.long
 def test_a_read_only_home_costs_only_the_cache(make_repo, tmp_path, monkeypatch):
     repo = make_repo(SMALL)
     (tmp_path / "file").touch()  # below a file, even root can make no folder

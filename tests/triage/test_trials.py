@@ -3,6 +3,8 @@
 import shlex
 from pathlib import Path
 
+import pytest
+
 from tests.repositories import SMALL, Repo
 from tests.toolchains import other_toolchain
 from workbench.rules.api.context import Context
@@ -96,6 +98,7 @@ def test_errors_that_a_fatal_one_hid_are_not_worse():
     assert compare(after[:1], after).is_worse
 
 
+@pytest.mark.long
 def test_a_crash_report_reproduces_the_crash(tmp_path, scanned):
     port = scanned(Repo(make_demo("backend-crash", tmp_path)))
     found = port.investigate(built(port)[0])

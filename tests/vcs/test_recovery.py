@@ -68,6 +68,7 @@ def outcome(repo):
 
 
 @pytest.mark.parametrize(("mode", "first", "stride"), [("kill", 1, 2), ("kill", 2, 2), ("full", 4, 3)])
+@pytest.mark.long
 def test_a_port_that_is_cut_short_at_any_step_resumes_to_the_same_tree(mode, first, stride, make_repo):
     undisturbed = in_use(make_repo, "undisturbed")
     undisturbed.hipwb(*PORT)

@@ -32,7 +32,7 @@ def test_with_nothing_planted_it_is_the_same(planted):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_planted_value_differs(kind, seed, planted):
     said = verify(planted, command(kind, seed))

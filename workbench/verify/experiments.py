@@ -189,5 +189,9 @@ class _Inquiry:
             self._add(Varied.RELEASE, execution)
         differences = self._comparison.differences
         if self._lacks_witness:
-            differences[:] = (replace(each, is_doubtful=each.is_doubtful or each.is_near) for each in differences)
+            # Where the kernels agree, only an experiment could have told a timing from a result.
+            may_be_timings = self._found.device_results == self._base.device_results
+            for at, each in enumerate(differences):
+                if each.is_near or (may_be_timings and each.observed in (Observed.FILE, Observed.OUTPUT)):
+                    differences[at] = replace(each, is_doubtful=True)
         return self._comparison

@@ -46,27 +46,27 @@ __device__ inline int __all_sync(unsigned mask, int vote) { return __ballot_sync
 __device__ inline int __uni_sync(unsigned mask, int vote) { return __any_sync(mask, vote) != __any_sync(mask, !vote); }
 #define __activemask() static_cast<unsigned>(__ballot(1))
 
-template <class T>
-__device__ inline hipwb::Passed<T> __shfl_sync(unsigned mask, T value, int source, int width = 32) {
-  return hipwb::from_lane<hipwb::Passed<T>>(mask, value, (hipwb::lane() & -width) | (source & (width - 1)));
+template <class T, class Value = hipwb::Passed<T>>
+__device__ inline Value __shfl_sync(unsigned mask, T value, int source, int width = 32) {
+  return hipwb::from_lane<Value>(mask, value, (hipwb::lane() & -width) | (source & (width - 1)));
 }
 
-template <class T>
-__device__ inline hipwb::Passed<T> __shfl_up_sync(unsigned mask, T value, unsigned delta, int width = 32) {
+template <class T, class Value = hipwb::Passed<T>>
+__device__ inline Value __shfl_up_sync(unsigned mask, T value, unsigned delta, int width = 32) {
   const int lane = hipwb::lane(), source = lane - static_cast<int>(delta & 31);
-  return hipwb::from_lane<hipwb::Passed<T>>(mask, value, source >= (lane & -width) ? source : lane);
+  return hipwb::from_lane<Value>(mask, value, source >= (lane & -width) ? source : lane);
 }
 
-template <class T>
-__device__ inline hipwb::Passed<T> __shfl_down_sync(unsigned mask, T value, unsigned delta, int width = 32) {
+template <class T, class Value = hipwb::Passed<T>>
+__device__ inline Value __shfl_down_sync(unsigned mask, T value, unsigned delta, int width = 32) {
   const int lane = hipwb::lane(), source = lane + (delta & 31);
-  return hipwb::from_lane<hipwb::Passed<T>>(mask, value, source <= (lane | (width - 1)) ? source : lane);
+  return hipwb::from_lane<Value>(mask, value, source <= (lane | (width - 1)) ? source : lane);
 }
 
-template <class T>
-__device__ inline hipwb::Passed<T> __shfl_xor_sync(unsigned mask, T value, int bits, int width = 32) {
+template <class T, class Value = hipwb::Passed<T>>
+__device__ inline Value __shfl_xor_sync(unsigned mask, T value, int bits, int width = 32) {
   const int lane = hipwb::lane(), source = lane ^ (bits & 31);
-  return hipwb::from_lane<hipwb::Passed<T>>(mask, value, source <= (lane | (width - 1)) ? source : lane);
+  return hipwb::from_lane<Value>(mask, value, source <= (lane | (width - 1)) ? source : lane);
 }
 
 namespace hipwb {
