@@ -33,6 +33,7 @@ VERSIONS = {
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.long
 def test_after_any_edits_it_is_what_a_fresh_scan_finds(seed, make_repo, scanned, monkeypatch, tmp_path):
     chance = random.Random(seed)
     repo = make_repo({path: chance.choice(texts) for path, texts in VERSIONS.items()})
@@ -91,6 +92,7 @@ def test_libclangs_results_are_kept_by_content_flags_and_headers(make_repo):
     assert scan()[0] == 0
 
 
+@pytest.mark.long
 def test_types_are_found_with_a_damaged_precompiled_header_and_with_no_cache(make_repo, scanned, monkeypatch, tmp_path):
     repo, cache = make_repo({"main.cu": TUNED}), tmp_path / "cache"
     monkeypatch.setenv("XDG_CACHE_HOME", str(cache))

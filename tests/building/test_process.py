@@ -61,6 +61,7 @@ def test_a_port_that_is_killed_while_it_builds_is_joined_by_the_next(make_repo, 
     assert (second.returncode, "app holds gfx90a code" in output, runs.read_text()) == (0, True, "run\n")
 
 
+@pytest.mark.long
 def test_products_are_found_in_objects_archives_and_modules(make_repo, scanned):
     compile_it = "hipcc --offload-arch=gfx90a k.hip"
     steps = [f"{compile_it} {rest}" for rest in ("-c -o a.o", "-fgpu-rdc -c -o r.o", "--genco -o k.co")]

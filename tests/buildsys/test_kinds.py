@@ -46,6 +46,7 @@ def test_a_cu_file_that_cmake_leaves_out_is_no_build(make_repo):
     assert (done.returncode, "never compiled two.cu" in done.stdout) == (1, True), done.stdout + done.stderr
 
 
+@pytest.mark.long
 def test_a_torch_extension_keeps_its_names_and_gets_the_rest(tmp_path):
     repo = Repo(make_demo("torch-softmax", tmp_path))
     done = repo.hipwb(*PORT, "--review")

@@ -113,6 +113,7 @@ def test_bfloat16_passes_between_gcc_and_hipcc(release, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("with_libraries", [False, pytest.param(True, marks=other_toolchain)])
 @pytest.mark.plain_hipcc
+@pytest.mark.long
 def test_against_hip_5(with_libraries, place_for):
     place = place_for(launcher=with_libraries)
     words = write_program(

@@ -37,6 +37,7 @@ def test_scan_prints_the_documented_json_and_changes_nothing(make_repo):
 
 
 @pytest.mark.parametrize("style", ["dual", "convert"])
+@pytest.mark.long
 def test_port_builds_from_a_clean_clone_and_is_done_the_second_time(style, demo):
     done = demo.hipwb(*PORT, "--review", "--arch", "gfx1030", "--style", style)
     compared, products, built = done.stdout.splitlines()

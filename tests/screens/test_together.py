@@ -74,6 +74,7 @@ def test_both_accepting_one_fix_makes_one_commit(make_repo, scanned):
     assert repo.git("rev-list", "--count", "main..") == "2"
 
 
+@pytest.mark.long
 def test_a_dropped_connection_loses_neither_the_place_nor_the_build(ssh, make_repo, tmp_path):
     repo = make_repo(SMALL)
     variables = (f"{name}={os.environ[name]}" for name in ("HOME", "LC_ALL", "PATH", "XDG_CACHE_HOME", "TMPDIR"))
@@ -95,6 +96,7 @@ def test_a_dropped_connection_loses_neither_the_place_nor_the_build(ssh, make_re
         app.press("q", "exit status 0")
 
 
+@pytest.mark.long
 def test_it_works_inside_screen_and_an_idle_app_sends_nothing(make_repo, tmp_path):
     require(Path("/usr/bin/screen").exists(), "screen")
     repo = make_repo({f"{name}/{path}": text for name in ("one", "two") for path, text in SMALL.items()})

@@ -126,6 +126,7 @@ class Work:
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.long
 def test_no_word_that_the_person_wrote_is_lost_or_changes_its_place_in_git(seed, make_repo, scanned):
     repo = make_repo(dict.fromkeys(SOURCES, PROGRAM))
     work = Work(repo, scanned(repo, style=["dual", "convert"][seed % 2]), seed)

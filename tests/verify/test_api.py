@@ -13,6 +13,7 @@ PRINTED = "-1  2.50|ab |c -1099511627776 0xff   7% 1 16\n"
 
 
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.long
 def test_the_runtime_behaves_as_hips(name, built_once):
     done = run(built_once(FILES), f"./{name}")
     assert (done.returncode, done.stdout) == (0, PRINTED * 2 * (name == "services") + "done\n"), done.stderr
