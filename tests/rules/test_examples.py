@@ -56,6 +56,7 @@ def check_fires_and_its_fix_builds(rule, example, style, open_example):
 
 
 @examples(lambda example: example.places)
+@pytest.mark.long
 def test_fires_and_its_dual_fix_builds(rule, example, open_example):
     check_fires_and_its_fix_builds(rule, example, Style.DUAL, open_example)
 
