@@ -4,6 +4,7 @@ import re
 import shlex
 import shutil
 import time
+from functools import cache
 from pathlib import Path
 
 from filelock import FileLock
@@ -49,14 +50,19 @@ def _copy_hips_headers(llvm: Llvm, folder: Path) -> None:
             file.write_bytes(encode(re.sub(pattern, replacement, decode(file.read_bytes()))))
 
 
+@cache
+def _definitions(folder: Path) -> list[tuple[str, str]]:
+    """Each line with its macro. The folder is named after its content, so it is read once."""
+    return re.findall(r"(?m)^(#define (\w+).*\n)", (folder / NAMES_HEADER).read_text())
+
+
 def without_ports_edits(path: str, text: str, folder: Path, there: str) -> str:
     """What the baseline gets for a file of the port's hip_compat/. The port chooses names, and no meaning of any."""
     name = path.rpartition(f"{COMPAT_FOLDER}/")[2]
     if not (folder / name).is_file():
         return text
     mapped = set(re.findall(r"(?m)^#define (\w+)", text)) if name == NAMES_HEADER or name not in header_names() else ()
-    defines = re.finditer(r"(?m)^#define (\w+).*\n", (folder / NAMES_HEADER).read_text())
-    aliases = "".join(each[0] for each in defines if each[1] in mapped)
+    aliases = "".join(line for line, macro in _definitions(folder) if macro in mapped)
     if name != NAMES_HEADER:
         return f'#include "{there}/{name}"\n{aliases}'
     included = {HOST_LAYOUTS.file, *re.findall(r'(?m)^#include "(.*?)"', text)}.intersection(header_names())
