@@ -31,7 +31,7 @@ test-others: toolchains
 	PATH="$$PATH:$(CURDIR)/.venv/nvcc/bin" $(PYTEST) -m 'other_toolchain or long'
 
 test-tools: setup
-	@tools/install-packages tmux screen g++ cmake ninja:ninja-build pgrep:procps ssh-keygen:openssh-client git-lfs
+	@tools/install-packages tmux screen g++ cmake ninja:ninja-build meson autoreconf:autoconf pgrep:procps ssh-keygen:openssh-client git-lfs
 
 toolchains: test-tools
 	tools/make-hip-root 5.7
@@ -52,6 +52,7 @@ bench: setup
 
 generated: setup
 	$(BIN)/python -m tools.generate_intrinsics
+	$(BIN)/python -m tools.index_headers
 	$(BIN)/python -m tools.generate_options
 	$(BIN)/python -m tools.write_gaps
 	$(BIN)/python -m tools.write_rule_reference

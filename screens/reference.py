@@ -9,10 +9,10 @@ from workbench.catalog.headers import RUNTIME_HEADERS, install_advice
 from workbench.catalog.libraries import library_with_header
 from workbench.catalog.names import SAME_IN_HIP, catalog_names
 from workbench.catalog.warps import WARP_FUNCTION
-from workbench.compat.contents import WARP, standing_for, supplier_of
 from workbench.errors import WorkbenchError
 from workbench.rules.api.rule import Example, Rule
 from workbench.toolchain.hipcc import Toolchain
+from workbench.toolkit.contents import WARP, provider_of, standing_for
 
 
 def _language(path: str) -> str:
@@ -50,7 +50,7 @@ def explain(subject: str, toolchain: Toolchain | None) -> str:
     if library := library_with_header(subject):
         return f"{subject} is {library.headers[subject]} in HIP. {library.look_at}".strip()
     if (
-        supplied := supplier_of(subject)
+        supplied := provider_of(subject)
         or standing_for(subject)
         or (WARP if re.fullmatch(WARP_FUNCTION, subject) else None)
     ):

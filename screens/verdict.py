@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from screens.words import count, named
 from workbench.session.verified import Verified
 from workbench.triage.logs.lines import MAX_LOG_BYTES
-from workbench.verify.comparing.result import Allowance
+from workbench.verify.comparing.result import Tolerance
 from workbench.verify.job import Limits
 from workbench.verify.kernels import Kernel
 from workbench.verify.piped_input import MAX_INPUT_BYTES
@@ -25,7 +25,7 @@ _STAGES = {
 }
 _REASONS = {
     Reason.PORT_NOT_BUILT: "the port does not build for {run}: {detail}",
-    Reason.ORIGINAL_NOT_BUILT: "the original does not build for the model of CUDA, so only the widths were compared: "
+    Reason.BASELINE_NOT_BUILT: "the baseline does not build for the emulator, so only the widths were compared: "
     "{detail}",
     Reason.NO_COMMAND: "{detail}",
     Reason.OUT_OF_TIME: "the run like {run} passed its limit of {seconds} s, as a CPU is far slower than a GPU: "
@@ -34,7 +34,7 @@ _REASONS = {
     "or raise --memory-limit",
     Reason.NOT_MODELLED: "{detail}{at} is not modelled",
     Reason.FAILS_EVERYWHERE: "the command fails in every run",
-    Reason.ORIGINAL_FAILS: "the original fails with exit status {detail}, so there is no result to compare with",
+    Reason.BASELINE_FAILS: "the baseline fails with exit status {detail}, so there is no result to compare with",
     Reason.SAYS_IT_FAILS: "every run prints “{detail}” (if that is no failure, pass --ignore-lines or --check)",
     Reason.NO_KERNEL: "the command launched no kernel",
     Reason.NOTHING_SEEN: "no result of any kernel reached the host",
@@ -42,8 +42,8 @@ _REASONS = {
     Reason.UNSTEADY: "two runs like {run} give different results: give the program a fixed seed, or mend its race",
     Reason.NOT_COMPARABLE: "a result of {run}{at} is neither explained nor clearly wrong ({detail}): "
     "--tolerance or --check can settle it",
-    Reason.BORROWED_ASSEMBLY: "the original's PTX{at} is not modelled, so its translation was not checked",
-    Reason.BORROWED_EDIT: "the original builds only with a person's edit{at}, so that edit was not checked",
+    Reason.BORROWED_ASSEMBLY: "the baseline's PTX{at} is not modelled, so its translation was not checked",
+    Reason.BORROWED_EDIT: "the baseline builds only with a person's edit{at}, so that edit was not checked",
     Reason.NO_BASELINE: "{detail}",
     Reason.BASELINE_OUTDATED: "the results are not those from before the port, but later commits have changed the "
     "sources too: pass --baseline HEAD to compare with today's CUDA code",
@@ -51,21 +51,21 @@ _REASONS = {
     Reason.OUT_OF_INPUT: f"the piped input is over its limit of {MAX_INPUT_BYTES >> 20} MiB: pass it as a file",
     Reason.FLOODED: f"the run like {{run}} prints more than the limit of {MAX_LOG_BYTES >> 20} MiB: send it to a file",
     Reason.STOPS_EVERYWHERE: "in every run{at}, {detail}",
-    Reason.KERNEL_MISSING: "the run like {run} never launches the kernel {detail}, as the original does",
+    Reason.KERNEL_MISSING: "the run like {run} never launches the kernel {detail}, as the baseline does",
     Reason.CHECK_FAILS: "your check fails on the run like {run} itself ({detail})",
 }
-_ALLOWANCES = {
-    Allowance.TIMINGS: "timings",
-    Allowance.DEVICE: "the device's properties",
-    Allowance.VERSION: "CUDA's version",
-    Allowance.ROUNDING: "rounding",
-    Allowance.ORDER: "the order of values or lines",
-    Allowance.VARIATION: "values that the original gives too, in another order or with other rounding",
-    Allowance.LAYOUT: "partial results for each warp",
-    Allowance.UNWRITTEN: "memory that no run writes",
-    Allowance.TOLERANCE: "your tolerance",
-    Allowance.IGNORED_LINES: "the lines that you ignore",
-    Allowance.CHECK: "what your check accepts",
+_TOLERANCES = {
+    Tolerance.TIMINGS: "timings",
+    Tolerance.DEVICE: "the device's properties",
+    Tolerance.VERSION: "CUDA's version",
+    Tolerance.ROUNDING: "rounding",
+    Tolerance.ORDER: "the order of values or lines",
+    Tolerance.VARIATION: "values that the baseline gives too, in another order or with other rounding",
+    Tolerance.LAYOUT: "partial results for each warp",
+    Tolerance.UNWRITTEN: "memory that no run writes",
+    Tolerance.GIVEN: "your tolerance",
+    Tolerance.IGNORED_LINES: "the lines that you ignore",
+    Tolerance.CHECK: "what your check accepts",
 }
 
 
@@ -104,28 +104,32 @@ def verdict_sentences(verified: Verified) -> Iterator[str]:
     verdict = verified.verdict
     if verdict.models:
         yield from _kernel_sentences(verified.kernels)
-    if verdict.allowances:
-        yield f"Allowed for {', '.join(text for each, text in _ALLOWANCES.items() if each in verdict.allowances)}."
+    if verdict.tolerances:
+        yield f"Allowed for {', '.join(text for each, text in _TOLERANCES.items() if each in verdict.tolerances)}."
     if options := verdict.criteria.as_options():
         yield f"Judged with `{shlex.join(options)}`."
     if verdict.baseline:
-        yield f"The original is the code at {verdict.baseline[:7]}."
+        yield f"The baseline is the code at {verdict.baseline[:7]}."
     if verdict.resized:
         yield f"It got your uncommitted edit of a number too, at {named(list(map(str, verdict.resized)))}."
     if verdict.edited:
         yield f"Your uncommitted edits in {named(verdict.edited)} count as part of the port."
     if verdict.input_bytes:
         yield f"Each run got the {count(verdict.input_bytes, 'byte')} of piped input."
+    if verdict.on_toolkit:
+        yield "The build files are not ported, so the AMD runs were built on the workbench's CUDA toolkit."
+    if verdict.shared_libraries:
+        yield f"Both sides use {named(verdict.shared_libraries)}, so nothing was compared with NVIDIA's own."
     if verdict.borrowed:
-        yield f"Clang refuses the original at {named(list(map(str, verdict.borrowed)))}: the port's lines stood in."
+        yield f"Clang refuses the baseline at {named(list(map(str, verdict.borrowed)))}: the port's lines stood in."
     if models := ", ".join(map(str, verdict.models)):
         on_gpu = f"on this machine's {verdict.gpu.name}" if verdict.gpu else "on no GPU"
-        yield f"Ran `{verdict.command}` on the CPU, in a model of {models}, and {on_gpu}."
+        yield f"Ran `{verdict.command}` on the CPU, in an emulator of {models}, and {on_gpu}."
     if verdict.outcome is Outcome.UNKNOWN:
         reasons = dict.fromkeys(reason_of(each, verdict.limits) for each in verdict.doubts)
         yield f"Could not tell: {'; '.join(reasons)}."
     elif verdict.outcome is Outcome.SAME:
-        has_original = verdict.models[0].is_cuda
-        yield f"Same at 32 and 64 lanes{' as the original' if has_original else ' (there is no CUDA original)'}."
+        has_baseline = verdict.models[0].is_cuda
+        yield f"Same at 32 and 64 lanes{' as the baseline' if has_baseline else ' (there is no CUDA baseline)'}."
     else:
         yield f"It {headline(verdict)}."

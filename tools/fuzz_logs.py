@@ -19,7 +19,7 @@ from workbench.triage.logs.placing import place_errors
 from workbench.triage.logs.reading import read_log
 
 SEEDS = Path(__file__).parent.parent / "tests" / "triage" / "logs" / "samples"
-# Processor time that counts as a stall: a fixed allowance, and more for each line.
+# Processor time that counts as a stall: a fixed tolerance, and more for each line.
 STALL_SECONDS, SECONDS_PER_LINE = 1.5, 50e-6
 MAX_INPUT = 300_000
 _TRACKED = ("Makefile", "CMakeLists.txt", "setup.py", "main.cu", "src/a/kernels.cuh", "src/b/kernels.cuh", "cuda/op.cu")

@@ -6,7 +6,7 @@ A function is written only where some release of HIP lacks it or computes someth
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from workbench.compat.supplies import HEADERS
+from workbench.toolkit.supplies import HEADERS
 
 _FRAME = """\
 // CUDA's {what} that HIP lacks, or computes otherwise, for the AMD build.
@@ -215,6 +215,10 @@ def _bfloats() -> Iterator[str]:
         "cos",
     ):
         yield from bfloat.in_floats(f"h{name}", f"h2{name}", "x", f"{name}f(a)")
+    for integer, name in (("short", "short"), ("unsigned short", "ushort")):
+        yield _function(type, f"__{name}_as_bfloat16", f"{integer} bits", f"{type}_raw{{(unsigned short)bits}}")
+        yield _function(integer, f"__bfloat16_as_{name}", f"{type} x", f"{type}_raw(x).x")
+    yield _function(type, "__low2bfloat16", f"{type}2 x", "x.x")
     yield _function("bool", "__hisnan", f"{type} x", f"__builtin_isnan({bfloat.wide('x')})")
     for name, member in (("low", "x"), ("high", "y")):
         yield _function(f"{type}2", f"__{name}2bfloat162", f"{type}2 x", bfloat.pair(f"x.{member}", f"x.{member}"))

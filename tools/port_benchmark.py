@@ -101,7 +101,7 @@ class Trial:
             return f"it holds {len(projects)} projects"
         command = projects[0].build_command([self.target], self.toolchain)
         status, output = self.toolchain.launcher.run(command, tree.root / projects[0].folder, SECONDS)
-        made = Repository(tree.root).untracked_files()
+        made = Repository(tree.root).git("ls-files", "--others").splitlines()
         sources = filter(None, (tree.get(path) for path in tree.paths if path.endswith(SOURCE_SUFFIXES)))
         only_calls_libraries = made and not any(
             "__global__" in each.code for each in sources if is_inside(each.path, self.name)

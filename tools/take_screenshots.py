@@ -71,7 +71,8 @@ async def first_port(port: Port) -> None:
         save(app, "2-accept.svg")
         await pilot.press("escape")
         await asyncio.to_thread(
-            port.accept_by_rule, [each for each in port.findings() if each.is_safe and each.rule != "kernel-pointer"]
+            port.accept_by_rule,
+            [each for each in port.findings() if each.is_safe and each.rule != "supplied-intrinsic"],
         )
         await build(pilot, port)
         await pilot.press("n")

@@ -3,13 +3,22 @@
 import re
 from pathlib import Path
 
+from workbench.catalog.by_hand import BY_HAND
 from workbench.catalog.gaps import GAPS
 from workbench.catalog.names import catalog_names
-from workbench.catalog.nvcc_options import DROPPED, REFUSED
-from workbench.compat.contents import supplier_of
+from workbench.toolkit.contents import provider_of
+from workbench.toolkit.options import DROPPED, REFUSED
 
 PAGE = Path(__file__).parents[1] / "docs/gaps.md"
 _ESCAPED_BAR = r"\|"
+# Of nvcc 13's headers. The product says so wherever a compiler misses one, and a test keeps these lists whole.
+PROPERTIES_NOT_IN_HIP = """sparseCudaArraySupported deferredMappingCudaArraySupported deviceNumaConfig deviceNumaId
+    mpsEnabled hostNumaId gpuPciDeviceID gpuPciSubsystemID hostNumaMultinodeIpcSupported""".split()
+INTERNALS = """CUDART_DEVICE CUDARTAPI_CDECL CUDART_DBL2INT_CVT CUDART_REMQUO_BITS_F CUDART_REMQUO_MASK_F
+    CUDART_TRIG_PLOSS CUDART_TRIG_PLOSS_F CUDART_SQRT_HALF_HI_F CUDART_SQRT_HALF_LO_F __annotate__ __location__ __thread__
+    __import__ __export__ __tile__ __tile_global__ __tile_builtin__ __block_size__ __cudart_builtin__
+    __device_builtin_surface_type__ __device_builtin_texture_type__ get_type thread_group_base
+    cuda_stdint.h cudart_platform.h fatbinary_section.h cuda_pipeline_helpers.h""".split()
 _TEMPLATE = """\
 # What a port lacks
 
@@ -30,6 +39,18 @@ _TEMPLATE = """\
 | what | names, as a pattern | what to do |
 |---|---|---|
 {gaps}
+## Headers
+
+| what | headers, as a pattern | what to do |
+|---|---|---|
+{headers}
+These serve NVIDIA's own headers, and are left out: {internals}.
+
+## Device properties
+
+No HIP has {properties} in `cudaDeviceProp`. Before ROCm 6 it also lacks most that CUDA added after version 4, such as
+`asyncEngineCount`. Ask `cudaDeviceGetAttribute`, or give the AMD build a constant.
+
 ## nvcc's options
 
 These are refused, since only NVIDIA's toolchain makes or does that: {refused}.
@@ -37,7 +58,7 @@ These are refused, since only NVIDIA's toolchain makes or does that: {refused}.
 | dropped, since | options |
 |---|---|
 {dropped}
-All others are translated. Only the Make driver reads `--options-file`.
+All others are translated. The CMake module does not read `--options-file`.
 
 ## The runtime and the driver
 
@@ -65,7 +86,7 @@ def _calls_without_counterpart(library: str) -> str:
     names = (each for each in catalog_names().values() if each.library.key == library and each.hip is None)
     calls = (each.cuda for each in names if re.fullmatch(r"cu(?:da)?[A-Z][A-Za-z\d]+", each.cuda))
     return _quoted(
-        [name for name in calls if not supplier_of(name) and not name.startswith(("cudaError", "cudaDevAttr"))]
+        [name for name in calls if not provider_of(name) and not name.startswith(("cudaError", "cudaDevAttr"))]
     )
 
 
@@ -73,6 +94,9 @@ def page() -> str:
     gaps = (f"| {each.what} | `{each.names.replace('|', _ESCAPED_BAR)}` | {each.advice} |\n" for each in GAPS)
     return _TEMPLATE.format(
         gaps="".join(gaps),
+        headers="".join(f"| {each.what} | `{each.headers.replace('|', _ESCAPED_BAR)}` | {each.advice} |\n" for each in BY_HAND),
+        internals=_quoted(INTERNALS),
+        properties=_quoted(PROPERTIES_NOT_IN_HIP),
         refused=_options(REFUSED),
         dropped="".join(f"| {reason} | {_options(options)} |\n" for reason, options in DROPPED.items()),
         runtime=_calls_without_counterpart("runtime"),

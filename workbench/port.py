@@ -21,13 +21,13 @@ from workbench.model import Finding, Fix, Style
 from workbench.session import exporting, sharing, watching
 from workbench.session.autoport import AutoPort
 from workbench.session.committer import Committer
+from workbench.session.compile_checks import needs_compile_check
 from workbench.session.configuration import Environment
 from workbench.session.exported_files import save_description, write_patches
 from workbench.session.exporting import Export
 from workbench.session.listing import Listed
-from workbench.session.messages import proof_text
+from workbench.session.messages import compile_check_text
 from workbench.session.overview import Overview, overview_of
-from workbench.session.proofs import needs_proof
 from workbench.session.undoing import Undoer
 from workbench.session.verified import Verified
 from workbench.session.workspace import Workspace
@@ -40,9 +40,9 @@ from workbench.vcs.diffs import changes_between
 from workbench.vcs.history import PortCommit
 
 if TYPE_CHECKING:
+    from workbench.emulator.like import Like
     from workbench.session.verifying import Verifier, VerifyPlan
     from workbench.verify.execution import Execution
-    from workbench.verify.like import Like
     from workbench.verify.run import Run
     from workbench.verify.verification import Verification
 
@@ -358,14 +358,18 @@ class Port:
 
     def proof(self, fix: Fix) -> str:
         """What the compilers have shown of it so far. The first call has it proven, in the background."""
-        if not (self._workspace.configuration.settings.prove and needs_proof(fix)):
+        if not (self._workspace.configuration.settings.prove and needs_compile_check(fix)):
             return ""
-        return proof_text(proof) if (proof := self._workspace.proofs.known(fix)) else "Compiling it on a scratch copy…"
+        return (
+            compile_check_text(proof)
+            if (proof := self._workspace.compile_checks.known(fix))
+            else "Compiling it on a scratch copy…"
+        )
 
     def prove_soon(self, groups: Iterable[Sequence[Finding]]) -> None:
         """In the background, so that accepting one of these groups need not wait."""
         for findings in groups if self._workspace.configuration.settings.prove else ():
-            self._workspace.proofs.start_soon(findings)
+            self._workspace.compile_checks.start_soon(findings)
 
     def investigate(self, problem: Finding) -> Investigation:
         return self._workspace.builder.investigate(problem)
@@ -388,7 +392,7 @@ class Port:
     def start_verify(
         self, plan: "VerifyPlan", previewed: Sequence[Finding] = (), *, stdin: int | None = None
     ) -> "Verification":
-        """Runs the original and the port in copies, in the background.
+        """Runs the baseline and the port in copies, in the background.
 
         The copies get the previewed fixes, and every run gets what the file descriptor `stdin` gives.
         """

@@ -63,6 +63,7 @@ def _conclude(
             "summary": summary,
             "unexplained": unexplained,
             "products": build.products,
+            "on_toolkit": build.on_toolkit,
             "folder": build.folder and str(build.folder),
             "refused": build.refused,
             "hazards": len(port.hazards()),
@@ -85,7 +86,7 @@ def _conclude(
 
 def _compared(port: Port, plan: BuildPlan, build: Build) -> BuildComparison | None:
     """While the build fails, its errors are the next thing to look at."""
-    if build.outcome is not Outcome.BUILT:
+    if build.outcome is not Outcome.BUILT or build.on_toolkit:
         return None
     say("Comparing its commands with the CUDA build's.")
     return port.compare_builds(plan)
@@ -154,7 +155,7 @@ def _port(port: Port, output: Format, *, review: bool, yes: bool, allow_dirty: b
     waiting = {each.fix for each in (*port.problems(), *left) if each.fix and each.fix.safety is Safety.REVIEW}
     if waiting and not review:
         say(f"{count(len(waiting), 'fix')} to review: look with `hipwb`, or accept with `hipwb port --review`.")
-    return status
+    return status or int(build.on_toolkit and plan.project is not None)
 
 
 def _triage(port: Port, log: Path, output: Format, *, quick: bool, investigate: bool) -> int:

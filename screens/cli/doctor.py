@@ -12,20 +12,20 @@ from screens.cli import questions
 from screens.cli.options import HERE, Arch, Folder, Yes
 from screens.cli.printing import show
 from workbench.catalog.headers import PACKAGES, install_advice
+from workbench.emulator.llvm import Llvm
+from workbench.emulator.needs import has_cpu_blas, why_no_runs
 from workbench.sandbox.confinement import confinement_of
 from workbench.session.configuration import Configuration
 from workbench.storage.cache import writable_user_cache
 from workbench.toolchain.hipcc import Toolchain
 from workbench.toolchain.parser import why_no_parsing
 from workbench.vcs.repository import root_of
-from workbench.verify.llvm import Llvm
-from workbench.verify.needs import has_cpu_blas, why_no_runs
 
 OK, MISSING, OPTIONAL = "ok", "MISSING", "absent"
 _LIBRARIES = ("hipcub", "thrust", "hipblas", "hiprand")
 
 _HOW_TO_GET_NVCC = (
-    "for `build --nvidia`, and to compare a CMake port with its original. It needs no GPU: "
+    "for `build --nvidia`, and to compare a CMake port with its baseline. It needs no GPU: "
     "conda install -c conda-forge cuda-nvcc cuda-libraries-dev"
 )
 

@@ -45,7 +45,7 @@ Investigate = Annotated[
     bool, typer.Option("--investigate", help="After a compiler crash, try other flags and write a report.")
 ]
 BuildSystem = Annotated[
-    str | None, typer.Option("--build-system", help="make, cmake, torch or loose, where a folder has several.")
+    str | None, typer.Option("--build-system", help="Such as make, cmake or meson, where a folder has several.")
 ]
 As = Annotated[
     str | None,

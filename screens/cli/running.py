@@ -16,15 +16,15 @@ from screens.cli.options import HERE, Arch, BuildCommand, BuildSystem, Defines, 
 from screens.cli.printing import say, show, show_problems
 from screens.verdict import reason_of, stage_of, verdict_sentences
 from screens.words import count, named
+from workbench.emulator.like import Like
 from workbench.errors import WorkbenchError
 from workbench.model import Finding
 from workbench.port import Port
 from workbench.sandbox.sandbox import refusal_of
 from workbench.session.verified import Verified
 from workbench.text.file import encode
-from workbench.verify.incidents import describe
+from workbench.verify.faults import describe
 from workbench.verify.judging import limit_met
-from workbench.verify.like import Like
 from workbench.verify.run import Run, Stage
 from workbench.verify.verdict import Outcome, Verdict
 from workbench.verify.verification import Verification
@@ -80,7 +80,7 @@ def _run(port: Port, like: Like | None, command: str, *, yes: bool) -> int:
     if execution.refused:
         say(f"hipwb: {refusal_of(execution.refused)}.")
     launches = sum(each.launches for each in execution.events.kernels)
-    say(f"hipwb: ran on the CPU, in a model of {run}, with {count(launches, 'kernel launch')}.")
+    say(f"hipwb: ran on the CPU, in an emulator of {run}, with {count(launches, 'kernel launch')}.")
     if doubt := limit_met(run):
         say(f"hipwb: could not tell: {reason_of(doubt, run.limits)}.")
         return COULD_NOT_TELL
@@ -121,9 +121,11 @@ def _json(verification: Verification, verified: Verified) -> dict[str, Any]:
             {"name": each.name, **place_json(each.location), "launches": each.launches} for each in verified.kernels
         ],
         "reasons": [reason_of(each, verdict.limits) for each in verdict.doubts],
-        "allowed": sorted(verdict.allowances),
+        "allowed": sorted(verdict.tolerances),
         "baseline": verdict.baseline or None,
         "options": verdict.criteria.as_options(),
+        "on_toolkit": verdict.on_toolkit,
+        "shared_libraries": verdict.shared_libraries,
         "borrowed": [place_json(each) for each in verdict.borrowed],
     }
 
@@ -213,7 +215,7 @@ def verify(
     build_system: BuildSystem = None,
     defines: Defines = None,
 ) -> int:
-    """Run the CUDA original, and the port at 64 and 32 lanes, on the CPU, and compare them."""
+    """Run the CUDA baseline, and the port at 64 and 32 lanes, on the CPU, and compare them."""
     with opened(
         path,
         run_command=command,

@@ -26,7 +26,7 @@ DECIDING = (
 )
 BUILDING = (
     Command("b", "build", "Build with hipcc"),
-    Command("V", "verify", "Verify: run the original and the port on the CPU"),
+    Command("V", "verify", "Verify: run the baseline and the port on the CPU"),
     Command("W", "verify_preview", "Verify as if the selected fix were accepted"),
     Command("R", "choose_run_command", "Verify with a command of your own"),
     Command("I", "choose_criterion", "Say that a difference does not matter, and verify again"),

@@ -44,7 +44,7 @@ def after_a_verification(port: Port, verification: "Verification") -> tuple[str,
         onward = "R gives another command to run."
     if verified.verdict.differences:
         onward = "Press n for the line. " * bool(verified.findings) + "If it does not matter, press I."
-    return f"{last} That is a model, on the CPU. {onward}", VERDICT_STYLES[verified.verdict.outcome]
+    return f"{last} That is an emulator, on the CPU. {onward}", VERDICT_STYLES[verified.verdict.outcome]
 
 
 def why_no_problem(port: Port) -> str:
@@ -75,7 +75,7 @@ def next_step(port: Port) -> str:
         return (
             f"✓ The branch {port.current_branch} builds for {', '.join(build.targets)}.\n\n"
             f"{' '.join(comparison_sentences(port.comparison()))}\n\n"
-            "It has not been run yet: V runs it on the CPU, beside the original. H shows its commits."
+            "It has not been run yet: V runs it on the CPU, beside the baseline. H shows its commits."
         )
     if reason := port.environment().why_no_toolchain:
         return f"No findings are left, but nothing can be built here: {reason}."

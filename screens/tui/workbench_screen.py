@@ -194,11 +194,11 @@ class WorkbenchScreen(FindingScreen):
             )
             ahead = self.findings.rows_from_cursor(_ROWS_PROVEN_AHEAD)
 
-            def lines_and_proofs(width: int, height: int) -> list[Line]:
+            def lines_and_checks(width: int, height: int) -> list[Line]:
                 port.prove_soon(each.findings for each in ahead)
                 return lines(width, height)
 
-            self.show_details(lines_and_proofs, row.key)
+            self.show_details(lines_and_checks, row.key)
         has_source = bool(self.visiting or (row and not self.selected_commit()))
         if self.source.display != has_source:
             self.source.display = has_source

@@ -75,7 +75,7 @@ def test_libclangs_results_are_kept_by_content_flags_and_headers(make_repo):
     repo = make_repo({"main.cu": guarded, "Makefile": makefile.format("-DON")})
 
     def scan():
-        found = sum(each["rule"] == "kernel-pointer" for each in repo.findings("scan"))
+        found = sum(each["rule"] == "supplied-intrinsic" for each in repo.findings("scan"))
         return found, next((cache_of(repo.root) / "types").iterdir()).stat().st_mtime_ns
 
     assert scan()[0] == 0
@@ -97,13 +97,13 @@ def test_types_are_found_with_a_damaged_precompiled_header_and_with_no_cache(mak
     repo, cache = make_repo({"main.cu": TUNED}), tmp_path / "cache"
     monkeypatch.setenv("XDG_CACHE_HOME", str(cache))
     expected = repo.findings("scan")
-    assert "kernel-pointer" in [each["rule"] for each in expected]
+    assert "supplied-intrinsic" in [each["rule"] for each in expected]
     (header,) = cache.glob("hipwb/headers/*.pch")
     header.write_bytes(b"junk")
     shutil.rmtree(cache_of(repo.root))
     assert repo.findings("scan") == expected
     monkeypatch.setenv("XDG_CACHE_HOME", str(repo.root / "main.cu"))  # no folder can be made there
-    assert len(of_rule(scanned(repo, types=True).findings(), "kernel-pointer")) == 1
+    assert len(of_rule(scanned(repo, types=True).findings(), "supplied-intrinsic")) == 1
 
 
 def test_a_library_that_is_installed_later_is_seen(make_repo, monkeypatch, tmp_path):

@@ -29,7 +29,7 @@ def test_ids_survive_edits_elsewhere_and_renames_of_equal_lines(make_repo, scann
 
 def test_a_changed_header_is_felt_by_the_files_that_include_it(make_repo, scanned):
     repo = make_repo({"main.cu": '#include "a.h"\n__global__ void k() {}\n', "a.h": "#include <cuda_runtime.h>\n"})
-    port = scanned(repo)
+    port = scanned(repo, style="convert")
     assert of_rule(port.findings(), "implicit-include") == []
     repo.write("a.h", "\n")
     port.analyse().wait()
@@ -66,12 +66,12 @@ def test_a_header_from_outside_finds_others_by_the_projects_flags(make_repo, sca
 
 def test_flags_come_from_the_compilation_database_and_load_nothing(make_repo, scanned):
     repo = make_repo({"main.cu": f"#ifdef TUNE\n{TUNED}#endif\n"})
-    assert of_rule(scanned(repo, types=True).findings(), "kernel-pointer") == []
+    assert of_rule(scanned(repo, types=True).findings(), "supplied-intrinsic") == []
     command = "nvcc -D TUNE -Xclang -load -Xclang ./evil.so -MD -MF written -c ../main.cu"
     entry = {"directory": str(repo.root / "build"), "file": "../main.cu", "command": command}
     repo.write("build/compile_commands.json", json.dumps([entry]))
     port = scanned(repo, types=True)
-    assert len(of_rule(port.findings(), "kernel-pointer")) == 1
+    assert len(of_rule(port.findings(), "supplied-intrinsic")) == 1
     assert port._workspace.setup.database["main.cu"].words == ["-DTUNE"]
 
 
@@ -95,7 +95,7 @@ def test_a_crash_or_hang_in_libclang_costs_one_files_depth(pragma, remark, make_
     depths = port._workspace.scanner.depths(["bad.cu", "good.cu"])
     assert depths["bad.cu"].startswith(f"tokens only: {remark}")
     assert depths["good.cu"].startswith("tokens, and types")
-    assert [finding.location.path for finding in of_rule(port.findings(), "kernel-pointer")] == ["good.cu"]
+    assert [finding.location.path for finding in of_rule(port.findings(), "supplied-intrinsic")] == ["good.cu"]
     assert len(of_rule(port.findings(), "spaced-launch")) == 2
 
 
@@ -118,10 +118,7 @@ def test_the_gpus_target_is_read_from_the_drivers_numbers():
     assert gpu_targets(nodes) == ("gfx90a", "gfx1100", "gfx942")
 
 
-def test_a_header_that_picks_hips_runtime_does_not_bring_the_mapped_names(make_repo, scanned):
+def test_a_header_that_picks_hips_runtime_needs_no_other_include(make_repo, scanned):
     header = "#ifdef __CUDACC__\n#include <cuda.h>\n#elif defined __HIPCC__\n#include <hip/hip_runtime.h>\n#endif\n"
     repo = make_repo({"gpu.h": header, "main.cu": '#include "gpu.h"\nvoid f() { cudaFree(0); }\n'})
     assert of_rule(scanned(repo, style="convert").findings(), "implicit-include") == []
-    port = scanned(repo)
-    port.accept_by_rule(port.findings())
-    assert repo.read("main.cu").startswith("#include <cuda_runtime.h>\n")

@@ -9,9 +9,7 @@ from tests.buildsys.cmake_projects import Folder, configure_for_amd
 from tests.repositories import needs_nvcc
 from tests.toolchains import other_toolchain, switch_to
 from workbench.buildsys import nvcc_flags
-from workbench.buildsys.cmake import module
 from workbench.buildsys.project import Phase
-from workbench.catalog.libraries import LIBRARIES, link_name
 
 FOR_CUDA = "$<COMPILE_LANGUAGE:CUDA>"
 # Options, what the HIP compiler gets for them, and what the C++ compiler does.
@@ -89,7 +87,7 @@ FLAGS = """\
 project(flags CUDA CXX)
 set(CMAKE_CUDA_FLAGS "${CMAKE_CUDA_FLAGS} -arch=sm_80 -Xcompiler \\"-Wall -Wextra\\" -include a.h -include b.h")
 add_library(folder ../k.cu ../h.cpp)
-set(CMAKE_CUDA_FLAGS_PLAIN "-DLATE --use_fast_math")
+set(CMAKE_CUDA_FLAGS_PLAIN "-DLATE --extended-lambda")
 include(FindCUDA/select_compute_arch)
 cuda_detect_installed_gpus(gpus)
 message("<${gpus}>")
@@ -156,15 +154,8 @@ def test_options_are_translated_for_hip_and_stay_for_other_languages(many):
 def test_the_module_agrees_with_the_table_of_flags(many):
     for index, words in enumerate(TABLE):
         expected = "" if words[0] in ONLY_FOR_LINKING else " ".join(nvcc_flags.translate_all(words, for_nvcc=True)[0])
-        found = re.sub(r" -Xarch_device -O\d|-Xarch_device ", "", between_marks(many, f"table{index}"))
+        found = re.sub(r" -Xarch_device -O\d", "", between_marks(many, f"table{index}"))
         assert (words, found) == (words, expected)
-
-
-def test_the_module_agrees_with_the_table_of_libraries():
-    pairs = dict(re.findall(r"([\w-]+)=(\w+)", (module.FOLDER / "libraries.cmake").read_text()))
-    assert {name: pairs.get(name) for each in LIBRARIES for name in each.links}.items() <= {
-        (name, link_name(name)) for name in pairs
-    }
 
 
 def test_the_project_gets_the_answers_that_cuda_would_give(many):

@@ -114,11 +114,9 @@ def test_a_recipe_for_nvidia_alone_gets_nothing(project_of):
 
 def test_a_makefiles_commands(project_of):
     project = project_of("Makefile", "F = -std=c++17 -g\nt.o:\n\tcc $(F) -c t.c\n%.o: %.cu gone.h\n\tcc $<\n")
-    for_c, other = project.commands()
-    assert (for_c.phase, for_c.source_suffixes) == (Phase.COMPILE, {".c"})
-    assert (other.phase, other.source_suffixes) == (Phase.LINK, {".cu"})
+    for_c, other = project.command_at(3), project.command_at(5)
+    assert (for_c.phase, other.phase) == (Phase.COMPILE, Phase.LINK)
     assert for_c.arguments[1].values == ["-std=c++17", "-g"]
-    assert make(edited(project, project.filter_out(for_c.arguments[1], "-std=c++"))) == ["cc -g -c t.c"]
     assert project.missing_prerequisite("a.o").text == "gone.h"
 
 
@@ -205,7 +203,7 @@ def test_flags_that_torch_gives_to_both_compilers_get_nothing_but_have_a_line(pr
 
 def test_a_script_is_searched_and_edited_but_never_added_to(project_of):
     project = project_of("meson.build", "flags = ['-G', '-g']\n")
-    assert (project.kind, edited(project, project.find("-G")[0].removed())) == ("loose", "flags = ['-g']\n")
+    assert (project.kind, edited(project, project.find("-G")[0].removed())) == ("meson", "flags = ['-g']\n")
     assert project.add_flags(["-g"], Phase.COMPILE) == project.add_library("rccl") == ()
 
 

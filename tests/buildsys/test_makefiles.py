@@ -42,7 +42,7 @@ FLAGS = {
     "--std=c++14": "-std=c++14",
     "-G": "-g",
     "-lineinfo": "-gline-tables-only",
-    "--fmad=false": "-ffp-contract=off",
+    "--fmad=false": "-Xarch_device -ffp-contract=off",
     "-x cu": "-x hip",
     "-Werror": "-Werror",
     "-Werror all-warnings": "-Werror",

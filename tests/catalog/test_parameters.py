@@ -9,11 +9,11 @@ from clang import cindex
 from tests.repositories import needs_nvcc
 from tests.toolchains import other_toolchain, switch_to
 from workbench.catalog.names import catalog_names
-from workbench.compat.supplies import HEADERS
 from workbench.cxx.unit import kind_of
 from workbench.storage.settings import Settings
 from workbench.toolchain.hipcc import find_toolchain
 from workbench.toolchain.parser import Parser
+from workbench.toolkit.supplies import HEADERS
 
 # HIP has these as CUDA 12 had them, and no header adds CUDA 13's further or fewer arguments.
 EARLIER_FORMS = re.compile(r"cu(?:da)?(?:GraphAddNode|Memcpy(?:3D)?BatchAsync|StreamGetCaptureInfo)(?:_v\d)?")
@@ -53,7 +53,7 @@ def test_paired_functions_take_the_same_kinds_of_arguments(tmp_path, monkeypatch
     subprocess.run(["nvcc", "-E", "cuda.c", "-o", "plain.c"], cwd=tmp_path, check=True)
     cuda = signatures(cindex.Index.create().parse(tmp_path / "plain.c").cursor, defaultdict(set))
     (tmp_path / "hip.hip").write_text('#include "runtime_overloads.h"\n#include "later_calls.h"\n')
-    parser = Parser(find_toolchain(Settings()), "gfx90a", [f"-I{HEADERS}"], {}, None, is_precompiled=False)
+    parser = Parser(find_toolchain(Settings()), "gfx90a", [], HEADERS, {}, None, is_precompiled=False)
     hip = signatures(parser.parse(tmp_path / "hip.hip", "--cuda-host-only").cursor, defaultdict(set))
 
     pairs = [each for each in catalog_names().values() if each.cuda in cuda and each.hip in hip]

@@ -10,21 +10,21 @@ import pytest
 
 from tests.repositories import needs_nvcc
 from tests.toolchains import other_toolchain
-from tools import generate_intrinsics, generate_options, write_gaps
+from tools import generate_intrinsics, generate_options, index_headers, write_gaps
 from tools.conformance.declarations import host_names
 from workbench.buildsys import nvcc_flags
 from workbench.catalog.names import catalog_names
-from workbench.compat.contents import supplier_of
-from workbench.compat.supplies import HEADERS
 from workbench.storage.settings import Settings
 from workbench.toolchain.hipcc import find_toolchain
+from workbench.toolkit.contents import provider_of
+from workbench.toolkit.supplies import HEADERS
 
 VALUES = {"Werror": "all-warnings", "compiler-options": "-Wall", "linker-options": "-s", "options-file": "more.txt"}
 
 
 def test_the_generated_files_are_current():
     texts = {HEADERS / name: text for name, text in generate_intrinsics.generated().items()}
-    texts |= generate_options.generated() | {write_gaps.PAGE: write_gaps.page()}
+    texts |= generate_options.generated() | index_headers.generated() | {write_gaps.PAGE: write_gaps.page()}
     assert [file.name for file, text in texts.items() if file.read_text() != text] == [], "run `make generated`"
 
 
@@ -33,7 +33,7 @@ def test_the_generated_files_are_current():
 def test_each_name_of_the_runtime_and_the_driver_is_in_the_catalog():
     names = host_names()
     assert len(names) > 2500
-    assert sorted(name for name in names if name not in catalog_names() and not supplier_of(name)) == []
+    assert sorted(name for name in names if name not in catalog_names() and not provider_of(name)) == []
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +75,7 @@ def test_each_option_is_translated_or_left_to_a_person(spellings):
 @other_toolchain
 @needs_nvcc
 def test_the_make_driver_translates_or_refuses_each_option(spellings, tmp_path):
-    shutil.copytree(HEADERS.with_name("make"), tmp_path / "hip_compat")
+    shutil.copytree(HEADERS.with_name("bin"), tmp_path / "hip_compat")
     (tmp_path / "more.txt").write_text('--ptxas-options=-v "-DFROM=a file"\r\n')
     (tmp_path / "hipcc").write_text('#!/bin/bash\necho "hipcc $(printf "%q " "$@")"\n')
     (tmp_path / "hipcc").chmod(0o755)

@@ -3,8 +3,8 @@ import ctypes
 from hypothesis import given
 from hypothesis import strategies as st
 
-from workbench.cxx.ir.syntax import first_type, split_list
-from workbench.cxx.ir.types import Types
+from workbench.ir.syntax import first_type, split_list
+from workbench.ir.types import Types
 
 SCALARS = {"i8": ctypes.c_int8, "i16": ctypes.c_int16, "float": ctypes.c_float, "ptr addrspace(1)": ctypes.c_void_p}
 

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from workbench.cxx.assembly import assembly_in
-from workbench.cxx.ptx.syntax import UntranslatableError
-from workbench.cxx.ptx.translation import translate
 from workbench.cxx.tokens import SourceFile
+from workbench.ptx.syntax import UntranslatableError
+from workbench.ptx.translation import translate
 
 NAMES = [
     "add.cc.u32",

@@ -19,9 +19,9 @@ LEVEL = re.compile(r"-O[0-3]")
 SETTING = re.compile(r"-D\w+(=\w+)?|-f(gpu-rdc|PIC|PIE)|--(rocm|hip-device-lib)-path=/.+")
 OTHER = re.compile(
     r"-[cgw]|-MD|-x ?hip|-std=.+|--offload-arch=\w+|--hip-link|-ferror-limit=\d+|-W(?!p,|system).+"
-    r"|-[IlL].+|-(o|MT|MF|isystem|mllvm) .+|.+\.o|-Xarch_device -O3|-Qunused-arguments"
+    r"|-[IlL].+|-(o|MT|MF|isystem|mllvm) .+|.+\.o|-Xarch_device -O3|-Qunused-arguments|-include .+/cuda_runtime\.h"
 )
-WITH_VALUE = {"-o", "-x", "-MT", "-MF", "-isystem", "-mllvm", "-Xarch_device"}
+WITH_VALUE = {"-o", "-x", "-MT", "-MF", "-isystem", "-mllvm", "-Xarch_device", "-include"}
 NEXT_INCLUDE = re.compile(r'(?:\s|//[^\n\\]*\n|#pragma once\n)*(?:#include ([<"])([^>"]+)[>"]|\Z)')
 STANDARD_HEADER = re.compile(r"[a-z_]+")
 
@@ -40,6 +40,8 @@ def leading_includes(path, folders, depth=4):
         (bracket, name), position = include.groups(), include.end()
         if name is None:
             return
+        if name.endswith("cuda_to_hip.h"):  # it only takes [[nodiscard]] away, before the runtime's header
+            continue
         places = [os.path.dirname(path), *folders] if bracket == '"' else folders
         own = next(filter(os.path.isfile, (os.path.join(place, name) for place in places)), None)
         yield from leading_includes(own, folders, depth - 1) if own else [name]
@@ -113,7 +115,8 @@ def headers_for(home, compiler, arguments):
     if not (sources and targets and is_understood) or "CCC_OVERRIDE_OPTIONS" in os.environ:
         return None
     folders = [include[1] for each in options if (include := re.fullmatch(r"-(?:I|isystem )(.+)", each))]
-    has_runtime = all(begins_with_runtime(source, folders) for source in sources)
+    is_forced = any(each.startswith("-include ") for each in options)
+    has_runtime = is_forced or all(begins_with_runtime(source, folders) for source in sources)
     headers = shared_headers(home, compiler, settings_in(options, compiler), targets, has_runtime)
     return None if hides_a_header(folders, headers) else headers
 

@@ -16,7 +16,7 @@ def files_of(example):
     files = {path: HERE.sub("", text) for path, text in example.marked_files.items()}
     if isinstance(example, Failure):
         return {"Makefile": HIP_MAKEFILE, **files}
-    return files if {"CMakeLists.txt", "setup.py"} & files.keys() else {"Makefile": PLAIN_MAKEFILE, **files}
+    return files if {"CMakeLists.txt", "setup.py", "build.sh"} & files.keys() else {"Makefile": PLAIN_MAKEFILE, **files}
 
 
 def uses_types(rule):

@@ -117,7 +117,7 @@ def test_a_launcher_probes_builds_and_parses_in_another_root(place_for, scanned)
     repo.write(".hipwb.toml", f'launcher = "{place.options["launcher"]}"\n')
     assert "until you confirm it" in repo.hipwb("build", "--arch", "gfx942").stderr
     assert "HIP 5.7" in repo.hipwb("doctor", "--yes").stdout
-    assert "kernel-pointer" in [finding["rule"] for finding in repo.findings("scan")]
+    assert "supplied-intrinsic" in [finding["rule"] for finding in repo.findings("scan")]
     assert "app holds gfx942 code" in repo.hipwb("port", "--arch", "gfx942", "--yes").stdout
 
 

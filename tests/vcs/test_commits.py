@@ -92,7 +92,7 @@ def test_files_as_people_save_them_keep_every_other_byte(saved, make_repo, scann
     assert len({tuple((f.rule, f.location.path, f.location.line) for f in port.findings()) for port in ports}) == 1
     for port in ports:
         port.accept_by_rule(port.findings())
-    assert "reinterpret_cast<const void *>(fill)" in clean.read("my src/main file.cu")
+    assert "hip_compat/runtime_overloads.h" in clean.read("my src/main file.cu")
     assert [repo.read(path) for path in files] == [saved(clean.read(path)) for path in files]
     assert repo.git("ls-tree", "HEAD", "my src/main file.cu").startswith("100755")
     assert repo.git("status", "--porcelain") == ""

@@ -1,5 +1,7 @@
 """The port never stands in for the code that it was made from."""
 
+import json
+
 import pytest
 
 from tests.repositories import Repo
@@ -19,6 +21,7 @@ int main() {
   printf("%d\\n", host[N - 1]);
 }
 """
+FILES = {"main.cu": SOURCE, "Makefile": makefile("main.cu", "nvcc")}
 
 
 def edit(repo, old, new):
@@ -27,7 +30,7 @@ def edit(repo, old, new):
 
 @pytest.fixture
 def wrongly_ported(make_repo):
-    repo = make_repo({"main.cu": SOURCE, "Makefile": makefile("main.cu", "nvcc")})
+    repo = make_repo(FILES)
     repo.accept_all()
     repo.commit(edit(repo, "threadIdx.x + 1", "7"))
     return repo
@@ -53,7 +56,7 @@ def test_a_clone_of_main_finds_the_code_before_a_merged_port(way, wrongly_ported
     for command in ("switch main", *MERGES[way]):
         repo.git(*command.split())
     baseline = find_baseline(scanned(repo.clone("clone", "main"))._workspace, ())
-    assert (baseline.texts, baseline.later_commits) == ({"main.cu": SOURCE}, 0)
+    assert (baseline.texts, baseline.later_commits) == (FILES, 0)
     assert "git fetch --unshallow" in find_baseline(scanned(shallow_clone(repo))._workspace, ()).why_missing
 
 
@@ -62,14 +65,17 @@ def test_a_port_with_no_history_has_no_baseline_unless_one_is_named(wrongly_port
     repo.git("checkout", "-q", "--orphan", "imported")
     repo.git("commit", "-qm", "Import")
     assert "--baseline" in find_baseline(scanned(repo)._workspace, ()).why_missing
-    assert find_baseline(scanned(repo, baseline="main")._workspace, ()).texts == {"main.cu": SOURCE}
+    assert find_baseline(scanned(repo, baseline="main")._workspace, ()).texts == FILES
 
 
 def test_only_an_uncommitted_size_goes_into_the_baseline(wrongly_ported, scanned):
     repo = wrongly_ported
     repo.write("main.cu", repo.read("main.cu").replace("N 64", "N (1 << 4)").replace("= 7", "= 8"))
     baseline = find_baseline(scanned(repo)._workspace, ())
-    assert (baseline.texts, baseline.edited) == ({"main.cu": SOURCE.replace("N 64", "N (1 << 4)")}, ("main.cu",))
+    assert (baseline.texts, baseline.edited) == (
+        FILES | {"main.cu": SOURCE.replace("N 64", "N (1 << 4)")},
+        ("main.cu",),
+    )
 
 
 @pytest.mark.long
@@ -113,3 +119,15 @@ int main() {
     repo.commit({header: repo.read(header).replace("(x & y) +", "(x | y) +")})
     said = verify(repo)
     assert (said["outcome"], said["runs"][0]["output"]) == ("differs", "150\n")
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("flag", ["HIPCC_FLAGS += -DSTEP=2\nendif", "endif\nexport NVCC_APPEND := -DSTEP=2"])
+def test_a_flag_of_the_port_does_not_reach_the_baseline(flag, make_repo):
+    source = "#ifndef STEP\n#define STEP 1\n#endif\n" + SOURCE.replace("x + 1", "x + STEP")
+    repo = make_repo({"main.cu": source, "Makefile": "app: main.cu\n\tnvcc $(NVCC_APPEND) -o app main.cu\n"})
+    repo.accept_all()
+    repo.commit({"Makefile": repo.read("Makefile").replace("endif", flag)})
+    said = json.loads(repo.hipwb("verify", "--yes", "--format", "json").stdout)["verify"]
+    outputs = {each["like"]: "".join(each["output"]).strip() for each in said["runs"]}
+    assert (said["outcome"], outputs) == ("differs", {"cuda": "64", "gfx90a": "65", "gfx1030": "65"})

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from workbench.verify.comparing.data import Circumstances, compare_data
 from workbench.verify.comparing.numbers import DOUBLE, FLOAT, INT
-from workbench.verify.comparing.result import Allowance, Varied
+from workbench.verify.comparing.result import Tolerance, Varied
 from workbench.verify.comparing.text import Leeway, compare_lines, rewritten
 from workbench.verify.own_failures import own_failure
 
@@ -95,7 +95,7 @@ def test_any_text_is_the_same_as_itself_and_not_as_a_part_of_it(lines):
 @given(FRACTIONS, st.data())
 def test_rounding_passes_as_far_as_it_was_seen_and_one_wrong_value_is_found(values, data):
     used, index, rounded = set(), data.draw(st.integers(0, len(values) - 1)), next_up(values, 3)
-    assert (mismatch(values, rounded, used, rounding=next_up(values, -1)), used) == (None, {Allowance.ROUNDING})
+    assert (mismatch(values, rounded, used, rounding=next_up(values, -1)), used) == (None, {Tolerance.ROUNDING})
     assert outcome(mismatch(values, rounded, rounding=values)) == "differs"
     rounded[index] += values.max() / 10_000
     assert mismatch(values, rounded, rounding=next_up(values, -1)).index == 4 * index

@@ -43,7 +43,7 @@ def test_what_is_not_modelled_stops_the_run_by_name(mark, name, built_once):
 def test_a_right_program_is_left_alone_and_the_work_tree_stays_clean(built_once):
     done = run(repo := built_once(FILES), "./app", "none")
     assert (done.returncode, done.stdout) == (0, "the last block wrote 4\n"), done.stderr
-    assert done.stderr.endswith("ran on the CPU, in a model of gfx90a (64 lanes), with 1 kernel launch.\n")
+    assert done.stderr.endswith("ran on the CPU, in an emulator of gfx90a (64 lanes), with 1 kernel launch.\n")
     assert "faults.hip:" not in done.stderr
     assert repo.git("status", "--porcelain", "--ignored") == ""
 

@@ -1,4 +1,4 @@
-"""The rewriting of the original's inline PTX. What it computes is tested in test_recorded.py."""
+"""The rewriting of the baseline's inline PTX. What it computes is tested in test_recorded.py."""
 
 from hypothesis import given
 from hypothesis import strategies as st

@@ -1,4 +1,4 @@
-"""The model, and the port's fixes and headers, against what the same programs printed on an NVIDIA GPU."""
+"""The emulator, and the port's fixes and headers, against what the same programs printed on an NVIDIA GPU."""
 
 import re
 from pathlib import Path
@@ -92,7 +92,7 @@ def test_textures_on_a_target_that_has_none_give_cudas_results(make_repo, monkey
         assert run(repo, "./app", like=like).stdout.splitlines() == recorded("textures/sampling.cu").splitlines() != []
 
 
-def test_the_model_of_cuda_serves_what_no_fix_translates(make_repo):
-    (repo := make_repo(cuda_project("originals"))).accept_all()
+def test_the_emulator_like_cuda_serves_what_no_fix_translates(make_repo):
+    repo = make_repo(cuda_project("originals"))
     done = run(repo, "./app", like="cuda")
     assert done.stdout.splitlines() == "".join(map(recorded, sources_in("originals"))).splitlines() != [], done.stderr

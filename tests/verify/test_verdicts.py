@@ -19,11 +19,11 @@ def place_of(repo, mark):
     return "main.cu", line_marked(repo.read("main.cu"), mark)
 
 
-@pytest.mark.parametrize("allowance", ["layout", "rounding", "order"])
-def test_what_rightly_follows_the_width_is_the_same(allowance, ported):
-    said = verify(ported, f"./app {allowance}")
+@pytest.mark.parametrize("tolerance", ["layout", "rounding", "order"])
+def test_what_rightly_follows_the_width_is_the_same(tolerance, ported):
+    said = verify(ported, f"./app {tolerance}")
     assert (said["status"], said["outcome"]) == (0, "same"), said
-    assert allowance in said["allowed"] or allowance == "rounding"  # two sums may round alike
+    assert tolerance in said["allowed"] or tolerance == "rounding"  # two sums may round alike
     assert [(each["like"], each["lanes"], each["status"]) for each in said["runs"]] == [
         ("cuda", 32, 0),
         ("gfx90a", 64, 0),
@@ -32,7 +32,7 @@ def test_what_rightly_follows_the_width_is_the_same(allowance, ported):
     launches = {each["name"]: each["launches"] for each in said["kernels"]}
     assert (sum(launches.values()), launches["idle"]) == (1, 0)
     assert "never ran" in said["summary"]
-    assert "on the CPU, in a model of" in said["summary"]
+    assert "on the CPU, in an emulator of" in said["summary"]
 
 
 def test_a_difference_that_is_never_printed_leads_to_its_line_and_launch(ported):
@@ -84,9 +84,9 @@ def test_an_original_that_refuses_old_gpus_is_run_as_a_later_one(ported):
 
 
 def test_what_follows_the_device_or_the_clock_is_found_by_varying_them(ported):
-    for task, allowance in (("device", "device"), ("threads", "timings")):
+    for task, tolerance in (("device", "device"), ("threads", "timings")):
         said = verify(ported, f"./app {task}")
-        assert (said["outcome"], said["allowed"]) == ("same", [allowance]), said["summary"]
+        assert (said["outcome"], said["allowed"]) == ("same", [tolerance]), said["summary"]
 
 
 def test_a_host_that_miscounts_warps_differs_at_the_line_that_prints(ported):

@@ -35,7 +35,7 @@ def types(bench: Bench) -> Iterator[Row]:
     compiled, text, refreshes = median(seconds_of(compiling, root) for _ in range(3)), unit.read_bytes(), []
     with Terminal([HIPWB, "--arch", _TARGET], root, bench.memory) as terminal:
         terminal.until("analysed")
-        terminal.press("/kernel-pointer\r", "Nothing matches")
+        terminal.press("/supplied-intrinsic\r", "Nothing matches")
         for number in range(_SAVES):
             terminal.bytes_within(1.5)
             began = time.perf_counter()

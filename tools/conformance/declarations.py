@@ -1,6 +1,7 @@
 """What nvcc's main headers declare. Only names and types are read."""
 
 import ctypes
+import os
 import re
 import subprocess
 import tempfile
@@ -19,7 +20,9 @@ _SKIP_BODIES_AND_KEEP_GOING = 0x40 | 0x200
 _CLANG_OPTIONS = ("-x", "cuda", "--cuda-device-only", "-nocudainc", "-nocudalib", "-std=c++17", "-ferror-limit=0")
 # The Python bindings lack some kinds of cursor, so they go by libclang's numbers.
 _STRUCT, _FUNCTION, _PARAMETER, _LINKAGE, _CONSTRUCTOR, _CONVERSION, _TEMPLATE, _DEVICE = 2, 8, 10, 23, 24, 26, 30, 413
-_ENUM = 5
+_ENUM, _METHOD = 5, 21
+_CLASSES = (_STRUCT, 4, 31)  # with classes, and templates of either
+_NAMED = (*_CLASSES, _FUNCTION, _METHOD, _TEMPLATE)
 _INTERNAL = re.compile(r"__cuda|__internal|__u128|__assert|operator (?:new|delete)|\w+_ptsz")
 # What a template is called with.
 _TEMPLATE_ARGUMENTS = {"tex": "float4", "surf": "float4", "atomic": "longlong2"}
@@ -104,3 +107,42 @@ def host_names() -> set[str]:
         is_for_host = header_of(cursor) != "cuda_device_runtime_api.h"
         names |= {each.spelling for each in (cursor, *children * (cursor._kind_id == _ENUM)) if is_for_host}
     return {name for name in names if re.fullmatch(r"(?:cu(?:da)?[A-Z]|CU)\w+", name)}
+
+
+def toolkit_folder() -> Path:
+    """nvcc's include folder."""
+    said = subprocess.run(["nvcc", "-M", "-x", "cu", os.devnull], capture_output=True, text=True, check=True).stdout
+    return Path(re.findall(r"(\S+)/cuda_runtime\.h", said)[0]).resolve()
+
+
+def macros() -> set[str]:
+    """Those for programs to use: the headers' own guards and helpers are left out."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "all.cu").write_text(f"#include <cuda.h>\n#include <math_constants.h>\n{INCLUDES}")
+        command = ["nvcc", "-arch=sm_90", "-E", "-Xcompiler", "-dD", "all.cu"]
+        text = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
+    names, is_nvidias = set(), False
+    for file, directive, name in re.findall(r'(?m)^# \d+ "(.*?)"|^#(define|undef) (\w+)', text):
+        is_nvidias = "/bin/../" in file and "/nv/" not in file if file else is_nvidias
+        names = names - {name} if directive == "undef" else names | {name} if name and is_nvidias else names
+    return {name for name in names if re.fullmatch(r"(?:cu|CU)\w+|__[a-z_]+[a-z]__", name) and not name.endswith(("_h__", "_H_"))}
+
+
+def device_properties() -> list[str]:
+    struct = next(each for each in top_level(preprocessed("").cursor) if each.spelling == "cudaDeviceProp")
+    return [each.spelling for each in struct.get_children() if each.spelling != "reserved"]
+
+
+def group_names() -> set[str]:
+    """The types and functions of cooperative groups, and their public methods."""
+    headers = ("", "/reduce", "/scan", "/memcpy_async")
+    tree = preprocessed("".join(f"#include <cooperative_groups{each}.h>\n" for each in headers))
+    scopes = [each for each in tree.cursor.get_children() if each.spelling == "cooperative_groups"]
+    names = set()
+    for scope in scopes:
+        for each in scope.get_children():
+            if each.spelling == "__v1" or (each.is_definition() and each._kind_id in _CLASSES):
+                scopes.append(each)
+            if each._kind_id in _NAMED and each.access_specifier.name in ("PUBLIC", "INVALID"):
+                names.add(each.spelling)
+    return {name for name in names if re.fullmatch(r"[a-z]\w+", name)}

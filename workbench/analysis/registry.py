@@ -9,6 +9,11 @@ from workbench import rules
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Rule
 
+# Stored settings and trailers may name these.
+RETIRED_RULES = frozenset(
+    {"c-file-standard", "kernel-pointer", "libcu-header", "pasted-name", "runtime-compilation", "stubbed-name"}
+)
+
 
 @cache
 def all_rules() -> dict[str, Rule]:

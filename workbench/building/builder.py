@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from enum import Enum, auto
 from pathlib import Path
 
@@ -32,6 +32,7 @@ from workbench.storage.shared_files import read_record, write_record
 from workbench.toolchain.diagnostic import Diagnostic, Tool
 from workbench.toolchain.hipcc import Toolchain
 from workbench.toolchain.launcher import Launcher
+from workbench.toolkit.installation import Toolkit, installed
 from workbench.triage.investigation import Investigation
 from workbench.triage.problems import Problems
 from workbench.triage.trying import Verdict
@@ -113,9 +114,23 @@ class Builder:
         if toolchain:
             toolchain.check_targets(targets)
         if command := self._settings().build_command:
-            return BuildPlan(command, scope, targets)
+            return self._as_ported_now(BuildPlan(command, scope, targets))
         project = self._project()
-        return BuildPlan(project.build_command(targets, toolchain), project.folder, targets, project)
+        return self._as_ported_now(
+            BuildPlan(project.build_command(targets, toolchain), project.folder, targets, project)
+        )
+
+    def _as_ported_now(self, plan: BuildPlan) -> BuildPlan:
+        tree = self._tree()
+        project = project_at(tree, plan.folder, plan.project.kind if plan.project else self._settings().build_system)
+        if project and (project.entry or not project.is_ported or plan.project):
+            return replace(plan, on_toolkit=not project.is_ported and "hipcc" not in plan.command, entry=project.entry)
+        # Of a command of the user's own, little is known.
+        is_untouched = not (project or tree.compat_files or "hip" in plan.command.lower())
+        return replace(plan, on_toolkit=is_untouched or "nvcc" in plan.command)
+
+    def toolkit(self) -> Toolkit:
+        return installed(self._require_toolchain(), self.sandboxes().shared_home, self._setup().policy.names)
 
     def _project(self) -> Project:
         scope, kind = self._setup().scope, self._settings().build_system
@@ -215,13 +230,15 @@ class Builder:
         self._serial = _Serial.ON
         return True
 
-    def _filled(self, plan: BuildPlan, toolchain: Toolchain) -> Sandbox:
+    def _filled(self, plan: BuildPlan, toolchain: Toolchain, toolkit: Toolkit | None) -> Sandbox:
         sandbox, last = self.sandboxes().kept("build"), self.record
-        wanted = (plan.folder, plan.command, toolchain.label, str(sandbox.home))
-        is_same = last and (last.sources.folder, last.command, last.toolchain, last.sandbox) == wanted
+        wanted = (plan.folder, plan.command, toolchain.label, str(sandbox.home), plan.on_toolkit)
+        is_same = last and (last.sources.folder, last.command, last.toolchain, last.sandbox, last.on_toolkit) == wanted
         result = last.result if last and is_same else None
         contents = Contents.of_work_tree(self._repository.root, self._repository.tracked_paths())
-        fill_for_build(sandbox, contents, plan, result.outcome if result else None)
+        fill_for_build(
+            sandbox, toolkit.adapted(contents) if toolkit else contents, plan, result.outcome if result else None
+        )
         if plan.project:
             plan.project.prepare(sandbox.root / plan.folder)
         return sandbox
@@ -229,13 +246,15 @@ class Builder:
     def start(self, plan: BuildPlan) -> Build:
         toolchain = self._require_toolchain()
         self.check_confirmed(plan)
+        plan = self._as_ported_now(plan)
+        toolkit = self.toolkit() if plan.on_toolkit else None
         with self._repository.locked():
             if other := self.running_record():
                 raise WorkbenchError(
                     f"a build is running, started by {name_of(other.author)}: wait for it, or cancel it"
                 )
             sources, kind = self._sources_now(plan.folder), plan.project.kind if plan.project else ""
-            sandbox = self._filled(plan, toolchain)
+            sandbox = self._filled(plan, toolchain, toolkit)
             record = BuildRecord(
                 new_home(self._builds),
                 plan.command,
@@ -245,11 +264,13 @@ class Builder:
                 self._repository.user(),
                 sources,
                 str(sandbox.home),
+                plan.on_toolkit,
             )
             record.save()
             environment = {**toolchain.environment, "HIP_ARCH": " ".join(plan.targets), "HIP_VERBOSE": "1"}
             environment |= parallel_environment(self._jobs if plan.project else 1)
-            self._process(record).start(sandbox, sandbox.relocated(plan.command), plan.folder, environment)
+            script = plan.script(sandbox.relocated(plan.command), toolkit)
+            self._process(record).start(sandbox, script, plan.folder, environment)
             return self._watch(record)
 
     def join(self, *, is_opening: bool = False) -> None:
@@ -267,11 +288,13 @@ class Builder:
         plan = BuildPlan(record.command, folder, record.targets, project_at(tree, folder, record.kind))
         build = self._new_build(record.command, record.sources)
         build.repeatable = (folder, plan.command) if self.is_confirmed(plan) else None
+        build.on_toolkit = record.on_toolkit
         build.on_end = lambda: record.conclude(build.result)
         self._watched = record.home
         setup = self._setup()
         sandbox = Sandbox(self.sandboxes(), Path(record.sandbox or record.home))
-        check = ProductCheck(sandbox, tree, setup.scope, plan.project, setup.toolchain, plan.targets)
+        project = None if record.on_toolkit else plan.project  # CMake leaves out a .cu file only under HIP
+        check = ProductCheck(sandbox, tree, setup.scope, project, setup.toolchain, plan.targets)
         build.watch(self._process(record), check, lambda: record.result)
         self._adopt(build)
         return build

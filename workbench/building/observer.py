@@ -1,4 +1,4 @@
-"""Has the original build and the ported one recorded, keeps the recordings, and compares them."""
+"""Has the CUDA build and the ported one recorded, keeps the recordings, and compares them."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -93,7 +93,7 @@ class Observer:
         return self._recording(project, setup, Vendor.NVIDIA, is_unported=setup.style is Style.CONVERT)
 
     def learn_flags(self, project: Project, setup: Setup) -> None:
-        """For libclang. It can wait for a later build where the original cannot be recorded."""
+        """For libclang. It can wait for a later build where the CUDA build cannot be recorded."""
         with suppress(NotRecordedError):
             self._keep_flags(self._original(project, setup), setup)
 

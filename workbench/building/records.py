@@ -21,6 +21,7 @@ class BuildRecord:
     author: str
     sources: Sources
     sandbox: str = ""  # its folder. Release 0.1 built in the work tree
+    on_toolkit: bool = False
 
     @property
     def started(self) -> int:

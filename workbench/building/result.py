@@ -28,6 +28,7 @@ class BuildResult:
     products: Sequence[str]
     left_out: Sequence[str]  # GPU sources that it should have compiled
     refused: Sequence[str] = ()  # paths outside the sandbox that it tried to change
+    on_toolkit: bool = False
 
     @property
     def is_linked(self) -> bool:
@@ -39,7 +40,10 @@ class BuildResult:
         targets = ", ".join(self.targets)
         if self.outcome is Outcome.BUILT:
             made = f"{self.products[0]} holds {targets} code" if self.products else "host code alone, with no kernel"
-            return f"{_passed(hazards)}: {made} (compiled, {'not' if self.is_linked else 'neither linked nor'} run)"
+            where = " on the workbench's CUDA toolkit, without ported build files" * self.on_toolkit
+            return (
+                f"{_passed(hazards, where)}: {made} (compiled, {'not' if self.is_linked else 'neither linked nor'} run)"
+            )
         if self.refused and self.outcome is not Outcome.CANCELLED and not self.problems:
             return f"not built: {refusal_of(self.refused)}"
         if self.left_out:
@@ -55,5 +59,5 @@ class BuildResult:
         }[self.outcome]
 
 
-def _passed(hazards: int) -> str:
-    return f"builds, with {hazards} hazard{'s' * (hazards != 1)} open" if hazards else "built"
+def _passed(hazards: int, where: str) -> str:
+    return f"builds{where}, with {hazards} hazard{'s' * (hazards != 1)} open" if hazards else f"built{where}"

@@ -1,5 +1,6 @@
 """A build, or a log made elsewhere: its lines, its problems, and what came of it."""
 
+import shlex
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator
@@ -18,6 +19,7 @@ from workbench.model import Finding, Location
 from workbench.rules.api.build_error import BuildError
 from workbench.sandbox.sandbox import refusal_of
 from workbench.text.file import encode
+from workbench.toolkit.installation import Toolkit
 from workbench.triage.logs.lines import LogLines
 from workbench.triage.problems import Problems, Snapshot
 from workbench.vcs.repository import Repository
@@ -32,6 +34,15 @@ class BuildPlan:
     folder: str  # from the repository's root
     targets: tuple[str, ...]  # none for a build with nvcc
     project: Project | None = field(default=None, compare=False)  # none for a command of the user's own
+    # These two follow from the files as they are now, so a port changes them.
+    on_toolkit: bool = field(default=False, compare=False)  # its build files are not ported
+    entry: str = field(default="", compare=False)  # the port's script that the command runs through
+
+    def script(self, command: str, toolkit: Toolkit | None) -> str:
+        """For the build's command, or another that may compile."""
+        if toolkit:
+            return toolkit.running(command)
+        return shlex.join([f"./{self.entry}", "sh", "-c", command]) if self.entry else command
 
 
 @dataclass(frozen=True)
@@ -72,6 +83,7 @@ class Build:
         self.targets: tuple[str, ...] = ()
         self.folder: Path | None = None  # the copy of the repository, which holds the products
         self.products: list[str] = []
+        self.on_toolkit = False
         self.refused: list[str] = []  # paths outside that it tried to change
         self.left_out: list[str] = []  # GPU sources that it should have compiled
         self.repeatable: tuple[str, str] | None = None  # its folder and command, if this user has confirmed them
@@ -95,7 +107,14 @@ class Build:
     def result(self) -> BuildResult:
         problems = len(self.problems.findings)
         return BuildResult(
-            self.outcome, self.status, problems, self.targets, self.products, self.left_out, self.refused
+            self.outcome,
+            self.status,
+            problems,
+            self.targets,
+            self.products,
+            self.left_out,
+            self.refused,
+            self.on_toolkit,
         )
 
     @property

@@ -4,7 +4,7 @@ import posixpath
 import re
 from functools import cached_property, partial
 
-from workbench.buildsys.kinds import KINDS, is_build_file, project_above, project_at
+from workbench.buildsys.kinds import KINDS, is_build_file, project_above, project_at, projects_in
 from workbench.buildsys.loose import LooseFiles
 from workbench.buildsys.project import Project
 from workbench.cxx.memo import Memo
@@ -37,13 +37,18 @@ class BuildFiles:
 
         return self._once(("folder", path.rpartition("/")[0]), find)
 
+    def is_chosen(self, path: str) -> bool:
+        """Whether that file builds its folder, and no other project holds that."""
+        return path in self._once("chosen", lambda: {each.main_file for each in projects_in(self._tree, self._scope)})
+
     def is_project(self, folder: str) -> bool:
         return project_at(self._tree, folder) is not None
 
     def project_of(self, path: str) -> Project:
         """For finding and editing in this one file, though it may be a fragment that another includes."""
-        kind = next((kind for kind in KINDS if kind.is_build_file(path)), LooseFiles)
-        return kind(self._tree, posixpath.dirname(path), path)
+        kinds = [kind for kind in KINDS if kind.is_build_file(path)] or [LooseFiles]
+        projects = [kind(self._tree, posixpath.dirname(path), path) for kind in kinds]
+        return next((each for each in projects[1:] if each.is_one.search(each.text)), projects[0])
 
     def nearest(self, source: str | None, first: str | None = None) -> list[Project]:
         """One for each build file: `first`, then those nearest to the source."""
@@ -72,7 +77,7 @@ class BuildFiles:
             for path in self._tree.paths
             if is_inside(path, self._scope) or is_inside(self._scope, posixpath.dirname(path))
         )
-        return [path for path in near if (is_build_file(path) or LooseFiles.is_script(path)) and not is_compat(path)]
+        return [path for path in near if is_build_file(path) and not is_compat(path)]
 
     @cached_property
     def hip_switches(self) -> list[str]:

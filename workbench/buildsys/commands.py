@@ -11,28 +11,7 @@ from typing import NamedTuple
 from workbench.buildsys import nvcc_flags
 from workbench.text.paths import GPU_SUFFIXES, UNIT_SUFFIXES
 
-_WITH_VALUE = frozenset(
-    [
-        "-o",
-        "-x",
-        "-I",
-        "-D",
-        "-U",
-        "-L",
-        "-l",
-        "-isystem",
-        "-iquote",
-        "-idirafter",
-        "-include",
-        "-MF",
-        "-MT",
-        "-MQ",
-        "-Xlinker",
-        "-Xclang",
-        "-mllvm",
-        "-target",
-    ]
-)
+_WITH_VALUE = re.compile(r"-(?:[oxIDULl]|i(?:system|quote|dirafter|nclude)|M[FTQ]|X(?:linker|clang)|mllvm|target)")
 _JOINED = re.compile(r"(-isystem|-iquote|-idirafter|-[oxIDULl])=?(.+)", re.DOTALL)
 _STOPS_EARLY = frozenset(["-c", "-S", "--genco", "--cuda-device-only", "--offload-device-only", "-fsyntax-only"])
 _FLOATING_POINT = re.compile(
@@ -112,9 +91,9 @@ class _Arguments:
     def read(cls, words: Sequence[str]) -> "_Arguments":
         read, stream = cls(), iter(words)
         for word in stream:
-            joined = _JOINED.fullmatch(word)
-            if word in _WITH_VALUE or (joined and word not in ("-lineinfo", "-lib", "-link")):
-                flag, value = (word, next(stream, "")) if word in _WITH_VALUE or not joined else (joined[1], joined[2])
+            joined, is_alone = _JOINED.fullmatch(word), _WITH_VALUE.fullmatch(word)
+            if is_alone or (joined and word not in ("-lineinfo", "-lib", "-link")):
+                flag, value = (word, next(stream, "")) if is_alone or not joined else (joined[1], joined[2])
                 flag, value = ("-D", f"{value}\0") if flag == "-U" else (flag, value)  # their order counts
                 read.values.setdefault(flag, []).append(value)
             elif word in ("-Xarch_host", "-Xarch_device"):
@@ -151,12 +130,12 @@ def _as_clang(words: Sequence[str]) -> Iterator[str]:
             parts = ["-Xarch_device", "-O0"]
         elif name in ("Xlinker", "linker-options") and translation and parts[0] == "-Xlinker":
             parts = [f"-Wl,{parts[1]}"]
-        elif name in ("fmad", "ftz"):
-            parts = [each for part in parts for each in ("-Xarch_device", part)]
+        elif name in nvcc_flags.KERNEL_OPTIONS:
+            parts = [each for part in parts if part != "-Xarch_device" for each in ("-Xarch_device", part)]
         elif listed := _NVCC_LISTS.fullmatch(word if not translation else ""):
             parts = [listed[1] + each.replace("\\,", ",") for each in re.split(r"(?<!\\),", listed[2])]
         for part in (each for each in parts if each != "-Xarch_host"):
-            is_for_host = name not in ("G", "device-debug", "fmad", "ftz") and _is_code_generation(part)
+            is_for_host = name not in ("G", "device-debug", *nvcc_flags.KERNEL_OPTIONS) and _is_code_generation(part)
             rest += ["-Xarch_host", part] if is_for_host else [part]
         rest += [nvcc_flags.SEPARATE_COMPILATION] * bool(translation and translation.separate)
         index += translation.count if translation else 1

@@ -1,4 +1,4 @@
-"""Where the commands of a ported build differ from the original's, beyond the known translations."""
+"""Where the commands of a ported build differ from the baseline's, beyond the known translations."""
 
 import os
 import re
@@ -57,7 +57,7 @@ class Comparer:
     def __init__(self, root: str, default_standard: int) -> None:
         """`default_standard` is what the HIP compiler takes for a GPU source where no flag says."""
         self._root = root
-        self._toolkits: tuple[str, ...] = ()  # the folders that the original takes nvcc from
+        self._toolkits: tuple[str, ...] = ()  # the folders that the baseline takes nvcc from
         self._default_standard = default_standard
 
     def differences(

@@ -7,10 +7,14 @@ from workbench.buildsys.loose import LooseFiles
 from workbench.buildsys.make.project import MakeProject
 from workbench.buildsys.project import Project
 from workbench.buildsys.torch.project import TorchProject
+from workbench.buildsys.unedited import AutotoolsProject, MesonProject, ScriptProject, SetuptoolsProject
 from workbench.cxx.tree import Tree
 from workbench.text.paths import GPU_SUFFIXES, SOURCE_SUFFIXES, folders_above, is_inside, join
 
-KINDS: tuple[type[Project], ...] = (MakeProject, CMakeProject, TorchProject)
+KINDS: tuple[type[Project], ...] = (
+    *(MakeProject, CMakeProject, TorchProject),
+    *(MesonProject, AutotoolsProject, SetuptoolsProject, ScriptProject),
+)
 
 
 def is_build_file(path: str) -> bool:

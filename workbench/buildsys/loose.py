@@ -1,14 +1,12 @@
-"""GPU sources with no build file, or with a script that is only read word by word."""
+"""GPU sources with no build file."""
 
 import posixpath
 import re
 import shlex
 from collections.abc import Iterator, Sequence
 
-from workbench.buildsys.make.syntax import split_words
-from workbench.buildsys.project import Argument, Project, WordList
+from workbench.buildsys.project import Project, WordList
 from workbench.errors import WorkbenchError
-from workbench.model import Edit
 from workbench.text.paths import (
     BUILD_FOLDER,
     COMPAT_FOLDER,
@@ -20,8 +18,6 @@ from workbench.text.paths import (
 )
 from workbench.toolchain.hipcc import Toolchain
 
-_SCRIPT = re.compile(r"meson\.build|build\w*\.sh")
-_CODE = re.compile(r"(?m)^(?:[^#\n]|(?<=\S)#)*")
 _PLAIN = re.compile(r"[\w./+, -]+")  # hipcc hands its arguments to a shell
 
 
@@ -29,10 +25,6 @@ class LooseFiles(Project):
     """Each is compiled by itself. Nothing says which belong in one program, so none is linked."""
 
     kind = "loose"
-
-    @staticmethod
-    def is_script(path: str) -> bool:
-        return _SCRIPT.fullmatch(posixpath.basename(path)) is not None
 
     def named_files(self) -> list[str]:
         units = self.tree.under(self.folder, GPU_SUFFIXES)
@@ -68,11 +60,4 @@ class LooseFiles(Project):
         )
 
     def word_lists(self) -> Iterator[WordList]:
-        text = self.text
-        return (WordList("", split_words(text, *line.span())) for line in _CODE.finditer(text))
-
-    def remove(self, argument: Argument) -> Edit:
-        """From one of Meson's lists, with its quotes and comma."""
-        quoted = re.compile(rf"""(["']){re.escape(argument.text)}\1,[ \t]*""")
-        item = quoted.match(argument.file.text, max(argument.start - 1, 0))
-        return argument.file.edit(*item.span(), "") if item else super().remove(argument)
+        return iter(())

@@ -3,14 +3,12 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
-from workbench.catalog.nvcc_options import ALL_DROPPED, REFUSED, RENAMED, names_in
+from workbench.toolkit.options import ALL_DROPPED, FOR_KERNELS, REFUSED, RENAMED, names_in
 
 SEPARATE_COMPILATION = "-fgpu-rdc"
-_FAST_MATH = (
-    "The AMD build goes without {flag}, so its results are more exact, and some kernels slower. hipcc's -ffast-math "
-    "is no equivalent: it also reorders sums, assumes no NaN, and applies to host code."
-)
+KERNEL_OPTIONS = {option.partition("=")[0] for option in FOR_KERNELS}
 _FOR_HOST_ALONE = re.compile(r"(?<!\S)(?=-f\S*math|-ffp-contract=|-fcf-protection|-f(?:no-)?signed-zeros)")
 _NO_EQUIVALENT = "{flag} has no equivalent, and stays as it is: this step of the build needs a person."
 
@@ -34,8 +32,8 @@ def _linker_flags(value: str) -> str:
     return f"-Xlinker {flags}" if "$" in flags else "-Wl," + ",".join(flags.split())
 
 
-def _choice(**outcomes: str) -> Callable[[str], str]:
-    return lambda value: outcomes.get(value.replace("-", "_"), "")
+def _for_kernels(name: str, value: str) -> str:
+    return FOR_KERNELS.get(f"{name}={value}", "")
 
 
 def _dropped(_: str) -> str:
@@ -48,10 +46,8 @@ _WITH_VALUE: dict[str, Callable[[str], str]] = {
     " ".join([*names_in(ALL_DROPPED, with_value=True), "rdc", "relocatable-device-code"]): _dropped,
     **{name[:-1]: f"-{short}{' ' * (len(short) == 2)}{{}}".format for name, short in RENAMED.items() if "=" in name},
     **{name: f"-{name}={{}}".format for name in ("ftemplate-backtrace-limit", "ftemplate-depth")},
-    "fmad": _choice(false="-ffp-contract=off"),
-    "ftz": _choice(true="-fgpu-flush-denormals-to-zero"),
-    "default-stream": _choice(per_thread="-fgpu-default-stream=per-thread"),
-    "Werror": _choice(all_warnings="-Werror"),
+    **{name: partial(_for_kernels, name) for name in KERNEL_OPTIONS if f"{name}=" not in FOR_KERNELS},
+    "Werror": lambda kinds: "-Werror" * (kinds == "all-warnings"),
     "std": "-std={}".format,
     "x": lambda language: "-x hip" if language == "cu" else f"-x {language}",
     "include-path": "-I{}".format,
@@ -64,14 +60,14 @@ _WITH_VALUE: dict[str, Callable[[str], str]] = {
 }
 _ALONE = {
     "G device-debug debug": "-g",
-    "lineinfo generate-line-info": "-gline-tables-only",
+    **{option[:-1]: flags for option, flags in FOR_KERNELS.items() if option.endswith("=")},
     "dc device-c dw device-w compile": "-c",
     " ".join(names_in(ALL_DROPPED, with_value=False)): "",
     **{name: f"-{short}" for name, short in RENAMED.items() if "=" not in name},
 }
 # The Make driver has steps for some of these.
 _PERSONS = {*REFUSED.replace("=", "").split(), "dlink", "device-link", "ptx", "cubin", "fatbin", "lib"}
-_PERSONS |= {"options-file", "optf", "output-directory", "odir"}
+_PERSONS |= {"options-file", "optf", "output-directory", "odir", "run", "run-args"}
 _SHARED_NAMES = re.compile(
     r"\w\w?|arch|code|threads|Xlinker|Werror|std|debug|compile|keep|lib|optimize|machine|output-.*|include-path|library.*"
     r"|restrict|time|lto|ldir|link|run|clean|cuda|verbose|profile|shared|m64|Wreorder|Wno-deprecated-declarations"
@@ -94,8 +90,7 @@ def translate(words: Sequence[str]) -> Translation | None:
     if name in _PERSONS:
         return Translation(1, words[0], nvcc_only, _NO_EQUIVALENT.format(flag=words[0]))
     if name in _alone and value is None and _alone[name] != words[0]:
-        look_at = _FAST_MATH.format(flag=words[0]) if name == "use_fast_math" else ""
-        return Translation(1, _alone[name], nvcc_only, look_at, separate=name in ("dc", "device-c"))
+        return Translation(1, _alone[name], nvcc_only, separate=name in ("dc", "device-c"))
     if name not in _with_value or (value is None and len(words) < 2):
         return None
     count, value = (2, words[1]) if value is None else (1, value)
@@ -104,16 +99,9 @@ def translate(words: Sequence[str]) -> Translation | None:
         return None
     if name == "Xlinker" and count == 2 and not re.search(r"""[,"']""", value):
         return Translation(2, f"-Xlinker {value}", nvcc_only)
-    inexact = name.startswith("prec-") and value == "false"
-    return Translation(
-        count,
-        text,
-        nvcc_only
-        or bool(re.match(r"sm_|compute_|native\Z|all(-major)?\Z|cu\Z", value))
-        or (name, count) == ("arch", 1),
-        _FAST_MATH.format(flag=f"-{name}=false") if inexact else "",
-        separate=name in ("rdc", "relocatable-device-code") and value == "true",
-    )
+    names_a_target = re.match(r"sm_|compute_|native\Z|all(-major)?\Z|cu\Z", value) or (name, count) == ("arch", 1)
+    is_separate = name in ("rdc", "relocatable-device-code") and value == "true"
+    return Translation(count, text, nvcc_only or bool(names_a_target), separate=is_separate)
 
 
 def translate_all(words: Sequence[str], *, for_nvcc: bool) -> tuple[list[str], list[Translation]]:

@@ -25,7 +25,7 @@ class Vendor(Enum):
 
 @dataclass(frozen=True)
 class Recipe:
-    """Shell commands that build a fresh copy of a project. Only `build` may be run with stand-ins for compilers."""
+    """Shell commands that build a fresh copy of a project. Only `build` may be run with wrappers for compilers."""
 
     build: str
     configure: str = ""
@@ -99,7 +99,6 @@ class Command:
     project: "Project"
     arguments: tuple[Argument, ...]  # the program first
     phase: Phase
-    source_suffixes: frozenset[str]  # of the files that it is given, such as ".cu"
 
     @property
     def program(self) -> Argument:
@@ -121,8 +120,8 @@ class Project(ABC):
         self.main_file = main_file
         self.options: Sequence[str] = ()  # NAME=VALUE: the user's, for configuring and building
 
-    @staticmethod
-    def is_build_file(path: str) -> bool:
+    @classmethod
+    def is_build_file(cls, path: str) -> bool:
         return False
 
     @property
@@ -136,6 +135,20 @@ class Project(ABC):
     @abstractmethod
     def build_command(self, targets: Sequence[str], toolchain: Toolchain | None = None) -> str:
         """A shell command, to be run in the project's folder."""
+
+    def own_command(self, targets: Sequence[str]) -> str:
+        """The same for the CUDA build, with its products in the same places."""
+        return self.build_command(targets)
+
+    @property
+    def is_ported(self) -> bool:
+        """Whether its build reaches ROCm without the workbench's toolkit."""
+        return True
+
+    @property
+    def entry(self) -> str:
+        """The port's script through which its commands must run, if there is one. From the project's folder."""
+        return ""
 
     def keeps_track(self, changed: Sequence[str], dry_run: Callable[[], str]) -> bool:
         """Whether its build will remake all that follows from these files. `dry_run` gives what `make -n` prints."""
@@ -210,10 +223,6 @@ class Project(ABC):
         """Where a person would add to it."""
         return None
 
-    def commands(self) -> list[Command]:
-        """Those that the AMD build may run."""
-        return []
-
     def command_at(self, line: int) -> Command | None:
         return None
 
@@ -234,10 +243,6 @@ class Project(ABC):
         start = len(before.rstrip(" \t")) if argument.follows_a_space else argument.start
         return argument.file.edit(start, argument.end, "")
 
-    def filter_out(self, variable: Argument, prefix: str) -> Edit | None:
-        """Keeps the flags that begin so from this one use of a variable."""
-        return None
-
     def add_flags(self, flags: Sequence[str], phase: Phase, command: Command | None = None) -> tuple[Edit, ...]:
         """For that command, or else for all of hipcc's in that phase. In a dual port, only the AMD build gets them."""
         return ()
@@ -245,7 +250,3 @@ class Project(ABC):
     def add_library(self, name: str, command: Command | None = None) -> tuple[Edit, ...]:
         """For that command, or else for every link. In a dual port, only the AMD build gets it."""
         return ()
-
-    def link_if_installed(self, library: Argument, name: str) -> Edit | None:
-        """Leaves one of ROCm's libraries out on machines that lack it."""
-        return None

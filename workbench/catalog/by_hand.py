@@ -16,7 +16,7 @@ class ByHand:
 BY_HAND = (
     ByHand(
         "this part of libcu++",
-        r"cuda/(?:std/)?\w+|cuda_awbarrier\w*\.h",
+        r"cuda/(?:std/)?\w+|nv/target|cuda_awbarrier\w*\.h",
         r"cuda(?=\s*::)",
         "libhipcxx may have it. The port supplies atomics, barriers, pipelines and the common part of cuda::std.",
     ),
@@ -29,6 +29,24 @@ BY_HAND = (
     ),
     ByHand(
         "4-bit and 6-bit floats", r"cuda_fp[46]\.h", r"__nv_fp[46]\w*", "ROCm 7 has hip/hip_fp4.h and hip/hip_fp6.h."
+    ),
+    ByHand(
+        "EGL and VDPAU interoperation",
+        r"cuda(?:EGL|VDPAU)\w*\.h|cuda_(?:egl|vdpau)_interop\.h",
+        r"cu(?:da)?(?:Graphics)?(?:EGL|VDPAU)\w+",
+        "HIP shares graphics resources with OpenGL and Vulkan only.",
+    ),
+    ByHand(
+        "the occupancy calculator",
+        r"cuda_occupancy\.h",
+        r"cudaOcc[A-Z]\w+",
+        "Ask the runtime: cudaOccupancyMaxActiveBlocksPerMultiprocessor.",
+    ),
+    ByHand(
+        "the driver's entry points by version",
+        r"cuda(?:GL|Profiler)?Typedefs\.h",
+        r"PFN_cu\w+",
+        "Call the driver's functions by name, and link HIP's runtime.",
     ),
     ByHand("NVML", r"nvml\.h", r"nvml[A-Z]\w+", "Use AMD SMI (amd_smi/amdsmi.h)."),
     ByHand("NPP", r"npp\w*\.h", r"npp[is][A-Z]\w+", "Use ROCm Performance Primitives (RPP)."),

@@ -33,7 +33,16 @@ GAPS = (
         r"__is(?:Grid)?Constant",
         "AMD GPUs keep constants in global memory: use __isGlobal, __isShared or __isLocal.",
     ),
-    Gap("multicast within clusters", r"__cluster_map_shared_multicast", "Let each block copy for itself."),
+    Gap(
+        "clusters of several blocks",
+        r"__cluster_(?:map_shared_multicast|dims__)|this_cluster|cluster_(?:group|index|rank)|(?:num|dim)_clusters"
+        r"|(?:map|query)_shared_rank",
+        "Let each block work by itself, and share through global memory.",
+    ),
+    Gap("tiles of more than 32 threads", r"block_tile_memory", "Use the whole block, or tiles of 32."),
+    Gap(
+        "a group's atomic sums", r"reduce_(?:update|store)_async|\w+_scan_update", "Reduce or scan, and then add once."
+    ),
     Gap(
         "the helpers behind libcu++",
         r"__nv_(?:aligned_device_malloc|memcpy_async_shared_global_\d+)",

@@ -7,36 +7,19 @@ HIP_RUNTIME_API = "hip/hip_runtime_api.h"
 HIPCUB = "hipcub/hipcub.hpp"
 THRUST_FOR_HIP = "thrust/system/hip/"
 
+# nvcc includes the whole runtime anyway, so code that names any of these counts on all of it.
+_WHOLE_RUNTIME = """cuda cuda_runtime device_launch_parameters device_functions device_atomic_functions
+    device_double_functions common_functions math_functions builtin_types host_defines host_config device_types
+    vector_types vector_functions cuda_texture_types cuda_surface_types texture_fetch_functions surface_functions
+    texture_indirect_functions surface_indirect_functions cuda_device_runtime_api sm_20_atomic_functions
+    sm_32_atomic_functions sm_35_atomic_functions sm_60_atomic_functions sm_20_intrinsics sm_30_intrinsics
+    sm_32_intrinsics sm_35_intrinsics sm_61_intrinsics crt/host_defines crt/host_config crt/math_functions
+    crt/device_functions crt/common_functions"""
+_RUNTIME_API = """cuda_runtime_api cuda_profiler_api cudaProfiler channel_descriptor driver_functions driver_types
+    surface_types texture_types"""
 RUNTIME_HEADERS = {
-    # nvcc includes the whole runtime anyway, so code that names any of these counts on all of it.
-    "cuda.h": HIP_RUNTIME,
-    "cuda_runtime.h": HIP_RUNTIME,
-    "device_launch_parameters.h": HIP_RUNTIME,
-    "device_functions.h": HIP_RUNTIME,
-    "device_atomic_functions.h": HIP_RUNTIME,
-    "device_double_functions.h": HIP_RUNTIME,
-    "common_functions.h": HIP_RUNTIME,
-    "math_functions.h": HIP_RUNTIME,
-    "builtin_types.h": HIP_RUNTIME,
-    "host_defines.h": HIP_RUNTIME,
-    "device_types.h": HIP_RUNTIME,
-    "vector_types.h": HIP_RUNTIME,
-    "vector_functions.h": HIP_RUNTIME,
-    "cuda_texture_types.h": HIP_RUNTIME,
-    "texture_fetch_functions.h": HIP_RUNTIME,
-    "sm_20_atomic_functions.h": HIP_RUNTIME,
-    "sm_20_intrinsics.h": HIP_RUNTIME,
-    "sm_30_intrinsics.h": HIP_RUNTIME,
-    "sm_32_intrinsics.h": HIP_RUNTIME,
-    "sm_35_intrinsics.h": HIP_RUNTIME,
-    "sm_60_atomic_functions.h": HIP_RUNTIME,
-    "cuda_runtime_api.h": HIP_RUNTIME_API,
-    "cuda_profiler_api.h": HIP_RUNTIME_API,
-    "channel_descriptor.h": HIP_RUNTIME_API,
-    "driver_functions.h": HIP_RUNTIME_API,
-    "driver_types.h": HIP_RUNTIME_API,
-    "surface_types.h": HIP_RUNTIME_API,
-    "texture_types.h": HIP_RUNTIME_API,
+    **{f"{name}.h": HIP_RUNTIME for name in _WHOLE_RUNTIME.split()},
+    **{f"{name}.h": HIP_RUNTIME_API for name in _RUNTIME_API.split()},
     "library_types.h": "hip/library_types.h",
     "cuda_fp16.h": "hip/hip_fp16.h",
     "cooperative_groups.h": "hip/hip_cooperative_groups.h",

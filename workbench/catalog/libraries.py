@@ -15,6 +15,7 @@ class Library:
     links: Mapping[str, str] = field(default_factory=dict)
     package: str = "hip"  # its key in `headers.PACKAGES`
     look_at: str = ""  # where the counterpart does not quite do the same
+    brings: tuple[str, ...] = ()  # the keys of others, whose names its headers declare too
 
 
 # A name belongs to the first that matches.
@@ -27,9 +28,16 @@ LIBRARIES = (
         {"cublasLt": "hipblaslt"},
         "hipblaslt",
         "hipBLASLt supports fewer GPUs, types and epilogues: check that yours are among them.",
+        ("blas",),
     ),
     Library(
-        "blas", "cuBLAS", r"cublas|CUBLAS_", {"cublas_v2.h": "hipblas/hipblas.h"}, {"cublas": "hipblas"}, "hipblas"
+        "blas",
+        "cuBLAS",
+        r"cublas|CUBLAS_",
+        {"cublas_v2.h": "hipblas/hipblas.h"},
+        {"cublas": "hipblas"},
+        "hipblas",
+        brings=("complex",),
     ),
     Library(
         "rand",
@@ -47,6 +55,7 @@ LIBRARIES = (
         {"cufft.h": "hipfft/hipfft.h", "cufftXt.h": "hipfft/hipfftXt.h"},
         {"cufft": "hipfft"},
         "hipfft",
+        brings=("complex",),
     ),
     Library(
         "solver",
@@ -56,6 +65,7 @@ LIBRARIES = (
         {"cusolver": "hipsolver"},
         "hipsolver",
         "hipSOLVER may want other workspace sizes, and leaves `info` at 0 in some functions.",
+        ("blas", "sparse"),
     ),
     Library(
         "sparse",
@@ -64,6 +74,7 @@ LIBRARIES = (
         dict.fromkeys(("cusparse.h", "cusparse_v2.h"), "hipsparse/hipsparse.h"),
         {"cusparse": "hipsparse"},
         "hipsparse",
+        brings=("complex",),
     ),
     Library(
         "rtc",
@@ -102,6 +113,12 @@ LIBRARIES = (
 )
 BY_KEY = {library.key: library for library in LIBRARIES}
 RUNTIME = BY_KEY["runtime"]
+# What follows -l, for CUDA and for ROCm. The latter is empty where nothing is linked in its place.
+LINKED = {
+    **dict.fromkeys(("cudart", "cuda", "cudadevrt"), "amdhip64"),
+    **{cuda: rocm for library in LIBRARIES for cuda, rocm in library.links.items()},
+    **dict.fromkeys(("nvidia-ml", "nvml", "culibos"), ""),
+}
 
 
 @cache
@@ -115,10 +132,4 @@ def library_with_header(header: str) -> Library | None:
 
 
 def link_name(cuda_library: str) -> str | None:
-    """What follows -l on ROCm; empty where nothing is linked in its place."""
-    name = cuda_library.removesuffix("_static")
-    if name in ("cudart", "cuda", "cudadevrt"):
-        return "amdhip64"
-    if name in ("nvidia-ml", "nvml", "culibos"):
-        return ""
-    return next((library.links[name] for library in LIBRARIES if name in library.links), None)
+    return LINKED.get(cuda_library.removesuffix("_static"))

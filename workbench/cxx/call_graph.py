@@ -9,6 +9,7 @@ from functools import cached_property
 
 from workbench.cxx.constants import Constants
 from workbench.cxx.functions import Function, function_holding, functions_of
+from workbench.cxx.macros import macros_of
 from workbench.cxx.preprocessor import Preprocessor
 from workbench.cxx.tokens import SourceFile, word
 from workbench.model import Location
@@ -102,10 +103,8 @@ class SourceRange:
 
 def _spans(source: SourceFile) -> list[_Span]:
     spans: list[_Span] = [(each.name, each.start, each.end, each) for each in functions_of(source)]
-    for directive in source.directives:
-        name = re.match(r"\s*(\w+)", directive.argument) if directive.keyword == "define" else None
-        if name and not function_holding(source, directive.start):
-            spans.append((name[1], directive.start, directive.end, None))
+    outside = (each for each in macros_of(source) if not function_holding(source, each[0].start))
+    spans += ((macro.name, directive.start, directive.end, None) for directive, macro in outside)
     # Whatever else names the width: constants, aliases of types, members.
     code, done = source.statements, 0
     for rest in _WIDTH.finditer(code):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from workbench.cxx.arithmetic import value_of
+from workbench.cxx.macros import Macro
 from workbench.cxx.tokens import Directive, SourceFile
 
 # What is certain of any HIP compilation for AMD, in both passes.
@@ -90,12 +91,8 @@ def is_unconditional(source: SourceFile, offset: int) -> bool:
 def _guards_the_file(source: SourceFile, branch: Branch) -> bool:
     tested = re.fullmatch(r"\(!\s*defined\W*(\w+)\W*", branch.condition)
     following = source.directives[source.directives.index(branch.opening) + 1]
-    return bool(
-        tested
-        and following.keyword == "define"
-        and following.argument.split()[:1] == [tested[1]]
-        and not source.statements[branch.closing.end :].strip()
-    )
+    is_defined = tested and (macro := Macro.of(following)) and macro.name == tested[1]
+    return bool(is_defined) and not source.statements[branch.closing.end :].strip()
 
 
 def evaluate(condition: str, known: Mapping[str, int], others: int | None = None) -> bool | None:

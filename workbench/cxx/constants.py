@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from workbench.cxx.arithmetic import value_of
 from workbench.cxx.functions import Function, function_holding, functions_of
+from workbench.cxx.macros import macros_of
 from workbench.cxx.tokens import SourceFile, word
 
-_MACRO = re.compile(r"\s*(\w+)[ \t]+(?=\S)")
 _DECLARATION = re.compile(r"[ce](?<!\w.)(?:onst(?:expr)?|num)\b[^;(){}=]*(?:\{(?=\s*\w+\s*=))?(?=[^;]{0,400};)")
 _DECLARATOR = re.compile(r"\s*(\w+)\s*=(?!=)((?:[^;,(){}]|\((?:[^()]|\([^()]*\))*\))+)")
 _MAX_DEPTH = 12
@@ -32,11 +32,10 @@ def _by_name(source: SourceFile) -> dict[str, list[Constant]]:
 
 
 def _constants_in(source: SourceFile) -> Iterator[Constant]:
-    for directive in source.directives:
-        if directive.keyword == "define" and (
-            macro := _MACRO.match(source.code, directive.argument_start, directive.end)
-        ):
-            yield Constant(macro[1], source, macro.end(), directive.end, None)
+    for directive, macro in macros_of(source):
+        if macro.parameters is None and macro.body:
+            start = source.code.index(macro.name, directive.argument_start) + len(macro.name) + 1
+            yield Constant(macro.name, source, start, directive.end, None)
     code = source.statements
     for declaration in _DECLARATION.finditer(code):
         at = declaration.end()

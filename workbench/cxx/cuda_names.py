@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from workbench.catalog.names import BEGINNINGS, Name, names_in
 from workbench.cxx.definitions import is_declared_at, is_member, is_pasted
+from workbench.cxx.macros import macros_of
 from workbench.cxx.memo import Memo
 from workbench.cxx.preprocessor import Preprocessor
 from workbench.cxx.tokens import SourceFile
@@ -70,5 +71,4 @@ class CudaNames:
         includers = self._preprocessor.sources(
             definers.intersection(graph.dependents([source.path])[1:]) if definers else ()
         )
-        defines = (each for other in includers for each in other.directives if each.keyword == "define")
-        return {name for each in defines for name in each.argument.replace("(", " ").split()[:1]}
+        return {macro.name for other in includers for _, macro in macros_of(other)}

@@ -34,7 +34,7 @@ class IncludeGraph:
         self._included: dict[str, list[str]] = {}
 
     def resolve(self, source: SourceFile, include: Include) -> str | None:
-        """The tracked file that an #include names; None for a system header, or the port's stand-in for one."""
+        """The tracked file that an #include names; None for a system header, or the port's shim for one."""
         if (key := (source.path, include.header, include.quoted)) not in self._resolved:
             path = self._search(source, include)
             self._resolved[key] = None if path is None or is_compat(path) else path

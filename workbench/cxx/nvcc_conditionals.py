@@ -108,7 +108,7 @@ def _find(source: SourceFile, aliases: tuple[Macro, ...], preprocessor: Preproce
     chains: dict[int, list[Branch]] = {}
     for branch in branches_of(source):
         chains[branch.closing.start] = [*chains.pop(branch.opening.start, []), branch]
-    own = {name for name in NVCC_MACROS if re.search(rf"#\s*define\s+{name}\b", source.code)}
+    own = {macro.name for _, macro in macros_of(source)}
     on_amd = {
         name: value if name in own or (preprocessor.is_torch and name in _RENAMED_BY_TORCH) else 0
         for name, value in NVCC_MACROS.items()

@@ -5,12 +5,13 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from workbench.cxx.conditions import branches_around
 from workbench.cxx.macros import Place, with_expansions
 from workbench.cxx.tokens import Position, SourceFile
 from workbench.cxx.tree import Tree
+from workbench.model import Location
 from workbench.text.file import decode, encode
 from workbench.text.paths import is_compat
 from workbench.toolchain.parser import Parser
@@ -18,8 +19,16 @@ from workbench.toolchain.parser import Parser
 _ERROR = 3
 _INTEGER = 1  # CXEval_Int
 _OF_THE_DEVICE_PASS = re.compile(r"__(?:HIP_DEVICE_COMPILE|HIP_ARCH_|AMDGCN|gfx|GFX)")
+_USE = re.compile(r"[^']*'(operator[^']+?|\w+)(?:<.*>)?' .*deprecated: hip_compat/(\S+)")
 
 Cursor = Any  # clang.cindex has no type annotations
+
+
+class Use(NamedTuple):
+    name: str
+    header: str  # the toolkit's
+    source: SourceFile
+    location: Location
 
 
 def kind_of(cursor: Cursor) -> str:
@@ -78,6 +87,15 @@ class ParsedUnit:
         """By default those in the repository's files: against newer HIP, libclang also objects to HIP's own headers."""
         errors = (each for each in unit.diagnostics if each.severity >= _ERROR and each.location.file)
         return [each for each in errors if anywhere or self.source_at(each.location)]
+
+    def toolkit_uses(self, unit: Any) -> list[Use]:
+        """Of the repository's own files, as the compiler reports them. `toolkit/headers.py` makes it do so."""
+        said = [(each.spelling, each.location) for each in unit.diagnostics]
+        redefined = {text.split("'")[1] for text, _ in said if "marked as final" in text}
+        reports = ((report, at) for text, at in said if (report := _USE.match(text)) and report[1] not in redefined)
+        placed = ((report, source, at.line) for report, at in reports if (source := self.source_at(at)))
+        uses = (Use(each[1], each[2], source, Location(source.path, line)) for each, source, line in placed)
+        return [use for use in dict.fromkeys(uses) if not is_compat(use.source.path)]
 
     def source_at(self, location: Any) -> SourceFile | None:
         return self._source(location.file.name) if location.file else None

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from workbench.storage import cache
 from workbench.text.changes import Change
-from workbench.text.file import digest
+from workbench.text.file import decode, digest
 from workbench.text.paths import BUILD_FOLDER
 from workbench.text.tree import stamp_of
 
@@ -80,6 +80,10 @@ class Contents:
     def files(self) -> list[str]:
         paths = dict.fromkeys([*self.tracked, *self.untracked, *self.replaced])
         return [path for path in paths if not path.endswith("/") and self.replaced.get(path, "") is not None]
+
+    def text_of(self, path: str) -> str | None:
+        file = self.root / path
+        return self.replaced[path] if path in self.replaced else decode(file.read_bytes()) if file.is_file() else None
 
     def with_changes(self, changes: Iterable[Change]) -> "Contents":
         return self.with_texts({each.path: each.after for each in changes})

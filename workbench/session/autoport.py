@@ -62,7 +62,7 @@ class AutoPort:
         commits = self.committer.accept_by_rule(findings, allow_dirty=self.allow_dirty) if findings else []
         for commit in commits:
             self.say(f"{commit.id[:7]} {commit.subject}")
-        corrected = self.workspace.proofs.all_corrected(list(findings))
+        corrected = self.workspace.compile_checks.all_corrected(list(findings))
         doubted = [now for now, earlier in zip(corrected, findings, strict=True) if now is not earlier]
         for each in doubted:
             self.say(f"{each.location}: {each.fix.look_at if each.fix else each.explanation.splitlines()[0]}")

@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from workbench.compat.layout import is_hip
+from workbench.buildsys.kinds import is_build_file
 from workbench.cxx.tokens import SourceFile
 from workbench.errors import WorkbenchError
 from workbench.model import Location
 from workbench.session.workspace import Workspace
 from workbench.text.changes import Change
 from workbench.text.file import split_lines
-from workbench.text.paths import SOURCE_SUFFIXES, is_compat, is_inside
+from workbench.text.paths import SOURCE_SUFFIXES, is_about_building, is_compat, is_inside
+from workbench.toolkit.layout import is_hip
 from workbench.vcs import baseline as git
 from workbench.vcs.filters import Filters
 from workbench.verify.baseline import Baseline, with_resizing
@@ -50,18 +51,29 @@ def _commit_before_port(workspace: Workspace) -> tuple[str | None, str]:
     return parent if is_cuda else None, port[1]
 
 
+def _is_compiled_or_builds(path: str) -> bool:
+    return not is_compat(path) and (path.endswith((*SOURCE_SUFFIXES, ".in", ".am")) or is_build_file(path))
+
+
 def _earlier_texts(changes: Sequence[Change]) -> dict[str, str]:
-    """A source that has got another suffix, as from .cu to .hip, goes by its new name."""
-    sources = [each for each in changes if _is_source(each.path)]
-    gone = {posixpath.splitext(each.path)[0]: each.after for each in sources if each.before is None}
-    texts = {
-        each.path: gone.get(posixpath.splitext(each.path)[0]) if each.after is None else each.after for each in sources
+    """A source that has got another suffix, as from .cu to .hip, goes by its new name. Its old one leads there."""
+    wanted = [
+        each
+        for each in changes
+        if _is_compiled_or_builds(each.path) or ("nvcc" in (each.after or "") and not is_about_building(each.path))
+    ]
+    texts = {each.path: each.after for each in wanted if each.after is not None}
+    gone = {
+        posixpath.splitext(each.path)[0]: each.path for each in wanted if each.before is None and _is_source(each.path)
     }
-    return {path: text for path, text in texts.items() if text is not None}
+    for new in (each.path for each in wanted if each.after is None and _is_source(each.path)):
+        if old := gone.pop(posixpath.splitext(new)[0], None):
+            texts[new], texts[old] = texts[old], f'#include "{posixpath.basename(new)}"\n'
+    return texts
 
 
 def _uncommitted(workspace: Workspace) -> list[Change]:
-    paths = sorted(filter(_is_source, workspace.edited_files))
+    paths = sorted(filter(_is_compiled_or_builds, workspace.edited_files))
     committed, filters = (
         workspace.repository.read_objects(f"HEAD:{path}" for path in paths),
         Filters(workspace.repository, paths),
@@ -102,7 +114,9 @@ def find_baseline(workspace: Workspace, previewed: Sequence[Change]) -> Baseline
     repository, tree, scope = workspace.repository, workspace.tree, workspace.scope
     commit, last_of_port = _commit_before_port(workspace)
     committed = _earlier_texts(git.changes_back_to(repository, commit)) if commit else {}
-    texts = {each.path: each.before for each in previewed if each.before is not None} | committed
+    texts = {
+        each.path: each.before for each in previewed if each.before is not None and not is_compat(each.path)
+    } | committed
     resized: list[Location] = []
     edited = []
     for edit in _uncommitted(workspace):

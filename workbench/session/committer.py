@@ -9,12 +9,12 @@ from workbench.collab.decisions import Kind
 from workbench.errors import StaleFixError, UncommittedEditsError, WorkbenchError
 from workbench.model import Finding, Fix
 from workbench.session.listing import successors, with_same_fix
-from workbench.session.messages import edit_message, fix_message, proof_text
+from workbench.session.messages import compile_check_text, edit_message, fix_message
 from workbench.session.workspace import Workspace
 from workbench.text.changes import Change, are_current, compatible, each_once, is_supplied, plan_changes
 from workbench.text.file import TextFile
 from workbench.text.rebasing import Trail
-from workbench.triage.proof import Proof
+from workbench.triage.compile_check import CompileCheck
 from workbench.vcs import branch, commits, worktree
 from workbench.vcs.filters import Filters
 from workbench.vcs.history import PortCommit
@@ -76,29 +76,29 @@ class Committer:
             self._proven(_chosen(findings))
         with self._workspace.lock, self._workspace.repository.locked():
             self._check_not_taken(findings)
-            chosen, proof = self._proven(_chosen(findings := self._current(findings)))
+            chosen, check = self._proven(_chosen(findings := self._current(findings)))
             if not chosen:
                 self._raise_objection(findings)
-            accepted, changes = self._commit_fixes(chosen, proof, allow_dirty)
+            accepted, changes = self._commit_fixes(chosen, check, allow_dirty)
             if not changes:
                 raise WorkbenchError(
                     "there is no fix to accept here: change the source yourself, or reject the finding"
                 )
             return self._conclude({each.path for each in changes}, accepted)
 
-    def _proven(self, chosen: Chosen) -> tuple[Chosen, Proof | None]:
+    def _proven(self, chosen: Chosen) -> tuple[Chosen, CompileCheck | None]:
         if not self._workspace.configuration.settings.prove:
             return chosen, None
-        fixes, proof = self._workspace.proofs.sift([fix for _, fix in chosen])
+        fixes, check = self._workspace.compile_checks.sift([fix for _, fix in chosen])
         kept = set(map(id, fixes))
-        return [each for each in chosen if id(each[1]) in kept], proof
+        return [each for each in chosen if id(each[1]) in kept], check
 
     def _raise_objection(self, findings: Sequence[Finding]) -> None:
-        objections = self._workspace.proofs.objections
-        if proof := next((objections[fix] for fix in _fixes(findings) if fix in objections), None):
+        objections = self._workspace.compile_checks.objections
+        if check := next((objections[fix] for fix in _fixes(findings) if fix in objections), None):
             raise WorkbenchError(
-                f"this fix is withdrawn, since it causes an error. {proof.error}"
-                if proof.error
+                f"this fix is withdrawn, since it causes an error. {check.error}"
+                if check.error
                 else "nvcc generates other code with this fix, so it is for review: look, and accept it again"
             )
 
@@ -122,9 +122,9 @@ class Committer:
                 for rule in (each for each in all_rules().values() if each.name in by_rule):
                     batch = by_rule[rule.name]
                     chosen = self._after_commits(batch, trail if rule.mechanical else None) if made else _chosen(batch)
-                    chosen, proof = self._proven(chosen)
+                    chosen, check = self._proven(chosen)
                     with workspace.repository.locked():
-                        taken, done = self._commit_fixes(chosen, proof, allow_dirty)
+                        taken, done = self._commit_fixes(chosen, check, allow_dirty)
                     if done:
                         trail.add(done)
                         made.append(workspace.history.commits[0])
@@ -232,7 +232,7 @@ class Committer:
         return files
 
     def _commit_fixes(
-        self, chosen: Chosen, proof: Proof | None, allow_dirty: bool
+        self, chosen: Chosen, check: CompileCheck | None, allow_dirty: bool
     ) -> tuple[list[Finding], list[Change]]:
         """Returns the findings that went in, and what became of the files: nothing, if no commit was needed."""
         workspace = self._workspace
@@ -244,7 +244,7 @@ class Committer:
         self._check_can_commit(_paths(fixes))
         files = self._versions(changes, allow_dirty)
         self._check_supplied(fixes, files)
-        checked = workspace.redactor().prose(proof_text(proof)) if proof else ""
+        checked = workspace.redactor().prose(compile_check_text(check)) if check else ""
         self._commit(files, fix_message(findings, changes, workspace.style, checked))
         workspace.decide(Kind.ACCEPT, findings)
         if workspace.builder.latest and (problems := workspace.problems()):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from workbench.analysis.registry import all_rules
 from workbench.model import Finding, Style
 from workbench.text.changes import Change
-from workbench.triage.proof import Proof, Shown
+from workbench.triage.compile_check import CompileCheck, Shown
 from workbench.vcs.trailers import compose_message
 
 _MAX_LISTED_FIXES = 8
@@ -22,7 +22,7 @@ _SHOWN = {
 }
 
 
-def proof_text(proof: Proof) -> str:
+def compile_check_text(proof: CompileCheck) -> str:
     checks = (("hipcc", proof.hipcc), ("nvcc", proof.nvcc))
     said = [_SHOWN[check.shown].format(compiler=name, words=check.words[:200]) for name, check in checks if check]
     part = f"That is for {proof.checked_files} of the {proof.checked_files + proof.unchecked_files} changed files."

@@ -38,7 +38,7 @@ _BUILD = {
     ),
     Style.CONVERT: ("Build with HIP's compiler", ""),
 }
-_BUILD_PARTS = re.compile(rf"{COMPAT_FOLDER}/(?:bin/|cmake/|translate\Z|.*\.(?:mk|cmake|sh)\Z)")
+_BUILD_PARTS = re.compile(rf"{COMPAT_FOLDER}/(?:bin/|cmake/|translate\Z|with-hip\Z|.*\.(?:mk|cmake|sh)\Z)")
 _MAX_SUBJECT = 72
 
 

@@ -9,6 +9,7 @@ import psutil
 
 from workbench.analysis.passes import Report, reported
 from workbench.building.run import BuildPlan, Sources
+from workbench.emulator.like import DEFAULT_TARGETS, Like, at_both_widths
 from workbench.errors import WorkbenchError
 from workbench.rules.api.context import Context, Invocation
 from workbench.sandbox.contents import Contents
@@ -22,7 +23,6 @@ from workbench.verify.execution import Execution
 from workbench.verify.findings import as_exercised, findings_of
 from workbench.verify.job import Job, Limits
 from workbench.verify.kernels import all_kernels
-from workbench.verify.like import DEFAULT_TARGETS, Like, at_both_widths
 from workbench.verify.run import Run
 from workbench.verify.verdict import Verdict
 from workbench.verify.verification import Verification, run_attached
@@ -80,6 +80,7 @@ class Verifier:
             settings.configure_options,
             on_change,
             settings.criteria,
+            users_names=settings.names,
         )
 
     def run(self, like: Like, command: str, on_change: Callable[[Run], None]) -> tuple[Run, Execution | None]:

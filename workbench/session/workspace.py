@@ -8,7 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from workbench.analysis.passes import Report
-from workbench.analysis.registry import all_rules
+from workbench.analysis.registry import RETIRED_RULES, all_rules
 from workbench.analysis.scanner import Scanner
 from workbench.building.builder import Builder
 from workbench.building.increments import changed_files
@@ -28,9 +28,9 @@ from workbench.rules.api.context import Invocation, Setup
 from workbench.rules.api.policy import Policy
 from workbench.session import verified
 from workbench.session.comparing import report_of
+from workbench.session.compile_checks import CompileChecks
 from workbench.session.configuration import Configuration
 from workbench.session.listing import Listed, Listing, as_disputes
-from workbench.session.proofs import Proofs
 from workbench.session.verified import Verified
 from workbench.storage import cache
 from workbench.storage.cache import cache_of
@@ -75,7 +75,7 @@ class Workspace:
             self.builder.sandboxes,
             lambda: changes_without_port(repository, self.history),
         )
-        self.proofs = Proofs(lambda: self.setup, self.builder.sandboxes, self.changed)
+        self.compile_checks = CompileChecks(lambda: self.setup, self.builder.sandboxes, self.changed)
         self.comparison: BuildComparison | None = None  # of the build files as they are
         self._differences = Report()
         self.verified: Verified | None = None  # of the files as they are
@@ -92,14 +92,14 @@ class Workspace:
         settings = self.configuration.settings
         if settings.branch:
             branch.check_branch_name(self.repository, settings.branch)
-        if settings.ignore and (unknown := set(settings.ignore) - all_rules().keys()):
+        if settings.ignore and (unknown := set(settings.ignore) - all_rules().keys() - RETIRED_RULES):
             raise WorkbenchError(
                 f"the ignore setting names {min(unknown)}, which is no rule: `hipwb scan` shows rules' names"
             )
 
     def close(self) -> None:
         self.builder.close()
-        self.proofs.close()
+        self.compile_checks.close()
         if self.scanner:
             self.scanner.close()
 
@@ -296,7 +296,7 @@ class Workspace:
     def listed(self) -> Listed:
         of_run = latest.report if (latest := self.verified) else _NO_FINDINGS
         listed = self._listing.of(self.scanner, self._differences, of_run, self.tree, self.decisions.rejected)
-        return self.proofs.corrected_list(listed)
+        return self.compile_checks.corrected_list(listed)
 
     def hazards(self) -> list[Finding]:
         return list(takewhile(lambda finding: finding.impact is Impact.WRONG_RESULT, self.listed().open))
@@ -305,7 +305,7 @@ class Workspace:
         return as_disputes(self.decisions.disputed, self.listed().unfixed) if self.decisions.disputed else []
 
     def problems(self) -> list[Finding]:
-        return self.proofs.all_corrected(self.builder.latest.problems.findings) if self.builder.latest else []
+        return self.compile_checks.all_corrected(self.builder.latest.problems.findings) if self.builder.latest else []
 
     def find(self, id_prefix: str) -> Finding:
         found = [finding for finding in self.listed().unfixed if finding.id.startswith(id_prefix)]

@@ -149,8 +149,9 @@ def _style(value: object) -> Style:
 
 
 def _build_system(value: object) -> str:
-    if value not in ("make", "cmake", "torch", "loose"):
-        raise ValueError(f'must be "make", "cmake", "torch" or "loose", not {value!r}')
+    kinds = ("make", "cmake", "torch", "meson", "autotools", "setuptools", "script", "loose")
+    if value not in kinds:
+        raise ValueError(f"must be one of {', '.join(kinds)}, and not {value!r}")
     return str(value)
 
 

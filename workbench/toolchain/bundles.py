@@ -30,6 +30,9 @@ list() {{
   {{ [ ! -s "$scratch/section" ] || grep -qaF __CLANG_OFFLOAD_BUNDLE__hip "$1"; }} &&
     "$bundler" --list --type=o --input="$1"
   rm -f "$scratch/section"
+  # With clang's new offload driver, a relocatable object names its targets among this section's strings.
+  grep -qaF .llvm.offloading "$1" && "$objcopy" --dump-section .llvm.offloading="$scratch/new" "$1" "$scratch/copy" &&
+    tr '\\0' '\\n' < "$scratch/new" | LC_ALL=C sed -n 's/^gfx[-+:[:alnum:]]*$/amdgcn-amd-amdhsa--&/p'
 }}
 for file in {files}; do
   echo hipwb-file

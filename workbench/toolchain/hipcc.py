@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 
-from workbench.catalog.headers import HIP_RUNTIME, PACKAGES, probed_headers
+from workbench.catalog.headers import HIP_RUNTIME, PACKAGES, THRUST_FOR_HIP, probed_headers
 from workbench.catalog.libraries import LIBRARIES
 from workbench.errors import WorkbenchError
 from workbench.storage.cache import key_of, load, store, user_cache
@@ -40,7 +40,7 @@ class Toolchain:
     rocm_path: str
     include_folders: tuple[str, ...]
     names: frozenset[str]  # every identifier in the runtime's and the libraries' headers that could be HIP's
-    headers: frozenset[str]  # those of `probed_headers` that are installed
+    headers: frozenset[str]  # those of `probed_headers` that are installed, and all of hipCUB and Thrust's backend
     known_targets: tuple[str, ...]
     gpu_targets: tuple[str, ...]
     stamps: tuple[Stamp, ...] = ()  # of its files and folders, when it was asked
@@ -155,7 +155,7 @@ def _ask(hipcc: str, launcher: Launcher) -> Toolchain:
         include_folders=folders,
         names=frozenset(re.findall(r"\b(?:make_hip|[i_]?hip|HIP|__)\w+", output[search.end() :]))
         | _library_names(launcher, folders),
-        headers=frozenset(re.findall(r"hipwb_has <(.*)>", output)),
+        headers=frozenset(re.findall(r"hipwb_has <(.*)>", output)) | _public_headers(launcher, folders),
         known_targets=tuple(re.findall(r"\bgfx[\w-]+", processors)),
         gpu_targets=gpu_targets(output),
     )
@@ -166,10 +166,19 @@ def _library_names(launcher: Launcher, include_folders: tuple[str, ...]) -> set[
     places = {library.package for library in LIBRARIES} - {"hip"} | {
         "hip/hiprtc.h",
         "hip/amd_detail/amd_hip_complex.h",
+        "hip/amd_detail/amd_hip_gl_interop.h",
         "hip/library_types.h",
+        "hipblas-common",
     }
     paths = shlex.join(f"{folder}/{place}" for folder in include_folders for place in sorted(places))
     return set(launcher.run(f"LC_ALL=C grep -rhsoE '\\b(make_hip|hip|HIP|roctx)\\w+' {paths} | sort -u")[1].split())
+
+
+def _public_headers(launcher: Launcher, include_folders: tuple[str, ...]) -> set[str]:
+    patterns = f"hipcub/*.hpp hipcub/*/*.hpp {THRUST_FOR_HIP}*.h"
+    return set(
+        launcher.run(f'for each in {shlex.join(include_folders)}; do cd "$each" && ls {patterns}; done 2>&-')[1].split()
+    )
 
 
 def gpu_targets(properties: str) -> tuple[str, ...]:

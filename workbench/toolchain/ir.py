@@ -10,7 +10,7 @@ from pathlib import Path
 from workbench.storage.cache import draft_of, key_of, user_cache
 from workbench.text.file import decode, encode
 from workbench.toolchain.hipcc import Toolchain
-from workbench.toolchain.parser import OVERLAY, Parser, prune_precompiled
+from workbench.toolchain.parser import Parser, prune_precompiled
 
 DEVICE, HOST = "--cuda-device-only", "--cuda-host-only"
 _EMITTING = ("-O2", "-Xclang", "-disable-llvm-passes", "-gline-tables-only", "-S", "-emit-llvm")
@@ -41,44 +41,31 @@ def _write_once(file: Path, text: str) -> Path:
     return file
 
 
-class _Clang:
-    def __init__(self, parser: Parser, side: str, home: Path) -> None:
-        self._parser, self._side = parser, side
-        self._folder = home / "overlays" / key_of(parser.overlay)
-        for name, text in parser.overlay.items():
-            _write_once(Path(self._on_disk(name)), self._on_disk(text))
-
-    def _on_disk(self, text: str) -> str:
-        return text.replace(OVERLAY, str(self._folder))
-
-    def _run(self, flags: Sequence[str], file: Path, output: Path | str = "-") -> str | None:
-        arguments = map(self._on_disk, self._parser.arguments([self._side, *_EMITTING, *flags]))
-        return _output([self._parser.toolchain.clang, *arguments, str(file), "-o", str(output)])
-
-    def _precompiled(self, text: str) -> list[str]:
-        """The flags that have that text read first."""
-        parser = self._parser
-        header = _write_once(self._folder / f"{key_of(text)}.h", self._on_disk(text))
-        key = key_of(parser.toolchain.fingerprint, parser.target, self._side, parser.system_flags, header)
-        if not (made := user_cache() / "headers" / f"{key}.pch").exists():
-            with suppress(OSError):
-                self._run([*_PRECOMPILING, *parser.system_flags], header, draft := draft_of(made))
-                draft.replace(made)
-                prune_precompiled()
-        # Its name stands for all that went into it.
-        taking = ["-Xclang", "-include-pch", "-Xclang", str(made), "-Xclang", "-fno-validate-pch"]
-        return taking if made.exists() else ["-include", str(header)]
-
-    def ir_of(self, file: Path, first: str, prelude: str) -> str | None:
-        return self._run([*self._precompiled(f'#include "{first}"\n{prelude}'), *self._parser.flags], file)
+def _clang(parser: Parser, side: str, flags: Sequence[str], file: Path, output: Path | str = "-") -> str | None:
+    arguments = parser.arguments([side, *_EMITTING, "-w", *flags])
+    return _output([parser.toolchain.clang, *arguments, str(file), "-o", str(output)])
 
 
-def ir_of(parser: Parser, file: Path, side: str, home: Path, prelude: str = "") -> str | None:
-    """Not yet optimised. None where the file does not compile here. `home` is a folder that can be written."""
-    clang = _Clang(parser, side, home)
+def _precompiled(parser: Parser, side: str, text: str) -> list[str]:
+    """The flags that have that text read first."""
+    header = _write_once(parser.toolkit / "installed" / f"{key_of(text)}.h", text)
+    key = key_of(parser.target, side, parser.system_flags, header)
+    if not (made := user_cache() / "headers" / f"{key}.pch").exists():
+        with suppress(OSError):
+            _clang(parser, side, [*_PRECOMPILING, *parser.system_flags], header, draft := draft_of(made))
+            draft.replace(made)
+            prune_precompiled()
+    # Its name stands for all that went into it.
+    taking = ["-Xclang", "-include-pch", "-Xclang", str(made), "-Xclang", "-fno-validate-pch"]
+    return taking if made.exists() else ["-include", str(header)]
+
+
+def ir_of(parser: Parser, file: Path, side: str, prelude: str = "") -> str | None:
+    """Not yet optimised. None where the file does not compile here."""
     # Without the first header where the project defines some of CUDA's functions itself.
     firsts = dict.fromkeys(filter(None, [parser.first, "hip/hip_runtime.h"]))
-    return next(filter(None, (clang.ir_of(file, first, prelude) for first in firsts)), None)
+    flags = (_precompiled(parser, side, f'#include "{first}"\n{prelude}') for first in firsts)
+    return next(filter(None, (_clang(parser, side, [*each, *parser.flags], file) for each in flags)), None)
 
 
 def optimised(toolchain: Toolchain, ir: str, passes: str, options: Sequence[str]) -> str | None:

@@ -9,15 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from workbench.storage.cache import draft_of, key_of, user_cache
-from workbench.text.file import digest, encode
+from workbench.text.file import encode
 from workbench.toolchain.hipcc import Toolchain
 from workbench.toolchain.libclang import nearest_known, new_index
 
-OVERLAY = "/hipwb-overlay"  # a folder that exists only in libclang's memory
 _KEEP_GOING = 0x200  # CXTranslationUnit_KeepGoing: a missing header does not end the parse
 _FOR_PRECOMPILING = 0x02 | 0x10 | 0x40  # Incomplete, ForSerialization, SkipFunctionBodies
 _READ_BY_SYSTEM_HEADERS = re.compile(r"-std=|-[DU](?:_|HIP_)")
-_PRECOMPILED = f"{OVERLAY}/precompiled.h"
+_PRECOMPILED = "/hipwb-precompiled.h"  # it exists only in libclang's memory
+# With these, the toolkit's headers report their uses.
+_MARKS = ("-Wno-everything", "-Wdeprecated-declarations", "-Wdeprecated-pragma", "-Wfinal-macro", "-DHIPWB_PARSING")
 _MAX_KEPT = 24  # of about 8 MB each
 
 
@@ -39,7 +40,8 @@ class Parser:
     toolchain: Toolchain
     target: str
     flags: Sequence[str]
-    overlay: Mapping[str, str]  # files that are in memory, by their paths
+    toolkit: Path  # its include folder
+    unsaved: Mapping[str, str]  # files that are in memory, by their paths
     first: str | None  # a header that comes before the file
     is_precompiled: bool
 
@@ -50,7 +52,7 @@ class Parser:
     @property
     def own_folders(self) -> tuple[str, ...]:
         sysroot = self.toolchain.launcher.sysroot or ""
-        return OVERLAY, *(os.path.normpath(sysroot + folder) for folder in self.toolchain.include_folders)
+        return str(self.toolkit), *(os.path.normpath(sysroot + folder) for folder in self.toolchain.include_folders)
 
     def parse(self, file: Path, side: str) -> Any:
         from clang import cindex
@@ -61,7 +63,7 @@ class Parser:
                 self._make(header, side)
                 # Its name stands for all that went into it.
                 options = ("-Xclang", "-include-pch", "-Xclang", str(header), "-Xclang", "-fno-validate-pch")
-                return self._run(file, [side, *options, *self.flags], _KEEP_GOING)
+                return self._run(file, [side, *options, *self.flags, "-include", "marks.h"], _KEEP_GOING)
             with suppress(OSError):  # it may be damaged
                 header.unlink()
         return self._run(file, [side, *(("-include", self.first) if self.first else ()), *self.flags], _KEEP_GOING)
@@ -71,8 +73,7 @@ class Parser:
         return list(filter(_READ_BY_SYSTEM_HEADERS.match, self.flags))
 
     def _precompiled_header(self, side: str) -> Path:
-        texts = digest("\0".join(self.overlay.values()))
-        key = key_of(self.toolchain.fingerprint, self.target, side, self.first, self.system_flags, texts)
+        key = key_of(self.toolkit, self.target, side, self.first, self.system_flags)
         return user_cache() / "headers" / f"{key}.pch"
 
     def _make(self, header: Path, side: str) -> None:
@@ -86,18 +87,18 @@ class Parser:
     def arguments(self, flags: Sequence[str]) -> list[str]:
         toolchain, sysroot = self.toolchain, self.toolchain.launcher.sysroot or ""
         return [
-            *("-x", "hip", "-std=c++17", "-nogpulib", "-nostdinc", "-ferror-limit=0", "-w"),
+            *("-x", "hip", "-std=c++17", "-nogpulib", "-nostdinc", "-ferror-limit=0", *_MARKS),
             *("-resource-dir", sysroot + toolchain.resource_folder, f"--rocm-path={sysroot}{toolchain.rocm_path}"),
             "--hip-version=" + ".".join(map(str, toolchain.version)),
             f"--offload-arch={self.target}",
             "-D__HIP_PLATFORM_AMD__",
             *flags,
-            f"-I{OVERLAY}",
+            f"-isystem{self.toolkit}",
             *(f"-isystem{sysroot}{folder}" for folder in toolchain.include_folders),
         ]
 
     def _run(self, file: Path, flags: Sequence[str], options: int) -> Any:
-        texts = {**self.overlay, _PRECOMPILED: f'#include "{self.first}"\n' if self.first else "\n"}
-        overlay = [(os.fsencode(name), encode(text)) for name, text in texts.items()]
+        texts = {**self.unsaved, _PRECOMPILED: f'#include "{self.first}"\n' if self.first else "\n"}
+        unsaved = [(os.fsencode(name), encode(text)) for name, text in texts.items()]
         arguments = replace(self, target=nearest_known(self.toolchain, self.target)).arguments(flags)
-        return new_index(self.toolchain).parse(os.fsencode(file), list(map(os.fsencode, arguments)), overlay, options)
+        return new_index(self.toolchain).parse(os.fsencode(file), list(map(os.fsencode, arguments)), unsaved, options)

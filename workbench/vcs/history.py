@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from workbench.model import Style
-from workbench.vcs import originals
+from workbench.vcs import snapshots
 from workbench.vcs.command import nul_separated
-from workbench.vcs.originals import Original, read_originals
 from workbench.vcs.repository import Repository
+from workbench.vcs.snapshots import Snapshot, read_snapshots
 from workbench.vcs.trailers import MARKER, reverted_commit, trailer_values
 
 _FIELDS = "%x1f".join(["%H", "%s", "%an", "%as", "%at", "%ct", "%B"])
-_SEARCHED_SUBJECTS = 500  # of the latest originals
+_SEARCHED_SUBJECTS = 500  # of the latest snapshots
 
 
 @dataclass(frozen=True)
@@ -48,14 +48,14 @@ class Patch:
 
     id: str  # empty where the release that made it wrote none
     commit: LogEntry | None  # none where a squash has dropped its message
-    original: Original | None  # none where another clone made it
+    original: Snapshot | None  # none where another clone made it
 
     @property
     def subject(self) -> str:
         return self.original.subject if self.original else self.commit.subject if self.commit else ""
 
 
-def patch_id_of(original: Original) -> str:
+def patch_id_of(original: Snapshot) -> str:
     return "".join(trailer_values(original.message, "Patch"))
 
 
@@ -63,7 +63,7 @@ def patch_id_of(original: Original) -> str:
 class _Replay:
     """Goes through a branch's commits, oldest first."""
 
-    originals: dict[str, Original]  # by patch id, oldest first
+    originals: dict[str, Snapshot]  # by patch id, oldest first
     entries: list[LogEntry] = field(default_factory=list)
     standing: list[Patch] = field(default_factory=list)
     undone: list[tuple[Patch, LogEntry]] = field(default_factory=list)  # each with the commit that undid it
@@ -140,20 +140,20 @@ class History:
         self.commits: list[PortCommit] = []  # newest first, as the next two
         self.standing: list[Patch] = []
         self.undone: list[tuple[Patch, LogEntry]] = []
-        self.originals: list[Original] = []  # of every branch, oldest first
+        self.originals: list[Snapshot] = []  # of every branch, oldest first
         self._repository = repository
-        self._originals_tip: str | None = None
+        self._snapshots_tip: str | None = None
         self._entries: list[LogEntry] = []  # oldest first
 
     def catch_up(self) -> bool:
         """Whether HEAD has moved."""
         repository, head = self._repository, self._repository.head()
-        tip = repository.resolve(originals.REFERENCE)
-        if (head, tip) == (self.head, self._originals_tip):
+        tip = repository.resolve(snapshots.REFERENCE)
+        if (head, tip) == (self.head, self._snapshots_tip):
             return False
         has_moved = head != self.head
-        if tip != self._originals_tip:
-            self.originals, self._originals_tip = read_originals(repository, tip) if tip else [], tip
+        if tip != self._snapshots_tip:
+            self.originals, self._snapshots_tip = read_snapshots(repository, tip) if tip else [], tip
         # A record that comes late may name a commit that was passed over.
         is_on_top = has_moved and bool(self.head) and repository.is_ancestor(self.head, head)
         self._entries = (self._entries if is_on_top else []) + self._log(f"{self.head}..{head}" if is_on_top else head)
@@ -172,7 +172,7 @@ class History:
         return [LogEntry(*record.split("\x1f", len(LogEntry._fields) - 1)) for record in nul_separated(log)]
 
 
-def _with_trailers(entries: Sequence[LogEntry], known: Sequence[Original]) -> Iterable[LogEntry]:
+def _with_trailers(entries: Sequence[LogEntry], known: Sequence[Snapshot]) -> Iterable[LogEntry]:
     """Where a hook or a person has dropped them, a commit is known by its id, or by its author's time and subject."""
     present = {entry.id for entry in entries}
     by_id = {each.commit: each for each in known}

@@ -10,7 +10,7 @@ from workbench.errors import WorkbenchError
 from workbench.storage.shared_files import make_folder, read_record, write_record
 from workbench.text.changes import Change, carry
 from workbench.text.file import encode
-from workbench.vcs import originals
+from workbench.vcs import snapshots
 from workbench.vcs.diffs import tree_diff
 from workbench.vcs.index import follow_commit
 from workbench.vcs.repository import Repository
@@ -95,7 +95,7 @@ class Journal:
     def _finish(self, repository: Repository, tip: str) -> None:
         follow_commit(repository, self.parent, tip)
         if self.message:
-            originals.record(repository, self.parent, tip, self.branch * self.is_port_branch, self.message)
+            snapshots.record(repository, self.parent, tip, self.branch * self.is_port_branch, self.message)
 
     def _restore_files(self, repository: Repository, copies: Path | None) -> tuple[str, ...]:
         """Other changes stay. A file whose fixed lines were changed goes to `copies`; without that it is left."""

@@ -147,10 +147,6 @@ class Repository:
         status = self.git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules")
         return {row[3:] for row in nul_separated(status)}
 
-    def untracked_files(self) -> list[str]:
-        """Ignored ones too, as build products usually are."""
-        return nul_separated(self.git("ls-files", "--others", "-z"))
-
     def read_objects(self, names: Iterable[str]) -> list[str | None]:
         """The text of blobs, named by id or as `commit:path`."""
         request = "".join(f"{name}\n" for name in names)

@@ -1,1 +1,1 @@
-"""Runs a program's GPU work on the CPU, and compares the runs of an original and its port."""
+"""Runs a program's GPU work on the CPU, and compares the runs of a baseline and its port."""

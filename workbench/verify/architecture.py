@@ -1,4 +1,4 @@
-"""The values of __CUDA_ARCH__ with which the original is compiled."""
+"""The values of __CUDA_ARCH__ with which the baseline is compiled."""
 
 from collections.abc import Sequence
 

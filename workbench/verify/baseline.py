@@ -18,7 +18,9 @@ _ON_THE_DEVICE = re.compile(r"\b__(?:global|device)__\b")
 @dataclass(frozen=True)
 class Baseline:
     commit: str = ""
-    texts: Mapping[str, str] = field(default_factory=dict)  # of the sources that have changed since, by today's paths
+    texts: Mapping[str, str] = field(
+        default_factory=dict
+    )  # of the sources and build files that have changed, by today's paths
     has_cuda: bool = True  # not where the code was HIP from the start
     why_missing: str = ""  # for a port of CUDA code
     later_commits: int = 0  # that have changed sources since the port was merged

@@ -23,6 +23,9 @@ def _tests(plan: BuildPlan, sandbox: Sandbox) -> str | None:
     if kind == "cmake":
         listed = sandbox.run("ctest -N", join(plan.folder, BUILD_FOLDER))[1]
         return f"cd {BUILD_FOLDER} && ctest -V" if re.search(r"Total Tests: [1-9]", listed) else None
+    if kind == "meson":
+        listed = sandbox.run(f"meson introspect --tests {BUILD_FOLDER}", plan.folder)[1]
+        return f"meson test -C {BUILD_FOLDER} --no-rebuild -v -t 0 --num-processes 1" if '"cmd"' in listed else None
     if kind == "make":
         # A rule that makes a file of that name builds a program, and runs none.
         rules = sandbox.run("make -pq USE_HIP=1 .DEFAULT", plan.folder)[1]
@@ -44,7 +47,7 @@ def default_command(plan: BuildPlan, sandbox: Sandbox) -> str:
     if tests := _tests(plan, sandbox):
         return tests
     made = (path for path, stamp in stamps_under(sandbox.root).items() if stamp != filled.get(path))
-    files = (Path(path) for path in made if "CMakeFiles/" not in path)
+    files = (Path(path) for path in made if not re.search("CMakeFiles/|meson-private/", path))
     programs = sorted(os.path.relpath(file, folder) for file in files if _is_program(file) and not file.is_symlink())
     if len(programs) == 1:
         return shlex.quote(f"./{programs[0]}")

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from workbench.emulator.like import Like
+from workbench.toolkit.installation import Toolkit
 from workbench.verify.job import Job
-from workbench.verify.like import Like
 from workbench.verify.piped_input import feed_function
 
 # LD_PRELOAD cannot take a path with spaces, and the cache's may have some. On a terminal `timeout` ends only the shell,
@@ -49,7 +50,7 @@ class Mode:
         return bool(self.start_time)
 
 
-def for_building(job: Job, like: Like, cuda_headers: Path | None, macros: Sequence[str]) -> dict[str, str]:
+def for_building(job: Job, like: Like, toolkit: Toolkit | None, macros: Sequence[str]) -> dict[str, str]:
     """Clang itself edits its arguments by these, so the build files have no say, and need name no target."""
     edits = [
         *(f"s/^--{flag}=.*/--offload-arch={like.target}/" for flag in ("offload-arch", "cuda-gpu-arch")),
@@ -61,14 +62,16 @@ def for_building(job: Job, like: Like, cuda_headers: Path | None, macros: Sequen
         _DATE_MACROS,
         *(f"+-D{each}" for each in macros),
     ]
-    variables = {"USE_HIP": "1", "HIP_ARCH": like.target, "HCC_AMDGPU_TARGET": like.target, **_BUILD_DATE}
+    variables = {"HIP_ARCH": like.target, "HCC_AMDGPU_TARGET": like.target, **_BUILD_DATE}
     if (project := job.plan_build(like.target).project) and project.kind == "cmake":
         variables |= {name: f"{os.environ.get(name, '')} -g1" for name in ("CFLAGS", "CXXFLAGS")}  # for backtraces
     options = (each.partition("=") for each in job.options)
     variables |= {name: value for name, _, value in options if name.isidentifier()}
-    if cuda_headers:
+    if toolkit and like.is_cuda:
         edits.append("+-Wno-everything ^hipwb_cuda.h ^-include")
-        variables["CPATH"] = job.toolchain.launcher.there(cuda_headers)
+        variables["CPATH"] = job.toolchain.launcher.there(toolkit.include)
+    else:
+        variables["USE_HIP"] = "1"
     return {**job.toolchain.environment, **variables, "CCC_OVERRIDE_OPTIONS": "#" + " ".join(edits)}
 
 

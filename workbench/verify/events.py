@@ -7,10 +7,10 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from workbench.emulator.retarget.sites import Action, KernelMap
 from workbench.model import Location
 from workbench.text.file import decode
 from workbench.verify.locating import Locator
-from workbench.verify.retarget.sites import Action, KernelMap
 
 
 class Kind(StrEnum):
@@ -34,7 +34,7 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True)
-class Incident:
+class Fault:
     kind: Kind
     location: Location | None
     details: Mapping[str, Any]  # as the runtime names them
@@ -95,7 +95,7 @@ class TracedLaunch:
 @dataclass
 class Events:
     kernels: list[LaunchedKernel] = field(default_factory=list)
-    incidents: list[Incident] = field(default_factory=list)
+    incidents: list[Fault] = field(default_factory=list)
     copies: list[Copy] = field(default_factory=list)
     traces: list[TracedLaunch] = field(default_factory=list)
     printed: list[int] = field(default_factory=list)  # a digest for each launch that printed
@@ -148,15 +148,15 @@ class _Reader:
             kernel.grid, kernel.block = record.get("grid", ""), record.get("block", "")
             self.events.kernels.append(kernel)
 
-    def _incident(self, record: dict[str, Any]) -> Incident:
+    def _incident(self, record: dict[str, Any]) -> Fault:
         kind = Kind(record["event"])
         if "site" not in record:
             lines = self._locator.host_lines(record.get("stack", ""))
-            return Incident(kind, next(iter(lines), None), record, callers=tuple(lines[1:]) * (kind is Kind.CRASH))
+            return Fault(kind, next(iter(lines), None), record, callers=tuple(lines[1:]) * (kind is Kind.CRASH))
         kernel = self._kernels[record["library"]]
         site = kernel.map.sites[record["site"]]
         location = self._locator.in_repository(site.stack) or kernel.location or kernel.first_launch
-        return Incident(kind, location, record, kernel.name, site.action, self._lanes)
+        return Fault(kind, location, record, kernel.name, site.action, self._lanes)
 
 
 def read_events(folder: Path, maps: Mapping[str, KernelMap], locator: Locator, lanes: int) -> Events:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
+from workbench.emulator.like import Like
 from workbench.verify.events import Events
-from workbench.verify.like import Like
 
 
 class Ending(Enum):

@@ -13,7 +13,7 @@ from workbench.verify.comparing.copies import Tracers, bytes_of
 from workbench.verify.comparing.data import may_be_unwritten
 from workbench.verify.comparing.executions import Evidence, compare_executions
 from workbench.verify.comparing.layouts import Stores, stores_of
-from workbench.verify.comparing.result import INCIDENTAL, Allowance, Comparison, Difference, Observed, Varied
+from workbench.verify.comparing.result import INCIDENTAL, Comparison, Difference, Observed, Tolerance, Varied
 from workbench.verify.environment import Mode
 from workbench.verify.events import Copy, Kind
 from workbench.verify.execution import Ending, Execution
@@ -85,7 +85,7 @@ class Experiments:
         if resized.status or not _is_complete(resized) or resized.device_results == first.device_results:
             return comparison or _Inquiry(self, run, self._mode).conclude()
         self.modes[run], comparison = sized, _Inquiry(self, run, sized).conclude()
-        comparison.allowances.add(Allowance.DEVICE)
+        comparison.tolerances.add(Tolerance.DEVICE)
         return comparison
 
 

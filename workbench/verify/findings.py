@@ -12,9 +12,9 @@ from workbench.rules.runs.run_fault import RunFault
 from workbench.text.paths import SOURCE_SUFFIXES, is_compat
 from workbench.verify.comparing.result import Difference, Observed
 from workbench.verify.events import LaunchedKernel
-from workbench.verify.incidents import describe
+from workbench.verify.faults import describe
 from workbench.verify.kernels import kernels_holding
-from workbench.verify.verdict import Divergence, Fault, Outcome, Reason, Verdict
+from workbench.verify.verdict import Divergence, FaultInRuns, Outcome, Reason, Verdict
 
 _MAX_HAZARDS = 6
 _MAX_CROSS_LANE = 6
@@ -118,10 +118,10 @@ def _difference(verdict: Verdict, hazards: Sequence[Finding], tree: Tree, scope:
     )
 
 
-def _fault(fault: Fault, verdict: Verdict, fallback: Location) -> Finding:
+def _fault(fault: FaultInRuns, verdict: Verdict, fallback: Location) -> Finding:
     is_harmless = verdict.outcome is Outcome.SAME
-    is_shared = fault.is_in_original and len(fault.runs) > 1
-    where = f"Seen on {', '.join(fault.runs)}." + " The original does this too." * is_shared
+    is_shared = fault.is_in_baseline and len(fault.runs) > 1
+    where = f"Seen on {', '.join(fault.runs)}." + " The baseline does this too." * is_shared
     return RunFault().finding(
         fault.incident.location or fallback,
         describe(fault.incident),

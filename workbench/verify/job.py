@@ -5,10 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from workbench.building.run import BuildPlan
+from workbench.emulator.like import Like
 from workbench.sandbox.contents import Contents
 from workbench.sandbox.sandbox import Sandboxes
 from workbench.storage.settings import Criteria
 from workbench.toolchain.hipcc import Toolchain
+from workbench.toolkit.installation import Toolkit, installed
+from workbench.verify.baseline_toolkit import adapt_for_baseline
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,14 @@ class Job:
     on_change: Callable[[], None] = field(default=lambda: None)  # it is called from any thread, and must be quick
     criteria: Criteria = field(default_factory=Criteria)
     input_descriptor: int | None = None  # of what every run gets as its standard input
+    users_names: tuple[tuple[str, str], ...] = ()  # the setting `names`
+
+    def toolkit(self, like: Like) -> Toolkit | None:
+        """None where the port's own build files serve."""
+        if not (like.is_cuda or self.plan_build(like.target).on_toolkit):
+            return None
+        adapt = adapt_for_baseline if like.is_cuda else None
+        return installed(self.toolchain, self.sandboxes.shared_home, self.users_names, adapt)
 
     @property
     def home(self) -> Path:

@@ -3,21 +3,21 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from workbench.emulator.retarget.sites import Action
 from workbench.model import Location
 from workbench.sandbox.sandbox import refusal_of
 from workbench.storage.settings import Criteria
 from workbench.verify.comparing.executions import Evidence, compare_executions, heeded_lines
-from workbench.verify.comparing.result import Allowance, Comparison, Difference, Observed, Parting
+from workbench.verify.comparing.result import Comparison, Difference, Observed, Parting, Tolerance
 from workbench.verify.comparing.traces import first_parting
 from workbench.verify.environment import Mode
-from workbench.verify.events import Incident, Kind, LaunchedKernel
+from workbench.verify.events import Fault, Kind, LaunchedKernel
 from workbench.verify.execution import Ending, Execution
 from workbench.verify.experiments import Experiments
-from workbench.verify.incidents import describe
+from workbench.verify.faults import describe
 from workbench.verify.own_failures import own_failure
-from workbench.verify.retarget.sites import Action
 from workbench.verify.run import Run
-from workbench.verify.verdict import Divergence, Doubt, Fault, Reason, Verdict
+from workbench.verify.verdict import Divergence, Doubt, FaultInRuns, Reason, Verdict
 
 _STOPS = (Kind.DEADLOCK, Kind.REFUSAL, Kind.TRAP, Kind.CRASH)
 _FATAL = (Kind.DEADLOCK, Kind.TRAP, Kind.CRASH)
@@ -37,8 +37,8 @@ def _execution(run: Run) -> Execution:
     return run.execution
 
 
-def _is_stray_write(incident: Incident) -> bool:
-    """The model drops it, where a GPU would damage other data."""
+def _is_stray_write(incident: Fault) -> bool:
+    """The emulator drops it, where a GPU would damage other data."""
     return incident.kind in _STRAYS and incident.action is not Action.READ
 
 
@@ -86,15 +86,15 @@ class Judge:
     def _located(self, run: Run, location: Location | None) -> Location | None:
         return self._in_port(location) if location and run.like.is_cuda else location
 
-    def _incidents(self, run: Run) -> list[Incident]:
+    def _incidents(self, run: Run) -> list[Fault]:
         found = (each for each in _execution(run).events.incidents if not each.is_limit_of_model)
         return [replace(each, location=self._located(run, each.location)) for each in found]
 
-    def _only_in(self, run: Run, other: Run) -> list[Incident]:
+    def _only_in(self, run: Run, other: Run) -> list[Fault]:
         shared = {(each.kind, each.kernel) for each in self._incidents(other)}
         return [each for each in self._incidents(run) if (each.kind, each.kernel) not in shared]
 
-    def _causes(self, run: Run) -> list[Incident]:
+    def _causes(self, run: Run) -> list[Fault]:
         own = self._only_in(run, self._reference)
         others = [] if self._reference.like.is_cuda else self._only_in(self._reference, run)
         reads = (each for each in self._incidents(run) if each.kind in (*_STRAYS, Kind.UNWRITTEN_READ))
@@ -114,7 +114,7 @@ class Judge:
             if (checked := run.check(check, self._expected)).status:
                 failure = Difference(Observed.CHECK, "passed", f"failed ({checked})")
                 return replace(comparison, differences=[failure, *comparison.differences])
-            return Comparison(status, {Allowance.CHECK} if status != comparison.differences else comparison.allowances)
+            return Comparison(status, {Tolerance.CHECK} if status != comparison.differences else comparison.tolerances)
         return comparison
 
     def _trace(self, run: Run, watched: int) -> Parting | None:
@@ -161,7 +161,7 @@ class Judge:
                 verdict.doubts.append(doubt)
             return
         comparison = self._compare(run)
-        verdict.allowances |= comparison.allowances
+        verdict.tolerances |= comparison.tolerances
         sure = [each for each in comparison.differences if not each.is_doubtful]
         if sure and not any(each.observed in (Observed.COPY, Observed.CHECK) for each in sure):
             sure[:0] = comparison.unwritten
@@ -182,13 +182,13 @@ class Judge:
         elif missing:
             verdict.doubts.append(Doubt(Reason.KERNEL_MISSING, str(run), min(missing)))
 
-    def _faults(self) -> list[Fault]:
+    def _faults(self) -> list[FaultInRuns]:
         explained = {(each.cause.kind, each.cause.location) for each in self._verdict.divergences if each.cause}
-        faults: dict[tuple[Kind, Location | None], Fault] = {}
+        faults: dict[tuple[Kind, Location | None], FaultInRuns] = {}
         for run in self._runs:
             for incident in self._incidents(run):
                 if (key := (incident.kind, incident.location)) not in explained:
-                    fault = faults.get(key, Fault(incident, (), run.like.is_cuda))
+                    fault = faults.get(key, FaultInRuns(incident, (), run.like.is_cuda))
                     faults[key] = replace(fault, runs=tuple(dict.fromkeys((*fault.runs, str(run)))))
         return list(faults.values())
 
@@ -224,7 +224,7 @@ class Judge:
         elif all(_execution(run).status for run in self._runs):
             verdict.doubts += [*filter(None, map(limit_met, others))] or [Doubt(Reason.FAILS_EVERYWHERE)]
         elif self._expected.status:
-            verdict.doubts.append(Doubt(Reason.ORIGINAL_FAILS, detail=str(self._expected.status)))
+            verdict.doubts.append(Doubt(Reason.BASELINE_FAILS, detail=str(self._expected.status)))
         elif check and (checked := self._reference.check(check, self._expected)).status:
             verdict.doubts.append(Doubt(Reason.CHECK_FAILS, str(self._reference), str(checked)))
         else:

@@ -1,4 +1,4 @@
-"""Gives the original's inline PTX a meaning: each instruction becomes a call to cuda/hipwb_ptx.h.
+"""Gives the baseline's inline PTX a meaning: each instruction becomes a call to cuda/hipwb_ptx.h.
 
 It shares nothing with the port's own translation of PTX, which it is there to check.
 """
@@ -10,10 +10,10 @@ from pathlib import Path
 
 from workbench.cxx.assembly import Assembly, assembly_in
 from workbench.cxx.tokens import SourceFile, mask
-from workbench.verify.retarget.cross_lane import NOT_MODELLED_MARKER
+from workbench.emulator.retarget.cross_lane import NOT_MODELLED_MARKER
 
 _TYPE = re.compile(r"[usb](?:4|8|16|32|64)|b?f16(?:x2)?|f(?:32|64)|tf32|pred")
-# They change the speed, the last bit, or an order of memory that the model keeps anyway.
+# They change the speed, the last bit, or an order of memory that the emulator keeps anyway.
 _WITHOUT_EFFECT = re.compile(
     r"approx|ftz|rn|full|global|nc|c[as]|lu|wb|weak|L[12]::.*|gpu|sys|cta|gl|sc|acq_rel|uni|aligned|row|col"
 )

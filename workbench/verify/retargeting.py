@@ -4,14 +4,14 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+from workbench.emulator.like import Like
+from workbench.emulator.llvm import Llvm, ToolError
+from workbench.emulator.retarget.code_object import CodeObject, NotModelledError
+from workbench.emulator.retarget.emitter import Options
+from workbench.emulator.retarget.sites import KernelMap
+from workbench.emulator.runtime_library import RuntimeLibrary
 from workbench.text.file import decode, encode
 from workbench.verify.environment import Mode
-from workbench.verify.like import Like
-from workbench.verify.llvm import Llvm, ToolError
-from workbench.verify.retarget.code_object import CodeObject, NotModelledError
-from workbench.verify.retarget.emitter import Options
-from workbench.verify.retarget.sites import KernelMap
-from workbench.verify.runtime_library import RuntimeLibrary
 
 
 class Retargeter:

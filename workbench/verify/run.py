@@ -1,18 +1,25 @@
 """One build of the project, for one GPU that the CPU is to be like, and the executions of a command with it."""
 
+import posixpath
 import re
 import shlex
 import threading
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
 
 from workbench.building.supervisor import TAIL_BYTES
+from workbench.emulator.like import Like
+from workbench.emulator.llvm import Llvm
+from workbench.emulator.runtime_library import RuntimeLibrary, runtime_library
 from workbench.sandbox.contents import Contents, is_product
 from workbench.sandbox.copy import remove
 from workbench.storage import outputs
+from workbench.text.paths import join
+from workbench.toolkit.installation import Toolkit
 from workbench.triage.logs.lines import MAX_LOG_BYTES, LogLines
 from workbench.verify import environment
 from workbench.verify.commands import default_command
@@ -20,13 +27,10 @@ from workbench.verify.environment import Mode
 from workbench.verify.events import read_events
 from workbench.verify.execution import Check, Ending, Execution
 from workbench.verify.job import Job
-from workbench.verify.like import Like
-from workbench.verify.llvm import Llvm
 from workbench.verify.locating import Locator
 from workbench.verify.piped_input import CUT_MARK
 from workbench.verify.processes import Attached, Logged, memory_under
 from workbench.verify.retargeting import Retargeter
-from workbench.verify.runtime_library import RuntimeLibrary, runtime_library
 
 _POLL_SECONDS = 0.003
 _SECONDS_BETWEEN_MEMORY_CHECKS = 0.5
@@ -50,9 +54,11 @@ class CancelledError(Exception):
 
 
 def _is_result(name: str, file: Path) -> bool:
-    """Not what a compiler, CMake or CTest has made for itself."""
+    """Not what a compiler, CMake, CTest or Meson has made for itself."""
     is_data = file.suffix == ".d" and not file.with_suffix(".o").exists()
-    return not re.search(r"\bCMakeFiles/|\bTesting/(?:Temporary/|TAG\Z)", name) and (is_data or not is_product(file))
+    return not re.search(r"\b(?:CMakeFiles|meson-(?:logs|private))/|\bTesting/(?:Temporary/|TAG\Z)", name) and (
+        is_data or not is_product(file)
+    )
 
 
 class Run:
@@ -71,7 +77,10 @@ class Run:
         self._llvm = Llvm(job.toolchain)
         self.locator = Locator(self._llvm, self.sandbox, set(job.contents.files))
         self.cancelled = cancelled
-        self._plan = job.plan_build(like.target)
+        self._plan = plan = job.plan_build(like.target)
+        if like.is_cuda and plan.project:
+            self._plan = replace(plan, command=plan.project.own_command(plan.targets))
+        self._toolkit: Toolkit | None = None
         self._contents = job.contents
         self._variables: dict[str, str] = {}
         self._key = ""
@@ -102,18 +111,23 @@ class Run:
         launcher = self._job.toolchain.launcher
         return Logged(self._executions, launcher.silenced() if is_silenced else launcher, log, self._job.on_change)
 
-    def build(self, contents: Contents | None = None, headers: Path | None = None, macros: Sequence[str] = ()) -> bool:
-        """Unless the copy holds such a build already. `headers` give CUDA's names CUDA's meanings."""
+    def build(self, contents: Contents | None = None, macros: Sequence[str] = ()) -> bool:
+        """Unless the copy holds such a build already."""
         job = self._job
         if self._unsaved.exists():  # the last run was cut short
             self._keep_for_user()
         remove(self._executions)
         self._executions.mkdir(parents=True)
-        self._contents = contents or job.contents
+        self._toolkit = toolkit = job.toolkit(self.like)
+        self._contents = toolkit.adapted(contents or job.contents) if toolkit else contents or job.contents
         self.execution, self.output = None, LogLines()
-        self._variables = environment.for_building(job, self.like, headers, macros)
+        self._variables = environment.for_building(job, self.like, toolkit, macros)
         self._key = self._contents.key(
-            self._plan.folder, self._plan.command, self._variables, job.toolchain.fingerprint
+            self._plan.folder,
+            self._plan.command,
+            self._variables,
+            job.toolchain.fingerprint,
+            toolkit and toolkit.folder,
         )
         return self.sandbox.roll_back(self._key, self._contents) or self._build_afresh()
 
@@ -127,7 +141,9 @@ class Run:
         vars(self).pop("_retargeter", None)
         self.build_log = LogLines()
         process = self._logged(self.build_log, is_silenced=False)
-        process.start(sandbox, sandbox.relocated(plan.command), plan.folder, self._variables)
+        process.start(
+            sandbox, plan.script(sandbox.relocated(plan.command), self._toolkit), plan.folder, self._variables
+        )
         try:
             while not process.has_ended(0.05):
                 self._check_cancelled()
@@ -154,10 +170,10 @@ class Run:
         folder, limit = self._executions / f"run-{time.time_ns()}", seconds or job.limits.seconds
         for name in ("requests", "answers", "code", "processes", "files"):
             (folder / name).mkdir(parents=True)
-        libraries = [*([] if self.is_on_gpu else self._runtime.stand_ins), *["repeatable.so"] * mode.is_compared]
-        script = environment.preloading(
-            sandbox.relocated(command), job, self._runtime.folder, libraries, limit, has_terminal=has_terminal
-        )
+        libraries = [*([] if self.is_on_gpu else self._runtime.libraries), *["repeatable.so"] * mode.is_compared]
+        entry = self._plan.entry and posixpath.relpath(join(self._plan.folder, self._plan.entry), job.folder or ".")
+        command = replace(self._plan, entry=entry).script(sandbox.relocated(command), self._toolkit)
+        script = environment.preloading(command, job, self._runtime.folder, libraries, limit, has_terminal=has_terminal)
         there = job.toolchain.launcher.there(folder)
         variables = environment.for_running(self.like, mode, there, sandbox.prefix, job.limits.memory_bytes)
         process = Attached() if has_terminal else self._logged(self.output if is_first else LogLines())

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 
+from workbench.emulator.like import Like
 from workbench.model import Location
 from workbench.storage.settings import Criteria
-from workbench.verify.comparing.result import Allowance, Difference, Parting
-from workbench.verify.events import Incident, LaunchedKernel
+from workbench.verify.comparing.result import Difference, Parting, Tolerance
+from workbench.verify.events import Fault, LaunchedKernel
 from workbench.verify.job import Limits
-from workbench.verify.like import Like
 
 
 class Outcome(StrEnum):
@@ -21,13 +21,13 @@ class Reason(Enum):
     """Why it cannot be told."""
 
     PORT_NOT_BUILT = auto()
-    ORIGINAL_NOT_BUILT = auto()
+    BASELINE_NOT_BUILT = auto()
     NO_COMMAND = auto()
     OUT_OF_TIME = auto()
     OUT_OF_MEMORY = auto()
     NOT_MODELLED = auto()
     FAILS_EVERYWHERE = auto()
-    ORIGINAL_FAILS = auto()
+    BASELINE_FAILS = auto()
     SAYS_IT_FAILS = auto()  # in every run, but with exit status 0
     NO_KERNEL = auto()
     NOTHING_SEEN = auto()  # no result has reached the host
@@ -62,7 +62,7 @@ class Divergence:
     reference: str
     run: str
     differences: tuple[Difference, ...]
-    cause: Incident | None = None
+    cause: Fault | None = None
     parting: Parting | None = None
     parted_at: Location | None = None
     kernel: LaunchedKernel | None = None  # the port's
@@ -70,10 +70,10 @@ class Divergence:
 
 
 @dataclass(frozen=True)
-class Fault:
-    incident: Incident
+class FaultInRuns:
+    incident: Fault
     runs: tuple[str, ...]
-    is_in_original: bool
+    is_in_baseline: bool
 
 
 @dataclass
@@ -84,15 +84,17 @@ class Verdict:
     gpu: Like | None = None  # a real one that it has been executed on
     divergences: list[Divergence] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
-    faults: list[Fault] = field(default_factory=list)  # apart from the divergences' causes
-    allowances: set[Allowance] = field(default_factory=set)
+    faults: list[FaultInRuns] = field(default_factory=list)  # apart from the divergences' causes
+    tolerances: set[Tolerance] = field(default_factory=set)
     kernels: list[LaunchedKernel] = field(default_factory=list)  # of the port
-    borrowed: list[Location] = field(default_factory=list)  # the port's lines that stood in for the original's
+    borrowed: list[Location] = field(default_factory=list)  # the port's lines that stood in for the baseline's
     criteria: Criteria = field(default_factory=Criteria)
     baseline: str = ""  # a commit
     resized: list[Location] = field(default_factory=list)  # uncommitted edits that the baseline got too
     edited: list[str] = field(default_factory=list)  # sources with other uncommitted edits, which count as the port's
     input_bytes: int = 0  # piped to each run
+    on_toolkit: bool = False  # the build files are not ported, so no hip_compat/ was tried
+    shared_libraries: list[str] = field(default_factory=list)  # ROCm's, which the baseline has used too
 
     @property
     def outcome(self) -> Outcome:

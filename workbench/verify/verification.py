@@ -1,4 +1,4 @@
-"""Builds the original and the port, executes one command with each, and has them judged. It has its own thread."""
+"""Builds the baseline and the port, executes one command with each, and has them judged. It has its own thread."""
 
 import re
 import threading
@@ -10,23 +10,22 @@ from functools import partial
 
 from filelock import FileLock, Timeout
 
+from workbench.emulator.like import CUDA, Like
+from workbench.emulator.llvm import Llvm
+from workbench.emulator.runtime_library import runtime_library
 from workbench.errors import WorkbenchError
 from workbench.sandbox.sandbox import refusal_of
 from workbench.triage.logs.reading import first_error
 from workbench.verify.baseline import Baseline
+from workbench.verify.baseline_build import BaselineBuild
 from workbench.verify.commands import NoCommandError
-from workbench.verify.cuda_headers import cuda_headers
 from workbench.verify.environment import Mode
 from workbench.verify.events import Kind
 from workbench.verify.execution import Execution
 from workbench.verify.job import Job
 from workbench.verify.judging import Judge, limit_met
-from workbench.verify.like import CUDA, Like
-from workbench.verify.llvm import Llvm
-from workbench.verify.original import Original
 from workbench.verify.piped_input import start_keeping
 from workbench.verify.run import CancelledError, Run, Stage
-from workbench.verify.runtime_library import runtime_library
 from workbench.verify.verdict import Doubt, Reason, Verdict
 
 _ASSEMBLY = re.compile(r"\b(?:__)?asm(?:__)?\b")
@@ -42,14 +41,13 @@ def _copies_held(job: Job) -> Iterator[None]:
         raise WorkbenchError("another run of this repository is going on: wait for it, or cancel it") from None
 
 
-def _build(runs: Sequence[Run], original: Original | None, job: Job) -> list[bool]:
+def _build(runs: Sequence[Run], reference: BaselineBuild | None, job: Job) -> list[bool]:
     """All at once, and the runtime beside them."""
     llvm = Llvm(job.toolchain)
 
     def build(run: Run) -> bool:
-        if original and run.like.is_cuda:
-            headers = cuda_headers(llvm, job.sandboxes.shared_home)
-            return original.build(run, headers) or (original.take_later_architecture() and original.build(run, headers))
+        if reference and run.like.is_cuda:
+            return reference.build(run) or (reference.take_later_architecture() and reference.build(run))
         return run.build()
 
     with ThreadPoolExecutor(len(runs) + 1) as pool:
@@ -70,8 +68,8 @@ def why_not_built(run: Run) -> str:
 def run_attached(job: Job, run: Run, baseline: Baseline) -> Execution | None:
     """On the user's own terminal. None where it does not build."""
     with _copies_held(job):
-        original = Original(job.contents, baseline.texts, job.folder) if run.like.is_cuda else None
-        if not all(_build([run], original, job)):
+        reference = BaselineBuild(job.contents, baseline.texts, job.folder) if run.like.is_cuda else None
+        if not all(_build([run], reference, job)):
             return None
         return run.execute(job.command or run.default_command(), Mode(), has_terminal=True)
 
@@ -117,8 +115,8 @@ class Verification:
         job, baseline = self.job, self._baseline
         if job.input_descriptor is not None and job.input_file:
             start_keeping(job.input_descriptor, job.input_file)
-        original = Original(job.contents, baseline.texts, job.folder) if baseline.has_cuda else None
-        _build(self.runs, original, self.job)
+        reference = BaselineBuild(job.contents, baseline.texts, job.folder) if baseline.has_cuda else None
+        _build(self.runs, reference, self.job)
         ports = [run for run in self.runs if not run.like.is_cuda]
         if unbuilt := [run for run in ports if run.stage is Stage.NOT_BUILT]:
             return Verdict(
@@ -133,39 +131,40 @@ class Verification:
         for run in (each for each in self.runs if each.stage is not Stage.NOT_BUILT):
             incidents = run.execute(self.command, mode).events.incidents
             has_trapped = run.like.is_cuda and any(each.kind is Kind.TRAP for each in incidents)
-            if original and has_trapped and original.take_later_architecture():
-                if not all(_build([run], original, self.job)):
+            if reference and has_trapped and reference.take_later_architecture():
+                if not all(_build([run], reference, self.job)):
                     continue
                 run.execute(self.command, mode)
             if (doubt := limit_met(run)) and doubt.reason is not Reason.NOT_MODELLED and run.like.is_cuda:
                 break
-        in_port = original.in_port if original else lambda line: line
-        other_release = partial(self._as_other_release, original)
+        in_port = reference.in_port if reference else lambda line: line
+        other_release = partial(self._as_other_release, reference)
         verdict = Judge(self.runs, self.command, mode, job.criteria, in_port, other_release).verdict()
         verdict.criteria, verdict.input_bytes = job.criteria, job.input_file.stat().st_size if job.input_file else 0
+        verdict.on_toolkit = job.plan_build(ports[0].like.target).on_toolkit
         if baseline.why_missing:
             verdict.doubts.insert(0, Doubt(Reason.NO_BASELINE, detail=baseline.why_missing))
-        if original:
-            self._add_what_is_known_of(original, verdict)
+        if reference:
+            self._add_what_is_known_of(reference, verdict)
         return verdict
 
-    def _as_other_release(self, original: Original | None) -> Run | None:
+    def _as_other_release(self, reference: BaselineBuild | None) -> Run | None:
         run = Run(self.job, Like(CUDA), self._cancelled, "release")
-        headers = partial(cuda_headers, Llvm(self.job.toolchain), self.job.sandboxes.shared_home)
-        return run if original and original.build_as_other_release(run, headers()) else None
+        return run if reference and reference.build_as_other_release(run) else None
 
-    def _add_what_is_known_of(self, original: Original, verdict: Verdict) -> None:
+    def _add_what_is_known_of(self, reference: BaselineBuild, verdict: Verdict) -> None:
         baseline, run = self._baseline, self.runs[0]
         if run.stage is Stage.NOT_BUILT:
-            verdict.doubts.insert(0, Doubt(Reason.ORIGINAL_NOT_BUILT, detail=why_not_built(run)))
+            verdict.doubts.insert(0, Doubt(Reason.BASELINE_NOT_BUILT, detail=why_not_built(run)))
             return
         verdict.baseline, verdict.resized, verdict.edited = baseline.commit, [*baseline.resized], [*baseline.edited]
-        verdict.borrowed = [hunk.location for hunk in sorted(original.borrowed)]
+        verdict.shared_libraries = reference.libraries()
+        verdict.borrowed = [hunk.location for hunk in sorted(reference.borrowed)]
         # Such lines would only be compared with themselves.
-        for hunk in sorted(original.borrowed):
-            if _ASSEMBLY.search(original.texts_of(hunk)):
+        for hunk in sorted(reference.borrowed):
+            if _ASSEMBLY.search(reference.texts_of(hunk)):
                 verdict.doubts.append(Doubt(Reason.BORROWED_ASSEMBLY, location=hunk.location))
-            elif original.is_about_code(hunk) and not baseline.is_generated(hunk.location, len(range(*hunk.ported))):
+            elif reference.is_about_code(hunk) and not baseline.is_generated(hunk.location, len(range(*hunk.ported))):
                 verdict.doubts.append(Doubt(Reason.BORROWED_EDIT, location=hunk.location))
         # Where both widths differ alike, the cause may be the project's own later work.
         if baseline.later_commits and len(verdict.divergences) == len(self.runs) - 1:

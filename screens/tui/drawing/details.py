@@ -31,8 +31,8 @@ def fix_heading(port: Port, finding: Finding, fix: Fix, width: int, lead: str = 
     )
     if verdict := port.verdict(finding, fix):
         heading += prose(str(verdict), width, "red" if verdict.is_worse else "green" if verdict.comparison else "dim")
-    elif proof := port.proof(fix):
-        heading += prose(proof, width, "dim")
+    elif check := port.proof(fix):
+        heading += prose(check, width, "dim")
     return heading + (prose(fix.look_at, width, "yellow") if fix.look_at else [])
 
 

@@ -79,7 +79,7 @@ async def verify(session: Session, previewed: Sequence[Finding] = ()) -> str:
             f"That is the repository's own code.{risk_of(port.why_unconfined())} "
             "You are asked again only if a command changes."
         )
-        if not (session.yes or await session.ask(Confirm("Run the original and the port?", body, "runs them"))):
+        if not (session.yes or await session.ask(Confirm("Run the baseline and the port?", body, "runs them"))):
             return ""
         port.confirm_verify(plan)
     await asyncio.to_thread(port.start_verify, plan, previewed)

@@ -1,1 +1,1 @@
-"""Runs a build in a scratch copy with stand-ins for its compilers, and keeps the commands that it gives them."""
+"""Runs a build in a scratch copy with wrappers for its compilers, and keeps the commands that it gives them."""

@@ -16,13 +16,13 @@ from workbench.sandbox.sandbox import Sandbox, Sandboxes
 from workbench.text.file import decode, encode
 from workbench.text.paths import HEADER_SUFFIXES
 from workbench.toolchain.hipcc import Toolchain
+from workbench.toolkit.supplies import script_text
 from workbench.triage.logs.lines import log_lines
 from workbench.triage.logs.reading import first_error
 
 MAX_SECONDS = 600
 
 _MAX_HEADER_BYTES = 2**20
-_ASSETS = Path(__file__).parent
 _CONFIGURED = "hipwb: configured"
 # The library lies outside the copy, whose path may have spaces, which LD_PRELOAD cannot take.
 _SCRIPT = """\
@@ -32,7 +32,7 @@ cc=$(command -v cc || echo {clang})
 {{ {configure}
 }} || exit
 echo '{configured}'
-export HOME="$HIPWB_SCRATCH/home" HIPWB_STAND_IN="$HIPWB_SCRATCH/stand_in.sh" LD_PRELOAD="$library/intercept.so"
+export HOME="$HIPWB_SCRATCH/home" HIPWB_WRAPPER="$HIPWB_SCRATCH/recording.sh" LD_PRELOAD="$library/intercept.so"
 sh -c {build}
 """
 
@@ -58,8 +58,8 @@ def record(
     with sandboxes.without_writable().temporary(contents) as sandbox:
         for name in ("commands", "home"):
             (sandbox.home / name).mkdir()
-        for name in ("intercept.c", "stand_in.sh"):
-            shutil.copyfile(_ASSETS / name, sandbox.home / name)
+        shutil.copy(Path(__file__).with_name("recording.sh"), sandbox.home)
+        (sandbox.home / "intercept.c").write_text(script_text("intercept.c"))
         variables = {**toolchain.environment, "HIPWB_SCRATCH": toolchain.launcher.there(sandbox.home)}
         variables |= {"HIPWB_PRETEND_NVCC": "1"} if recipe.may_lack_nvcc else {}
         script = _SCRIPT.format(

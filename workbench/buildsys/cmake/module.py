@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from functools import cache
 
 from workbench.buildsys.cmake.syntax import CMakeFile, Command
-from workbench.buildsys.make.driver import translator_files
-from workbench.compat.supplies import HEADERS
 from workbench.model import Supply
 from workbench.text.paths import join
+from workbench.toolkit.supplies import HEADERS, compilers
 
 FOLDER = HEADERS.with_name("cmake")
 ENTRY = "cmake/hip.cmake"
@@ -43,7 +42,7 @@ def supplies_for(files: Sequence[CMakeFile], compat_folder: str) -> tuple[Supply
     used = [part for part, pattern in _WHERE_USED.items() if re.search(rf"(?m)^(?:{pattern})", code)]
     used += ["module_path"] * _needs_module_path(code)
     parts = (Supply(join(compat_folder, f"cmake/{part}.cmake"), _text(part)) for part in (*_ALWAYS, *used))
-    return (*parts, *(translator_files(compat_folder) if "custom_commands" in used else ()))
+    return (*parts, *(compilers(compat_folder) if "custom_commands" in used else ()))
 
 
 def _needs_module_path(code: str) -> bool:

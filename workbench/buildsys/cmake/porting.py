@@ -13,6 +13,7 @@ from workbench.buildsys.ported import PortedFile, UnportedLine, each_note_once
 from workbench.cxx.tree import Tree
 from workbench.model import Edit, Style
 from workbench.text.paths import compat_parent, join
+from workbench.toolkit.supplies import implicit_header
 
 _PREAMBLE = ("cmake_minimum_required", "cmake_policy")
 
@@ -29,7 +30,12 @@ def port_cmake_file(tree: Tree, cmake: CMakeFile, style: Style, compat_folder: s
     lines = tuple(_unported(cmake, each) for each in commands)
     if is_ported:
         return PortedFile(lines, (), supplies)
-    return PortedFile(lines, (_block(build, style, compat_folder),), supplies, each_note_once(map(_notes, build.files)))
+    return PortedFile(
+        lines,
+        (_block(build, style, compat_folder),),
+        supplies + implicit_header(compat_folder, style),
+        each_note_once(map(_notes, build.files)),
+    )
 
 
 def _unported(cmake: CMakeFile, command: Command) -> UnportedLine:

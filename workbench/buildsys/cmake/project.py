@@ -10,7 +10,7 @@ from pathlib import Path
 
 from workbench.buildsys.cmake import module
 from workbench.buildsys.cmake.editing import add_before_targets, add_to_block, call
-from workbench.buildsys.cmake.layout import LISTS, CMakeBuild, cmake_file
+from workbench.buildsys.cmake.layout import LISTS, CMakeBuild, asking_for_cuda, cmake_file
 from workbench.buildsys.cmake.porting import port_cmake_file
 from workbench.buildsys.cmake.switches import SWITCH, amd_options, cuda_options
 from workbench.buildsys.cmake.syntax import CMakeFile
@@ -59,8 +59,8 @@ class CMakeProject(Project):
     is_one = re.compile(r"(?im)^\W?\s*project\s*\(")
     is_for_gpus = re.compile(r"(?i)cuda|\bhip|\.cu\b|add_subdirectory")
 
-    @staticmethod
-    def is_build_file(path: str) -> bool:
+    @classmethod
+    def is_build_file(cls, path: str) -> bool:
         return path.endswith((".cmake", LISTS))
 
     @cached_property
@@ -82,6 +82,16 @@ class CMakeProject(Project):
         configure = self._configure_for_amd(targets, toolchain)
         return f"{configure} && cmake --build {BUILD_FOLDER} --verbose -- -k"
 
+    def own_command(self, targets: Sequence[str]) -> str:
+        return f"{self._configure([])} && cmake --build {BUILD_FOLDER} --verbose -- -k"
+
+    @property
+    def is_ported(self) -> bool:
+        entries = (
+            module.inclusion(each, entry) for each in self._files for entry in (module.ENTRY, module.RELEASED_ENTRY)
+        )
+        return self.has_own_hip or any(entries) or not any(map(asking_for_cuda, self._files))
+
     def instructions(self, targets: Sequence[str], style: Style) -> str:
         switch = ["-DUSE_HIP=ON"] * (style is Style.DUAL)
         options = [
@@ -95,12 +105,13 @@ class CMakeProject(Project):
         build = f"cmake --build {BUILD_FOLDER} -- -k"
         if vendor is Vendor.AMD:
             return Recipe(build, self._configure_for_amd(targets, toolchain))
-        switches = (f"-D{name}=ON" for name in cuda_options(CMakeBuild(self.tree, self._cmake)))
         # Many projects name architectures that today's nvcc refuses, unless they are given one.
-        return Recipe(build, f"{_FIND_NVCC} && {self._configure(['-DCMAKE_CUDA_ARCHITECTURES=75', *switches])}")
+        return Recipe(build, f"{_FIND_NVCC} && {self._configure(['-DCMAKE_CUDA_ARCHITECTURES=75'])}")
 
     def _configure(self, options: Sequence[str]) -> str:
-        users = (f"-D{option}" for option in self.options)
+        is_own = self.has_own_hip and f"-D{SWITCH}=ON" in options
+        switches = () if is_own else (f"-D{name}=ON" for name in cuda_options(CMakeBuild(self.tree, self._cmake)))
+        users = (*switches, *(f"-D{option}" for option in self.options))
         return shlex.join(["cmake", "-G", "Unix Makefiles", "-B", BUILD_FOLDER, *dict.fromkeys([*options, *users])])
 
     def _configure_for_amd(self, targets: Sequence[str], toolchain: Toolchain | None) -> str:

@@ -4,18 +4,16 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
-from pathlib import Path
 
 from workbench.buildsys.make.syntax import Kind, Makefile, Statement
 from workbench.buildsys.make.translation import NVCC
-from workbench.compat import supplies
 from workbench.model import Edit, Style, Supply
 from workbench.text.paths import join
+from workbench.toolkit import supplies
 
 FRAGMENT = "hip.mk"
 
-_FILES = Path(supplies.__file__).with_name("make")
+_FRAGMENT_FILE = supplies.HEADERS.with_name("make") / FRAGMENT
 _INCLUDE = re.compile(rf"include .*hip_compat/{re.escape(FRAGMENT)}")
 _HOST_COMPILER = re.compile(
     r"(?<![\w./+-])(?:g\+\+|gcc|c\+\+|cc|clang(?:\+\+)?|mpi(?:cc|cxx|c\+\+))(?:-\d+)?(?![\w.+-])"
@@ -28,26 +26,16 @@ _DEFAULTS = (("CXX", "g++", "cpp|cc|C"), ("CC", "cc", "c"))
 _TOOLKIT_ROOT = re.compile(r"\$[({](\w*(?i:cuda|nv|toolkit)\w*)[)}]/bin/nvcc")
 
 
-@cache
-def _text(name: str) -> str:
-    return (_FILES / name).read_text()
-
-
 def include_of(makefile: Makefile) -> Statement | None:
     return next((each for each in makefile.statements if _INCLUDE.fullmatch(each.value)), None)
 
 
-def translator_files(folder: str) -> tuple[Supply, ...]:
-    return tuple(Supply(join(folder, name), _text(name)) for name in ("translate", "nvcc.sh"))
-
-
 def driver_files(makefiles: Sequence[Makefile], folder: str) -> tuple[Supply, ...]:
-    """With a stand-in for each compiler that the Makefiles may run."""
+    """With a wrapper for each compiler that the Makefiles may run."""
     code = " ".join(each.value for makefile in makefiles for each in makefile.statements)
     defaults = (name for variable, name, suffixes in _DEFAULTS if _may_use_default(makefiles, code, variable, suffixes))
     compilers = sorted({"nvcc", *_HOST_COMPILER.findall(code), *defaults})
-    own = (Supply(join(folder, FRAGMENT), _text(FRAGMENT)), *translator_files(folder))
-    return (*own, *(Supply(join(folder, f"bin/{name}"), _text("stand_in.sh")) for name in compilers))
+    return Supply(join(folder, FRAGMENT), _FRAGMENT_FILE.read_text()), *supplies.compilers(folder, *compilers)
 
 
 def _may_use_default(makefiles: Sequence[Makefile], code: str, variable: str, suffixes: str) -> bool:

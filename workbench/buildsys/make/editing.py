@@ -3,12 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from workbench.buildsys.make.syntax import REFERENCE, Kind, Makefile, Statement
+from workbench.buildsys.make.syntax import REFERENCE, Makefile, Statement
 from workbench.buildsys.project import Phase
 from workbench.model import Edit
 from workbench.text.file import Word
 
-_SOURCE_SUFFIX = re.compile(r"\.(?:c|cu|cc|cpp|cxx|hip)\b")
 _FOR_HIP = "$(if $(filter 1,$(USE_HIP)),{})"
 _ADDED_FOR_HIP = re.compile(r"\$\(if \$\(filter 1,[^()]*\),([^()]*)\)")  # once it is expanded
 
@@ -19,12 +18,6 @@ def phase_of(makefile: Makefile, recipe: Statement) -> Phase:
 
 def runs_hipcc(makefile: Makefile, recipe: Statement) -> bool:
     return any(word.endswith("hipcc") for word in makefile.expand(recipe.words[0].text).split())
-
-
-def source_suffixes(makefile: Makefile, recipe: Statement) -> frozenset[str]:
-    rules = (each for each in reversed(makefile.statements) if each.kind is Kind.RULE and each.start < recipe.start)
-    rule = next((each.value for each in rules), "")
-    return frozenset(_SOURCE_SUFFIX.findall(makefile.expand(recipe.value.replace("$<", rule).replace("$^", rule))))
 
 
 def add_to_command(makefile: Makefile, recipe: Statement, flags: Sequence[str]) -> tuple[Edit, ...]:

@@ -9,12 +9,15 @@ from workbench.buildsys.make.converting import convert_in_place
 from workbench.buildsys.make.driver import DriverPort, driver_files, include_of
 from workbench.buildsys.make.syntax import Makefile
 from workbench.buildsys.make.translation import Rewrite, Translator
-from workbench.buildsys.ported import PortedFile, UnportedLine, each_note_once
+from workbench.buildsys.ported import PortedFile, UnportedLine
 from workbench.model import Location, Style
+from workbench.toolkit import supplies
 
-# What only the driver gets right: commands that functions make, steps that hipcc lacks, and the toolkit's run path.
+# Only the driver gets these right: commands that functions make, steps that hipcc lacks, run paths, C files, and
+# hipRTC, which some releases have inside the runtime.
 _NEEDS_THE_DRIVER = re.compile(
-    r"\$[({](?:foreach|call|eval|shell) [^\n]*(?i:nvcc)|(?<!\S)--?(?:dlink|device-link|ptx|cubin|fatbin|lib)\b|rpath"
+    r"\$[({](?:foreach|call|eval|shell) [^\n]*(?i:nvcc)"
+    r"|(?<!\S)--?(?:dlink|device-link|ptx|cubin|fatbin|lib)\b|rpath|-lnvrtc|\.c\b(?!\+)"
 )
 
 
@@ -42,7 +45,7 @@ def _unguarded(makefile: Makefile) -> str:
     return "\n".join(each.value for each in makefile.statements if each.words and not makefile.is_for_hip_or_not(each))
 
 
-def _uses_cuda(makefile: Makefile) -> bool:
+def uses_cuda(makefile: Makefile) -> bool:
     """A flag alone is no reason where the Makefile runs hipcc itself: the driver would never see it."""
     rewrites = _rewrites(makefile)
     if any(rewrite.names_compiler for rewrite in rewrites):
@@ -54,18 +57,20 @@ def port_makefile(
     makefile: Makefile, style: Style, targets: Sequence[str], compat_folder: str, family: Family | None = None
 ) -> PortedFile:
     family, file, rewrites = family or Family(), makefile.file, _rewrites(makefile)
-    look_at = each_note_once(each.look_at for each in rewrites)
     lines = tuple(_line(makefile, rewrite) for rewrite in rewrites)
     if style is Style.CONVERT and not (include_of(makefile) or _NEEDS_THE_DRIVER.search(_unguarded(makefile))):
-        return PortedFile(lines, tuple(convert_in_place(makefile, rewrites, targets)), look_at=look_at)
+        return PortedFile(lines, tuple(convert_in_place(makefile, rewrites, targets)))
     driver = DriverPort(makefile)
     edits = driver.word_edits()
     is_inherited = family.is_run_by_another and style is Style.DUAL and not driver.overrides()
-    runs_cuda = style is Style.DUAL and any(_uses_cuda(each) and not include_of(each) for each in family.runs)
-    if include_of(makefile) or is_inherited or not (_uses_cuda(makefile) or edits or runs_cuda):
+    runs_cuda = style is Style.DUAL and any(uses_cuda(each) and not include_of(each) for each in family.runs)
+    if include_of(makefile) or is_inherited or not (uses_cuda(makefile) or edits or runs_cuda):
         named = (UnportedLine(file.location(edit.start), "nvcc is named by its path", "nvcc") for edit in edits)
         return PortedFile(tuple(named), tuple(edits))
     lines = lines or (UnportedLine(Location(file.path, 1), f"{posixpath.basename(file.path)} leads to nvcc", "nvcc"),)
-    look_at = each_note_once(each.look_at for one in (makefile, *family.runs) for each in _rewrites(one))
     files = driver_files([makefile, *family.runs, *family.shares_variables_with], compat_folder)
-    return PortedFile(lines, (driver.block(style, targets, compat_folder), *edits), files, look_at)
+    return PortedFile(
+        lines,
+        (driver.block(style, targets, compat_folder), *edits),
+        files + supplies.implicit_header(compat_folder, style),
+    )

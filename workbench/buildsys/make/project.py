@@ -9,7 +9,7 @@ from itertools import islice
 
 from workbench.buildsys.make import editing
 from workbench.buildsys.make.driver import add_to_block, include_of
-from workbench.buildsys.make.porting import Family, port_makefile
+from workbench.buildsys.make.porting import Family, port_makefile, uses_cuda
 from workbench.buildsys.make.syntax import REFERENCE, Kind, Makefile, Statement, split_words
 from workbench.buildsys.ported import PortedFile
 from workbench.buildsys.project import Argument, Command, Phase, Project, Recipe, Vendor, WordList
@@ -42,13 +42,22 @@ class MakeProject(Project):
     main_files = ("GNUmakefile", "makefile", "Makefile")
     is_for_gpus = re.compile(r"(?im)nvcc|hipcc|\.(?:cu|hip)\b|^-?include\b")
 
-    @staticmethod
-    def is_build_file(path: str) -> bool:
+    @classmethod
+    def is_build_file(cls, path: str) -> bool:
         return _MAKEFILE.fullmatch(path.rpartition("/")[2]) is not None
 
     def build_command(self, targets: Sequence[str], toolchain: Toolchain | None = None) -> str:
         # -k shows every file's errors.
         return shlex.join(["make", "-k", "USE_HIP=1", f"HIP_ARCH={' '.join(targets)}", *self.options])
+
+    def own_command(self, targets: Sequence[str]) -> str:
+        return shlex.join(["make", "-k", *self.options])
+
+    @property
+    def is_ported(self) -> bool:
+        files = (self._makefile, *self._included(), *self._run_by_this())
+        has_amd_build = self._block() or any("hipcc" in each.file.text for each in files)
+        return bool(has_amd_build) or not any(map(uses_cuda, files))
 
     def keeps_track(self, changed: Sequence[str], dry_run: Callable[[], str]) -> bool:
         """A Makefile seldom knows its headers, and may not even know its sources, so make is asked."""
@@ -66,7 +75,7 @@ class MakeProject(Project):
     def recipe(self, vendor: Vendor, targets: Sequence[str], toolchain: Toolchain | None) -> Recipe:
         if vendor is Vendor.AMD:
             return Recipe(self.build_command(targets, toolchain))
-        return Recipe(shlex.join(["make", "-k", *self.options]), may_lack_nvcc=True)
+        return Recipe(self.own_command(targets), may_lack_nvcc=True)
 
     @cached_property
     def _words(self) -> list[str]:
@@ -171,9 +180,6 @@ class MakeProject(Project):
         used = (REFERENCE.findall(each.value) for each in statements)
         return any(variable in names and not compilers.isdisjoint(names[: names.index(variable)]) for names in used)
 
-    def commands(self) -> list[Command]:
-        return list(map(self._command, self._recipes()))
-
     def command_at(self, line: int) -> Command | None:
         recipe = self._recipe_at(self.file.line_span(line)[0])
         return self._command(recipe) if recipe else None
@@ -191,9 +197,7 @@ class MakeProject(Project):
         arguments = (
             Argument(self, file, word.start, word.end, "", texts[:index]) for index, word in enumerate(recipe.words)
         )
-        return Command(
-            self, tuple(arguments), editing.phase_of(makefile, recipe), editing.source_suffixes(makefile, recipe)
-        )
+        return Command(self, tuple(arguments), editing.phase_of(makefile, recipe))
 
     def missing_prerequisite(self, target: str) -> Argument | None:
         """make passes over a pattern rule that names a missing file, and then blames the target."""
@@ -208,10 +212,6 @@ class MakeProject(Project):
     @property
     def hipcc(self) -> str:
         return "$(HIPCC)" if "HIPCC" in self._makefile.assignments and not self._makefile.is_dual else "hipcc"
-
-    def filter_out(self, variable: Argument, prefix: str) -> Edit | None:
-        is_variable = REFERENCE.fullmatch(variable.text) is not None
-        return variable.replaced(f"$(filter-out {prefix}%,{variable.text})") if is_variable else None
 
     def add_flags(self, flags: Sequence[str], phase: Phase, command: Command | None = None) -> tuple[Edit, ...]:
         if block := self._block():
@@ -239,10 +239,3 @@ class MakeProject(Project):
             for each in self._recipes()
             if editing.runs_hipcc(makefile, each) and editing.phase_of(makefile, each) is phase
         ]
-
-    def link_if_installed(self, library: Argument, name: str) -> Edit | None:
-        """Only in a Makefile that a port wrote, whose libraries were chosen for CUDA."""
-        if "HIPCC_FLAGS" not in self._makefile.assignments:
-            return None
-        files = f"$(or $(ROCM_PATH),/opt/rocm)/lib/lib{name}.so /usr/lib/*/lib{name}.so"
-        return library.replaced(f"$(if $(wildcard {files}),-l{name})")

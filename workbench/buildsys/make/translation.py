@@ -25,7 +25,6 @@ class Rewrite:
     statement: Statement
     replacements: list[tuple[int, int, str]] = field(default_factory=list)
     found: list[Word] = field(default_factory=list)  # what only the CUDA toolkit understands
-    look_at: list[str] = field(default_factory=list)
     names_compiler: bool = False
     needs_rocm_path: bool = False
     separate: bool = False
@@ -104,8 +103,6 @@ class Translator:
                 count = flag.count
                 if flag.look_at or flag.text != " ".join(each.text for each in words[index : index + count]):
                     rewrite.replace(words[index : index + count], flag.text)
-                # The driver has steps for those that stay as they are.
-                rewrite.look_at += filter(None, [flag.look_at * (flag.text != word.text)])
                 rewrite.separate |= flag.separate
             elif word.text in ("-I", "-L", "-isystem") and self._toolkit_part(rewrite, words[index : index + 2]):
                 count = 2

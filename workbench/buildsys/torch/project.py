@@ -26,8 +26,8 @@ class TorchProject(Project):
     main_files = ("setup.py",)
     is_one = re.compile(r"\bCUDAExtension\b")
 
-    @staticmethod
-    def is_build_file(path: str) -> bool:
+    @classmethod
+    def is_build_file(cls, path: str) -> bool:
         return posixpath.basename(path) == "setup.py"
 
     def build_command(self, targets: Sequence[str], toolchain: Toolchain | None = None) -> str:

@@ -12,11 +12,7 @@ _BRACKETS = r"\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)"
 _OPERAND = rf"(?:[\w.:]+|{_BRACKETS})"
 _SPLIT = r"(%|/|&(?!&)|>>)"
 _ASSIGNED = r"\b(\w++)\s*+=(?!=)((?:[^;,()]++|" + _BRACKETS + r")*)"
-_ASSIGNMENT = re.compile(rf"\b(\w++)\s*(?:=(?!=)[^;]*|{_BRACKETS}(?=\s*[;,]))")
-_DIM3 = re.compile(r"\bdim3\s+\Z")
 _ABOUT_LANES = re.compile(r"(?i)lane|warp|wave|\bwid\b")
-_MAX_BLOCK_THREADS = 1024
-_MAX_STEPS = 4  # from one variable to another
 _THREAD = re.compile(r"threadIdx|ThreadIdx|thread_rank")
 
 
@@ -29,7 +25,6 @@ class Kind(Enum):
     LANE_MASK = auto()
     NAMED_CONSTANT = auto()
     LAUNCH_SHAPE = auto()
-    BLOCK_SIZE = auto()
     SHUFFLE_WIDTH = auto()
 
 
@@ -171,68 +166,8 @@ def shuffle_widths(definition: Definition, width: int) -> Iterator[Assumption]:
                 yield Assumption(definition, start, end, Kind.SHUFFLE_WIDTH, width)
 
 
-def _launches(host: Definition, kernel: str) -> Iterator[tuple[int, int]]:
-    """Each one's grid and block, without the shared memory, which may be too large."""
-    launch = (
-        rf"\b{kernel}\s*(?:<[^;]*?>\s*)?<\s*<\s*<([^;]*?)>\s*>\s*>"
-        rf"|hipLaunchKernelGGL\s*\([^,;]*\b{kernel}\b[^,;]*,((?:[^,;()]|{_BRACKETS})*,(?:[^,;()]|{_BRACKETS})*)"
-    )
-    for call in host.find(launch):
-        start, end = call.span(call.lastindex or 0)
-        shape = re.match(rf"(?:[^,()]|{_BRACKETS})*,(?:[^,()]|{_BRACKETS})*", host.source.code[start:end])
-        yield start, start + shape.end() if shape else end
-
-
-def oversized_blocks(host: Definition, kernel: str) -> Iterator[Assumption]:
-    """Blocks whose size follows the width, and is over the limit only at 64."""
-    queried = {each[1] for each in host.find(r"&\s*(\w+)\s*,\s*\w+WarpSize\b")}
-
-    def threads(text: str, before: int, width: int, depth: int = 0) -> str:
-        def value_of(name: re.Match[str]) -> str:
-            if name[0].endswith("warpSize") or name[0] in queried:
-                return str(width)
-            spans = [each for each in _assignments(host, name[0]) if each[1] <= before and depth < _MAX_STEPS]
-            given = re.sub(rf"\A.*?\b{name[0]}\s*=?", "", host.source.code[slice(*spans[-1])]) if spans else ""
-            return f"({threads(given, spans[-1][0], width, depth + 1)})" if given else name[0]
-
-        return re.sub(
-            r"(?:\w+(?:\.|->))*\bwarpSize|\b[A-Za-z_]\w*", value_of, text.replace("dim3", "").replace(",", "*")
-        )
-
-    for start, end in _launches(host, kernel):
-        grid = re.match(rf"(?:[^,()]|{_BRACKETS})*,\s*", host.source.code[start:end])
-        first = start + grid.end() if grid else end
-        narrow, wide = (host.value(threads(host.source.code[first:end], start, each)) for each in (32, 64))
-        if narrow and wide and narrow <= _MAX_BLOCK_THREADS < wide:
-            yield Assumption(host, first, end, Kind.BLOCK_SIZE)
-
-
-def launch_shapes(host: Definition, kernel: str) -> Iterator[Assumption]:
-    """A 32 in the grid or the block with which a function launches the kernel."""
-    for launch in _launches(host, kernel):
-        spans = [launch]
-        seen: set[str] = set()
-        for start, end in spans:
-            text = host.source.code[start:end]
-            if "warpSize" in text:
-                continue
-            for factor in re.finditer(
-                r"[*/]\s*(\w+)|(\w+)(?=\s*\*)|,\s*(\w+)\s*\)?\s*\Z|dim3[\s\w]*\(\s*(\w+)\s*,", text
-            ):
-                if host.value(factor[factor.lastindex or 0]) == 32:
-                    yield Assumption(host, start + len(text) - len(text.lstrip()), end, Kind.LAUNCH_SHAPE)
-            for name in sorted(set(re.findall(r"\b[A-Za-z_]\w*", text)) - seen):
-                seen.add(name)
-                spans += [span for span in _assignments(host, name) if span[1] <= start][-1:]
-
-
-def _assignments(host: Definition, name: str) -> Iterator[tuple[int, int]]:
-    """Where a variable is given a value, with the `dim3` that declares it."""
-    code, end = host.source.code, host.start
-    while (start := code.find(name, end, host.end)) >= 0:
-        assignment = _ASSIGNMENT.match(code, start, host.end)
-        if not (assignment and assignment[1] == name):
-            end = start + len(name)
-            continue
-        end, declared = assignment.end(), _DIM3.search(code, max(start - 20, host.start), start)
-        yield declared.start() if declared else start, end
+def launch_shapes(host: Definition) -> Iterator[Assumption]:
+    """A 32 by which a function that launches the kernel counts. The IR tells whether it reaches the launch."""
+    for factor in host.find(r"[*/]\s*(\w+)|(\w+)(?=\s*\*)|<<<[^;,]*,\s*(\w+)\s*[>,]|dim3[\s\w]*\(\s*(\w+)\s*,"):
+        if host.value(factor[factor.lastindex or 0]) == 32:
+            yield Assumption(host, *factor.span(), Kind.LAUNCH_SHAPE)

@@ -1,4 +1,4 @@
-"""Whether a kernel goes wrong at 64 lanes, by dry runs of its launches at both widths.
+"""Whether a kernel goes wrong at 64 lanes, by interpreting its launches at both widths.
 
 A difference alone is no fault: a sum for each warp rightly follows the width. It is one where the kernel or its launch
 also counts on 32.
@@ -9,17 +9,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
 
-from workbench.cxx.dry_run.comparing import Difference, covers_other_data, difference, left_half_empty
-from workbench.cxx.dry_run.machine import TooLongError, dry_run
-from workbench.cxx.dry_run.memory import Inputs
-from workbench.cxx.dry_run.operations import constant_of
-from workbench.cxx.dry_run.record import MAX_BLOCK_THREADS, Launch, Mishap, Record
-from workbench.cxx.dry_run.values import MADE_UP_SIZE, UnsupportedError
-from workbench.cxx.dry_run.wavefronts import VOTES
-from workbench.cxx.ir.instruction import Instruction
-from workbench.cxx.ir.syntax import Operand, operand_of
 from workbench.cxx.warps.compiled import CompiledKernel
 from workbench.cxx.warps.evidence import Clue, Evidence, evidence_in
+from workbench.ir.instruction import Instruction
+from workbench.ir.interpreter.comparing import Difference, covers_other_data, difference, left_half_empty
+from workbench.ir.interpreter.machine import TooLongError, interpret
+from workbench.ir.interpreter.memory import Inputs
+from workbench.ir.interpreter.operations import constant_of
+from workbench.ir.interpreter.record import MAX_BLOCK_THREADS, Launch, Mishap, Record
+from workbench.ir.interpreter.values import MADE_UP_SIZE, UnsupportedError
+from workbench.ir.interpreter.wavefronts import VOTES
+from workbench.ir.syntax import Operand, operand_of
 
 _PICKS_AN_EXTREME = re.compile(r"atomicrmw [uf]?m(?:in|ax)|@\S*(?:_f|\.[su]?)m(?:in|ax)|fcmp [ou][gl][te] \S+ %\S+ %")
 _MAX_LAUNCHES = 2
@@ -92,7 +92,7 @@ class BothWidths:
         votes = {each.instruction for each in wide.crossings if each.name in VOTES and launches[64].threads > 32}
         for inputs in _inputs_for(wide):
             at_32, at_64 = (
-                dry_run(kernel.module, kernel.function, launches[lanes], lanes, inputs)
+                interpret(kernel.module, kernel.function, launches[lanes], lanes, inputs)
                 for lanes, kernel in ((32, self._narrow), (64, wide))
             )
             found = difference(at_32, at_64)

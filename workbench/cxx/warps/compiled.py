@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from workbench.cxx.dry_run.wavefronts import VOTES, warp_call
-from workbench.cxx.ir.flow import ControlFlow, reachable
-from workbench.cxx.ir.instruction import Instruction
-from workbench.cxx.ir.module import Function, Module
 from workbench.cxx.warps.thread_values import Numbering, ThreadValues, numbering_of, varies_in_a_warp
+from workbench.ir.flow import ControlFlow, reachable
+from workbench.ir.instruction import Instruction
+from workbench.ir.interpreter.wavefronts import VOTES, warp_call
+from workbench.ir.module import Function, Module
 from workbench.model import Location
 
 SHIFTS = ("shl", "lshr", "ashr")

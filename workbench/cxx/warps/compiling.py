@@ -7,11 +7,11 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from workbench.cxx.dry_run.launches import RUNTIME_MODEL, STUB, launches_in
-from workbench.cxx.dry_run.wavefronts import WARP_FUNCTIONS
-from workbench.cxx.ir.module import Function, Module
 from workbench.cxx.warps.both_widths import BothWidths, Judgement, Launches, Outcome
 from workbench.cxx.warps.compiled import CompiledKernel
+from workbench.ir.interpreter.launches import RUNTIME_MODEL, STUB, launches_in
+from workbench.ir.interpreter.wavefronts import WARP_FUNCTIONS
+from workbench.ir.module import Function, Module
 from workbench.model import Location
 from workbench.toolchain.ir import DEVICE, HOST, ir_of, optimised
 from workbench.toolchain.parser import Parser
@@ -22,7 +22,7 @@ _FOR_KERNELS = "default<O2>", ("-inline-threshold=20000", *_UNROLLING)
 _FOR_LAUNCHES = "function(lowerinvoke),default<O1>,function(gvn,instsimplify)", ("-inline-threshold=2000",)
 _LINKAGE = re.compile(r"^(?:(?:linkonce_odr|weak_odr|internal|hidden|protected|dso_local|available_externally) )*")
 _MAX_HELPER_LINES = 40  # of a function from a system header that may take part in a launch, such as std::min
-_SECONDS_OF_DRY_RUNS = 15.0  # for one file
+_SECONDS_OF_INTERPRETING = 15.0  # for one file
 _MAX_INSTANCES = 4  # of one kernel template
 
 
@@ -40,10 +40,10 @@ def _with_declarations(module: Module, is_declared: Callable[[Function], bool]) 
 class CompiledFile:
     """Each compilation is made when it is first needed. A file that does not compile has no kernels."""
 
-    def __init__(self, parser: Parser, file: Path, locate: Callable[[Location], Location | None], home: Path) -> None:
+    def __init__(self, parser: Parser, file: Path, locate: Callable[[Location], Location | None]) -> None:
         """`locate` gives a line's path from the repository's root, and none for a line outside it."""
-        self._parser, self._file, self._locate, self._home = parser, file, locate, home
-        self._seconds_left = _SECONDS_OF_DRY_RUNS
+        self._parser, self._file, self._locate = parser, file, locate
+        self._seconds_left = _SECONDS_OF_INTERPRETING
 
     def _place_of(self, module: Module, function: Function) -> Location | None:
         """In the repository."""
@@ -51,7 +51,7 @@ class CompiledFile:
         return found and self._locate(found[1])
 
     def _kernels_for(self, lanes: int) -> dict[str, CompiledKernel]:
-        raw = Module(ir_of(replace(self._parser, target=_TARGETS[lanes]), self._file, DEVICE, self._home) or "")
+        raw = Module(ir_of(replace(self._parser, target=_TARGETS[lanes]), self._file, DEVICE) or "")
         instances: dict[Location, list[Function]] = {}
         for kernel in raw.functions.values():
             if kernel.is_kernel and (place := self._place_of(raw, kernel)):
@@ -80,9 +80,7 @@ class CompiledFile:
 
     @cached_property
     def _launches(self) -> Mapping[str, Sequence[Launches]]:
-        raw = Module(
-            ir_of(replace(self._parser, target=_TARGETS[64]), self._file, HOST, self._home, RUNTIME_MODEL) or ""
-        )
+        raw = Module(ir_of(replace(self._parser, target=_TARGETS[64]), self._file, HOST, RUNTIME_MODEL) or "")
         text = _with_declarations(
             raw,
             lambda each: (

@@ -6,9 +6,9 @@ from enum import Enum, auto
 from itertools import groupby
 from typing import NamedTuple
 
-from workbench.cxx.dry_run.record import Mishap, Record
-from workbench.cxx.ir.instruction import Instruction
 from workbench.cxx.warps.compiled import SHIFTS, CompiledKernel
+from workbench.ir.instruction import Instruction
+from workbench.ir.interpreter.record import Mishap, Record
 from workbench.model import Location
 
 _FAMILIES = {"or": "add", "xor": "add", "sub": "add", "getelementptr": "add", "ashr": "lshr", "sdiv": "lshr"}

@@ -70,12 +70,7 @@ class Kernel:
 
     @cached_property
     def launches_for_32(self) -> list[Assumption]:
-        return [use for host in self.launchers for use in assumptions.launch_shapes(host, self.entry.name)]
-
-    @cached_property
-    def oversized_blocks(self) -> list[Assumption]:
-        hosts = (host for host in self.launchers if self.analysis.uses[host].has_any)
-        return [use for host in hosts for use in assumptions.oversized_blocks(host, self.entry.name)]
+        return [use for host in self.launchers for use in assumptions.launch_shapes(host)]
 
     @cached_property
     def is_cuda(self) -> bool:

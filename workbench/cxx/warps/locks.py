@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from workbench.cxx.ir.flow import ControlFlow, Loop, reachable
-from workbench.cxx.ir.instruction import Instruction
-from workbench.cxx.ir.syntax import LOCAL
 from workbench.cxx.warps.compiled import CompiledKernel
 from workbench.cxx.warps.thread_values import THREADS
+from workbench.ir.flow import ControlFlow, Loop, reachable
+from workbench.ir.instruction import Instruction
+from workbench.ir.syntax import LOCAL
 
 _LANES = 64
 _TAKES = re.compile(r"cmpxchg |atomicrmw (?:volatile )?(?:xchg|or) ")

@@ -8,13 +8,13 @@ from enum import Enum, auto
 from functools import cache
 from typing import NamedTuple
 
-from workbench.cxx.dry_run.hardware import Hardware
-from workbench.cxx.dry_run.operations import constant_of, operation_of
-from workbench.cxx.dry_run.record import Launch
-from workbench.cxx.ir.instruction import Instruction
-from workbench.cxx.ir.module import Function
-from workbench.cxx.ir.syntax import Operand
-from workbench.cxx.ir.types import Types
+from workbench.ir.instruction import Instruction
+from workbench.ir.interpreter.hardware import Hardware
+from workbench.ir.interpreter.operations import constant_of, operation_of
+from workbench.ir.interpreter.record import Launch
+from workbench.ir.module import Function
+from workbench.ir.syntax import Operand
+from workbench.ir.types import Types
 
 THREADS = 256
 Values = tuple[int, ...]

@@ -9,6 +9,7 @@ from workbench.catalog.warps import MATRIX_FUNCTION, TENSOR_CORES_HEADER, WARP_F
 from workbench.cxx.call_graph import Definition, SourceRange
 from workbench.cxx.conditions import MENTIONS_AMD, NVCC_MACROS, Branch, branches_around, evaluate
 from workbench.cxx.definitions import is_declared_at, is_member
+from workbench.cxx.macros import macros_of
 from workbench.cxx.nvcc_conditionals import NVCC_MACRO
 from workbench.cxx.preprocessor import Preprocessor
 from workbench.cxx.tokens import SourceFile, word
@@ -124,15 +125,11 @@ class WarpUses:
 
     def _is_own_macro(self, call: SourceRange) -> bool:
         """Then it is what the macro says, and that is looked at where it is defined."""
-        name = re.compile(rf"{call.text}\b")
-        return any(
-            each.keyword == "define"
-            and name.match(each.argument.lstrip())
-            and not self._preprocessor.is_dead_on_amd(source, each.start)
-            for source in self._preprocessor.visible_from(self.definition.source.path)
-            if call.text in source.text
-            for each in source.directives
+        sources = (
+            each for each in self._preprocessor.visible_from(self.definition.source.path) if call.text in each.text
         )
+        macros = ((source, at) for source in sources for at, macro in macros_of(source) if macro.name == call.text)
+        return any(not self._preprocessor.is_dead_on_amd(source, at.start) for source, at in macros)
 
     @cached_property
     def votes(self) -> list[SourceRange]:

@@ -11,7 +11,7 @@ from workbench.rules.api.stage import Stage
 
 
 class BuildFileRule(Rule):
-    kind: ClassVar[str]  # of the projects that it ports
+    kinds: ClassVar[tuple[str, ...]]  # of the projects that it ports
     stage = Stage.BUILD_FILES
 
     def fix_title(self, context: Context) -> str:
@@ -19,7 +19,7 @@ class BuildFileRule(Rule):
 
     def in_build_file(self, file: SourceFile, context: Context) -> Iterator[Finding]:
         project = context.build_files.project_of(file.path)
-        if project.kind != self.kind or context.build_files.has_own_hip(project):
+        if project.kind not in self.kinds or context.build_files.has_own_hip(project):
             return
         ported = project.port(context.style, context.targets, context.compat.folder(file.path))
         fix = Fix(self.fix_title(context), Safety.of(ported.look_at), ported.edits, ported.supplies, ported.look_at)

@@ -1,4 +1,4 @@
-"""A file's kernels as the toolchain's clang compiles them, and what dry runs show of them."""
+"""A file's kernels as the toolchain's clang compiles them, and what interpreting them shows."""
 
 import os
 import re
@@ -12,7 +12,6 @@ from workbench.cxx.warps.compiling import CompiledFile
 from workbench.cxx.warps.uses import has_warps
 from workbench.model import Location
 from workbench.rules.api.context import Context
-from workbench.storage.cache import writable_user_cache
 from workbench.text.paths import is_compat
 from workbench.toolchain.ir import can_emit_ir
 
@@ -41,7 +40,7 @@ def _compiled_file(unit: ParsedUnit, context: Context) -> CompiledFile:
 
     return context.once(
         ("compiled", unit.path),
-        lambda: CompiledFile(unit.parser, context.tree.root / unit.path, locate, writable_user_cache()),
+        lambda: CompiledFile(unit.parser, context.tree.root / unit.path, locate),
     )
 
 

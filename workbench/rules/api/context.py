@@ -9,7 +9,6 @@ from pathlib import Path
 from workbench.buildsys.build_files import BuildFiles
 from workbench.buildsys.flags import FlagFinder, Flags
 from workbench.catalog.names import Name, catalog_names
-from workbench.compat.layout import CompatLayout
 from workbench.cxx.conditions import ON_AMD
 from workbench.cxx.cuda_names import CudaNames
 from workbench.cxx.includes import IncludeGraph
@@ -21,6 +20,7 @@ from workbench.model import Style
 from workbench.rules.api.installed import Installed
 from workbench.rules.api.policy import Policy
 from workbench.toolchain.hipcc import Toolchain
+from workbench.toolkit.layout import CompatLayout
 
 DEFAULT_TARGET = "gfx90a"
 

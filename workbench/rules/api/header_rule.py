@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from workbench.catalog.headers import HIP_RUNTIME, PREAMBLES, RENAMED_BY_TORCH, install_advice
 from workbench.catalog.libraries import RUNTIME, library_with_header
-from workbench.compat import supplies
 from workbench.cxx.conditions import is_unconditional
 from workbench.cxx.tokens import Include, SourceFile
 from workbench.model import Finding, Fix, Safety
@@ -13,6 +12,7 @@ from workbench.rules.api.editing import guard_lines, replace_include
 from workbench.rules.api.rule import Rule
 from workbench.rules.api.stage import Stage
 from workbench.rules.api.symptoms import MISSING_HEADER
+from workbench.toolkit import supplies
 
 
 class HeaderRule(Rule):
@@ -68,6 +68,6 @@ class HeaderRule(Rule):
                 edits.append(source.insert_lines(include.directive.start, preamble))
             fix = Fix(f"Include {hip} in place of {header}", safety, tuple(edits), look_at=look_at)
         else:
-            stand_in = supplies.stand_in(context.compat.folder(source.path), header, hip)
-            fix = Fix(f"Add a stand-in for {header} to the AMD build", safety, supplies=stand_in, look_at=look_at)
+            shim = supplies.shim(context.compat.folder(source.path), header, hip)
+            fix = Fix(f"Add a shim for {header} to the AMD build", safety, supplies=shim, look_at=look_at)
         return self.finding(location, f"{header} → {hip}", fix, subject=header)

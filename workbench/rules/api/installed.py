@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from workbench.catalog.libraries import Library
 from workbench.catalog.names import Name
-from workbench.compat.contents import supplier_of
 from workbench.toolchain.hipcc import Toolchain
+from workbench.toolkit.contents import provider_of
 
 
 class Installed:
@@ -27,4 +27,4 @@ class Installed:
     def can_use(self, name: Name) -> bool:
         """Whether the toolchain has its counterpart, or a header of the port's supplies that."""
         hip = name.hip
-        return hip is not None and (self.has_name(hip) or (self.has_library(name.library) and bool(supplier_of(hip))))
+        return hip is not None and (self.has_name(hip) or (self.has_library(name.library) and bool(provider_of(hip))))

@@ -5,15 +5,15 @@ from dataclasses import replace
 from functools import cache
 
 from workbench.catalog.libraries import Library
-from workbench.compat import supplies
-from workbench.compat.contents import supplier_of
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.context import Context
+from workbench.rules.api.providing import provide_header
 from workbench.rules.api.rule import Rule
 from workbench.rules.api.stage import Stage
-from workbench.rules.api.supplying import supply_header
 from workbench.rules.api.symptoms import UNDECLARED_NAME
+from workbench.toolkit import supplies
+from workbench.toolkit.contents import RUNTIME_COMPILATION, provider_of
 
 
 class NameRule(Rule):
@@ -37,8 +37,9 @@ class NameRule(Rule):
                 fix = Fix(f"Rename {cuda} to {hip}", Safety.of(look_at), (edit,), look_at=look_at)
             else:
                 fix = _alias(folder, cuda, hip, look_at)
-            if not context.installed.has_name(hip) and (header := supplier_of(hip)):
-                supply = supply_header(source, header, context)
+            header = provider_of(hip)
+            if header and (header is RUNTIME_COMPILATION or not context.installed.has_name(hip)):
+                supply = provide_header(source, header, context)
                 fix = replace(supply, edits=supply.edits + fix.edits, supplies=supply.supplies + fix.supplies)
             yield self.finding(source.location(use.start), f"{cuda} → {hip}", fix, subject=cuda)
 

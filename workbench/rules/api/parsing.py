@@ -1,24 +1,15 @@
-"""Parses a file with libclang, with its flags and the port's headers."""
+"""Parses a file with libclang, with its flags and the toolkit's headers."""
 
 from collections.abc import Sequence
 
 from workbench.catalog.headers import HIP_RUNTIME, RUNTIME_HEADERS
-from workbench.compat.overlay import IMPLICIT_HEADER, overlay_headers
 from workbench.cxx.unit import ParsedUnit
 from workbench.rules.api.context import Context
+from workbench.storage.cache import writable_user_cache
 from workbench.text.changes import Change
 from workbench.text.paths import GPU_SUFFIXES
 from workbench.toolchain.parser import Parser, why_no_parsing
-
-_overlays: dict[object, dict[str, str]] = {}  # by the options: they outlast a saved file, as a context does not
-
-
-def overlay_of(context: Context) -> dict[str, str]:
-    if context.options not in _overlays:
-        pairs = ((name.cuda, name.hip) for name in context.cuda.catalog.values())
-        known = ((cuda, hip) for cuda, hip in pairs if hip and context.installed.has_name(hip))
-        _overlays[context.options] = overlay_headers(known)
-    return _overlays[context.options]
+from workbench.toolkit.installation import IMPLICIT_HEADER, installed
 
 
 def parse(
@@ -36,11 +27,11 @@ def parse(
     if context.toolchain is None or why_no_parsing(context.toolchain):
         return None
     has_runtime = path.endswith(GPU_SUFFIXES) or (is_precompiled and _includes_runtime(path, context))
-    overlay = {str(context.tree.root / change.path): change.after or "" for change in changes}
-    overlay |= overlay_of(context)
+    unsaved = {str(context.tree.root / change.path): change.after or "" for change in changes}
+    toolkit = installed(context.toolchain, writable_user_cache(), context.policy.names).include
     flags = [*context.flags.flags(path).words, *more_flags]
     first = IMPLICIT_HEADER if has_runtime else None
-    parser = Parser(context.toolchain, context.targets[0], flags, overlay, first, is_precompiled)
+    parser = Parser(context.toolchain, context.targets[0], flags, toolkit, unsaved, first, is_precompiled)
     return ParsedUnit(path, context.tree, parser)
 
 

@@ -4,21 +4,21 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from workbench.compat.contents import (
+from workbench.cxx.assembly import Assembly
+from workbench.cxx.tokens import SourceFile, mask
+from workbench.model import Edit, Fix, Safety, Style
+from workbench.ptx.syntax import UntranslatableError
+from workbench.ptx.translation import KEPT_CARRY, translate
+from workbench.rules.api.context import Context
+from workbench.rules.api.providing import has_header, provide_header
+from workbench.toolkit.contents import (
     BFLOAT16_FUNCTIONS,
     PTX_INSTRUCTIONS,
     PTX_MATRICES,
-    Supplied,
+    Provided,
+    providers_of,
     replaces_hips,
-    suppliers_of,
 )
-from workbench.cxx.assembly import Assembly
-from workbench.cxx.ptx.syntax import UntranslatableError
-from workbench.cxx.ptx.translation import KEPT_CARRY, translate
-from workbench.cxx.tokens import SourceFile, mask
-from workbench.model import Edit, Fix, Safety, Style
-from workbench.rules.api.context import Context
-from workbench.rules.api.supplying import has_header, supply_header
 
 TITLE = "Write inline PTX in C++ for AMD GPUs"
 _LOOK_AT = "Compare the C++ with the instructions."
@@ -93,13 +93,13 @@ def _beside(source: SourceFile, start: int, end: int, replacements: Sequence[_Re
     ]
 
 
-def _needs(cpp: str, context: Context) -> Iterator[tuple[Supplied, str]]:
+def _needs(cpp: str, context: Context) -> Iterator[tuple[Provided, str]]:
     if "hip_compat::" in cpp:
         yield PTX_MATRICES, ""
     yield from ((PTX_INSTRUCTIONS, name) for name in dict.fromkeys(re.findall(r"\bhip_compat_\w+", cpp)))
     for name in dict.fromkeys(re.findall(r"\b__\w+", cpp)):
         is_there = context.toolchain is not None and name in context.toolchain.names
-        headers = (each for each in suppliers_of(name) if each is not BFLOAT16_FUNCTIONS)
+        headers = (each for each in providers_of(name) if each is not BFLOAT16_FUNCTIONS)
         yield from ((each, name) for each in headers if replaces_hips(each, name) or not is_there)
 
 
@@ -111,7 +111,7 @@ def _fix(source: SourceFile, runs: Sequence[Sequence[Assembly]], context: Contex
         edits = [source.edit(*each) for each in replacements]
     cpp = " ".join(each.text for each in replacements)
     headers = [
-        supply_header(source, header, context, name=name)
+        provide_header(source, header, context, name=name)
         for header, name in _needs(cpp, context)
         if not has_header(source, header, context, name)
     ]

@@ -6,9 +6,7 @@ from collections.abc import Sequence
 from workbench.model import Fix, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
-from workbench.rules.api.projects import (
-    find_argument,
-)
+from workbench.rules.api.projects import find_argument
 
 
 def retarget(context: Context, error: BuildError, failing: str, working: Sequence[str]) -> Fix | None:

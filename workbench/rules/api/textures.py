@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
-from workbench.compat.contents import PLAIN_TEXTURES
 from workbench.model import Fix
 from workbench.rules.api.context import Context
-from workbench.rules.api.supplying import has_header, supply_header
+from workbench.rules.api.providing import has_header, provide_header
 from workbench.text.paths import SOURCE_SUFFIXES, is_compat
+from workbench.toolkit.contents import PLAIN_TEXTURES
 
 _OF_TEXTURES = re.compile(
     r"\b(?:tex[123C]\w*|surf[123]D\w+|(?:cuda|hip|cu)\w*(?:Tex(?:ture)?Object|Array|Memcpy3D|FilterMode|ResourceDesc)\w*)\b"
@@ -28,6 +28,6 @@ def serve_from_plain_memory(context: Context) -> Fix | None:
     if not users or any(_BEYOND_PLAIN_TEXTURES.search(each.code) or each.path.endswith(".c") for each in users):
         return None
     fixes = [
-        supply_header(each, PLAIN_TEXTURES, context) for each in users if not has_header(each, PLAIN_TEXTURES, context)
+        provide_header(each, PLAIN_TEXTURES, context) for each in users if not has_header(each, PLAIN_TEXTURES, context)
     ]
     return replace(fixes[0], edits=tuple(edit for each in fixes for edit in each.edits)) if fixes else None

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 
 from workbench.catalog.warps import WARP_FUNCTION
-from workbench.compat.contents import GROUPS, WARP, WARP_LANES, Supplied
 from workbench.cxx.call_graph import Definition, SourceRange
 from workbench.cxx.nvcc_conditionals import nvcc_conditionals
 from workbench.cxx.warps.kernels import Kernel, WarpAnalysis
 from workbench.cxx.warps.uses import WarpUses
 from workbench.model import Edit, Fix, Safety
 from workbench.rules.api.context import Context
-from workbench.rules.api.supplying import has_header, include_for_both, supply_header
+from workbench.rules.api.providing import has_header, include_for_both, provide_header
+from workbench.toolkit.contents import GROUPS, WARP, WARP_LANES, Provided
 
 TITLE = "Keep warps at 32 lanes on AMD GPUs"
 _LANES = "CUDA_WARP_LANES"
@@ -62,14 +62,14 @@ def _convert(analysis: WarpAnalysis, definitions: Iterable[Definition], context:
             headers.append(include_for_both(definition.source, WARP_LANES, context))
         for header in headers_for(analysis, uses):
             if not has_header(definition.source, header, context):
-                headers.append(supply_header(definition.source, header, context))
+                headers.append(provide_header(definition.source, header, context))
     look_at = _LOOK_AT if edits else ""
     edits.update(edit for fix in headers for edit in fix.edits)
     supplies = {supply for fix in headers for supply in fix.supplies}
     return Fix(TITLE, Safety.of(look_at), tuple(sorted(edits)), tuple(sorted(supplies)), look_at)
 
 
-def headers_for(analysis: WarpAnalysis, uses: WarpUses) -> list[Supplied]:
+def headers_for(analysis: WarpAnalysis, uses: WarpUses) -> list[Provided]:
     has_groups = uses.groups and (
         analysis.is_cuda(uses.definition.source) or re.search(r"::(reduce|\w+_scan)\b", uses.definition.code)
     )

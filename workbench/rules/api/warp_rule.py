@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from workbench.cxx.call_graph import SourceRange
-from workbench.cxx.ir.instruction import Instruction
 from workbench.cxx.unit import ParsedUnit
 from workbench.cxx.warps.assumptions import Assumption, Kind
 from workbench.cxx.warps.both_widths import Judgement, Outcome
 from workbench.cxx.warps.compiled import CompiledKernel
 from workbench.cxx.warps.kernels import Kernel
+from workbench.ir.instruction import Instruction
 from workbench.model import Finding, Fix, Impact, Location, Related
 from workbench.rules.api.compiled_kernels import compiled_kernels, judgement_of
 from workbench.rules.api.context import Context
-from workbench.rules.api.dry_run_words import CLUES, HARMLESS, in_words
+from workbench.rules.api.interpretation_words import CLUES, HARMLESS, in_words
 from workbench.rules.api.rule import Rule
 from workbench.rules.api.stage import Stage
 from workbench.rules.api.warp_analysis import analyse_project
@@ -31,7 +31,6 @@ _ASSUMES = {
     Kind.LANE_MASK: "is a mask of {width} bits",
     Kind.NAMED_CONSTANT: "stands for {width} lanes",
     Kind.LAUNCH_SHAPE: "launches {kernel} for warps of {width}",
-    Kind.BLOCK_SIZE: "fits a block only with {width} lanes",
     Kind.SHUFFLE_WIDTH: "is a shuffle's width",
 }
 _MAX_RELATED = 6
@@ -77,7 +76,7 @@ class WarpRule(Rule):
         return ()
 
     def explains(self, kernel: Kernel, compiled: CompiledKernel) -> bool:
-        """Whether what a dry run shows to be wrong with the kernel is this rule's to report."""
+        """Whether what the interpreter shows to be wrong with the kernel is this rule's to report."""
         return False
 
     def fix(self, kernel: Kernel, context: Context) -> Fix | None:
@@ -123,13 +122,13 @@ class WarpRule(Rule):
         elif judgement.outcome is Outcome.WRONG and suspected:
             yield from (_with_remark(each, in_words(judgement.difference), each.impact) for each in suspected)
         elif judgement.outcome is Outcome.WRONG and self.explains(kernel, compiled):
-            yield self._from_dry_run(kernel, compiled, judgement, context)
+            yield self._from_interpretation(kernel, compiled, judgement, context)
         else:
             shown = [each for each in self.compiled_hazards(compiled) if compiled.lines_of(each.instruction)]
             yield from (replace(each, is_unconfirmed=not shown) for each in suspected)
             yield from (self._from_ir(kernel, compiled, each, context) for each in shown if not suspected)
 
-    def _from_dry_run(
+    def _from_interpretation(
         self, kernel: Kernel, compiled: CompiledKernel, judgement: Judgement, context: Context
     ) -> Finding:
         assert compiled.location

@@ -44,7 +44,7 @@ class BuildDifference(Rule):
     name = "build-difference"
     title = "Commands that differ from the CUDA build's"
     explanation = (
-        "Both builds were run in scratch copies with stand-ins for their compilers, and their commands compared. This "
+        "Both builds were run in scratch copies with wrappers for their compilers, and their commands compared. This "
         "difference is no known translation, so the AMD build may make another program.\n\nChange the build file so "
         "that both get the same, or reject the finding if the difference is meant."
     )

@@ -18,7 +18,7 @@ class CMakeCuda(BuildFileRule):
     title = "CUDA in CMake files"
     commit_title = "Build with HIP when USE_HIP is on"
     converted_commit_title = "Build with HIP in place of CUDA"
-    kind = "cmake"
+    kinds = ("cmake",)
     skips_torch = True
     explanation = (
         "CMake builds HIP as a language of its own. Under it, CUDA's flags and properties are silently ignored, and "

@@ -2,9 +2,7 @@ from workbench.model import Finding
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.build_file_rule import BuildFileRule
 from workbench.rules.api.context import Context
-from workbench.rules.api.projects import (
-    unported_makefile,
-)
+from workbench.rules.api.projects import unported_makefile
 from workbench.rules.api.rule import Example, Failure
 
 _KERNEL = """
@@ -22,7 +20,7 @@ class MakefileNvcc(BuildFileRule):
     title = "nvcc in Makefiles"
     commit_title = "Build with hipcc when USE_HIP=1"
     converted_commit_title = "Build with hipcc in place of nvcc"
-    kind = "make"
+    kinds = ("make",)
     skips_torch = True
     explanation = (
         "hipcc is clang, and refuses nvcc's own flags: targets are named by --offload-arch, host flags need no "

@@ -101,7 +101,7 @@ class MissingDependency(Rule):
             advice = kind.advice
         elif tracked:
             folder = tracked[0].removesuffix(header).rstrip("/") or "the repository's root"
-            whose = "The port has a stand-in for it" if is_compat(tracked[0]) else "The repository has it"
+            whose = "The port has a shim for it" if is_compat(tracked[0]) else "The repository has it"
             advice = f"{whose}: add {folder} to the AMD build's include path (-I)."
         else:
             advice = (

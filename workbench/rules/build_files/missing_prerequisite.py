@@ -4,11 +4,7 @@ import re
 from workbench.model import Finding
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
-from workbench.rules.api.projects import (
-    MAX_PROJECTS,
-    find_argument,
-    projects_near,
-)
+from workbench.rules.api.projects import MAX_PROJECTS, find_argument, projects_near
 from workbench.rules.api.rule import Failure, Rule
 
 _MISSING = re.compile(

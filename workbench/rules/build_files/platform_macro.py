@@ -4,11 +4,7 @@ from workbench.buildsys.project import Phase, Setting
 from workbench.model import Finding, Fix, Related, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
-from workbench.rules.api.projects import (
-    failed_command,
-    find_argument,
-    line_for,
-)
+from workbench.rules.api.projects import failed_command, find_argument, line_for
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
 

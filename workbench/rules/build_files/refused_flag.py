@@ -5,11 +5,7 @@ from workbench.buildsys.project import Argument
 from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
-from workbench.rules.api.projects import (
-    find_argument,
-    find_arguments,
-    unported_makefile,
-)
+from workbench.rules.api.projects import find_argument, find_arguments, unported_makefile
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
 from workbench.rules.api.symptoms import UNKNOWN_FLAG

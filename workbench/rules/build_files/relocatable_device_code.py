@@ -6,11 +6,7 @@ from workbench.model import Finding, Fix, Related, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.locating import definitions_of
-from workbench.rules.api.projects import (
-    failed_command,
-    find_argument,
-    line_for,
-)
+from workbench.rules.api.projects import failed_command, find_argument, line_for
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
 from workbench.toolchain.diagnostic import Tool

@@ -9,7 +9,7 @@ from workbench.rules.api.rule import Example
 class SetupPyFlags(BuildFileRule):
     name = "setup-py-flags"
     title = "nvcc's flags and CUDA_HOME in setup.py"
-    kind = "torch"
+    kinds = ("torch",)
     explanation = (
         "On ROCm, torch hands an extension's nvcc flags to hipcc as they are, and hipcc refuses nvcc's own. Its "
         "CUDA_HOME is None there, so a script that tests it leaves the kernels out."

@@ -7,9 +7,7 @@ from workbench.model import Finding, Fix, Location, Related, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.locating import definitions_of, function_at, sources_with
-from workbench.rules.api.projects import (
-    find_argument,
-)
+from workbench.rules.api.projects import find_argument
 from workbench.rules.api.retargeting import retarget
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage

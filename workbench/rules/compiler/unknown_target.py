@@ -2,10 +2,7 @@ from workbench.catalog.targets import COMMON_TARGETS, FIRST_RELEASE
 from workbench.model import Finding
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
-from workbench.rules.api.projects import (
-    find_argument,
-    unported_makefile,
-)
+from workbench.rules.api.projects import find_argument, unported_makefile
 from workbench.rules.api.retargeting import retarget
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage

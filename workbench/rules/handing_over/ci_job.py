@@ -31,8 +31,8 @@ class CiJob(OfferRule):
     title = "A CI job for AMD"
     commit_title = _TITLE
     explanation = (
-        "The job builds the project with hipcc, and runs it on a model of AMD's GPUs, at 32 and at 64 lanes, beside a "
-        "model of CUDA. It needs an ordinary runner, and no GPU. It installs HIP Workbench, from the CI variable "
+        "The job builds the project with hipcc, and emulates AMD's GPUs, at 32 and at 64 lanes, beside a "
+        "run like CUDA. It needs an ordinary runner, and no GPU. It installs HIP Workbench, from the CI variable "
         f"{_VARIABLE} unless it names a source itself."
     )
     examples = (

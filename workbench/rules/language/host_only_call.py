@@ -2,6 +2,7 @@ import re
 
 from workbench.cxx.conditions import branches_around
 from workbench.cxx.functions import Function
+from workbench.cxx.macros import macros_of
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Location, Related, Safety
 from workbench.rules.api.build_error import BuildError
@@ -92,21 +93,15 @@ class HostOnlyCall(Rule):
 def _attribute_macro(context: Context, source: SourceFile, function: Function) -> tuple[Location, Fix] | None:
     words = set(re.findall(r"\w+", source.code[function.start : function.name_at]))
     for other in context.sources(context.graph.closure(context.graph.dependents([source.path]))):
-        for directive in other.directives:
-            if (
-                directive.keyword != "define"
-                or "__device__" not in directive.argument
-                or directive.argument.split()[0] not in words
-            ):
+        for directive, macro in macros_of(other):
+            if "__device__" not in macro.body or macro.name not in words:
                 continue
             for branch in branches_around(other, directive.start):
                 tested = set(re.findall(r"\w+", branch.condition)) - {"defined"}
                 if tested <= {"__CUDA_ARCH__", "__CUDACC__", "__NVCC__"} and "!" not in branch.condition:
                     edit = other.edit(branch.opening.start, branch.opening.end, _FOR_GPU_COMPILERS)
                     look_at = "Everything in this branch then applies to hipcc too, in both its passes."
-                    fix = Fix(
-                        f"Define {directive.argument.split()[0]} for hipcc too", Safety.REVIEW, (edit,), look_at=look_at
-                    )
+                    fix = Fix(f"Define {macro.name} for hipcc too", Safety.REVIEW, (edit,), look_at=look_at)
                     return other.location(branch.opening.start), fix
     return None
 

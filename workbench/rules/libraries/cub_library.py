@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
 from workbench.catalog.headers import HIPCUB, install_advice, is_cub_header
-from workbench.compat import supplies
 from workbench.cxx.conditions import is_unconditional
 from workbench.cxx.cub import CUB_NAMESPACE, has_own_cub, is_mixed
 from workbench.cxx.tokens import SourceFile
@@ -10,6 +9,7 @@ from workbench.rules.api.context import Context
 from workbench.rules.api.editing import replace_include
 from workbench.rules.api.rule import Example, Rule
 from workbench.rules.api.stage import Stage
+from workbench.toolkit import supplies
 
 
 class CubLibrary(Rule):
@@ -70,6 +70,6 @@ class CubLibrary(Rule):
             fix = Fix(self.commit_subject(Style.CONVERT), Safety.SAFE, tuple(edits))
         else:
             folder = context.compat.folder(source.path)
-            stand_ins = tuple(supply for each in includes for supply in supplies.stand_in(folder, each.header, HIPCUB))
-            fix = Fix(self.commit_subject(Style.DUAL), Safety.SAFE, supplies=stand_ins)
+            shims = tuple(supply for each in includes for supply in supplies.shim(folder, each.header, HIPCUB))
+            fix = Fix(self.commit_subject(Style.DUAL), Safety.SAFE, supplies=shims)
         yield self.finding(location, "CUB → hipCUB", fix)

@@ -6,7 +6,7 @@ from workbench.rules.api.rule import Example
 class LibraryHeader(HeaderRule):
     name = "library-header"
     title = "CUDA library headers"
-    commit_title = "Add stand-ins for CUDA's library headers to the AMD build"
+    commit_title = "Add shims for CUDA's library headers to the AMD build"
     converted_commit_title = "Include the headers of ROCm's libraries"
     after = ("runtime-header",)
     explanation = (

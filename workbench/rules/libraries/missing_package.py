@@ -1,7 +1,6 @@
 import posixpath
 import re
 
-from workbench.buildsys.project import Argument
 from workbench.catalog.by_hand import by_hand
 from workbench.catalog.headers import PACKAGES, install_advice
 from workbench.catalog.libraries import LIBRARIES
@@ -10,9 +9,7 @@ from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import replace_include
 from workbench.rules.api.locating import position_of
-from workbench.rules.api.projects import (
-    find_argument,
-)
+from workbench.rules.api.projects import find_argument
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
 from workbench.rules.api.symptoms import MISSING_CMAKE_PACKAGE
@@ -77,16 +74,6 @@ class MissingPackage(Rule):
         if match and match.re is _LIBRARY:
             word = find_argument(context, error, f"-l{name}", rf"(?:\w+::)?{name}")
             location = word.location if word else error.recipe
-            if word and name == "hiprtc" and (edit := word.project.link_if_installed(word, name)):
-                optional = Fix("Link hiprtc only where it is a library of its own", Safety.SAFE, (edit,))
-                return self.finding(location, "this HIP has hipRTC inside its runtime", optional)
-            if word and (fix := _only_where_installed(word, name, package, context)):
-                return self.finding(
-                    location,
-                    f"-l{name} is not installed, and nothing that was compiled uses it",
-                    fix,
-                    advice=install_advice(package),
-                )
         if package in _FROM_CUDA:
             library = PACKAGES[_FROM_CUDA[package]][0]
             advice = f"Port its calls to {library}. {install_advice(_FROM_CUDA[package])}"
@@ -129,14 +116,3 @@ def _in_its_folder(error: BuildError, context: Context, header: str, package: st
         (Safety.SAFE, "") if is_installed else (Safety.REVIEW, f"It is not installed here. {install_advice(package)}")
     )
     return Fix(f"Include {package}/{header}", safety, (edit,), look_at=look_at)
-
-
-def _only_where_installed(word: Argument, library: str, package: str, context: Context) -> Fix | None:
-    """For one set of libraries that serves many programs. The link was reached, so this one includes none of it."""
-    headers = context.toolchain.headers if context.toolchain else None
-    if headers is None or package not in PACKAGES or any(each.startswith(f"{package}/") for each in headers):
-        return None
-    if (edit := word.project.link_if_installed(word, library)) is None:
-        return None
-    look_at = "A program that does use it then fails earlier, at its header."
-    return Fix(f"Link {library} only where it is installed", Safety.REVIEW, (edit,), look_at=look_at)

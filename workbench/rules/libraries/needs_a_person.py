@@ -2,13 +2,13 @@ import re
 from collections.abc import Iterator
 
 from workbench.catalog.by_hand import by_hand
-from workbench.compat import libcu
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Related
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Example, Rule
 from workbench.rules.api.stage import Stage
 from workbench.rules.api.symptoms import MISSING_HEADER
+from workbench.toolkit.supplies import LIBCU_HEADERS
 
 _MAX_USES = 5
 
@@ -35,7 +35,7 @@ class NeedsAPerson(Rule):
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
         for include in context.preprocessor.outside_includes(source):
-            kind = None if include.header in libcu.OWN_HEADERS else by_hand(include.header)
+            kind = None if include.header in LIBCU_HEADERS else by_hand(include.header)
             if kind and not context.preprocessor.is_dead_on_amd(source, include.start):
                 lines = {
                     source.location(use.start()).line: use

@@ -2,13 +2,13 @@ import re
 from collections.abc import Iterator
 
 from workbench.catalog.headers import THRUST_FOR_HIP
-from workbench.compat import supplies
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Safety, Style
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import add_include_at_top
 from workbench.rules.api.rule import Example, Rule
 from workbench.rules.api.stage import Stage
+from workbench.toolkit import supplies
 
 _FOR_CUDA = "thrust/system/cuda/"
 _NAMESPACE = re.compile(r"\bthrust\s*::\s*(cuda)\b")
@@ -57,8 +57,8 @@ class ThrustBackend(Rule):
             if uses and not includes:  # CUDA's own header for thrust::cuda::par
                 headers.append(f"{_FOR_CUDA}execution_policy.h")
                 edits.append(add_include_at_top(source, headers[-1]))
-            stand_ins = tuple(each for name in headers for each in supplies.stand_in(folder, name, _for_hip(name)))
-            fix = Fix(self.commit_subject(Style.DUAL), Safety.SAFE, tuple(edits), stand_ins)
+            shims = tuple(each for name in headers for each in supplies.shim(folder, name, _for_hip(name)))
+            fix = Fix(self.commit_subject(Style.DUAL), Safety.SAFE, tuple(edits), shims)
         if (fix.edits or fix.supplies) and context.installed.has_header("thrust/version.h"):
             location = source.location(outside[0].start if outside else uses[0].start())
             yield self.finding(location, "thrust::cuda → thrust::hip", fix)

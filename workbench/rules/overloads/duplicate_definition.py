@@ -29,7 +29,7 @@ class DuplicateDefinition(Rule):
     )
     examples = (
         Failure(
-            "A stand-in for old NVIDIA GPUs, which AMD's build also takes",
+            "A fallback for old NVIDIA GPUs, which AMD's build also takes",
             """
             #include <hip/hip_runtime.h>
             #if __CUDA_ARCH__ < 600

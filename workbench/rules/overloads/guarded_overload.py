@@ -73,7 +73,7 @@ class GuardedOverload(Rule):
             becomes=_IN_A_DEVICE_PASS,
         ),
         Example(
-            "A stand-in for old NVIDIA GPUs, a function with a host twin, and one that only guarded code calls",
+            "A fallback for old NVIDIA GPUs, a function with a host twin, and one that only guarded code calls",
             """
             #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
             __device__ double atomicAdd(double *total, double more) { return 0; }
@@ -134,7 +134,7 @@ class GuardedOverload(Rule):
 
 def _is_device_only(branch: Branch) -> bool:
     macros = _PASS_MACRO.findall(branch.condition)
-    if not macros or re.search(r"__CUDA_ARCH__\s*\)?\s*<", branch.condition):  # a stand-in for what old GPUs lack
+    if not macros or re.search(r"__CUDA_ARCH__\s*\)?\s*<", branch.condition):  # a fallback for what old GPUs lack
         return False
     as_flags = re.sub(r"(__CUDA_ARCH__)\s*>=?\s*\d+", r"\1", branch.condition)
     on_host, on_device = (evaluate(as_flags, {**ON_AMD, **dict.fromkeys(macros, side)}) for side in (False, True))

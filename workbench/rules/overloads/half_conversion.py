@@ -7,9 +7,7 @@ from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import wrap
 from workbench.rules.api.locating import match_in_frames
-from workbench.rules.api.projects import (
-    find_argument,
-)
+from workbench.rules.api.projects import find_argument
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
 

@@ -13,7 +13,8 @@ class DeviceLaunch(Rule):
     name = "device-launch"
     title = "Launches from device code"
     stage = Stage.UNSUPPORTED
-    keywords = ("<<<",)
+    symptom = r"reference to __global__ function .* in __(?:global|device)__"
+    keywords = ("<<<", "GGL")
     explanation = (
         "HIP has no dynamic parallelism. Launch the inner kernel from the host, with a list of the work that the outer "
         "one has found, or make it a __device__ function."
@@ -40,7 +41,7 @@ class DeviceLaunch(Rule):
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
-        for launch in re.finditer("<<<", source.statements):
+        for launch in re.finditer("<<<|hipLaunchKernelGGL", source.statements):
             function = function_holding(source, launch.start())
             words = set(re.findall(r"\w+", source.code[function.start : function.name_at])) if function else set()
             is_on_device = words & {"__global__", "__device__"} and "__host__" not in words

@@ -2,13 +2,13 @@ import re
 from collections.abc import Iterator
 
 from workbench.catalog.headers import INCLUDE_GUARDS
-from workbench.compat import supplies
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Example, Rule
 from workbench.rules.api.stage import Stage
 from workbench.text.changes import is_supplied
+from workbench.toolkit import supplies
 
 _GUARD = re.compile(rf"\b(?:{'|'.join(INCLUDE_GUARDS)})\b")
 _TITLE = "Let tests of NVIDIA's include guards see HIP's headers"
@@ -63,20 +63,18 @@ class IncludeGuard(Rule):
 
 def _fix(source: SourceFile, test: re.Match[str], context: Context) -> Fix | None:
     header, hip_header, hip_guard = INCLUDE_GUARDS[test[0]]
-    if not context.compat.has_stand_ins(source):
+    if not context.compat.has_shims(source):
         is_known = hip_guard and not context.is_torch and not re.search(rf"define\s+{test[0]}", source.code)
         return Fix(_TITLE, Safety.SAFE, (source.edit(*test.span(), hip_guard),)) if is_known else None
     folder, line = context.compat.folder(source.path), f"#define {test[0]}"
     if not header:
         return Fix(_TITLE, Safety.SAFE, supplies=(supplies.names_line(folder, line),))
     users = context.sources(context.graph.closure(context.graph.dependents([source.path])))
-    supply = supplies.stand_in_line(folder, header, hip_header, line)
+    supply = supplies.shim_line(folder, header, hip_header, line)
     is_used = any(include.header == header for user in users for include in user.includes)
     is_wanted = (
         is_used and context.installed.has_header(hip_header) and not is_supplied(supply, context.tree.get(supply.path))
     )
     return (
-        Fix(_TITLE, Safety.SAFE, supplies=(supply, *supplies.stand_in(folder, header, hip_header)))
-        if is_wanted
-        else None
+        Fix(_TITLE, Safety.SAFE, supplies=(supply, *supplies.shim(folder, header, hip_header))) if is_wanted else None
     )

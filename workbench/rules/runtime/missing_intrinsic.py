@@ -13,7 +13,6 @@ _ADVICE = (
         "ROCm has it from 6.2, with a 64-bit mask. Before that, use the form without _sync, and pass a width of 32: a "
         "wavefront may have 64 lanes, so dropping only the mask changes the result.",
     ),
-    (r"CUDA(?:RT)?_VERSION", "Use HIP_VERSION in the AMD build. Its numbers are not CUDA's."),
     (r"CUDART_\w+", "Use the constant from <cmath>, or <limits>."),
 )
 
@@ -42,15 +41,12 @@ class MissingIntrinsic(Rule):
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
-        if re.search(r"reference to __global__ function .* in __(?:global|device)__", error.message):
-            advice = "Launch it from the host, or make it a __device__ function."
-            return self.finding(error.location, "HIP cannot launch a kernel from a kernel", advice=advice)
         if member := re.search(r"no member named '(\w+)' in 'hipDeviceProp_t", error.message):
             advice = "Ask hipDeviceGetAttribute, or give the AMD build a constant. ROCm 6 added most of CUDA's members."
             return self.finding(
                 error.location, f"this HIP's device properties have no {member[1]}", advice=advice, subject=member[1]
             )
-        called = "".join(re.findall(r"(?:identifier|call to) '(\w+)'", error.message)[:1])
+        called = "".join(re.findall(r"(?:identifier|call to|named|type name) '(\w+)'", error.message)[:1])
         if (gap := gap_of(called, error.diagnostic.full_text)) and gap.has_errors_of_its_own:
             return self.finding(error.location, f"HIP lacks {gap.what}: {called}", advice=gap.advice, subject=called)
         name = "".join(re.findall(r"undeclared identifier '(\w+)'", error.message)[:1])

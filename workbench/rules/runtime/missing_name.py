@@ -2,7 +2,6 @@ import re
 from collections.abc import Iterator
 
 from workbench.catalog.by_hand import by_hand
-from workbench.compat.contents import supplier_of
 from workbench.cxx.cuda_names import NameUse
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Safety
@@ -11,6 +10,7 @@ from workbench.rules.api.editing import guard_lines
 from workbench.rules.api.rule import Example, Rule
 from workbench.rules.api.stage import Stage
 from workbench.rules.api.symptoms import UNDECLARED_NAME
+from workbench.toolkit.contents import provider_of
 
 _CASE_BODY = re.compile(
     r"\s*(?P<colon>:)(?P<body>\s*(?:return\b[^;{}]*;|(?:(?!case\b|default\b)[^;{}:]*;\s*){0,3}?break\s*;))?"
@@ -71,7 +71,7 @@ class MissingName(Rule):
             if (
                 not context.installed.has_library(name.library)
                 or by_hand(name.cuda)
-                or supplier_of(name.cuda)
+                or provider_of(name.cuda)
                 or (directive and directive.keyword != "define")
             ):
                 continue

@@ -6,7 +6,7 @@ from workbench.rules.api.rule import Example
 class RuntimeHeader(HeaderRule):
     name = "runtime-header"
     title = "CUDA runtime headers"
-    commit_title = "Add stand-ins for CUDA's headers to the AMD build"
+    commit_title = "Add shims for CUDA's headers to the AMD build"
     converted_commit_title = "Include HIP's headers in place of CUDA's"
     explanation = (
         "ROCm has none of CUDA's headers; HIP's own declare the same runtime.\n\nA dual port adds a header of "
@@ -20,7 +20,7 @@ class RuntimeHeader(HeaderRule):
             #include "device_launch_parameters.h" // <- here
             __global__ void clear(int *cells) { cells[threadIdx.x] = 0; }
             """,
-            becomes="// Stands in for <device_launch_parameters.h> in the AMD build.",
+            becomes="// Takes the place of <device_launch_parameters.h> in the AMD build.",
             converted="#include <hip/hip_runtime.h>\n__global__",
         ),
         Example(

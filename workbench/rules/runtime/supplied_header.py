@@ -1,17 +1,23 @@
+import posixpath
 from collections.abc import Iterator
 from dataclasses import replace
 
 from workbench.catalog.headers import HIP_RUNTIME
-from workbench.compat import supplies
-from workbench.compat.contents import BFLOAT16, GROUPS, standing_for
 from workbench.cxx.tokens import Include, SourceFile
 from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import guard_lines, replace_include
+from workbench.rules.api.providing import provide_header
 from workbench.rules.api.rule import Example, Rule
 from workbench.rules.api.stage import Stage
-from workbench.rules.api.supplying import path_to, supply_header
 from workbench.rules.api.symptoms import MISSING_HEADER
+from workbench.toolkit import supplies
+from workbench.toolkit.contents import BFLOAT16, GROUPS, standing_for
+
+_OF_BARRIERS = (
+    "Copies are no longer asynchronous. At 64 lanes, two warps of one wavefront that wait for each other in different "
+    "branches wait for ever: `hipwb verify` finds that."
+)
 
 
 class SuppliedHeader(Rule):
@@ -22,7 +28,8 @@ class SuppliedHeader(Rule):
     symptom = MISSING_HEADER
     explanation = (
         "HIP has no counterpart of this header, or only in its latest releases. "
-        "A header in hip_compat/ has the same names with the same meaning."
+        "A header in hip_compat/ has the same names with the same meaning. "
+        "For libcu++, it uses libhipcxx where that is installed."
     )
     examples = (
         Example(
@@ -35,6 +42,24 @@ class SuppliedHeader(Rule):
             """,
             becomes='#include "bfloat16.h"\n#include "constants.h"',
             converted='#include "hip_compat/bfloat16.h"\n',
+        ),
+        Example(
+            "An atomic, a barrier and an array of libcu++",
+            """
+            #include <cuda_runtime.h>
+            #include <cuda/atomic> // <- here
+            #include <cuda/barrier> // <- here
+            #include <cuda/std/array> // <- here
+            __global__ void count(cuda::atomic<int> *total, cuda::std::array<int, 2> steps) {
+              __shared__ cuda::barrier<cuda::thread_scope_block> all;
+              if (threadIdx.x == 0) init(&all, blockDim.x);
+              __syncthreads();
+              total->fetch_add(steps[1], cuda::std::memory_order_relaxed);
+              all.arrive_and_wait();
+            }
+            """,
+            becomes="#include <array>\n",
+            converted='#include "hip_compat/cuda/std/array"\n',
         ),
         Example(
             "A header of the project's own, and a branch for NVIDIA alone",
@@ -56,26 +81,30 @@ class SuppliedHeader(Rule):
 
 
 def _fix(source: SourceFile, include: Include, context: Context) -> Fix | None:
-    header = standing_for(include.header)
-    if header is None or (context.is_torch and header is BFLOAT16):
+    folder, title = context.compat.folder(source.path), f"Do without {include.header} in the AMD build"
+    if (own := supplies.LIBCU_HEADERS.get(include.header)) and not context.preprocessor.is_dead_on_amd(
+        source, include.start
+    ):
+        look_at, file = _OF_BARRIERS * (own == supplies.BARRIER), include.header
+        fix = Fix(title, Safety.of(look_at), (), supplies.libcu_shim(folder, file), look_at)
+    elif (header := standing_for(include.header)) and not (context.is_torch and header is BFLOAT16):
+        # Groups come with the rest of the conversion to 32-lane warps, and never alone.
+        file = "" if header is GROUPS else header.file
+        fix = replace(provide_header(source, header, context), edits=()) if file else Fix(title, Safety.SAFE)
+        if context.compat.has_shims(source):
+            return replace(fix, supplies=fix.supplies + supplies.shim(folder, include.header, HIP_RUNTIME))
+    else:
         return None
-    # Groups come with the rest of the conversion to 32-lane warps, and never alone.
-    title = f"Do without {include.header} in the AMD build"
-    if context.compat.has_stand_ins(source):
-        stand_in = supplies.stand_in(context.compat.folder(source.path), include.header, HIP_RUNTIME)
-        fix = Fix(title, Safety.SAFE) if header is GROUPS else supply_header(source, header, context)
-        return replace(fix, supplies=fix.supplies + stand_in)
-    own = f'"{path_to(source, header, context)}"'
+    if context.compat.has_shims(source):
+        return fix
+    quoted = f'"{posixpath.relpath(posixpath.join(folder, file), posixpath.dirname(source.path) or ".")}"'
     if context.is_torch:
-        guard = guard_lines(source, include.directive.start, include.end, "#ifndef USE_ROCM")
-        both = source.insert_lines(include.directive.start, f"#ifdef USE_ROCM\n#include {own}\n#else\n")
-        if guard is None:
-            return None
-        return (
-            Fix(title, Safety.SAFE, guard)
-            if header is GROUPS
-            else supply_header(source, header, context, both, guard[1])
-        )
-    if header is GROUPS:
-        return Fix(title, Safety.SAFE, (replace_include(source, include, HIP_RUNTIME, is_repeat=True),))
-    return supply_header(source, header, context, source.edit(include.start, include.end, own))
+        opening = f"#ifdef USE_ROCM\n#include {quoted}\n#else" if file else "#ifndef USE_ROCM"
+        guard = guard_lines(source, include.directive.start, include.end, opening)
+        return guard and replace(fix, edits=guard)
+    edit = (
+        source.edit(include.start, include.end, quoted)
+        if file
+        else replace_include(source, include, HIP_RUNTIME, is_repeat=True)
+    )
+    return replace(fix, edits=(edit,))

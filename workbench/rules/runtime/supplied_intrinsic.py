@@ -2,29 +2,31 @@ import re
 from collections.abc import Iterator
 
 from workbench.catalog.names import in_hip_spelling
-from workbench.compat.contents import (
+from workbench.cxx.definitions import is_declared_at, is_member
+from workbench.cxx.tokens import SourceFile
+from workbench.cxx.unit import ParsedUnit, Use
+from workbench.model import Finding, Impact, Location, Style
+from workbench.rules.api.build_error import BuildError
+from workbench.rules.api.context import Context
+from workbench.rules.api.parsing import parse
+from workbench.rules.api.providing import has_header, provide_header
+from workbench.rules.api.rule import Example, Failure, Rule
+from workbench.rules.api.stage import Stage
+from workbench.text.paths import GPU_SUFFIXES
+from workbench.toolkit.contents import (
     BFLOAT16,
     BFLOAT16_FUNCTIONS,
     BLAS,
-    SUPPLIED,
-    Supplied,
+    BY_FILE,
+    VERSIONS,
+    Provided,
     declarers_of,
-    overloaders_of,
+    provided_names,
+    providers_of,
     replaces_hips,
-    supplied_names,
-    suppliers_of,
 )
-from workbench.compat.excerpts import operators_of
-from workbench.compat.layout import is_hip
-from workbench.cxx.definitions import is_declared_at, is_member
-from workbench.cxx.tokens import SourceFile
-from workbench.model import Finding, Impact, Style
-from workbench.rules.api.build_error import BuildError
-from workbench.rules.api.context import Context
-from workbench.rules.api.rule import Example, Failure, Rule
-from workbench.rules.api.stage import Stage
-from workbench.rules.api.supplying import has_header, supply_header
-from workbench.text.paths import GPU_SUFFIXES
+from workbench.toolkit.layout import is_hip
+from workbench.toolkit.parts import DIVISIBLE, operators_of
 
 # What shows that a file has a header's types, before and after renaming.
 _TYPES = {
@@ -64,18 +66,6 @@ class SuppliedIntrinsic(Rule):
             becomes='#include "rounding.h"\n#include "trap.h"\n',
             converted='#include "hip_compat/trap.h"\n',
         ),
-        Example(
-            "A launch in the driver API's first style",
-            """
-            #include <cuda.h>
-            bool start(CUfunction kernel, CUdeviceptr cells) {
-              return cuParamSetv(kernel, 0, &cells, sizeof cells) || cuParamSetSize(kernel, sizeof cells) // <- here
-                  || cuFuncSetBlockShape(kernel, 16, 16, 1) || cuLaunchGrid(kernel, 4, 4); // <- here
-            }
-            """,
-            becomes='#include "legacy_launch.h"\n',
-            converted='#include "hip_compat/legacy_launch.h"\n',
-        ),
         Failure(
             "Atomic sums of halves, which only the compiler can tell from others",
             """
@@ -88,23 +78,21 @@ class SuppliedIntrinsic(Rule):
             """,
             becomes='#include "hip_compat/half_atomics.h"',
         ),
-        Failure(
-            "A typed pointer where HIP takes only void **",
+        Example(
+            "Kernels where HIP takes only const void *, also in a template and a macro",
             """
-            #include <hip/hip_runtime.h>
-            hipError_t reserve(float *&rows, size_t &pitch) { return hipMallocPitch(&rows, &pitch, 40, 3); } // <- here
-            """,
-            becomes='#include "hip_compat/runtime_overloads.h"',
-        ),
-        Failure(
-            "A context as CUDA 13 makes it",
-            """
-            #include <hip/hip_runtime.h>
-            bool enter(hipCtx_t *first, hipCtx_t *second) {
-              return hipCtxCreate(first, nullptr, 0, 0) || hipCtxCreate(second, 0, 0); // <- here
+            #include <cuda_runtime.h>
+            #define CHECK(call) if ((call) != cudaSuccess) return false
+            template <class T, int Radius> __global__ void sharpen(T *) {}
+            template <class Kernel> bool tune(Kernel kernel) {
+              CHECK(cudaFuncSetCacheConfig(kernel, cudaFuncCachePreferL1)); // <- here
+              return true;
             }
+            bool tuned = tune(sharpen<float, 3>);
+            int release = CUDART_VERSION; // <- here
             """,
-            becomes='#include "hip_compat/context_parameters.h"',
+            becomes='#include "runtime_overloads.h"',
+            converted='#include "hip_compat/runtime_overloads.h"',
         ),
         Failure(
             "Pinned memory in C",
@@ -136,55 +124,68 @@ class SuppliedIntrinsic(Rule):
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
         types = _type_headers(source, context)
         for name, start, header in _needs(source, types, context):
-            if finding := self._missing(source, start, header, name, context):
-                yield finding
+            yield from self._missing(Use(name, header.file, source, source.location(start)), context)
         # A template in a header may get its type only from the file that includes it.
         for other in context.visible_from(source.path) if types and source.path.endswith(GPU_SUFFIXES) else ():
             for name, _, header in _needs(other, types - _type_headers(other, context), context):
-                if header.follows and (finding := self._missing(source, source.start, header, name, context)):
-                    yield finding
+                if header.part_of in _TYPES:
+                    yield from self._missing(Use(name, header.file, source, source.location(source.start)), context)
 
-    def _missing(self, source: SourceFile, start: int, header: Supplied, name: str, context: Context) -> Finding | None:
-        # A macro may put together the names of others.
-        part = "" if "##" in source.code and not replaces_hips(header, name) else in_hip_spelling(name)
-        if has_header(source, header, context, part):
-            return None
-        is_there = context.toolchain is not None and part in context.toolchain.names
+    def in_unit(self, unit: ParsedUnit, context: Context) -> Iterator[Finding]:
+        return self._unnamed([] if context.is_torch else unit.toolkit_uses(unit.host), context)
+
+    def _unnamed(self, uses: list[Use], context: Context) -> Iterator[Finding]:
+        """What no name shows: an overload, or a name that a macro puts together."""
+        for use in (each for each in uses if each.header in BY_FILE):
+            header, is_operator = BY_FILE[use.header], use.name.startswith("operator")
+            is_seen = header.file in DIVISIBLE if is_operator else header in providers_of(use.name)
+            is_wanted = _was_cuda(use.source, context) or not replaces_hips(header, use.name)
+            if is_wanted and not (is_seen and (is_operator or use.name in use.source.code)):
+                yield from self._missing(use, context)
+
+    def _missing(self, use: Use, context: Context) -> Iterator[Finding]:
+        name, header, part = use.name, BY_FILE[use.header], in_hip_spelling(use.name)
+        # For HIP code, hipblas-datatype has the plainer fix.
+        if has_header(use.source, header, context, part) or (header is BLAS and not _was_cuda(use.source, context)):
+            return
+        is_there, impact = context.toolchain is not None and part in context.toolchain.names, None
         if not replaces_hips(header, name):
-            message = f"HIP has no {name}"
-        elif name.isidentifier():
-            message = f"some releases of HIP {'' if is_there else 'lack or '}miscompute {name}"
+            message = f"this HIP has no such form of {name}" if is_there else f"HIP has no {name}"
+        elif is_there:
+            message, impact = f"some releases of HIP miscompute {name}", Impact.WRONG_RESULT
         else:
-            message = f"some releases of HIP lack or miscompute the {name}"
-        fix, impact = supply_header(source, header, context, name=part), Impact.WRONG_RESULT if is_there else None
-        return self.finding(source.location(start), message, fix, subject=name, impact=impact)
+            message = f"some releases of HIP lack or miscompute {'the ' * (not name.isidentifier())}{name}"
+        fix = provide_header(use.source, header, context, name=part)
+        yield self.finding(use.location, message, fix, subject=name, impact=impact)
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
-        source = context.tree.get(error.location.path) if error.location else None
-        if source is None:
+        """What the error's line uses of the toolkit. Where libclang cannot tell, what declares the error's names."""
+        if (at := error.location) is None or (source := context.tree.get(at.path)) is None:
             return None
-        called = re.search(r"(?:call to|identifier|type name) '(\w+)'", error.message)
-        name, types = called[1] if called else "", _type_headers(source, context)
-        headers = [each for each in SUPPLIED if each.error and re.search(each.error, error.diagnostic.full_text)]
-        if not headers and name not in _defined_for(source, context):
-            # The name may have been put together by a macro, or be one that HIP has for other types.
-            is_undeclared = re.search(self.symptom, error.message)
-            refused = _refused_types(error)
-            is_miscounted = not refused and "arguments, but" in error.diagnostic.full_text
-            overloading = declarers_of(name) if is_miscounted else overloaders_of(name, refused)
-            named = [*suppliers_of(name), *declarers_of(name)] if is_undeclared else overloading
-            headers = [each for each in named if each.follows in ("", *types)]
-        header = next((each for each in headers if not has_header(source, each, context, name)), None)
-        if header is None or (header is BLAS and "cublas" not in source.code and context.style is Style.DUAL):
-            return None  # the latter is HIP code, for which hipblas-datatype has the plainer fix
-        fix = supply_header(source, header, context, name=name)
-        return self.finding(error.location, f"this HIP lacks {header.what}", fix)
+        path = error.unit or at.path
+        if (compiled := context.once((self.name, "uses", path), lambda: _uses_in(path, context))) is not None:
+            lines = {Location(each.location.path, each.location.line) for each in error.frames[:4] if each.location}
+            found = self._unnamed([each for each in compiled if each.location in lines], context)
+            return next((each for each in found if each.impact is Impact.BUILD or each.subject in error.message), None)
+        said = " ".join([error.message, *(each.frame.message for each in error.frames[:3])])
+        named = ((name, each) for name in re.findall(r"['‘](\w+)['’]", said) for each in declarers_of(name))
+        types = _type_headers(source, context)
+        uses = (Use(name, each.file, source, at) for name, each in named if _fits(each, types, path))
+        return next((finding for use in uses for finding in self._missing(use, context)), None)
 
 
-def _refused_types(error: BuildError) -> set[str]:
-    """Of the arguments that fit none of HIP's overloads."""
-    text = re.sub(r"HIP_vector_type<(u?)(?:nsigned )?(\w+), (\d)U?>", r"\1\2\3", error.diagnostic.full_text)
-    return set(re.findall(r"(?:from|aka) '(?:const |volatile )*(\w[\w ]*?) ?[*&']", text))
+def _uses_in(path: str, context: Context) -> list[Use] | None:
+    unit = None if path.endswith(".c") or context.is_torch else parse(path, context, is_precompiled=True)
+    return [*unit.toolkit_uses(unit.device), *unit.toolkit_uses(unit.host)] if unit else None
+
+
+def _was_cuda(source: SourceFile, context: Context) -> bool:
+    return context.style is Style.CONVERT or not source.derive(is_hip)
+
+
+def _fits(header: Provided, types: set[str], path: str = "") -> bool:
+    is_for_its_language = header.file != "c_calls.h" or path.endswith(".c")
+    return is_for_its_language and (header.part_of in types or header.part_of not in _TYPES)
 
 
 def _type_headers(source: SourceFile, context: Context) -> set[str]:
@@ -197,18 +198,19 @@ def _type_headers(source: SourceFile, context: Context) -> set[str]:
     return context.once(("types", source.path), find)
 
 
-def _needs(source: SourceFile, types: set[str], context: Context) -> Iterator[tuple[str, int, Supplied]]:
+def _needs(source: SourceFile, types: set[str], context: Context) -> Iterator[tuple[str, int, Provided]]:
     """Each name with its offset, and a header for it."""
-    was_cuda = context.style is Style.CONVERT or not source.derive(is_hip)
-    uses = [(use[0], use.start(), each) for use in source.derive(supplied_names) for each in suppliers_of(use[0])]
+    uses = [(use[0], use.start(), each) for use in source.derive(provided_names) for each in providers_of(use[0])]
     for pattern, type in _COMPARED_TYPES.items() if types and not context.is_torch else ():
         if use := re.search(pattern, source.code):
             uses += ((operators_of(type), use.start(), each) for each in declarers_of(operators_of(type)))
     for name, start, header in uses:
         is_there = context.toolchain is not None and in_hip_spelling(name) in context.toolchain.names
+        is_only_tested = source.directive_at(start) or context.preprocessor.is_dead_on_amd(source, start)
         if (
-            header.follows in ("", *types)
-            and (was_cuda if replaces_hips(header, name) else not is_there)
+            _fits(header, types)
+            and not (header is VERSIONS and is_only_tested)
+            and (_was_cuda(source, context) if replaces_hips(header, name) else not is_there)
             and not (context.is_torch and header in (BFLOAT16, BFLOAT16_FUNCTIONS))
             and not is_member(source, start)
             and not context.preprocessor.is_nvidia_only(source, start)
@@ -224,7 +226,7 @@ def _defined_for(source: SourceFile, context: Context) -> set[str]:
         lambda: {
             use[0]
             for other in context.visible_from(source.path)
-            for use in other.derive(supplied_names)
+            for use in other.derive(provided_names)
             if is_declared_at(other, *use.span()) and not context.preprocessor.is_dead_on_amd(other, use.start())
         },
     )

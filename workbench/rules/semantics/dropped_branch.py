@@ -288,7 +288,7 @@ def _outside_functions(conditional: NvccConditional, macro: str, *, by_kind: boo
     if not wanted.strip() and (
         _FOR_THE_GPU.search(taken) or re.search(r"\b(?:f?m(?:in|ax)f?|r?sqrtf|float[234])\b", taken)
     ):
-        return Impact.BUILD, macro  # stand-ins for what the GPU's compiler has
+        return Impact.BUILD, macro  # substitutes for what the GPU's compiler has
     if by_kind and not by_pass and _NAMES_A_TYPE.search(wanted) and _NAMES_A_TYPE.search(taken):
         return Impact.WRONG_RESULT, macro
     if by_kind and by_pass and "define" in wanted:

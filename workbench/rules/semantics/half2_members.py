@@ -2,7 +2,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from workbench.compat.contents import HALF_PAIRS
 from workbench.cxx.functions import operand_from
 from workbench.cxx.tokens import Position, SourceFile
 from workbench.cxx.unit import Cursor, ParsedUnit, kind_of
@@ -10,8 +9,9 @@ from workbench.model import Finding, Fix, Impact
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.locating import match_in_frames
+from workbench.rules.api.providing import include_for_both
 from workbench.rules.api.rule import Example, Failure, Rule
-from workbench.rules.api.supplying import include_for_both
+from workbench.toolkit.contents import HALF_PAIRS
 
 _MEMBER = re.compile(r"(?<!Idx)(?<!Dim)(?:\.|->)\s*[xy]\b")
 _OPERATOR = re.compile(r"\s*(\.|->)\s*\Z")

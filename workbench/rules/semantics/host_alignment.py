@@ -2,13 +2,13 @@ import re
 from collections.abc import Iterator
 
 from workbench.catalog.headers import HIP_RUNTIME, RUNTIME_HEADERS
-from workbench.compat.contents import HOST_LAYOUTS
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Impact
 from workbench.rules.api.context import Context
+from workbench.rules.api.providing import has_header, provide_header
 from workbench.rules.api.rule import Example, Rule
 from workbench.rules.api.stage import Stage
-from workbench.rules.api.supplying import has_header, supply_header
+from workbench.toolkit.contents import HOST_LAYOUTS
 
 _ATTRIBUTE = r"\b__align__\b"
 _NEEDING = {
@@ -55,5 +55,5 @@ class HostAlignment(Rule):
         headers = {include.header for each in visible for include in context.preprocessor.outside_includes(each)}
         if headers.intersection([*RUNTIME_HEADERS, HIP_RUNTIME]) and any(needing.search(each.code) for each in visible):
             location = source.location(source.includes[0].start)
-            fix = supply_header(source, HOST_LAYOUTS, context)
+            fix = provide_header(source, HOST_LAYOUTS, context)
             yield self.finding(location, "HIP gives this host file other alignments than a kernel", fix)

@@ -1,13 +1,13 @@
 import re
 from collections.abc import Iterator
 
-from workbench.compat.contents import LAUNCH_BOUNDS
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Impact, Style
 from workbench.rules.api.context import Context
+from workbench.rules.api.providing import has_header, provide_header
 from workbench.rules.api.rule import Example, Rule
 from workbench.rules.api.stage import Stage
-from workbench.rules.api.supplying import has_header, supply_header
+from workbench.toolkit.contents import LAUNCH_BOUNDS
 
 
 class LaunchBounds(Rule):
@@ -62,7 +62,7 @@ class LaunchBounds(Rule):
                     f"{blocks} blocks of {threads} threads are {wanted} wavefronts a unit on gfx90a, not "
                     f"{blocks}. {advice}"
                 )
-            fix = supply_header(source, LAUNCH_BOUNDS, context)
+            fix = provide_header(source, LAUNCH_BOUNDS, context)
             yield self.finding(
                 source.location(bounds.start()), f"HIP reads {given[1]} as wavefronts, not blocks", fix, advice=advice
             )

@@ -2,26 +2,19 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from workbench.compat.contents import MIN_MAX
-from workbench.compat.layout import is_hip
 from workbench.cxx.functions import function_holding
 from workbench.cxx.tokens import Position, SourceFile
 from workbench.cxx.unit import Cursor, ParsedUnit, integer_value, kind_of
-from workbench.model import Finding, Impact, Related
+from workbench.model import Finding, Impact
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
-from workbench.rules.api.locating import function_at
+from workbench.rules.api.parsing import parse
+from workbench.rules.api.providing import has_header, provide_header
 from workbench.rules.api.rule import Example, Failure, Rule
-from workbench.rules.api.supplying import has_header, supply_header
-from workbench.text.paths import is_compat
+from workbench.toolkit.contents import MIN_MAX
+from workbench.toolkit.layout import is_hip
 
 _CALL = re.compile(r"(?<![\w.>:])(?:::)?(?:min|max)\s*\(|(?<=[^:]:)(?:min|max)\s*\(")
-_OF_THE_WRONG_TYPE = re.compile(
-    r"array subscript is not an integer|invalid (?:operands|argument type).*'double'|deduced conflicting types"
-    r"|statement requires expression of integer type|narrowed from type .*'double'|must have the same type"
-    r"|deduced as .* but deduced as|call to '\w+' is ambiguous"
-)
-_DEDUCED_AS_DOUBLE = re.compile(r"conflicting types(?=.*'double')(?=.*(?:int|long)')")
 # In the order of C's usual conversions, which CUDA's overloads follow.
 _WIDER = {
     "INT": "int",
@@ -84,8 +77,8 @@ class NarrowMinMax(Rule):
             #include <hip/hip_runtime.h>
             template <class T> __device__ T length(T from, T to) { return to - from; }
             __global__ void measure(unsigned *cells, int count) {
-              auto end = min(*cells + 4, count); // <- here
-              *cells = length(*cells, end);
+              auto end = min(*cells + 4, count);
+              *cells = length(*cells, end); // <- here
             }
             """,
             becomes='#include "hip_compat/min_max.h"',
@@ -117,35 +110,29 @@ class NarrowMinMax(Rule):
             is_hips = cursor.spelling in ("min", "max") and "hip" in callee.location.file.name
             if is_hips and (change := _change_in(cursor, source, offset, context)):
                 found.add(start)
-                fix = supply_header(source, MIN_MAX, context)
+                fix = provide_header(source, MIN_MAX, context)
                 impact = None if change[1] else Impact.NOTE
                 yield self.finding(source.location(offset), change[0], fix, advice=change[1], impact=impact)
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
-        """libclang drops an expression that it refuses. So it takes the nearest call, and a trial tells the rest."""
-        found = _suspected_call(error, context) if _OF_THE_WRONG_TYPE.search(error.diagnostic.full_text) else None
-        if found is None or error.location is None or has_header(source := found.source, MIN_MAX, context):
+        """libclang drops an expression that it refuses. So it is asked whether CUDA's functions end the error."""
+        at, path = error.location, error.unit
+        if not (at and path and (source := context.tree.get(at.path))) or has_header(source, MIN_MAX, context):
             return None
-        look_at = "The other calls of min and max then have CUDA's types too."
-        fix = supply_header(source, replace(MIN_MAX, look_at=look_at), context)
-        advice = "For two integers of different types, this HIP gives a double."
-        message = "min or max of mixed types is no integer in this HIP"
-        related = [Related(error.location, error.message)]
-        location = source.location(found.offset)
-        return self.finding(location, message, fix, advice=advice, related=related, impact=Impact.BUILD)
+        if (at.path, at.line) not in context.once((self.name, path), lambda: _mended_lines(path, context)):
+            return None
+        fix = provide_header(source, replace(MIN_MAX, look_at="Other calls then have CUDA's types too."), context)
+        return self.finding(at, "min or max of mixed types has another type in this HIP", fix, impact=Impact.BUILD)
 
 
-def _suspected_call(error: BuildError, context: Context) -> Position | None:
-    """On the error's line. Where a double stands for an integer, earlier in the function; failing that, in a helper."""
-    if error.location is None or (around := function_at(context, error.location)) is None:
-        return None
-    (source, function), text = around, error.diagnostic.full_text
-    start, end = source.line_span(error.location.line)
-    ranges = [(source, function.body_at if "double" in text else start, end)]
-    if _DEDUCED_AS_DOUBLE.search(text):
-        ranges += ((each, 0, len(each.code)) for each in context.visible_from(source.path) if not is_compat(each.path))
-    calls = ([Position(file, each.start()) for each in _CALL.finditer(file.code, *span)] for file, *span in ranges)
-    return next((found[-1] for found in calls if found), None)
+def _mended_lines(path: str, context: Context) -> set[tuple[str, int]]:
+    def failing(*flags: str) -> set[tuple[str, int]]:
+        unit = parse(path, context, flags, is_precompiled=True)
+        places = (each.location for each in unit.errors(unit.device)) if unit else ()
+        return {(source.path, each.line) for each in places if unit and (source := unit.source_at(each))}
+
+    has_calls = any(_CALL.search(each.code) for each in context.visible_from(path))
+    return failing() - failing("-include", MIN_MAX.file) if has_calls else set()
 
 
 def _change_in(call: Cursor, source: SourceFile, start: int, context: Context) -> tuple[str, str] | None:

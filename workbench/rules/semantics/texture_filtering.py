@@ -1,14 +1,14 @@
 import re
 from collections.abc import Iterator
 
-from workbench.compat.contents import PLAIN_TEXTURES
 from workbench.cxx.functions import function_holding
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Impact
 from workbench.rules.api.context import Context
+from workbench.rules.api.providing import has_header
 from workbench.rules.api.rule import Example, Rule
-from workbench.rules.api.supplying import has_header
 from workbench.rules.api.textures import serve_from_plain_memory
+from workbench.toolkit.contents import PLAIN_TEXTURES
 
 _REFUSING = "gfx90a"
 _LINEAR = re.compile(r"(?<![=!]=)(?<![=!]= )(?<!case )\b(?:cuda|hip)FilterModeLinear\b(?!\s*[=!]=)")

@@ -2,13 +2,13 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from workbench.compat.contents import PLAIN_TEXTURES
 from workbench.cxx.functions import end_of_expression, function_holding
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Impact
 from workbench.rules.api.context import Context
+from workbench.rules.api.providing import has_header
 from workbench.rules.api.rule import Example, Rule
-from workbench.rules.api.supplying import has_header
+from workbench.toolkit.contents import PLAIN_TEXTURES
 
 _AMD_ALIGNMENT = 256
 _MEMBER = re.compile(r"\bpitchInBytes\s*=(?!=)\s*")

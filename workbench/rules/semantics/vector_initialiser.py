@@ -2,7 +2,6 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from workbench.compat.contents import FIRST_MEMBER
 from workbench.cxx.functions import is_generic
 from workbench.cxx.macros import Place, with_expansions
 from workbench.cxx.tokens import Position, SourceFile
@@ -12,9 +11,10 @@ from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import wrap
 from workbench.rules.api.locating import position_of
+from workbench.rules.api.providing import include_for_both
 from workbench.rules.api.rule import Example, Failure, Rule
 from workbench.rules.api.stage import Stage
-from workbench.rules.api.supplying import include_for_both
+from workbench.toolkit.contents import FIRST_MEMBER
 
 _TITLE = "Give every member of a vector its value"
 _TOO_SHORT = "HIP's vector types take no list that leaves values or braces out"

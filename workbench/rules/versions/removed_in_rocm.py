@@ -2,6 +2,7 @@ import re
 from dataclasses import dataclass
 
 from workbench.catalog.warps import WARP_FUNCTION
+from workbench.cxx.macros import macros_of
 from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
@@ -128,14 +129,13 @@ class RemovedInRocm(Rule):
         in_header = any(each.frame.path.endswith(_SYNC_HEADER) for each in error.frames)
         including = (each.location.path for each in error.frames if each.location)
         for source in context.sources(context.graph.closure(including)) if in_header else ():
-            for directive in (each for each in source.directives if each.keyword == "define"):
-                macro = re.match(rf"\s*({WARP_FUNCTION})\(", directive.argument)
-                if macro and not source.code.endswith(f"{_BEFORE_HIP_7}{source.newline}", 0, directive.start):
+            for directive, macro in (each for each in macros_of(source) if re.fullmatch(WARP_FUNCTION, each[1].name)):
+                if not source.code.endswith(f"{_BEFORE_HIP_7}{source.newline}", 0, directive.start):
                     edits = guard_lines(
                         source, directive.start, directive.end, f"#include <hip/hip_version.h>\n{_BEFORE_HIP_7}"
                     )
                     look_at = "HIP 7's own function demands a 64-bit mask that names every lane taking part."
-                    fix = Fix(f"Leave {macro[1]} to HIP 7", Safety.REVIEW, edits, look_at=look_at) if edits else None
-                    message = f"the macro {macro[1]} collides with HIP 7's function"
+                    fix = Fix(f"Leave {macro.name} to HIP 7", Safety.REVIEW, edits, look_at=look_at) if edits else None
+                    message = f"the macro {macro.name} collides with HIP 7's function"
                     return self.finding(source.location(directive.start), message, fix)
         return None

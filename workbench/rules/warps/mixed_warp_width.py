@@ -131,10 +131,7 @@ class MixedWarpWidth(WarpRule):
             )
 
     def hazards(self, kernel: Kernel, context: Context) -> Iterator[Hazard]:
-        if blocks := kernel.oversized_blocks:
-            example = f"{WIDE_GPUS}, the launch is refused, and the kernel never runs."
-            yield Hazard(blocks[0], f"at 64 lanes, a block of {blocks[0].text} has more than 1,024 threads", example)
-        elif kernel.widths and (assumed := kernel.assumptions_of_32):
+        if kernel.widths and (assumed := kernel.assumptions_of_32):
             near = [use for use in kernel.widths if use.definition is assumed[0].definition] or kernel.widths
             yield _hazard(near[0], assumed, f"{describe(assumed[0], kernel)}, but {near[0].text} may be 64")
         elif (scaling := [use for use in kernel.widths if _scales(use)]) and (assumed := kernel.launches_for_32):
@@ -142,7 +139,7 @@ class MixedWarpWidth(WarpRule):
             yield _hazard(
                 first, assumed, f"{kernel.entry.name} counts by {first.text}, but is launched for warps of 32"
             )
-        elif not kernel.widths and kernel.host_widths and (assumed := kernel.assumptions_of_32):
+        elif kernel.host_widths and (assumed := kernel.assumptions_of_32 or kernel.launches_for_32):
             host = kernel.host_widths[0]
             yield _hazard(host, assumed, f"the host asks for the warp's width, but {kernel.entry.name} counts on 32")
 

@@ -1,14 +1,14 @@
 from collections.abc import Iterator
 
-from workbench.compat.contents import GROUPS, WARP
 from workbench.cxx.call_graph import SourceRange
 from workbench.cxx.warps.kernels import Kernel
 from workbench.model import Impact
 from workbench.rules.api.context import Context
+from workbench.rules.api.providing import has_header
 from workbench.rules.api.rule import Example
-from workbench.rules.api.supplying import has_header
 from workbench.rules.api.warp_conversion import headers_for, widened_mask
 from workbench.rules.api.warp_rule import WIDE_GPUS, Hazard, WarpRule
+from workbench.toolkit.contents import GROUPS, WARP
 
 
 class WarpFunction(WarpRule):

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
+from workbench.emulator.retarget.abi import PAGE_BYTES
 from workbench.verify.comparing import layouts
 from workbench.verify.comparing.data import Circumstances, compare_data, readings_of
 from workbench.verify.comparing.layouts import Stores
 from workbench.verify.comparing.numbers import Values
-from workbench.verify.comparing.result import INCIDENTAL, Allowance, Difference, Mismatch, Observed, Witnesses
+from workbench.verify.comparing.result import INCIDENTAL, Difference, Mismatch, Observed, Tolerance, Witnesses
 from workbench.verify.events import Copy
 from workbench.verify.execution import Execution
-from workbench.verify.retarget.abi import PAGE_BYTES
 
 _MAX_LAYOUT_BYTES = 2**24
 
@@ -79,7 +79,7 @@ class CopyComparer:
         circumstances: Circumstances,
         tracers: Tracers | None,
     ) -> None:
-        self.used: set[Allowance] = set()
+        self.used: set[Tolerance] = set()
         self.unwritten: list[Difference] = []  # copies that are equal but for memory that no run has written
         self.types = circumstances.types  # fewer, where the stores have shown which is meant
         self._base, self._port = runs
@@ -94,7 +94,7 @@ class CopyComparer:
             return
         is_threaded = _is_threaded(expected) or len({each.file for each in expected}) > 1
         if is_threaded and self._base.device_results[0] == self._port.device_results[0]:
-            self.used.add(Allowance.ORDER)
+            self.used.add(Tolerance.ORDER)
             return
         pairs = (_paired_in_any_order if _is_threaded(expected) else _paired)(expected, found)
         compared = set()
@@ -113,11 +113,11 @@ class CopyComparer:
         stride = max(each.stride for each in (one, other, *(copy for _, copy in seen)))
         expected, found = bytes_of(one, stride), bytes_of(other, stride)
         witnesses = [(varied, bytes_of(copy, stride)) for varied, copy in seen]
-        mismatch = compare_data(expected, found, witnesses, self._circumstances, used := set[Allowance]())
+        mismatch = compare_data(expected, found, witnesses, self._circumstances, used := set[Tolerance]())
         if mismatch and one.place and other.place:
             mismatch = self._by_stores(mismatch, (one, other), (expected, found), witnesses, used)
         self.used |= used
-        if Allowance.UNWRITTEN in used:
+        if Tolerance.UNWRITTEN in used:
             fresh = "never written either, but zero" if self._base.like.is_cuda else "never written either"
             self.unwritten.append(Difference(Observed.COPY, fresh, "in part never written", location=other.location))
         if mismatch is None and stride > 1:
@@ -136,7 +136,7 @@ class CopyComparer:
         copies: tuple[Copy, Copy],
         data: tuple[Values, Values],
         witnesses: Witnesses[Values],
-        used: set[Allowance],
+        used: set[Tolerance],
     ) -> Mismatch | None:
         """Once more, with the type that the kernels have stored, and then with a value for each warp."""
         if self._tracers is None:
@@ -159,9 +159,9 @@ class CopyComparer:
             stores = self._tracers.of_baseline(one), self._tracers.of_port(other)
             for kind, relayout in layouts.relayouts(*stores, expected, found):
                 relaid = [(varied, relayout(each)) for varied, each in witnesses if len(each) == len(expected)]
-                typed, allowances = replace(circumstances, types=[kind]), {Allowance.LAYOUT}
-                if (left := compare_data(relayout(expected), found, relaid, typed, allowances)) is None:
-                    used |= allowances
+                typed, tolerances = replace(circumstances, types=[kind]), {Tolerance.LAYOUT}
+                if (left := compare_data(relayout(expected), found, relaid, typed, tolerances)) is None:
+                    used |= tolerances
                     return None
                 if left.is_near:
                     mismatch = replace(mismatch, is_near=True, is_doubtful=mismatch.is_doubtful or left.is_doubtful)

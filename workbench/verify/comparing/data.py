@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.verify.comparing.numbers import INT, NumberType, Values, compare_numbers, typical_size
-from workbench.verify.comparing.result import INCIDENTAL, Allowance, Mismatch, Varied, Witnesses, results_of, worst
+from workbench.verify.comparing.result import INCIDENTAL, Mismatch, Tolerance, Varied, Witnesses, results_of, worst
 
 _CHUNK_BYTES = 2**22  # bounds the memory for intermediate arrays
 _WORD = 4
@@ -46,19 +46,19 @@ def _in_changed_words(expected: Values, others: Sequence[Values]) -> Values:
     return np.repeat(changed, _WORD)
 
 
-def _without(found: Values, expected: Values, is_excused: Values, allowance: Allowance, used: set[Allowance]) -> Values:
+def _without(found: Values, expected: Values, is_excused: Values, tolerance: Tolerance, used: set[Tolerance]) -> Values:
     if (is_excused & (found != expected)).any():
-        used.add(allowance)
+        used.add(tolerance)
     return np.where(is_excused, expected, found)
 
 
 def _without_unwritten(
-    expected: Values, found: Values, witnesses: Witnesses[Values], patterns: tuple[int, int], used: set[Allowance]
+    expected: Values, found: Values, witnesses: Witnesses[Values], patterns: tuple[int, int], used: set[Tolerance]
 ) -> Values:
     """Byte by byte, for the padding in a structure. The baseline's bytes must follow what fresh memory holds."""
     for fresh in results_of(witnesses, Varied.FRESH_MEMORY):
         is_unwritten = (fresh == found) & _holds_pattern(expected, patterns[0]) & _holds_pattern(found, patterns[1])
-        found = _without(found, expected, is_unwritten, Allowance.UNWRITTEN, used)
+        found = _without(found, expected, is_unwritten, Tolerance.UNWRITTEN, used)
     return found
 
 
@@ -108,7 +108,7 @@ def _mismatches(
     witnesses: Witnesses[Values],
     kind: NumberType,
     circumstances: Circumstances,
-    used: set[Allowance],
+    used: set[Tolerance],
 ) -> Iterator[Mismatch]:
     for start in range(0, len(expected), _CHUNK_BYTES):
         one, other = (_padded(each[start : start + _CHUNK_BYTES]) for each in (expected, found))
@@ -116,9 +116,9 @@ def _mismatches(
             continue
         parts = [(varied, _padded(each[start : start + _CHUNK_BYTES])) for varied, each in witnesses]
         other = _without_unwritten(one, other, parts, circumstances.unwritten, used)
-        for varied, allowance in INCIDENTAL.items():
+        for varied, tolerance in INCIDENTAL.items():
             if incidental := results_of(parts, varied):
-                other = _without(other, one, _in_changed_words(one, incidental), allowance, used)
+                other = _without(other, one, _in_changed_words(one, incidental), tolerance, used)
         samples = [each.view(kind.dtype) for each in results_of(parts, Varied.ORDER, Varied.ROUNDING)]
         values = one.view(kind.dtype), other.view(kind.dtype)
         if each := compare_numbers(*values, samples, kind, used, tolerance=circumstances.tolerance):
@@ -133,7 +133,7 @@ def _mismatches(
 
 
 def compare_data(
-    expected: Values, found: Values, witnesses: Witnesses[Values], circumstances: Circumstances, used: set[Allowance]
+    expected: Values, found: Values, witnesses: Witnesses[Values], circumstances: Circumstances, used: set[Tolerance]
 ) -> Mismatch | None:
     """Of bytes. It is doubtful where only a wider type than the narrowest that they may have explains them."""
     if len(expected) != len(found):
@@ -143,16 +143,16 @@ def compare_data(
     witnesses = [(varied, each) for varied, each in witnesses if len(each) == len(expected)]
     for reordered in results_of(witnesses, Varied.ORDER):
         written = _without_unwritten(
-            expected, found, witnesses, circumstances.unwritten, allowances := set[Allowance]()
+            expected, found, witnesses, circumstances.unwritten, tolerances := set[Tolerance]()
         )
         if not np.array_equal(expected, written) and _is_rearranged(expected, written, reordered):
-            used |= {Allowance.ORDER, *allowances}
+            used |= {Tolerance.ORDER, *tolerances}
             return None
     first = None
     for kind in readings_of(expected if expected.any() else found, circumstances.types):
-        mismatch = worst(_mismatches(expected, found, witnesses, kind, circumstances, allowances := set()))
+        mismatch = worst(_mismatches(expected, found, witnesses, kind, circumstances, tolerances := set()))
         if not (first or mismatch):
-            used |= allowances
+            used |= tolerances
             return None
         if first and not (mismatch and not mismatch.is_doubtful):
             return replace(first, is_doubtful=True)

@@ -14,7 +14,7 @@ from workbench.triage.logs.lines import without_escapes
 from workbench.verify.comparing.copies import CopyComparer, Tracers, mapped
 from workbench.verify.comparing.data import Circumstances, compare_data
 from workbench.verify.comparing.numbers import DOUBLE, FLOAT, number_types
-from workbench.verify.comparing.result import Allowance, Comparison, Difference, Observed, Varied
+from workbench.verify.comparing.result import Comparison, Difference, Observed, Tolerance, Varied
 from workbench.verify.comparing.text import Leeway, Lines, compare_lines, rewritten
 from workbench.verify.execution import Execution
 
@@ -76,7 +76,7 @@ class _HostComparer:
     def __init__(
         self, evidence: Evidence, found: Execution, ignored: Sequence[str], circumstances: Circumstances, leeway: Leeway
     ) -> None:
-        self.used: set[Allowance] = set()
+        self.used: set[Tolerance] = set()
         self._evidence, self._found, self._ignored = evidence, found, ignored
         self._circumstances, self._leeway = circumstances, leeway
 
@@ -126,10 +126,10 @@ class _HostComparer:
         if self._ignored:
             heeded, whole = (own, others), (numbered(each, ()).values() for each in (evidence.base, self._found))
             left_out = [set(all_lines).difference(kept) for all_lines, kept in zip(whole, heeded, strict=True)]
-            self.used |= {Allowance.IGNORED_LINES} if left_out[0] != left_out[1] else set()
+            self.used |= {Tolerance.IGNORED_LINES} if left_out[0] != left_out[1] else set()
         witnesses = [(varied, on_the_ports_device(lines(each))) for varied, each in evidence.witnesses if find(each)]
         if (each := compare_lines(expected, others, witnesses, self._leeway, self.used)) is None:
-            self.used |= {Allowance.DEVICE} if expected != own else set()
+            self.used |= {Tolerance.DEVICE} if expected != own else set()
             return
         texts = _quoted(expected, each.index, others), _quoted(others, each.index, expected)
         number = [*found, max(found, default=0) + 1][each.index]
@@ -144,7 +144,7 @@ def compare_executions(evidence: Evidence, found: Execution, criteria: Criteria)
     circumstances = Circumstances((base.like.unwritten, found.like.unwritten), types, criteria.tolerance or 0)
     copies = CopyComparer((base, found), evidence.witnesses, circumstances, evidence.tracers)
     differences = [] if found.is_on_gpu else _first(copies.differences())
-    is_rounded = Allowance.ROUNDING in copies.used and base.device_results[1] == found.device_results[1]
+    is_rounded = Tolerance.ROUNDING in copies.used and base.device_results[1] == found.device_results[1]
     leeway = Leeway(circumstances.tolerance, is_derived=is_rounded and not differences)
     host = _HostComparer(evidence, found, criteria.ignore_lines, replace(circumstances, types=copies.types), leeway)
     differences += [*_first(host.files()), *_first(host.output())]

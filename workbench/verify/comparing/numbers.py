@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.verify.comparing.result import Allowance, Mismatch
+from workbench.verify.comparing.result import Mismatch, Tolerance
 
 Values = NDArray[Any]
 SPREADS = 8  # a right result may stray so many times as far as the few experiments did
@@ -79,7 +79,7 @@ def compare_numbers(
     found: Values,
     samples: Sequence[Values],
     kind: NumberType,
-    used: set[Allowance],
+    used: set[Tolerance],
     *,
     tolerance: float = 0,
     is_derived: bool = False,
@@ -106,14 +106,14 @@ def compare_numbers(
     is_small = distance <= MAX_ROUNDING * scale
     relative = np.nan_to_num(distance / np.maximum(size, np.abs(found.astype(np.float64))), nan=1, posinf=1)
     excuses = {
-        Allowance.ROUNDING: ~is_count & (distance <= bound) & np.isfinite(bound) & (is_small | is_derived),
-        Allowance.VARIATION: is_seen,
-        Allowance.TOLERANCE: (relative <= tolerance) & np.isfinite(distance),
+        Tolerance.ROUNDING: ~is_count & (distance <= bound) & np.isfinite(bound) & (is_small | is_derived),
+        Tolerance.VARIATION: is_seen,
+        Tolerance.GIVEN: (relative <= tolerance) & np.isfinite(distance),
     }
     left = distance > 0
-    for allowance, applies in excuses.items():
+    for reason, applies in excuses.items():
         if (left & applies).any():
-            used.add(allowance)
+            used.add(reason)
             left &= ~applies
     if not left.any():
         return None

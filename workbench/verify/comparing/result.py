@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import TypeVar
 
+from workbench.emulator.retarget.sites import Site
 from workbench.model import Location
 from workbench.verify.events import LaunchedKernel
-from workbench.verify.retarget.sites import Site
 
 
-class Allowance(StrEnum):
+class Tolerance(StrEnum):
     """Why something that is not equal is no difference. An experiment on the baseline shows each but the last three."""
 
     TIMINGS = "timings"  # it changes with the clock, and no kernel's result does
@@ -21,7 +21,7 @@ class Allowance(StrEnum):
     VARIATION = "variation"  # the baseline gives that very value too
     LAYOUT = "layout"  # a value for each warp
     UNWRITTEN = "unwritten"
-    TOLERANCE = "tolerance"
+    GIVEN = "tolerance"
     IGNORED_LINES = "ignored-lines"
     CHECK = "check"
 
@@ -39,7 +39,7 @@ class Varied(Enum):
 
 
 # What changes in these experiments is no result, as they count only where the kernels' results stay the same.
-INCIDENTAL = {Varied.CLOCK: Allowance.TIMINGS, Varied.DEVICE: Allowance.DEVICE, Varied.RELEASE: Allowance.VERSION}
+INCIDENTAL = {Varied.CLOCK: Tolerance.TIMINGS, Varied.DEVICE: Tolerance.DEVICE, Varied.RELEASE: Tolerance.VERSION}
 
 Result = TypeVar("Result")
 Witnesses = Sequence[tuple[Varied, Result]]  # what each experiment has given
@@ -110,6 +110,6 @@ class Parting:
 @dataclass
 class Comparison:
     differences: list[Difference] = field(default_factory=list)
-    allowances: set[Allowance] = field(default_factory=set)
+    tolerances: set[Tolerance] = field(default_factory=set)
     unwritten: list[Difference] = field(default_factory=list)  # excused, but the host may have used it
     is_unsteady: bool = False  # the baseline gives other results each time, with nothing varied

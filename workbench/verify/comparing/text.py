@@ -11,7 +11,7 @@ import numpy as np
 
 from workbench.text.changes import replacements
 from workbench.verify.comparing.numbers import PRINTED, SPREADS, compare_numbers
-from workbench.verify.comparing.result import INCIDENTAL, Allowance, Mismatch, Varied, Witnesses, results_of, worst
+from workbench.verify.comparing.result import INCIDENTAL, Mismatch, Tolerance, Varied, Witnesses, results_of, worst
 
 _NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?|(?i:inf|nan)\b)"
 _TOKEN = re.compile(rf"\s*(?:0[xX]\w+|\d\d:\d\d:\d\d(?:\.\d+)?|{_NUMBER}|\w+|\S)|\s+")
@@ -80,7 +80,7 @@ def rewritten(lines: Lines, before: Lines, after: Lines) -> Lines:
     ]
 
 
-def _incidental_cause(expected: str, found: str, others: Witnesses[str]) -> Allowance | None:
+def _incidental_cause(expected: str, found: str, others: Witnesses[str]) -> Tolerance | None:
     """A number that the clock changes only a little, as it does a date, may not be far off in the port either."""
     for varied, token in others:
         if varied in INCIDENTAL and token != expected:
@@ -107,7 +107,7 @@ def _differ_in_last_digit(one: str, other: str) -> bool:
 
 class _Comparer:
     def __init__(self, leeway: Leeway) -> None:
-        self.used: set[Allowance] = set()
+        self.used: set[Tolerance] = set()
         self._leeway = leeway
         # By the shape of their lines: a line's index, then the baseline's number, the port's, and the experiments'.
         self._numbers: dict[str, list[list[float]]] = defaultdict(list)
@@ -129,7 +129,7 @@ class _Comparer:
             elif one is None or other is None or None in samples or is_reshaped or is_unexplained:
                 yield Mismatch(index, is_doubtful=is_reshaped or any(each != ones[at] for _, each in tokens))
             elif self._leeway.is_derived and _differ_in_last_digit(ones[at], others[at]):
-                self.used.add(Allowance.ROUNDING)
+                self.used.add(Tolerance.ROUNDING)
             else:
                 self._numbers[shape_of(expected)].append([index, one, other, *(each or 0 for each in samples)])
 
@@ -177,7 +177,7 @@ def _sorted_in(span: slice, lines: Lines) -> Lines:
 
 
 def compare_lines(
-    expected: Lines, found: Lines, witnesses: Witnesses[Lines], leeway: Leeway, used: set[Allowance]
+    expected: Lines, found: Lines, witnesses: Witnesses[Lines], leeway: Leeway, used: set[Tolerance]
 ) -> Mismatch | None:
     mismatch = (comparer := _Comparer(leeway)).first_mismatch(expected, found, witnesses)
     if mismatch and len(expected) == len(found) and (span := _moved_span(expected, witnesses)):
@@ -185,7 +185,7 @@ def compare_lines(
         left = (comparer := _Comparer(leeway)).first_mismatch(
             _sorted_in(span, expected), _sorted_in(span, found), in_order
         )
-        comparer.used.add(Allowance.ORDER)
+        comparer.used.add(Tolerance.ORDER)
         known = set(expected)
         index = next((at for at in range(mismatch.index, len(found)) if found[at] not in known), mismatch.index)
         mismatch = left and replace(left, index=index)

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from workbench.emulator.retarget.sites import Site
 from workbench.verify.comparing.numbers import Values, number_types
 from workbench.verify.comparing.result import Parting
 from workbench.verify.events import TracedLaunch
-from workbench.verify.retarget.sites import Site
 
 # As runtime/core/trace.cpp writes and samples them.
 _WRITE = np.dtype(

@@ -1,0 +1,60 @@
+"""Fixes that give the AMD build one of the port's own headers."""
+
+import posixpath
+
+from workbench.cxx.conditions import is_unconditional
+from workbench.cxx.tokens import SourceFile
+from workbench.model import Edit, Fix, Safety
+from workbench.rules.api.context import Context
+from workbench.rules.api.editing import add_include_at_top
+from workbench.text.changes import is_supplied
+from workbench.toolkit import supplies
+from workbench.toolkit.contents import Provided
+from workbench.toolkit.parts import DIVISIBLE, cut_to
+
+
+def path_to(source: SourceFile, header: Provided, context: Context) -> str:
+    path = posixpath.join(context.compat.folder(source.path), header.file)
+    return posixpath.relpath(path, posixpath.dirname(source.path) or ".")
+
+
+def provide_header(source: SourceFile, header: Provided, context: Context, *edits: Edit, name: str = "") -> Fix:
+    """A dual port includes it from the names' header, and edits no source. `edits` include it some other way.
+
+    `name` is the one function that is needed, where that is known.
+    """
+    folder = context.compat.folder(source.path)
+    files = cut_to(folder, header.file, name)
+    if context.compat.has_shims(source):
+        files += (supplies.included(folder, header.file),)
+    elif not edits and not _is_included(source, header, context):
+        edits = (add_include_at_top(source, path_to(source, header, context), quoted=True),)
+    title = f"Supply {header.what} to the AMD build"
+    return Fix(title, Safety.of(header.look_at), edits, files, header.look_at)
+
+
+def has_header(source: SourceFile, header: Provided, context: Context, name: str = "") -> bool:
+    parts = cut_to(context.compat.folder(source.path), header.file, name) if header.file in DIVISIBLE else ()
+    return _is_included(source, header, context) and all(
+        is_supplied(each, context.tree.get(each.path)) for each in parts
+    )
+
+
+def include_for_both(source: SourceFile, header: Provided, context: Context) -> Fix:
+    """By its path, so that nvcc finds it too with the commands that it has."""
+    path = path_to(source, header, context)
+    is_there = any(each.header == path for each in source.includes)
+    edits = () if is_there else (add_include_at_top(source, path, quoted=True),)
+    files = supplies.with_its_includes(context.compat.folder(source.path), header.file)
+    return Fix(f"Supply {header.what}", Safety.SAFE, edits, files)
+
+
+def _is_included(source: SourceFile, header: Provided, context: Context) -> bool:
+    if context.compat.has_shims(source):
+        line = supplies.included(context.compat.folder(source.path), header.file)
+        return is_supplied(line, context.tree.get(line.path))
+    return any(
+        include.header == path_to(other, header, context) and is_unconditional(other, include.start)
+        for other in context.visible_from(source.path)
+        for include in other.includes
+    )

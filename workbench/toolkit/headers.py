@@ -1,0 +1,83 @@
+"""The texts of the whole toolkit's headers, for one release of HIP.
+
+Where HIPWB_PARSING is defined, each of their functions and macros is deprecated, with its header as the reason. So the
+compiler itself reports every use, also inside templates and of names that macros paste together.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from workbench.catalog.headers import HIP_RUNTIME, HIPCUB, INCLUDE_GUARDS, RUNTIME_HEADERS, THRUST_FOR_HIP
+from workbench.catalog.libraries import LIBRARIES, library_of
+from workbench.toolchain.hipcc import Toolchain
+from workbench.toolkit import supplies
+from workbench.toolkit.contents import ONLY_IN_BUILDS, PROVIDED, RUNTIME, WITH_OWN_RULE, provider_of
+from workbench.toolkit.supplies import NAMES_HEADER
+
+MARKS_HEADER = "marks.h"  # repeats the marks of the runtime's macros, which a precompiled header loses
+_ONLY_IN_CUB = ("cub", "config", "version", "util_arch", "util_debug", "util_device", "util_macro", "util_namespace")
+
+
+def _marks(file: str, macros: Iterable[str]) -> str:
+    """`final` reports where a project defines the macro anew."""
+    mark = '#ifdef {0}\n#pragma clang deprecated({0}, "hip_compat/{1}")\n#pragma clang final({0})\n#endif\n'
+    return f"#ifdef HIPWB_PARSING\n{''.join(mark.format(each, file) for each in macros)}#endif\n"
+
+
+def _marked(file: str, text: str) -> str:
+    marks = f'#undef HIPWB_USED\n#define HIPWB_USED HIPWB_MARK("hip_compat/{file}")\n'
+    last_include = max((each.end() for each in re.finditer(r'(?m)^#include ".*\n|^#pragma once\n', text)), default=0)
+    head, rest = text[:last_include], re.sub(r"\binline\b", "inline HIPWB_USED", text[last_include:])
+    return f"{head}{marks}{rest}"
+
+
+def _shims(toolchain: Toolchain) -> dict[str, str]:
+    pairs = {**RUNTIME_HEADERS, **{f"cub/{name}.cuh": HIPCUB for name in _ONLY_IN_CUB}}
+    pairs |= (pair for library in LIBRARIES for pair in library.headers.items())
+    pairs |= ((header, HIP_RUNTIME) for own in PROVIDED for header in own.stands_for)
+    for header in toolchain.headers:
+        if header.startswith("hipcub/"):
+            pairs[re.sub(r"\Ahip|hpp\Z", "", header) + "cuh"] = HIPCUB
+        elif header.startswith(THRUST_FOR_HIP):
+            pairs[header.replace("/hip/", "/cuda/")] = header
+    texts = {header: supplies.shim_text(header, hip) for header, hip in pairs.items()}
+    return texts | {header: supplies.libcu_shim("", header)[0].seed for header in supplies.LIBCU_HEADERS}
+
+
+def header_texts(toolchain: Toolchain, names: Mapping[str, str]) -> dict[str, str]:
+    """By their paths. `names` are CUDA's, each with its counterpart."""
+    texts = {name: supplies.header_text(name) for name in supplies.header_names()} | _shims(toolchain)
+    texts[NAMES_HEADER] += '#include "installed/macros.h"\n'
+    marks = {}
+    # As in CUDA, a library's names are free for a project that does not include its header.
+    by_library = defaultdict(list)
+    for cuda in (name for name in names if not provider_of(name)):
+        library = None if cuda.endswith("_st") else library_of(cuda)
+        by_library[library.key if library else "runtime"].append(cuda)
+    for library in LIBRARIES:
+        file, mapped = f"installed/{library.key}.h", by_library[library.key]
+        marks[file] = _marks(NAMES_HEADER, mapped)
+        texts[file] = "#pragma once\n" + "".join(f"{supplies.alias_line(each, names[each])}\n" for each in mapped)
+        texts[file] += "".join(f'#include "{key}.h"\n' for key in library.brings)
+        legacy = {"runtime": [NAMES_HEADER], "driver": ["cuda.h", "cudaGL.h"], "blas": ["cublas.h"]}
+        for header in (*library.headers, *legacy.get(library.key, ())):
+            texts[header] += f"#include <{file}>\n"
+    for own in PROVIDED:
+        for header in own.stands_for:
+            texts[header] += f"#include <{own.file}>\n"
+    for own in (each for each in PROVIDED if each.part_of):
+        included = f"#include <{own.file}>\n"
+        guarded = f"#ifndef HIPWB_PARSING\n{included}#endif\n" if own in ONLY_IN_BUILDS else included
+        texts[NAMES_HEADER if own.part_of == RUNTIME else own.part_of] += guarded
+        if own not in WITH_OWN_RULE:
+            defined = re.findall(r"(?m)^#define (?!HIP_COMPAT_|HIPBLAS_USE|ROCM_)(\w+)", texts[own.file])
+            marks[own.file] = _marks(own.file, (name for name in defined if name not in toolchain.names))
+            texts[own.file] = _marked(own.file, texts[own.file])
+    for macro, (header, _, _) in INCLUDE_GUARDS.items():
+        texts[header or NAMES_HEADER] += f"#define {macro}\n"
+    texts |= {file: texts[file] + each for file, each in marks.items()}
+    early = ("installed/runtime.h", *(own.file for own in PROVIDED if own.part_of == RUNTIME))
+    texts[MARKS_HEADER] = "".join(marks.get(file, "") for file in early)
+    # A project's warnings are not for these.
+    return {file: f"#pragma GCC system_header\n{text}" for file, text in texts.items()}

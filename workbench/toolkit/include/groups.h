@@ -1,0 +1,191 @@
+// CUDA's cooperative groups, for the AMD build: tiles of up to 32 lanes, with their votes, reductions and scans.
+// HIP's own lack the last three, and their coalesced groups span a whole wavefront.
+#pragma once
+
+#ifdef __HIP__
+#include <hip/hip_runtime.h>
+
+// Read before the macro below, so that including it later does no harm.
+#if __has_include(<hip/hip_cooperative_groups.h>)
+#include <hip/hip_cooperative_groups.h>
+#endif
+
+#include "warp.h"
+
+#define cooperative_groups hip_compat_groups
+
+namespace cooperative_groups {
+
+class thread_group {
+ public:
+  __device__ unsigned size() const { return size_; }
+  __device__ unsigned num_threads() const { return size_; }
+  __device__ unsigned thread_rank() const { return rank_; }
+  __device__ void sync() const {
+    if (lanes_) hip_compat::sync_lanes();
+    else __syncthreads();
+  }
+  // The lanes of the warp that belong to the group; none for a whole block.
+  __device__ unsigned lanes() const { return lanes_; }
+
+ protected:
+  __device__ thread_group(unsigned rank, unsigned size, unsigned lanes) : rank_(rank), size_(size), lanes_(lanes) {}
+
+ private:
+  unsigned rank_, size_, lanes_;
+};
+
+struct thread_block : thread_group {
+  __device__ thread_block() : thread_group(thread_rank(), size(), 0) {}
+  __device__ static unsigned size() { return blockDim.x * blockDim.y * blockDim.z; }
+  __device__ static unsigned num_threads() { return size(); }
+  __device__ static unsigned thread_rank() { return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z); }
+  __device__ static void sync() { __syncthreads(); }
+  // The whole wait is in the second half.
+  struct arrival_token {};
+  __device__ static arrival_token barrier_arrive() { return {}; }
+  __device__ static void barrier_wait(arrival_token &&) { sync(); }
+  __device__ static dim3 group_index() { return dim3(blockIdx.x, blockIdx.y, blockIdx.z); }
+  __device__ static dim3 thread_index() { return dim3(threadIdx.x, threadIdx.y, threadIdx.z); }
+  __device__ static dim3 group_dim() { return dim3(blockDim.x, blockDim.y, blockDim.z); }
+  __device__ static dim3 dim_threads() { return group_dim(); }
+};
+
+struct grid_group {
+  __device__ static unsigned long long num_blocks() { return 1ull * gridDim.x * gridDim.y * gridDim.z; }
+  __device__ static unsigned long long block_rank() { return blockIdx.x + gridDim.x * (blockIdx.y + 1ull * gridDim.y * blockIdx.z); }
+  __device__ static unsigned long long size() { return num_blocks() * thread_block::size(); }
+  __device__ static unsigned long long num_threads() { return size(); }
+  __device__ static unsigned long long thread_rank() { return block_rank() * thread_block::size() + thread_block::thread_rank(); }
+  __device__ static dim3 block_index() { return thread_block::group_index(); }
+  __device__ static dim3 group_dim() { return dim3(gridDim.x, gridDim.y, gridDim.z); }
+  __device__ static dim3 dim_blocks() { return group_dim(); }
+  __device__ static bool is_valid() { return __ockl_grid_is_valid(); }
+  __device__ static void sync() { __ockl_grid_sync(); }
+  struct arrival_token {};
+  __device__ static arrival_token barrier_arrive() { return {}; }
+  __device__ static void barrier_wait(arrival_token &&) { sync(); }
+};
+
+// Any lanes of one warp. Their ranks follow their order.
+class coalesced_group : public thread_group {
+ public:
+  __device__ explicit coalesced_group(unsigned lanes, unsigned meta_rank = 0, unsigned meta_size = 1)
+      : thread_group(__popc(lanes & ((1u << hip_compat::lane()) - 1)), __popc(lanes), lanes),
+        meta_rank_(meta_rank), meta_size_(meta_size) {}
+  __device__ unsigned meta_group_rank() const { return meta_rank_; }
+  __device__ unsigned meta_group_size() const { return meta_size_; }
+
+  template <class T> __device__ T shfl(T value, unsigned rank) const {
+    unsigned rest = lanes();
+    for (rank %= size(); rank; rank--) rest &= rest - 1;
+    return hip_compat::from_lane(value, __ffs(rest) - 1);
+  }
+  template <class T> __device__ T shfl_up(T value, unsigned delta) const {
+    return shfl(value, thread_rank() < delta ? thread_rank() : thread_rank() - delta);
+  }
+  template <class T> __device__ T shfl_down(T value, unsigned delta) const {
+    return shfl(value, thread_rank() + delta < size() ? thread_rank() + delta : thread_rank());
+  }
+  __device__ int any(int vote) const { return __any_sync(lanes(), vote); }
+  __device__ int all(int vote) const { return __all_sync(lanes(), vote); }
+  __device__ unsigned ballot(int vote) const { return by_rank(hip_compat::ballot(vote)); }
+  template <class T> __device__ unsigned match_any(T value) const { return by_rank(hip_compat::match(lanes(), value)); }
+  template <class T> __device__ unsigned match_all(T value, int &all_same) const {
+    return by_rank(__match_all_sync(lanes(), value, &all_same));
+  }
+
+ private:
+  __device__ unsigned by_rank(unsigned by_lane) const {
+    unsigned first = __ffs(lanes()) - 1, packed = 0, rank = 0;
+    if ((lanes() >> first & ((lanes() >> first) + 1)) == 0) return (by_lane & lanes()) >> first;  // neighbours
+    for (unsigned rest = lanes(); rest; rest &= rest - 1) packed |= unsigned((by_lane & rest & -rest) != 0) << rank++;
+    return packed;
+  }
+  unsigned meta_rank_, meta_size_;
+};
+
+template <unsigned Size, class Parent = void> struct thread_block_tile : coalesced_group {
+  static_assert(Size <= 32 && (Size & (Size - 1)) == 0, "a tile has 1, 2, 4, 8, 16 or 32 lanes");
+  __device__ thread_block_tile(unsigned meta_rank, unsigned meta_size)
+      : coalesced_group(~0u >> (32 - Size) << (hip_compat::lane() & -Size), meta_rank, meta_size) {}
+  template <class Other> __device__ thread_block_tile(const thread_block_tile<Size, Other> &tile) : coalesced_group(tile) {}
+  __host__ __device__ static constexpr unsigned size() { return Size; }
+  __host__ __device__ static constexpr unsigned num_threads() { return Size; }
+  __device__ static unsigned thread_rank() { return hip_compat::lane() % Size; }
+  template <class T> __device__ T shfl(T value, int rank) const { return hip_compat::shfl(value, rank, Size); }
+  template <class T> __device__ T shfl_up(T value, unsigned delta) const { return hip_compat::shfl_up(value, delta, Size); }
+  template <class T> __device__ T shfl_down(T value, unsigned delta) const { return hip_compat::shfl_down(value, delta, Size); }
+  template <class T> __device__ T shfl_xor(T value, unsigned bits) const { return hip_compat::shfl_xor(value, bits, Size); }
+};
+
+__device__ inline grid_group this_grid() { return {}; }
+__device__ inline thread_block this_thread_block() { return {}; }
+__device__ inline thread_block_tile<1> this_thread() { return {0, 1}; }
+__device__ inline coalesced_group coalesced_threads() { return coalesced_group(hip_compat::ballot(true)); }
+
+template <unsigned Size, class Parent> __device__ inline thread_block_tile<Size, Parent> tiled_partition(const Parent &parent) {
+  return {parent.thread_rank() / Size, (parent.size() + Size - 1) / Size};
+}
+__device__ inline coalesced_group tiled_partition(const thread_group &parent, unsigned size) {
+  unsigned tile = parent.thread_rank() / size;
+  unsigned lanes = parent.lanes() ? hip_compat::match(parent.lanes(), tile) : ~0u >> (32 - size) << (hip_compat::lane() & -size);
+  return coalesced_group(lanes, tile, (parent.size() + size - 1) / size);
+}
+template <class Label> __device__ inline coalesced_group labeled_partition(const coalesced_group &parent, Label label) {
+  unsigned lanes = hip_compat::match(parent.lanes(), label), first = lanes & -lanes;
+  unsigned firsts = __ballot_sync(parent.lanes(), first == 1u << hip_compat::lane());
+  return coalesced_group(lanes, __popc(firsts & (first - 1)), __popc(firsts));
+}
+__device__ inline coalesced_group binary_partition(const coalesced_group &parent, bool side) {
+  unsigned lanes = __ballot_sync(parent.lanes(), side) ^ (side ? 0 : parent.lanes());
+  return lanes == parent.lanes() ? coalesced_group(lanes) : coalesced_group(lanes, side, 2);
+}
+
+template <class Group> __device__ inline void sync(const Group &group) { group.sync(); }
+template <class Group> __device__ inline void synchronize(const Group &group) { group.sync(); }
+template <class Group> __device__ inline auto thread_rank(const Group &group) -> decltype(group.thread_rank()) { return group.thread_rank(); }
+template <class Group> __device__ inline auto group_size(const Group &group) -> decltype(group.size()) { return group.size(); }
+
+template <class Group, class Function, class... Arguments>
+__device__ inline void invoke_one(const Group &group, Function &&function, Arguments &&...arguments) {
+  if (group.thread_rank() == 0) function(static_cast<Arguments &&>(arguments)...);
+}
+template <class Group, class Function, class... Arguments>
+__device__ inline auto invoke_one_broadcast(const Group &group, Function &&function, Arguments &&...arguments) {
+  decltype(function(static_cast<Arguments &&>(arguments)...)) result{};
+  if (group.thread_rank() == 0) result = function(static_cast<Arguments &&>(arguments)...);
+  return group.shfl(result, 0);
+}
+
+template <class T> struct plus { __device__ T operator()(T a, T b) const { return a + b; } };
+template <class T> struct less { __device__ T operator()(T a, T b) const { return b < a ? b : a; } };
+template <class T> struct greater { __device__ T operator()(T a, T b) const { return a < b ? b : a; } };
+template <class T> struct bit_and { __device__ T operator()(T a, T b) const { return a & b; } };
+template <class T> struct bit_or { __device__ T operator()(T a, T b) const { return a | b; } };
+template <class T> struct bit_xor { __device__ T operator()(T a, T b) const { return a ^ b; } };
+
+template <class Group, class T, class Op = plus<T>> __device__ inline T inclusive_scan(const Group &group, T value, Op op = {}) {
+  for (unsigned delta = 1; delta < group.size(); delta *= 2) {
+    T below = group.shfl_up(value, delta);
+    if (group.thread_rank() >= delta) value = op(below, value);
+  }
+  return value;
+}
+template <class Group, class T, class Op = plus<T>> __device__ inline T exclusive_scan(const Group &group, T value, Op op = {}) {
+  T below = group.shfl_up(inclusive_scan(group, value, op), 1);
+  return group.thread_rank() ? below : T{};
+}
+
+template <unsigned Size, class Parent, class T, class Op>
+__device__ inline auto reduce(const thread_block_tile<Size, Parent> &tile, T value, Op op) -> decltype(op(value, value)) {
+  decltype(op(value, value)) total = value;
+  for (unsigned bits = Size / 2; bits; bits /= 2) total = op(total, tile.shfl_xor(total, bits));
+  return total;
+}
+template <class T, class Op> __device__ inline T reduce(const coalesced_group &group, T value, Op op) {
+  return hip_compat::fold(group.lanes(), value, op);
+}
+
+}  // namespace cooperative_groups
+#endif

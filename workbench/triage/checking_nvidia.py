@@ -1,0 +1,59 @@
+"""Asks nvcc whether a fix breaks or changes what it compiles."""
+
+import os
+import posixpath
+import re
+import shlex
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from workbench.rules.api.context import Context
+from workbench.sandbox.sandbox import Sandbox, Sandboxes
+from workbench.text.changes import Change
+from workbench.text.file import decode
+from workbench.triage import scratch
+from workbench.triage.compile_check import Check, Shown
+from workbench.triage.scratch import Compilation
+
+# A fix that adds a line has not changed the code of those below it.
+_FLAGS = ("-w", "-x", "cu", "--extended-lambda", "--expt-relaxed-constexpr", "-DNDEBUG", "-U__LINE__", "-D__LINE__=0")
+_NO_PART_OF_THE_CODE = re.compile(r"(?m)^#(?: \d|line).*|^//.*|(?<=_)[0-9a-f]{8}(?=_)|_cu_[0-9a-f]{8}(?:_\d+)?|\s+")
+
+
+def _output(context: Context, compilation: Compilation, sandbox: Sandbox, action: str) -> tuple[str | None, str]:
+    """What it makes, or else its first error."""
+    root = context.tree.root
+    folders = [root / posixpath.dirname(compilation.unit), *map(Path, compilation.flags.include_folders)]
+    inside = [os.path.relpath(each, root) for each in folders if each.is_relative_to(root)]
+    includes = (f"-I{each}" for each in (*inside, *map(str, folders)) if "hip_compat" not in each)
+    macros = (each for each in compilation.flags.others if re.match(r"-[DU](?!USE_HIP|__HIP)|-std=c\+\+2", each))
+    # Like hipcc, nvcc hands its arguments to a shell.
+    words = [*filter(scratch.is_plain, (*includes, *macros)), *_FLAGS, action, f"./{compilation.unit}", "-o", "made"]
+    status, output = sandbox.run(shlex.join(["nvcc", *words]))
+    if status:
+        lines = output.splitlines() or [f"exit status {status}"]
+        return None, next((each for each in lines if "error" in each), lines[-1]).removeprefix("./")
+    return _NO_PART_OF_THE_CODE.sub("", decode((sandbox.root / "made").read_bytes()).replace(sandbox.prefix, "")), ""
+
+
+def check_with_nvcc(
+    context: Context, compilation: Compilation, sandboxes: Sandboxes, changes: Sequence[Change]
+) -> Check:
+    if not shutil.which("nvcc"):
+        return Check(Shown.NOT_CHECKED, "it is not installed")
+    if not scratch.is_plain(compilation.unit):
+        return Check(Shown.NOT_CHECKED, "it is not safe with such a file name")
+    here = sandboxes.without_launcher()  # nvcc is this machine's
+    with (
+        scratch.sandbox_for(context, compilation, here, ()) as original,
+        scratch.sandbox_for(context, compilation, here, changes) as fixed,
+    ):
+        for action, if_same in (("-E", Shown.SAME_TEXT), ("-ptx", Shown.SAME_PTX)):
+            before, why_not = _output(context, compilation, original, action)
+            if before is None:
+                return Check(Shown.NOT_CHECKED, f"it refuses the file as it is ({why_not})")
+            after, error = _output(context, compilation, fixed, action)
+            if after is None or after == before:
+                return Check(Shown.CAUSES_ERROR, error) if after is None else Check(if_same)
+    return Check(Shown.CHANGES_CODE)
