@@ -12,13 +12,14 @@ from workbench.toolkit.options import DROPPED, REFUSED
 PAGE = Path(__file__).parents[1] / "docs/gaps.md"
 _ESCAPED_BAR = r"\|"
 # Of nvcc 13's headers. The product says so wherever a compiler misses one, and a test keeps these lists whole.
-PROPERTIES_NOT_IN_HIP = """sparseCudaArraySupported deferredMappingCudaArraySupported deviceNumaConfig deviceNumaId
-    mpsEnabled hostNumaId gpuPciDeviceID gpuPciSubsystemID hostNumaMultinodeIpcSupported""".split()
-INTERNALS = """CUDART_DEVICE CUDARTAPI_CDECL CUDART_DBL2INT_CVT CUDART_REMQUO_BITS_F CUDART_REMQUO_MASK_F
-    CUDART_TRIG_PLOSS CUDART_TRIG_PLOSS_F CUDART_SQRT_HALF_HI_F CUDART_SQRT_HALF_LO_F __annotate__ __location__ __thread__
-    __import__ __export__ __tile__ __tile_global__ __tile_builtin__ __block_size__ __cudart_builtin__
-    __device_builtin_surface_type__ __device_builtin_texture_type__ get_type thread_group_base
-    cuda_stdint.h cudart_platform.h fatbinary_section.h cuda_pipeline_helpers.h""".split()
+_PROPERTIES = """sparseCudaArraySupported deferredMappingCudaArraySupported deviceNumaConfig deviceNumaId
+    mpsEnabled hostNumaId gpuPciDeviceID gpuPciSubsystemID hostNumaMultinodeIpcSupported"""
+_INTERNALS = """CUDART_DEVICE CUDARTAPI_CDECL CUDART_DBL2INT_CVT CUDART_REMQUO_BITS_F CUDART_REMQUO_MASK_F
+    CUDART_TRIG_PLOSS CUDART_TRIG_PLOSS_F CUDART_SQRT_HALF_HI_F CUDART_SQRT_HALF_LO_F __annotate__ __location__
+    __thread__ __import__ __export__ __tile__ __tile_global__ __tile_builtin__ __block_size__
+    __cudart_builtin__ __device_builtin_surface_type__ __device_builtin_texture_type__ get_type thread_group_base
+    cuda_stdint.h cudart_platform.h fatbinary_section.h cuda_pipeline_helpers.h"""
+PROPERTIES_NOT_IN_HIP, INTERNALS = _PROPERTIES.split(), _INTERNALS.split()
 _TEMPLATE = """\
 # What a port lacks
 
@@ -94,7 +95,9 @@ def page() -> str:
     gaps = (f"| {each.what} | `{each.names.replace('|', _ESCAPED_BAR)}` | {each.advice} |\n" for each in GAPS)
     return _TEMPLATE.format(
         gaps="".join(gaps),
-        headers="".join(f"| {each.what} | `{each.headers.replace('|', _ESCAPED_BAR)}` | {each.advice} |\n" for each in BY_HAND),
+        headers="".join(
+            f"| {each.what} | `{each.headers.replace('|', _ESCAPED_BAR)}` | {each.advice} |\n" for each in BY_HAND
+        ),
         internals=_quoted(INTERNALS),
         properties=_quoted(PROPERTIES_NOT_IN_HIP),
         refused=_options(REFUSED),

@@ -154,7 +154,7 @@ def test_a_host_compiler_gets_rocm_and_its_run_path_in_place_of_the_toolkits(por
     commands = recorded(port, Vendor.AMD, tmp_path).commands
     (linked,) = filter(None, map(link_of, commands))
     assert (linked.libraries, linked.run_paths) == ({"amdhip64", "m"}, (f"{tmp_path}/rocm/lib",))
-    assert not [word for command in commands for word in command.words if "/cuda" in word]
+    assert not [word for command in commands for word in command.words if "/cuda" in word and "hip_compat" not in word]
 
 
 @pytest.mark.parametrize("style", ["dual", "convert"])

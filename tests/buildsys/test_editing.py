@@ -114,7 +114,7 @@ def test_a_recipe_for_nvidia_alone_gets_nothing(project_of):
 
 def test_a_makefiles_commands(project_of):
     project = project_of("Makefile", "F = -std=c++17 -g\nt.o:\n\tcc $(F) -c t.c\n%.o: %.cu gone.h\n\tcc $<\n")
-    for_c, other = project.command_at(3), project.command_at(5)
+    for_c, other = project.commands()
     assert (for_c.phase, other.phase) == (Phase.COMPILE, Phase.LINK)
     assert for_c.arguments[1].values == ["-std=c++17", "-g"]
     assert project.missing_prerequisite("a.o").text == "gone.h"

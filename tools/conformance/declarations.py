@@ -121,11 +121,15 @@ def macros() -> set[str]:
         Path(folder, "all.cu").write_text(f"#include <cuda.h>\n#include <math_constants.h>\n{INCLUDES}")
         command = ["nvcc", "-arch=sm_90", "-E", "-Xcompiler", "-dD", "all.cu"]
         text = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
-    names, is_nvidias = set(), False
+    names, is_nvidias = set[str](), False
     for file, directive, name in re.findall(r'(?m)^# \d+ "(.*?)"|^#(define|undef) (\w+)', text):
         is_nvidias = "/bin/../" in file and "/nv/" not in file if file else is_nvidias
         names = names - {name} if directive == "undef" else names | {name} if name and is_nvidias else names
-    return {name for name in names if re.fullmatch(r"(?:cu|CU)\w+|__[a-z_]+[a-z]__", name) and not name.endswith(("_h__", "_H_"))}
+    return {
+        name
+        for name in names
+        if re.fullmatch(r"(?:cu|CU)\w+|__[a-z_]+[a-z]__", name) and not name.endswith(("_h__", "_H_"))
+    }
 
 
 def device_properties() -> list[str]:

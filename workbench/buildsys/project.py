@@ -223,6 +223,10 @@ class Project(ABC):
         """Where a person would add to it."""
         return None
 
+    def commands(self) -> list[Command]:
+        """Those that the AMD build may run."""
+        return []
+
     def command_at(self, line: int) -> Command | None:
         return None
 

@@ -16,6 +16,7 @@ from workbench.toolkit.contents import ONLY_IN_BUILDS, PROVIDED, RUNTIME, WITH_O
 from workbench.toolkit.supplies import NAMES_HEADER
 
 MARKS_HEADER = "marks.h"  # repeats the marks of the runtime's macros, which a precompiled header loses
+_HIPS = {"cuda_fp16.h": "hip/hip_fp16.h", "cuComplex.h": "hip/hip_complex.h", "cublas_v2.h": "hipblas/hipblas.h"}
 _ONLY_IN_CUB = ("cub", "config", "version", "util_arch", "util_debug", "util_device", "util_macro", "util_namespace")
 
 
@@ -71,6 +72,8 @@ def header_texts(toolchain: Toolchain, names: Mapping[str, str]) -> dict[str, st
         guarded = f"#ifndef HIPWB_PARSING\n{included}#endif\n" if own in ONLY_IN_BUILDS else included
         texts[NAMES_HEADER if own.part_of == RUNTIME else own.part_of] += guarded
         if own not in WITH_OWN_RULE:
+            if hip := _HIPS.get(own.part_of):  # for code that has HIP's spelling already
+                texts[hip] = texts.get(hip, f"#include_next <{hip}>\n") + f"#ifdef HIPWB_PARSING\n{included}#endif\n"
             defined = re.findall(r"(?m)^#define (?!HIP_COMPAT_|HIPBLAS_USE|ROCM_)(\w+)", texts[own.file])
             marks[own.file] = _marks(own.file, (name for name in defined if name not in toolchain.names))
             texts[own.file] = _marked(own.file, texts[own.file])

@@ -59,10 +59,10 @@ class Toolkit:
         }
         return contents.with_texts(changed | self.in_place_of_ports(contents.files))
 
-    def in_place_of_ports(self, paths: Iterable[str]) -> dict[str, str]:
+    def in_place_of_ports(self, paths: Iterable[str], include: str = "") -> dict[str, str]:
         """Texts for the files of a port's hip_compat/, with which no edit there can reach a build on the toolkit."""
         names = {path: path.rpartition(f"{COMPAT_FOLDER}/")[2] for path in paths if is_compat(path)}
-        there = self.toolchain.launcher.there(self.include)
+        there = include or self.toolchain.launcher.there(self.include)
         texts = {
             path: f'#include "{there}/{name}"\n' for path, name in names.items() if (self.include / name).is_file()
         }

@@ -39,6 +39,6 @@ class CompatLayout:
         """A file that is HIP already has no CUDA spelling to keep."""
         return self._style is Style.CONVERT or source.derive(is_hip)
 
-    def has_shims(self, source: SourceFile) -> bool:
+    def has_stand_ins(self, source: SourceFile) -> bool:
         """Whether its CUDA headers and names reach HIP through hip_compat/."""
         return not (self._is_torch or self.renames_in_place(source))

@@ -180,6 +180,9 @@ class MakeProject(Project):
         used = (REFERENCE.findall(each.value) for each in statements)
         return any(variable in names and not compilers.isdisjoint(names[: names.index(variable)]) for names in used)
 
+    def commands(self) -> list[Command]:
+        return list(map(self._command, self._recipes()))
+
     def command_at(self, line: int) -> Command | None:
         recipe = self._recipe_at(self.file.line_span(line)[0])
         return self._command(recipe) if recipe else None

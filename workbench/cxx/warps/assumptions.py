@@ -166,8 +166,8 @@ def shuffle_widths(definition: Definition, width: int) -> Iterator[Assumption]:
                 yield Assumption(definition, start, end, Kind.SHUFFLE_WIDTH, width)
 
 
-def launch_shapes(host: Definition) -> Iterator[Assumption]:
-    """A 32 by which a function that launches the kernel counts. The IR tells whether it reaches the launch."""
-    for factor in host.find(r"[*/]\s*(\w+)|(\w+)(?=\s*\*)|<<<[^;,]*,\s*(\w+)\s*[>,]|dim3[\s\w]*\(\s*(\w+)\s*,"):
-        if host.value(factor[factor.lastindex or 0]) == 32:
-            yield Assumption(host, *factor.span(), Kind.LAUNCH_SHAPE)
+def launch_shapes(host: Definition, least: int = 32) -> Iterator[Assumption]:
+    """A number up to 32 by which a function that launches the kernel counts. The IR tells whether that matters."""
+    for factor in host.find(r"(?=(?:[*/]|<<<[^;,]*,|dim3[\s\w]*\((?:\s*\w+\s*,)??)\s*(\d+|[A-Zk]\w+)|\b(\w+)\s*\*)"):
+        if least <= (host.value(factor[factor.lastindex or 0]) or 0) <= 32:
+            yield Assumption(host, factor.start(), factor.end(factor.lastindex or 0), Kind.LAUNCH_SHAPE)

@@ -70,7 +70,9 @@ class Kernel:
 
     @cached_property
     def launches_for_32(self) -> list[Assumption]:
-        return [use for host in self.launchers for use in assumptions.launch_shapes(host)]
+        """Where the host asks for the width, 17 warps of 64 lanes are too many for a block."""
+        least = 17 if self.host_widths else 32
+        return [use for host in self.launchers for use in assumptions.launch_shapes(host, least)]
 
     @cached_property
     def is_cuda(self) -> bool:

@@ -27,11 +27,13 @@ def parse(
     if context.toolchain is None or why_no_parsing(context.toolchain):
         return None
     has_runtime = path.endswith(GPU_SUFFIXES) or (is_precompiled and _includes_runtime(path, context))
-    unsaved = {str(context.tree.root / change.path): change.after or "" for change in changes}
-    toolkit = installed(context.toolchain, writable_user_cache(), context.policy.names).include
+    toolkit = installed(context.toolchain, writable_user_cache(), context.policy.names)
+    texts = {change.path: change.after or "" for change in changes}
+    texts |= toolkit.in_place_of_ports([*context.tree.compat_files, *texts], str(toolkit.include))
+    unsaved = {str(context.tree.root / path): text for path, text in texts.items()}
     flags = [*context.flags.flags(path).words, *more_flags]
     first = IMPLICIT_HEADER if has_runtime else None
-    parser = Parser(context.toolchain, context.targets[0], flags, toolkit, unsaved, first, is_precompiled)
+    parser = Parser(context.toolchain, context.targets[0], flags, toolkit.include, unsaved, first, is_precompiled)
     return ParsedUnit(path, context.tree, parser)
 
 

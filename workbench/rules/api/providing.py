@@ -25,7 +25,7 @@ def provide_header(source: SourceFile, header: Provided, context: Context, *edit
     """
     folder = context.compat.folder(source.path)
     files = cut_to(folder, header.file, name)
-    if context.compat.has_shims(source):
+    if context.compat.has_stand_ins(source):
         files += (supplies.included(folder, header.file),)
     elif not edits and not _is_included(source, header, context):
         edits = (add_include_at_top(source, path_to(source, header, context), quoted=True),)
@@ -50,7 +50,7 @@ def include_for_both(source: SourceFile, header: Provided, context: Context) -> 
 
 
 def _is_included(source: SourceFile, header: Provided, context: Context) -> bool:
-    if context.compat.has_shims(source):
+    if context.compat.has_stand_ins(source):
         line = supplies.included(context.compat.folder(source.path), header.file)
         return is_supplied(line, context.tree.get(line.path))
     return any(

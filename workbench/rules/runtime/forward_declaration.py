@@ -54,7 +54,7 @@ class ForwardDeclaration(Rule):
         for tag, match in firsts.items():
             hip, at = name.hip if (name := context.cuda.catalog.get(tag)) else None, match.start()
             # The libraries' handles are void *. Where names are converted, the others are renamed like any name.
-            is_done = f"#define {tag} " in source.text or (hip and not context.compat.has_shims(source))
+            is_done = f"#define {tag} " in source.text or (hip and not context.compat.has_stand_ins(source))
             if not (is_done or context.preprocessor.is_nvidia_only(source, at)):
                 edit = source.insert_lines(at, f"#ifdef __HIP_PLATFORM_AMD__\n#define {tag} {hip}\n#endif\n")
                 fix = Fix(self.commit_title, Safety.SAFE, (edit,) if hip else _as_void(source, tag))

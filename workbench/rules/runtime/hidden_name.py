@@ -83,10 +83,10 @@ class HiddenName(Rule):
     def _unmapped(self, use: Use, included: Sequence[str], context: Context) -> Iterator[Finding]:
         """A library's name goes into the shim for its header, which a build without the library does not include."""
         name, folder = context.cuda.catalog[use.name], context.compat.folder(use.source.path)
-        line, has_shims = supplies.alias_line(name.cuda, name.hip or ""), context.compat.has_shims(use.source)
-        headers = [pair for pair in name.library.headers.items() if has_shims and pair[0] in included]
+        line, has_stand_ins = supplies.alias_line(name.cuda, name.hip or ""), context.compat.has_stand_ins(use.source)
+        headers = [pair for pair in name.library.headers.items() if has_stand_ins and pair[0] in included]
         lines = [supplies.shim_line(folder, *pair, line) for pair in headers] or [supplies.names_line(folder, line)]
-        edits = () if has_shims else include_for_both(use.source, NAMES, context).edits
+        edits = () if has_stand_ins else include_for_both(use.source, NAMES, context).edits
         is_mapped = not edits and all(is_supplied(each, context.tree.get(each.path)) for each in lines)
         if context.installed.can_use(name) and not is_mapped:
             title, look_at = f"Map {name.cuda} in the AMD build", name.library.look_at

@@ -45,6 +45,7 @@ class ImplicitInclude(Rule):
             #include <cstddef> // <- here
             __global__ void twice(float *weights) { weights[threadIdx.x] *= 2; }
             """,
+            files={"Makefile": "main.o:\n\thipcc -Ihip_compat --offload-arch=gfx90a -c main.cu\n"},
             becomes="weight.\n\n#include <cuda_runtime.h>\n#include <cstddef>",
         ),
         Failure(

@@ -63,7 +63,7 @@ class IncludeGuard(Rule):
 
 def _fix(source: SourceFile, test: re.Match[str], context: Context) -> Fix | None:
     header, hip_header, hip_guard = INCLUDE_GUARDS[test[0]]
-    if not context.compat.has_shims(source):
+    if not context.compat.has_stand_ins(source):
         is_known = hip_guard and not context.is_torch and not re.search(rf"define\s+{test[0]}", source.code)
         return Fix(_TITLE, Safety.SAFE, (source.edit(*test.span(), hip_guard),)) if is_known else None
     folder, line = context.compat.folder(source.path), f"#define {test[0]}"

@@ -91,11 +91,11 @@ def _fix(source: SourceFile, include: Include, context: Context) -> Fix | None:
         # Groups come with the rest of the conversion to 32-lane warps, and never alone.
         file = "" if header is GROUPS else header.file
         fix = replace(provide_header(source, header, context), edits=()) if file else Fix(title, Safety.SAFE)
-        if context.compat.has_shims(source):
+        if context.compat.has_stand_ins(source):
             return replace(fix, supplies=fix.supplies + supplies.shim(folder, include.header, HIP_RUNTIME))
     else:
         return None
-    if context.compat.has_shims(source):
+    if context.compat.has_stand_ins(source):
         return fix
     quoted = f'"{posixpath.relpath(posixpath.join(folder, file), posixpath.dirname(source.path) or ".")}"'
     if context.is_torch:

@@ -51,9 +51,9 @@ class MixedWarpWidth(WarpRule):
             #include <cuda_runtime.h>
             __global__ void clear(float *rows) { rows[threadIdx.y * warpSize + threadIdx.x] = 0; }
             void clear_all(float *rows, const cudaDeviceProp *gpu) {
-              const int lanes = gpu->warpSize;
+              const int lanes = gpu->warpSize; // <- here
               dim3 block(lanes, 24);
-              clear<<<1, block>>>(rows); // <- here
+              clear<<<1, block>>>(rows);
             }
             """,
             becomes="const int lanes = CUDA_WARP_LANES;",
@@ -134,14 +134,12 @@ class MixedWarpWidth(WarpRule):
         if kernel.widths and (assumed := kernel.assumptions_of_32):
             near = [use for use in kernel.widths if use.definition is assumed[0].definition] or kernel.widths
             yield _hazard(near[0], assumed, f"{describe(assumed[0], kernel)}, but {near[0].text} may be 64")
-        elif (scaling := [use for use in kernel.widths if _scales(use)]) and (assumed := kernel.launches_for_32):
-            first = next((use for use in scaling if "blockIdx" in use.before + use.after), scaling[0])
-            yield _hazard(
-                first, assumed, f"{kernel.entry.name} counts by {first.text}, but is launched for warps of 32"
-            )
         elif kernel.host_widths and (assumed := kernel.assumptions_of_32 or kernel.launches_for_32):
             host = kernel.host_widths[0]
             yield _hazard(host, assumed, f"the host asks for the warp's width, but {kernel.entry.name} counts on 32")
+        elif (scaling := [use for use in kernel.widths if _scales(use)]) and (assumed := kernel.launches_for_32):
+            first = next((use for use in scaling if "blockIdx" in use.before + use.after), scaling[0])
+            yield _hazard(first, assumed, f"the kernel counts by {first.text}, but is launched for warps of 32")
 
 
 def _counts(numbering: Numbering) -> str:
