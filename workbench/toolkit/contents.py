@@ -137,7 +137,7 @@ _BEGINNINGS = ("__", "cu", "CU", "hipC", "nv_bf", "atomic", "surf")  # of nearly
 
 
 @cache
-def _declared() -> dict[str, dict[Provided, bool]]:
+def declared() -> dict[str, dict[Provided, bool]]:
     """For each name, the headers that have it, and whether they replace a function of HIP's."""
     found: dict[str, dict[Provided, bool]] = defaultdict(dict)
     for header in (each for each in PROVIDED if each.file in DIVISIBLE or (each.part_of and each not in WITH_OWN_RULE)):
@@ -149,11 +149,11 @@ def _declared() -> dict[str, dict[Provided, bool]]:
 
 def declarers_of(name: str) -> list[Provided]:
     """Also those that only add an overload, for which the name is no reason to provide them."""
-    return list(_declared().get(in_hip_spelling(name), ()))
+    return list(declared().get(name) or declared().get(in_hip_spelling(name), {}))
 
 
 def replaces_hips(header: Provided, name: str) -> bool:
-    return _declared().get(in_hip_spelling(name), {}).get(header, False)
+    return declared().get(in_hip_spelling(name), {}).get(header, False)
 
 
 @cache
@@ -174,7 +174,7 @@ def provider_of(name: str) -> Provided | None:
 @cache
 def _patterns() -> list[re.Pattern[str]]:
     """One pattern for all would be tried at every word. A plain name, such as jn, counts only where it is called."""
-    plain = [name for name in _declared() if name.isidentifier() and not name.startswith((*_BEGINNINGS, "hip", "HIP"))]
+    plain = [name for name in declared() if name.isidentifier() and not name.startswith((*_BEGINNINGS, "hip", "HIP"))]
     called = "|".join(name for name in plain if provider_of(name) and not name.endswith(("_16a", "_32a")))
     first_letters = "".join({name[0] for name in plain})
     others = rf"\b(?=[{first_letters}])(?:(?:{called})(?=\s*\()|\w+4_(?:16|32)a\b)"

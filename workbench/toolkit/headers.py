@@ -8,11 +8,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from workbench.catalog.headers import HIP_RUNTIME, HIPCUB, INCLUDE_GUARDS, RUNTIME_HEADERS, THRUST_FOR_HIP
+from workbench.catalog.headers import HIP_RUNTIME, HIPCUB, RUNTIME_HEADERS, THRUST_FOR_HIP
 from workbench.catalog.libraries import LIBRARIES, library_of
 from workbench.toolchain.hipcc import Toolchain
 from workbench.toolkit import supplies
-from workbench.toolkit.contents import ONLY_IN_BUILDS, PROVIDED, RUNTIME, WITH_OWN_RULE, provider_of
+from workbench.toolkit.contents import ONLY_IN_BUILDS, PROVIDED, RUNTIME, WITH_OWN_RULE, declared
 from workbench.toolkit.supplies import NAMES_HEADER
 
 MARKS_HEADER = "marks.h"  # repeats the marks of the runtime's macros, which a precompiled header loses
@@ -53,7 +53,7 @@ def header_texts(toolchain: Toolchain, names: Mapping[str, str]) -> dict[str, st
     marks = {}
     # As in CUDA, a library's names are free for a project that does not include its header.
     by_library = defaultdict(list)
-    for cuda in (name for name in names if not provider_of(name)):
+    for cuda in (name for name in names if name not in declared()):
         library = None if cuda.endswith("_st") else library_of(cuda)
         by_library[library.key if library else "runtime"].append(cuda)
     for library in LIBRARIES:
@@ -77,8 +77,6 @@ def header_texts(toolchain: Toolchain, names: Mapping[str, str]) -> dict[str, st
             defined = re.findall(r"(?m)^#define (?!HIP_COMPAT_|HIPBLAS_USE|ROCM_)(\w+)", texts[own.file])
             marks[own.file] = _marks(own.file, (name for name in defined if name not in toolchain.names))
             texts[own.file] = _marked(own.file, texts[own.file])
-    for macro, (header, _, _) in INCLUDE_GUARDS.items():
-        texts[header or NAMES_HEADER] += f"#define {macro}\n"
     texts |= {file: texts[file] + each for file, each in marks.items()}
     early = ("installed/runtime.h", *(own.file for own in PROVIDED if own.part_of == RUNTIME))
     texts[MARKS_HEADER] = "".join(marks.get(file, "") for file in early)

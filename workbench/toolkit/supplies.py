@@ -4,7 +4,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from workbench.catalog.headers import HIP_RUNTIME, HIPCUB, PREAMBLES, THRUST_FOR_HIP
+from workbench.catalog.headers import HIP_RUNTIME, HIPCUB, INCLUDE_GUARDS, PREAMBLES, THRUST_FOR_HIP
 from workbench.model import Style, Supply
 from workbench.text.paths import join
 
@@ -88,6 +88,7 @@ def libcu_shim(folder: str, header: str) -> tuple[Supply, ...]:
 def shim_text(cuda_header: str, hip_header: str) -> str:
     names = f'#include "{"../" * cuda_header.count("/")}{NAMES_HEADER}"\n\n'
     text = f"{_heading(cuda_header)}{names}{PREAMBLES.get(hip_header, '')}#include <{hip_header}>\n"
+    text += "".join(f"#define {guard}\n" for guard, headers in INCLUDE_GUARDS.items() if headers[0] == cuda_header)
     if hip_header.startswith(THRUST_FOR_HIP):
         return text + f"\n#include <{THRUST_FOR_HIP}execution_policy.h>\nnamespace thrust {{ namespace cuda = hip; }}\n"
     return text + "\nnamespace cub = hipcub;\n" if hip_header == HIPCUB else text

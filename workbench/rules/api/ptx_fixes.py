@@ -11,14 +11,7 @@ from workbench.ptx.syntax import UntranslatableError
 from workbench.ptx.translation import KEPT_CARRY, translate
 from workbench.rules.api.context import Context
 from workbench.rules.api.providing import has_header, provide_header
-from workbench.toolkit.contents import (
-    BFLOAT16_FUNCTIONS,
-    PTX_INSTRUCTIONS,
-    PTX_MATRICES,
-    Provided,
-    providers_of,
-    replaces_hips,
-)
+from workbench.toolkit import contents
 
 TITLE = "Write inline PTX in C++ for AMD GPUs"
 _LOOK_AT = "Compare the C++ with the instructions."
@@ -93,14 +86,14 @@ def _beside(source: SourceFile, start: int, end: int, replacements: Sequence[_Re
     ]
 
 
-def _needs(cpp: str, context: Context) -> Iterator[tuple[Provided, str]]:
+def _needs(cpp: str, context: Context) -> Iterator[tuple[contents.Provided, str]]:
     if "hip_compat::" in cpp:
-        yield PTX_MATRICES, ""
-    yield from ((PTX_INSTRUCTIONS, name) for name in dict.fromkeys(re.findall(r"\bhip_compat_\w+", cpp)))
+        yield contents.PTX_MATRICES, ""
+    yield from ((contents.PTX_INSTRUCTIONS, name) for name in dict.fromkeys(re.findall(r"\bhip_compat_\w+", cpp)))
     for name in dict.fromkeys(re.findall(r"\b__\w+", cpp)):
         is_there = context.toolchain is not None and name in context.toolchain.names
-        headers = (each for each in providers_of(name) if each is not BFLOAT16_FUNCTIONS)
-        yield from ((each, name) for each in headers if replaces_hips(each, name) or not is_there)
+        headers = (each for each in contents.providers_of(name) if each is not contents.BFLOAT16_FUNCTIONS)
+        yield from ((each, name) for each in headers if contents.replaces_hips(each, name) or not is_there)
 
 
 def _fix(source: SourceFile, runs: Sequence[Sequence[Assembly]], context: Context) -> Fix:

@@ -15,10 +15,6 @@ _GPU_TYPE = re.compile(
     r"\b(__half2?|_*hip_bfloat162?|HIP_vector_type|hip(?:Float|Double)?Complex|std::complex|(?:float|double|u?int|u?char|u?short)[234])\b"
 )
 _ADVICE = (
-    (
-        r"atomic\w+.*(half|bfloat)",
-        "Use an atomicCAS loop on the 32-bit word that holds the value; a plain add would race.",
-    ),
     (r"hip(?:HostAlloc|MallocHost)", "It is deprecated, and takes only void **: call hipHostMalloc."),
     (r"atomic", "Use the overload of the same width and signedness, or an atomicCAS loop."),
     (r"(min|max|__test)\b", "Give both arguments one type: CUDA has overloads for mixed types that HIP lacks."),

@@ -7,39 +7,35 @@ from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Example, Rule
 from workbench.rules.api.stage import Stage
-from workbench.text.changes import is_supplied
-from workbench.toolkit import supplies
 
 _GUARD = re.compile(rf"\b(?:{'|'.join(INCLUDE_GUARDS)})\b")
-_TITLE = "Let tests of NVIDIA's include guards see HIP's headers"
 
 
 class IncludeGuard(Rule):
     name = "include-guard"
     title = "Tests of NVIDIA's include guards"
-    commit_title = _TITLE
+    commit_title = "Let tests of NVIDIA's include guards see HIP's headers"
     stage = Stage.HIDDEN_NAMES
     explanation = (
         "This code asks whether a CUDA header has been included, by testing that header's guard. HIP's headers have "
-        "other guards, so what depends on the test is silently left out."
+        "other guards, so what depends on the test is silently left out. A dual port's shims define CUDA's."
     )
     examples = (
         Example(
             "A helper for those who use the runtime",
             """
-            #include <cuda_runtime.h>
+            #include <hip/hip_runtime.h>
             #ifdef __DRIVER_TYPES_H__ // <- here
-            inline bool went_well(cudaError_t status) { return status == cudaSuccess; }
+            inline bool went_well(hipError_t status) { return status == hipSuccess; }
             #endif
-            bool finish() { return went_well(cudaDeviceSynchronize()); }
+            bool finish() { return went_well(hipDeviceSynchronize()); }
             """,
-            becomes="#define __DRIVER_TYPES_H__\n",
-            converted="#ifdef HIP_INCLUDE_HIP_HIP_RUNTIME_API_H\n",
+            becomes="#ifdef HIP_INCLUDE_HIP_HIP_RUNTIME_API_H\n",
         ),
         Example(
             "A test that only NVIDIA's build reads, and the project's own guard",
             """
-            #include <cuda_runtime.h>
+            #include <hip/hip_runtime.h>
             #ifndef __HIP_PLATFORM_AMD__
             #ifdef __DRIVER_TYPES_H__
             inline bool went_well(cudaError_t status) { return status == cudaSuccess; }
@@ -53,28 +49,12 @@ class IncludeGuard(Rule):
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
+        if context.is_torch or context.compat.has_stand_ins(source):
+            return
         tests = (each for each in source.directives if "if" in each.keyword)
         for test in (found for each in tests for found in _GUARD.finditer(source.code, each.start, each.end)):
-            if not context.preprocessor.is_nvidia_only(source, test.start()) and (fix := _fix(source, test, context)):
-                yield self.finding(
-                    source.location(test.start()), f"HIP's headers do not define {test[0]}", fix, subject=test[0]
-                )
-
-
-def _fix(source: SourceFile, test: re.Match[str], context: Context) -> Fix | None:
-    header, hip_header, hip_guard = INCLUDE_GUARDS[test[0]]
-    if not context.compat.has_stand_ins(source):
-        is_known = hip_guard and not context.is_torch and not re.search(rf"define\s+{test[0]}", source.code)
-        return Fix(_TITLE, Safety.SAFE, (source.edit(*test.span(), hip_guard),)) if is_known else None
-    folder, line = context.compat.folder(source.path), f"#define {test[0]}"
-    if not header:
-        return Fix(_TITLE, Safety.SAFE, supplies=(supplies.names_line(folder, line),))
-    users = context.sources(context.graph.closure(context.graph.dependents([source.path])))
-    supply = supplies.shim_line(folder, header, hip_header, line)
-    is_used = any(include.header == header for user in users for include in user.includes)
-    is_wanted = (
-        is_used and context.installed.has_header(hip_header) and not is_supplied(supply, context.tree.get(supply.path))
-    )
-    return (
-        Fix(_TITLE, Safety.SAFE, supplies=(supply, *supplies.shim(folder, header, hip_header))) if is_wanted else None
-    )
+            is_own = re.search(rf"define\s+{test[0]}", source.code)
+            if not (is_own or context.preprocessor.is_nvidia_only(source, test.start())):
+                fix = Fix(self.commit_title, Safety.SAFE, (source.edit(*test.span(), INCLUDE_GUARDS[test[0]][2]),))
+                message = f"HIP's headers do not define {test[0]}"
+                yield self.finding(source.location(test.start()), message, fix, subject=test[0])

@@ -138,7 +138,8 @@ class SuppliedIntrinsic(Rule):
         """What no name shows: an overload, or a name that a macro puts together."""
         for use in (each for each in uses if each.header in BY_FILE):
             header, is_operator = BY_FILE[use.header], use.name.startswith("operator")
-            is_seen = header.file in DIVISIBLE if is_operator else header in providers_of(use.name)
+            is_overload = _hip_has(use.name, context) and not replaces_hips(header, use.name)
+            is_seen = header.file in DIVISIBLE if is_operator else header in providers_of(use.name) and not is_overload
             is_wanted = _was_cuda(use.source, context) or not replaces_hips(header, use.name)
             if is_wanted and not (is_seen and (is_operator or use.name in use.source.code)):
                 yield from self._missing(use, context)
@@ -148,7 +149,7 @@ class SuppliedIntrinsic(Rule):
         # For HIP code, hipblas-datatype has the plainer fix.
         if has_header(use.source, header, context, part) or (header is BLAS and not _was_cuda(use.source, context)):
             return
-        is_there, impact = context.toolchain is not None and part in context.toolchain.names, None
+        is_there, impact = _hip_has(name, context), None
         if not replaces_hips(header, name):
             message = f"this HIP has no such form of {name}" if is_there else f"HIP has no {name}"
         elif is_there:
@@ -179,6 +180,10 @@ def _uses_in(path: str, context: Context) -> list[Use] | None:
     return [*unit.toolkit_uses(unit.device), *unit.toolkit_uses(unit.host)] if unit else None
 
 
+def _hip_has(name: str, context: Context) -> bool:
+    return context.toolchain is not None and in_hip_spelling(name) in context.toolchain.names
+
+
 def _was_cuda(source: SourceFile, context: Context) -> bool:
     return context.style is Style.CONVERT or not source.derive(is_hip)
 
@@ -205,12 +210,11 @@ def _needs(source: SourceFile, types: set[str], context: Context) -> Iterator[tu
         if use := re.search(pattern, source.code):
             uses += ((operators_of(type), use.start(), each) for each in declarers_of(operators_of(type)))
     for name, start, header in uses:
-        is_there = context.toolchain is not None and in_hip_spelling(name) in context.toolchain.names
         is_only_tested = source.directive_at(start) or context.preprocessor.is_dead_on_amd(source, start)
         if (
             _fits(header, types)
             and not (header is VERSIONS and is_only_tested)
-            and (_was_cuda(source, context) if replaces_hips(header, name) else not is_there)
+            and (_was_cuda(source, context) if replaces_hips(header, name) else not _hip_has(name, context))
             and not (context.is_torch and header in (BFLOAT16, BFLOAT16_FUNCTIONS))
             and not is_member(source, start)
             and not context.preprocessor.is_nvidia_only(source, start)

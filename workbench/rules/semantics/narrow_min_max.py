@@ -1,6 +1,6 @@
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from workbench.cxx.functions import function_holding
 from workbench.cxx.tokens import Position, SourceFile
@@ -89,7 +89,7 @@ class NarrowMinMax(Rule):
             #include <cuda_runtime.h>
             #include <algorithm>
             int fewest(int a, size_t b) { return min(a, 4) + std::min<size_t>(a, b); }
-            __global__ void clamp(long *cells, int count) { *cells = min(*cells, 9L) + min(threadIdx.x, count); }
+            __global__ void clamp(long *cells, int count) { *cells = min(*cells, 9L) + min(count, 9); }
             __global__ void raise(long *cells) { *cells = [=] { return max(*cells, 0L); }(); }
             """,
         ),
@@ -138,24 +138,42 @@ def _mended_lines(path: str, context: Context) -> set[tuple[str, int]]:
 def _change_in(call: Cursor, source: SourceFile, start: int, context: Context) -> tuple[str, str] | None:
     """What HIP's function does otherwise than CUDA's, and an example where the code suggests one."""
     opening = source.code.index("(", start)
-    spans, given = source.arguments(opening), list(call.get_arguments())
+    spans, given = source.arguments(opening), [_before_conversion(each) for each in call.get_arguments()]
     is_host = any(kind_of(each) == "CUDAHOST_ATTR" for each in call.referenced.get_children())
     if len(spans) != 2 or len(given) != 2 or (is_host and _is_for_the_device(source, start, context)):
         return None
-    arguments = [_Argument.of(node, source, span) for node, span in zip(given, spans, strict=True)]
-    widest = max((each.kind for each in arguments if each.kind in _WIDER), key=list(_WIDER).index, default="INT")
+    kinds = [each.type.get_canonical().kind.name for each in given]
+    widest = max((each for each in kinds if each in _WIDER), key=list(_WIDER).index, default="INT")
     result = call.type.get_canonical().kind.name
-    if result == widest or result not in ("INT", "DOUBLE"):
+    if result == widest or result not in ("INT", "DOUBLE") or (result, widest) == ("DOUBLE", "FLOAT"):
         return None
-    example = _difference(arguments, widest, result)
-    if not example and result == "DOUBLE" and widest != "FLOAT" and _is_in_a_division(source, start, opening):
-        example = "7 / 2 becomes 3.5"
     message = f"{call.spelling} computes in {result.lower()}{' on the host' * is_host}, and CUDA's in {_WIDER[widest]}"
-    if example:
-        return message, f"With hipcc, whatever the GPU, {example}."
-    # Nothing shows that a variable is ever negative or huge, nor that it is not.
-    may_differ = result == "DOUBLE" and widest != "FLOAT" and all(each.is_variable for each in arguments)
-    return (message, "") if may_differ and not source.derive(is_hip) else None
+    wide = (node for node, kind in zip(given, kinds, strict=True) if kind in _WIDER and kind != "INT")
+    texts = (source.code[slice(*span)] for span in spans)
+    if result == "INT" and widest in ("FLOAT", "DOUBLE"):
+        example = "0.75 becomes 0"
+    elif result == "INT" and widest != "UINT" and any(abs(integer_value(each) or 2**31) >= 2**31 for each in wide):
+        example = "4,700,000,000 becomes 405,032,704"
+    elif widest[0] == "U" and any(map(_may_be_negative, given, texts)):
+        example = "-1 is the smallest value, where CUDA takes it for the largest"
+    elif result == "DOUBLE" and _is_in_a_division(source, start, opening):
+        example = "7 / 2 becomes 3.5"
+    else:  # Nothing shows that a value is ever negative or huge, nor that it is not.
+        return None if source.derive(is_hip) else (message, "")
+    return message, f"With hipcc, whatever the GPU, {example}."
+
+
+def _before_conversion(node: Cursor) -> Cursor:
+    while kind_of(node) == "UNEXPOSED_EXPR" and len(inner := list(node.get_children())) == 1:
+        node = inner[0]
+    return node
+
+
+def _may_be_negative(argument: Cursor, text: str) -> bool:
+    """A difference may be, and a running minimum starts at its type's largest value."""
+    value = integer_value(argument.referenced if kind_of(argument) == "DECL_REF_EXPR" else argument)
+    is_difference = re.search(r"-(?!>|\s*1\b)|~", text) and not text.startswith(("max", "abs"))
+    return bool(is_difference) if value is None else not 0 <= value < 2**31
 
 
 def _is_in_a_division(source: SourceFile, start: int, opening: int) -> bool:
@@ -172,35 +190,3 @@ def _is_for_the_device(source: SourceFile, offset: int, context: Context) -> boo
     )
     attributes = " ".join([head, *(each.source.code[each.start : each.end] for each in macros)])
     return bool(re.search(r"__(?:device|global)__", attributes)) and "__host__" not in attributes
-
-
-@dataclass(frozen=True)
-class _Argument:
-    kind: str  # of its type, before any implicit conversion
-    may_be_negative: bool  # or wrapped around: an index or a count is not, but a difference may be
-    is_small: bool  # a constant that an int can hold
-    is_variable: bool  # neither a constant, nor made of a thread's indexes
-
-    @classmethod
-    def of(cls, node: Cursor, source: SourceFile, span: tuple[int, int]) -> "_Argument":
-        while kind_of(node) == "UNEXPOSED_EXPR" and len(inner := list(node.get_children())) == 1:
-            node = inner[0]
-        value, is_difference = integer_value(node), re.search(r"-(?!>|\s*1\b)|~", source.code[slice(*span)])
-        is_clamped = re.match(r"(?:max\s*\([\w()]*0[uU]?\s*,|abs\s*\()|max\b.*,\s*0\s*\)\Z", source.code[slice(*span)])
-        may_be_negative = bool(is_difference and not is_clamped) if value is None else not 0 <= value < 2**31
-        variable = node.referenced if kind_of(node) == "DECL_REF_EXPR" else None
-        # A running minimum starts at its type's largest value.
-        may_be_negative |= variable is not None and (integer_value(variable) or 0) % 2**32 == 2**32 - 1
-        is_variable = value is None and not re.search(r"(?:Idx|Dim)\s*\.", source.code[slice(*span)])
-        is_small = value is not None and abs(value) < 2**31
-        return cls(node.type.get_canonical().kind.name, may_be_negative, is_small, is_variable)
-
-
-def _difference(arguments: list[_Argument], widest: str, result: str) -> str:
-    if result == "INT" and widest in ("FLOAT", "DOUBLE"):
-        return "0.75 becomes 0"
-    if result == "INT" and widest != "UINT":
-        is_cut = any(each.kind in _WIDER and each.kind != "INT" and not each.is_small for each in arguments)
-        return "4,700,000,000 becomes 405,032,704" * is_cut
-    is_reordered = any(each.may_be_negative and (result == "INT" or each.kind[0] != "U") for each in arguments)
-    return "-1 is the smallest value, where CUDA takes it for the largest" * (is_reordered and widest[0] == "U")

@@ -59,7 +59,8 @@ read_option() {
       split_list "$value"
       for item in "${items[@]}"; do
         [[ -r $item ]] || { echo "nvcc: the options file $item cannot be read" >&2 && exit 1; }
-        mapfile -t items < <(tr -d '\r' < "$item" | xargs -r printf '%s\n') && read_words "${items[@]}"
+        value=$(tr -d '\r' < "$item" | xargs -r printf '%s\n')
+        [[ ! $value ]] || { mapfile -t items <<< "$value" && read_words "${items[@]}"; }
       done
       ;;
     Xcompiler | compiler-options)

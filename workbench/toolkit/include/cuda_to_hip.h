@@ -9,3 +9,8 @@
 #include <hip/hip_runtime_api.h>
 #undef nodiscard
 
+// Code tests these to learn whether the runtime's header is included.
+#  define __DRIVER_TYPES_H__
+#  define __CUDA_RUNTIME_H__
+#  define __CUDA_RUNTIME_API_H__
+
