@@ -57,11 +57,11 @@ def test_a_header_from_outside_finds_others_by_the_projects_flags(make_repo, sca
             "one/Makefile": "all:\n\tnvcc -I../common a.cu\n",
             "one/a.cu": "#include <cuda.h>\n#include <util.h>\n",
             "common/util.h": "#include <checks.h>\n",
-            "common/checks.h": "#ifdef __cuda_cuda_h__\n#define CHECK(call) call\n#endif\n",
+            "common/checks.h": "#define FAILED(call) ((call) != cudaSuccess)\n",
         }
     )
-    [guard] = of_rule(scanned(repo, "one").findings(), "include-guard")
-    assert guard.location.path == "common/checks.h"
+    [name] = of_rule(scanned(repo, "one").findings(), "runtime-name")
+    assert name.location.path == "common/checks.h"
 
 
 def test_flags_come_from_the_compilation_database_and_load_nothing(make_repo, scanned):

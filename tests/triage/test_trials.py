@@ -21,9 +21,9 @@ HARMFUL = (
     + "int a(), b();\ninline int logged() {\n  a();\n  return b();\n}\n__global__ void k(int *c) { *c = logged(); }\n"
 )
 # The build itself objects to the cast, which no compilation of the file would show.
-NARROWS = HIP + "struct Count { int value; };\nCount of(long value) { return {value}; }\n"
+NEEDS_A_CAST = HIP + "void *behind(void *start) { return start + 4; }\n"
 POLICED = MAKEFILE.replace(
-    "\t", "\t@! grep -n static_cast main.cu | sed 's/:.*/:1: error: no casts/; s/^/main.cu:/' | grep .\n\t"
+    "\t", "\t@! grep -n char main.cu | sed 's/:.*/:1: error: no casts/; s/^/main.cu:/' | grep .\n\t"
 )
 
 
@@ -81,8 +81,8 @@ def test_port_leaves_out_a_fix_whose_trial_is_worse(make_repo, scanned):
 
 
 def test_port_backs_out_a_fix_that_makes_the_build_worse_and_does_not_repeat_it(make_repo, scanned):
-    repo = make_repo({"Makefile": POLICED, "main.cu": NARROWS})
-    assert 'Reverted "Cast values that braces would narrow": it removes 1 error, adds 1' in port_with_review(
+    repo = make_repo({"Makefile": POLICED, "main.cu": NEEDS_A_CAST})
+    assert 'Reverted "Count in bytes where the pointer has no type": it removes 1 error, adds 1' in port_with_review(
         scanned(repo)
     )
     tip = repo.git("rev-parse", "HEAD")

@@ -34,7 +34,7 @@ class ImplicitInclude(Rule):
     explanation = (
         "nvcc puts cuda_runtime.h in front of every .cu file. hipcc includes nothing by itself, so threadIdx, "
         "dim3 and kernel launches are undeclared until the file asks for the runtime's header.\n\n"
-        "A dual port's Make or CMake build includes it as nvcc does, so there no source changes."
+        "A dual port's build files include it as nvcc does, so no source changes where there are any."
     )
     examples = (
         Failure(
@@ -73,7 +73,9 @@ class ImplicitInclude(Rule):
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
         is_unit = source.path.endswith(GPU_SUFFIXES) and not context.graph.including(source.path)
-        if is_unit and context.compat.renames_in_place(source) and not _includes_runtime(source, context):
+        has_build = context.build_files.is_project(context.build_files.project_folder(source.path))
+        is_implied = has_build and not context.compat.renames_in_place(source)
+        if is_unit and not is_implied and not _includes_runtime(source, context):
             for user in context.visible_from(source.path):
                 if use := _FROM_THE_RUNTIME.search(user.statements) or re.search(
                     r"<<<|\b(?:cuda|hip)[A-Z]\w+", user.code
