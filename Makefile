@@ -31,7 +31,8 @@ test-others: toolchains
 	PATH="$$PATH:$(CURDIR)/.venv/nvcc/bin" $(PYTEST) -m 'other_toolchain or long'
 
 test-tools: setup
-	@tools/install-packages tmux screen g++ cmake ninja:ninja-build meson autoreconf:autoconf pgrep:procps ssh-keygen:openssh-client git-lfs
+	@tools/install-packages tmux screen g++ cmake ninja:ninja-build meson autoreconf:autoconf pgrep:procps ssh-keygen:openssh-client git-lfs \
+		../python3/dist-packages/setuptools:python3-setuptools
 
 toolchains: test-tools
 	tools/make-hip-root 5.7

@@ -118,3 +118,31 @@ def test_it_builds_and_verifies_untouched_and_ported(kind, make_repo):
     assert (built["outcome"], built["on_toolkit"]) == ("built", False), built
     assert_same(ported := answer(repo, "verify")["verify"])
     assert not ported["on_toolkit"]
+
+
+SETUP = """\
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+
+
+class BuildWithNvcc(build_ext):
+    def build_extensions(self):
+        self.compiler.src_extensions.append(".cu")
+        self.compiler.set_executable("compiler_so", "nvcc --compiler-options=-fPIC")
+        self.compiler.set_executable("linker_so", "nvcc --shared")
+        super().build_extensions()
+
+
+kernels = Extension("kernels", ["kernels.cu"], define_macros=[("STEP", "5")])
+setup(name="count", ext_modules=[kernels], cmdclass={"build_ext": BuildWithNvcc})
+"""
+
+
+@pytest.mark.long
+def test_a_setup_script_without_torch_builds_untouched_and_ported(make_repo):
+    repo = make_repo(SOURCES | {"setup.py": SETUP})
+    require(repo.run("python3", "-c", "import setuptools").returncode == 0, "setuptools")
+    for step, on_toolkit in ((["build"], True), (["port", "--review"], False)):
+        built = answer(repo, *step)["build"]
+        assert (built["outcome"], built["on_toolkit"]) == ("built", on_toolkit), built
+        assert ".so holds gfx90a code" in built["summary"]
