@@ -23,7 +23,7 @@ PORT = ("port", "--arch", "gfx90a", "--yes")
 def test_a_cmake_project_shows_its_hazards_and_builds_without_the_workbench(tmp_path):
     repo = Repo(make_demo("row-statistics", tmp_path))
     assert repo.hipwb("scan", "--quick", "--fail-on", "wrong-result").returncode == 1
-    assert "kernels/normalise.cu:12: normalise counts by warpSize" in repo.hipwb("report").stdout
+    assert "kernels/normalise.cu:12: the kernel counts by warpSize" in repo.hipwb("report").stdout
     done = repo.hipwb(*PORT, "--review")
     assert done.stdout.endswith("row-statistics holds gfx90a code (compiled, not run).\n"), done.stdout + done.stderr
     assert repo.git("status", "--porcelain") == ""

@@ -15,23 +15,22 @@ from tests.terminal import Terminal
 def test_from_cuda_to_a_program_with_amd_code(demo):
     start = demo.git("rev-parse", "main")
     with Terminal(demo) as app:
-        app.expect("heat-plate │ main │ HIP ", "analysed", "30 left", "not built", "▸ CUDA runtime names")
+        app.expect("heat-plate │ main │ HIP ", "analysed", "29 left", "not built", "▸ CUDA runtime names")
         for rule, preview, left in (
-            ("makefile-nvcc", "+ ifeq ($(USE_HIP),1)", 30),  # with it come the offers for the README and CI
-            ("readme", "+ ## Building for AMD GPUs", 29),
-            ("ci-job", ".github/workflows/amd.yml (new)", 28),
-            ("implicit", "hip_compat/cuda_runtime.h (new)", 26),
+            ("makefile-nvcc", "+ ifeq ($(USE_HIP),1)", 28),  # with it come the offers for the README and CI
+            ("readme", "+ ## Building for AMD GPUs", 27),
+            ("ci-job", ".github/workflows/amd.yml (new)", 26),
             ("runtime-name", "+ #define cudaError_t hipError_t", 3),
             ("spaced", "+   relax<<<grid, block>>>(", 2),
         ):
             app.filter(rule)
             app.expect(preview)
             app.press("a", "Committed", "│ hip-port │", f" {left} left")
-        app.press("Escape", "Kernel passed as")
+        app.press("Escape", "Intrinsics that the")
         app.press("b", "Which GPU")
         app.press("Enter", "make -k USE_HIP=1 HIP_ARCH=gfx90a", "Run the build?")
         app.press("Enter", "✗ failed", "Build problems", "Press n")
-        app.press("n", "▶15   CHECK(cudaFuncSetCacheConfig(relax", "›✗src/diffuse.cu:15", "Safe fix: Cast the kernel")
+        app.press("n", "▶15   CHECK(cudaFuncSetCacheConfig(relax", "›✗src/diffuse.cu:15", "Safe fix: Supply CUDA")
         app.press("a", "Its fix is committed", " 1 left")
         app.press("b", "builds, 1 hazard open", "heat-plate holds gfx90a code (compiled, not run)")
         app.press("a", "Committed", " 0 left")

@@ -14,6 +14,7 @@ from workbench.toolchain.launcher import Launcher
 from workbench.toolkit.supplies import HEADERS
 
 NEED_LIBRARIES = {"sparse_errors.h", "blas.h", "blas_solvers.h", "legacy_blas.h"}
+NEED_OPENGL = {"gl_interop.h"}
 USES = """
 __global__ void __launch_bounds__(256, 2) others(const __grid_constant__ float4 v, float4 *cells, int *count) {
   static __nv_fp8_e4m3 small[2];
@@ -61,7 +62,7 @@ bool multiply(hipblasHandle_t blas, float *m) {
 
 
 def includes(without):
-    headers = sorted({path.name for path in HEADERS.glob("*.h")} - without)
+    headers = sorted({path.name for path in HEADERS.glob("*.h")} - without - NEED_OPENGL)
     return ["#include <hip/hip_runtime.h>", *(f'#include "{name}"' for name in headers)]
 
 

@@ -26,13 +26,6 @@ def _marks(file: str, macros: Iterable[str]) -> str:
     return f"#ifdef HIPWB_PARSING\n{''.join(mark.format(each, file) for each in macros)}#endif\n"
 
 
-def _marked(file: str, text: str) -> str:
-    marks = f'#undef HIPWB_USED\n#define HIPWB_USED HIPWB_MARK("hip_compat/{file}")\n'
-    last_include = max((each.end() for each in re.finditer(r'(?m)^#include ".*\n|^#pragma once\n', text)), default=0)
-    head, rest = text[:last_include], re.sub(r"\binline\b", "inline HIPWB_USED", text[last_include:])
-    return f"{head}{marks}{rest}"
-
-
 def _shims(toolchain: Toolchain) -> dict[str, str]:
     pairs = {**RUNTIME_HEADERS, **{f"cub/{name}.cuh": HIPCUB for name in _ONLY_IN_CUB}}
     pairs |= (pair for library in LIBRARIES for pair in library.headers.items())
@@ -76,7 +69,7 @@ def header_texts(toolchain: Toolchain, names: Mapping[str, str]) -> dict[str, st
                 texts[hip] = texts.get(hip, f"#include_next <{hip}>\n") + f"#ifdef HIPWB_PARSING\n{included}#endif\n"
             defined = re.findall(r"(?m)^#define (?!HIP_COMPAT_|HIPBLAS_USE|ROCM_)(\w+)", texts[own.file])
             marks[own.file] = _marks(own.file, (name for name in defined if name not in toolchain.names))
-            texts[own.file] = _marked(own.file, texts[own.file])
+            texts[own.file] = re.sub(r"\binline\b", f'inline HIPWB_MARK("hip_compat/{own.file}")', texts[own.file])
     texts |= {file: texts[file] + each for file, each in marks.items()}
     early = ("installed/runtime.h", *(own.file for own in PROVIDED if own.part_of == RUNTIME))
     texts[MARKS_HEADER] = "".join(marks.get(file, "") for file in early)

@@ -31,6 +31,7 @@ class IncludeGuard(Rule):
             bool finish() { return went_well(hipDeviceSynchronize()); }
             """,
             becomes="#ifdef HIP_INCLUDE_HIP_HIP_RUNTIME_API_H\n",
+            only_hip=True,
         ),
         Example(
             "A test that only NVIDIA's build reads, and the project's own guard",

@@ -147,7 +147,8 @@ class SuppliedIntrinsic(Rule):
     def _missing(self, use: Use, context: Context) -> Iterator[Finding]:
         name, header, part = use.name, BY_FILE[use.header], in_hip_spelling(use.name)
         # For HIP code, hipblas-datatype has the plainer fix.
-        if has_header(use.source, header, context, part) or (header is BLAS and not _was_cuda(use.source, context)):
+        is_for_hipblas = header is BLAS and context.style is Style.DUAL and "hipblas" in use.source.code
+        if is_for_hipblas or has_header(use.source, header, context, part):
             return
         is_there, impact = _hip_has(name, context), None
         if not replaces_hips(header, name):

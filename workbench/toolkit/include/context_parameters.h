@@ -8,9 +8,13 @@
 typedef struct { int unused; } CUctxCreateParams;
 
 #ifdef __cplusplus
+// HIP has deprecated its contexts, and CUDA has not.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 template <class = void> inline hipError_t hipCtxCreate(hipCtx_t *context, CUctxCreateParams *, unsigned flags, hipDevice_t device) {
   return hipCtxCreate(context, flags, device);
 }
+#pragma GCC diagnostic pop
 #else
 #define HIP_COMPAT_CREATE_CONTEXT(context, parameters, flags, device) ((void)(parameters), hipCtxCreate(context, flags, device))
 #define HIP_COMPAT_FIFTH(a, b, c, d, fifth, ...) fifth

@@ -12,14 +12,14 @@
 
 namespace hip_compat {
 // The hardware takes the bits of four 32-bit channels. Before 5.7, HIP converts an integer's value to a float.
-template <class Texel> struct Channels {
+template <class Texel> struct TexelBits {
   using Wide = float4;
   using Channel = Texel;
 };
-template <class Member, unsigned Count> struct Channels<HIP_vector_type<Member, Count>> : Channels<Member> {};
+template <class Member, unsigned Count> struct TexelBits<HIP_vector_type<Member, Count>> : TexelBits<Member> {};
 
-template <class Texel> __device__ inline typename Channels<Texel>::Wide widened(Texel texel) {
-  using Channel = typename Channels<Texel>::Channel;
+template <class Texel> __device__ inline typename TexelBits<Texel>::Wide widened(Texel texel) {
+  using Channel = typename TexelBits<Texel>::Channel;
   static_assert(sizeof(Channel) <= 4, "a channel of AMD's surfaces has at most 32 bits");
   typename std::conditional<sizeof(Channel) == 4, Channel, int>::type wide[4] = {};
   for (unsigned i = 0; i < sizeof(Texel) / sizeof(Channel); i++) wide[i] = reinterpret_cast<Channel *>(&texel)[i];
@@ -28,8 +28,8 @@ template <class Texel> __device__ inline typename Channels<Texel>::Wide widened(
   return bits;
 }
 
-template <class Texel> __device__ inline void narrow_into(Texel *texel, typename Channels<Texel>::Wide bits) {
-  using Channel = typename Channels<Texel>::Channel;
+template <class Texel> __device__ inline void narrow_into(Texel *texel, typename TexelBits<Texel>::Wide bits) {
+  using Channel = typename TexelBits<Texel>::Channel;
   static_assert(sizeof(Channel) <= 4, "a channel of AMD's surfaces has at most 32 bits");
   typename std::conditional<sizeof(Channel) == 4, Channel, int>::type wide[4];
   __builtin_memcpy(wide, &bits, sizeof bits);
@@ -45,7 +45,7 @@ template <class Texel> __device__ inline void narrow_into(Texel *texel, typename
   template <class Texel> HIP_COMPAT_PREFERRED __device__ inline void surf##shape##read(                          \
       Texel *texel, hipSurfaceObject_t surface, __VA_ARGS__, HIP_COMPAT_MODE) HIP_COMPAT_UNCLAMPED {             \
     if (mode == hipBoundaryModeClamp) __builtin_trap();                                                          \
-    typename hip_compat::Channels<Texel>::Wide bits;                                                             \
+    typename hip_compat::TexelBits<Texel>::Wide bits;                                                             \
     surf##shape##read<decltype(bits), nullptr>(&bits, surface, HIP_COMPAT_AT_##shape);                           \
     hip_compat::narrow_into(texel, bits);                                                                        \
   }                                                                                                              \
