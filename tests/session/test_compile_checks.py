@@ -44,6 +44,15 @@ def test_a_fix_that_causes_an_error_becomes_advice_and_the_rest_go_in(make_repo)
     assert (left["fix"], "is not a structure" in left["explanation"]) == (None, True)
 
 
+@pytest.mark.long
+def test_a_check_sees_the_header_that_a_fix_supplies(make_repo):
+    kernel = '__global__ void load(float *to, int *from) { asm("ld.global.b32 %0, [%1];" : "=f"(*to) : "l"(from)); }\n'
+    repo = make_repo({"Makefile": MAKEFILE.replace("-o", "-c -o"), "main.cu": kernel})
+    done = repo.hipwb("port", "--review", "--yes", "--arch=gfx90a")
+    assert done.returncode == 0, done.stdout
+    assert "It passes hipcc's checks" in repo.git("log", "--grep=inline-ptx")
+
+
 def test_accepting_such_a_fix_alone_says_why_and_changes_nothing(make_repo, scanned):
     port = scanned(repo := make_repo(SMALL))
     before = repo.state()

@@ -55,8 +55,8 @@ VERSIONS = _whole("versions.h", "CUDA's version", names=r"CUDA(?:RT)?_VERSION|__
 WARP_LANES = _whole("warp_lanes.h", "the number of lanes in a warp")
 HALF_PAIRS = _whole("half_pairs.h", "the members of pairs")
 FIRST_MEMBER = _whole("first_member.h", "CUDA's meaning of one value in braces")
-PTX_INSTRUCTIONS = _whole("ptx_instructions.h", "what PTX's instructions compute")
-PTX_MATRICES = _whole("ptx_matrices.h", "PTX's matrix instructions")
+PTX_INSTRUCTIONS = Provided("ptx_instructions.h", "what PTX's instructions compute")
+PTX_MATRICES = Provided("ptx_matrices.h", "PTX's matrix instructions")
 TENSOR_CORES = _whole(TENSOR_CORES_HEADER, "nvcuda::wmma", "mma.h")
 PLAIN_TEXTURES = _whole(
     "plain_textures.h",
@@ -72,9 +72,9 @@ RUNTIME_COMPILATION = Provided(
 )
 # A rule decides whether a port needs one of these, by what the code means without it. So libclang does not get them.
 ONLY_IN_BUILDS = (GROUPS, HOST_LAYOUTS, MIN_MAX, DEVICE_ADDRESSES, NARROWING, LAUNCH_BOUNDS)
-WITH_OWN_RULE = (*ONLY_IN_BUILDS, WARP, RUNTIME_COMPILATION)
+WITH_OWN_RULE = (*ONLY_IN_BUILDS, WARP, RUNTIME_COMPILATION, PTX_INSTRUCTIONS, PTX_MATRICES)
 PROVIDED = (
-    *(*WITH_OWN_RULE, BFLOAT16, BLAS, VERSIONS, PTX_INSTRUCTIONS, PTX_MATRICES, TENSOR_CORES, PLAIN_TEXTURES),
+    *(*WITH_OWN_RULE, BFLOAT16, BLAS, VERSIONS, TENSOR_CORES, PLAIN_TEXTURES),
     _whole("copies.h", "asynchronous copies", "cuda_pipeline.h", "cuda_pipeline_primitives.h"),
     _whole("group_copies.h", "a group's asynchronous copies", "cooperative_groups/memcpy_async.h"),
     Provided("address_spaces.h", "the conversions of addresses"),

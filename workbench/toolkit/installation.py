@@ -18,7 +18,7 @@ from workbench.storage.cache import draft_of, key_of
 from workbench.text.paths import COMPAT_FOLDER, SOURCE_SUFFIXES, is_compat
 from workbench.toolchain.hipcc import Toolchain
 from workbench.toolkit import supplies
-from workbench.toolkit.contents import PTX_INSTRUCTIONS, PTX_MATRICES, provider_of
+from workbench.toolkit.contents import provider_of
 from workbench.toolkit.headers import header_texts
 
 ENTRY = "with-hip"
@@ -66,10 +66,6 @@ class Toolkit:
         texts = {
             path: f'#include "{there}/{name}"\n' for path, name in names.items() if (self.include / name).is_file()
         }
-        # No header of CUDA's brings these in: a fix calls for them.
-        ptx = [each.file for each in (PTX_INSTRUCTIONS, PTX_MATRICES) if each.file in names.values()]
-        for path in (path for path, name in names.items() if name == supplies.NAMES_HEADER):
-            texts[path] += "".join(f'#include "{there}/{name}"\n' for name in ptx)
         return texts | {path: '#!/bin/sh\nexec "$@"\n' for path, name in names.items() if name == ENTRY}
 
 
