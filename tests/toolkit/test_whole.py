@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.repositories import needs_nvcc
+from tests.repositories import Repo, needs_nvcc
 from tests.toolchains import other_toolchain, root_with, switch_to
 from tools.conformance import declarations
 from tools.write_gaps import INTERNALS, PROPERTIES_NOT_IN_HIP
@@ -122,6 +122,8 @@ def test_handles_have_cudas_types_and_results_may_be_ignored(toolkit, tmp_path):
     (tmp_path / "a.cpp").write_text(
         "#include <cuda.h>\n"
         "struct cuComplex { float real; };  // its header is not included\n"
+        "struct Pool { void cudaFree(void *cells); };\n"
+        "auto *release = &cudaFree;\n"
         "void copy(CUdeviceptr start) {\n"
         "  CUDA_MEMCPY2D rows = {};\n"
         "  rows.srcDevice = (start + 255) & ~255ull;\n"
@@ -140,3 +142,17 @@ def test_relocatable_objects_of_the_new_offload_driver_are_read(tmp_path, monkey
     command = "hipcc --offload-new-driver -fgpu-rdc --offload-arch=gfx942 --offload-arch=gfx1100 -c a.hip"
     assert toolchain.launcher.run(command, tmp_path)[0] == 0
     assert targets_in_files(toolchain, tmp_path, ["a.o"]) == {"a.o": {"gfx942", "gfx1100"}}
+
+
+@other_toolchain
+def test_the_driver_api_gets_on_with_thrust_and_an_include_needs_no_library(place_for):
+    place = place_for(launcher=True)
+    files = {
+        "Makefile": "app: main.cu host.cpp\n\tnvcc -o app main.cu host.cpp\n",
+        "host.cpp": "#include <cublas_v2.h>\n",
+        "main.cu": "#include <cuda.h>\n#include <thrust/device_vector.h>\n__global__ void idle() {}\nint main() {}\n",
+    }
+    repo = Repo.create(place.folder, files)
+    repo.write(".hipwb.toml", f'launcher = "{place.options["launcher"]}"\n')
+    done = repo.hipwb("build", "--yes", "--arch", "gfx90a")
+    assert done.returncode == 0, done.stdout

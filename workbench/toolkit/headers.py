@@ -6,7 +6,7 @@ compiler itself reports every use, also inside templates and of names that macro
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from workbench.catalog.headers import HIP_RUNTIME, HIPCUB, RUNTIME_HEADERS, THRUST_FOR_HIP
 from workbench.catalog.libraries import LIBRARIES, library_of
@@ -24,6 +24,15 @@ def _marks(file: str, macros: Iterable[str]) -> str:
     """`final` reports where a project defines the macro anew."""
     mark = '#ifdef {0}\n#pragma clang deprecated({0}, "hip_compat/{1}")\n#pragma clang final({0})\n#endif\n'
     return f"#ifdef HIPWB_PARSING\n{''.join(mark.format(each, file) for each in macros)}#endif\n"
+
+
+def _by_driver_names(addresses: str, names: Mapping[str, str]) -> Iterator[str]:
+    """Macros for calls that the runtime API shares would break a project's own function of such a name."""
+    for hip, rest in re.findall(r"(?m)^#define (hip\w+)(\((?:.*\\\n)*.*HIP_COMPAT_POINTER.*)", addresses):
+        spellings = [cuda for cuda, counterpart in names.items() if counterpart == hip]
+        if any(each.startswith("cuda") for each in spellings):
+            yield f"#undef {hip}\n"
+            yield from (f"#undef {each}\n#define {each}{rest}\n" for each in spellings if not each.startswith("cuda"))
 
 
 def _shims(toolchain: Toolchain) -> dict[str, str]:
@@ -70,6 +79,7 @@ def header_texts(toolchain: Toolchain, names: Mapping[str, str]) -> dict[str, st
             defined = re.findall(r"(?m)^#define (?!HIP_COMPAT_|HIPBLAS_USE|ROCM_)(\w+)", texts[own.file])
             marks[own.file] = _marks(own.file, (name for name in defined if name not in toolchain.names))
             texts[own.file] = re.sub(r"\binline\b", f'inline HIPWB_MARK("hip_compat/{own.file}")', texts[own.file])
+    texts["cuda.h"] += f"#ifndef HIPWB_PARSING\n{''.join(_by_driver_names(texts['device_addresses.h'], names))}#endif\n"
     texts |= {file: texts[file] + each for file, each in marks.items()}
     early = ("installed/runtime.h", *(own.file for own in PROVIDED if own.part_of == RUNTIME))
     texts[MARKS_HEADER] = "".join(marks.get(file, "") for file in early)

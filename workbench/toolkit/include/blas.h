@@ -60,11 +60,11 @@ inline BlasType for_blas(hipblasComputeType_t type) { return type; }
 
 }  // namespace hip_compat
 
-// Each takes the address of hipBLAS's function before its own overload is declared.
-#define HIP_COMPAT_BLAS_EX(name)                                                      \
-  namespace hip_compat { static constexpr auto *own_##name = &::name; }               \
-  template <class... Arguments> inline hipblasStatus_t name(Arguments... arguments) { \
-    return hip_compat::own_##name(hip_compat::for_blas(arguments)...);                \
+// Each takes the type of hipBLAS's function before its own overload is declared.
+#define HIP_COMPAT_BLAS_EX(name)                                                                \
+  namespace hip_compat { using Own_##name = decltype(&::name); }                                \
+  template <class... Arguments> inline hipblasStatus_t name(Arguments... arguments) {           \
+    return static_cast<hip_compat::Own_##name>(&::name)(hip_compat::for_blas(arguments)...);    \
   }
 HIP_COMPAT_BLAS_EX(hipblasGemmEx)
 HIP_COMPAT_BLAS_EX(hipblasGemmBatchedEx)

@@ -19,6 +19,17 @@ inline void **pointer(hip_compat_address *address) { return reinterpret_cast<voi
 }  // namespace hip_compat
 #define HIP_COMPAT_POINTER hip_compat::pointer
 
+// Overloads, since a macro would break Thrust's and a project's own functions of these names.
+inline hipError_t hipMalloc(hip_compat_address *address, size_t bytes) { return hipMalloc(hip_compat::pointer(address), bytes); }
+inline hipError_t hipMallocManaged(hip_compat_address *address, size_t bytes, unsigned flags) {
+  return hipMallocManaged(hip_compat::pointer(address), bytes, flags);
+}
+inline hipError_t hipMallocAsync(hip_compat_address *address, size_t bytes, hipStream_t stream) {
+  return hipMallocAsync(hip_compat::pointer(address), bytes, stream);
+}
+inline hipError_t hipMallocFromPoolAsync(hip_compat_address *address, size_t bytes, hipMemPool_t pool, hipStream_t stream) {
+  return hipMallocFromPoolAsync(hip_compat::pointer(address), bytes, pool, stream);
+}
 inline hipError_t hipHostGetDevicePointer(hip_compat_address *address, void *host, unsigned flags) {
   return hipHostGetDevicePointer(hip_compat::pointer(address), host, flags);
 }
@@ -56,6 +67,10 @@ typedef hip_compat_copy<HIP_MEMCPY3D> hip_compat_copy_3d;
 #define hipDrvGraphMemcpyNodeGetParams(...) hip_compat_cannot_read_back_a_copy_node
 #else
 #define HIP_COMPAT_POINTER (void *)
+#define hipMalloc(at, ...) hipMalloc(HIP_COMPAT_POINTER(at), __VA_ARGS__)
+#define hipMallocAsync(at, ...) hipMallocAsync(HIP_COMPAT_POINTER(at), __VA_ARGS__)
+#define hipMallocFromPoolAsync(at, ...) hipMallocFromPoolAsync(HIP_COMPAT_POINTER(at), __VA_ARGS__)
+#define hipMallocManaged(at, ...) hipMallocManaged(HIP_COMPAT_POINTER(at), __VA_ARGS__)
 #endif
 
 #define hipFree(at) hipFree(HIP_COMPAT_POINTER(at))
@@ -64,10 +79,6 @@ typedef hip_compat_copy<HIP_MEMCPY3D> hip_compat_copy_3d;
 #define hipFreeAsync(at, ...) hipFreeAsync(HIP_COMPAT_POINTER(at), __VA_ARGS__)
 #define hipGraphicsResourceGetMappedPointer(at, ...) hipGraphicsResourceGetMappedPointer(HIP_COMPAT_POINTER(at), __VA_ARGS__)
 #define hipIpcOpenMemHandle(at, ...) hipIpcOpenMemHandle(HIP_COMPAT_POINTER(at), __VA_ARGS__)
-#define hipMalloc(at, ...) hipMalloc(HIP_COMPAT_POINTER(at), __VA_ARGS__)
-#define hipMallocAsync(at, ...) hipMallocAsync(HIP_COMPAT_POINTER(at), __VA_ARGS__)
-#define hipMallocFromPoolAsync(at, ...) hipMallocFromPoolAsync(HIP_COMPAT_POINTER(at), __VA_ARGS__)
-#define hipMallocManaged(at, ...) hipMallocManaged(HIP_COMPAT_POINTER(at), __VA_ARGS__)
 #define hipMemAddressFree(at, ...) hipMemAddressFree(HIP_COMPAT_POINTER(at), __VA_ARGS__)
 #define hipMemAdvise(at, ...) hipMemAdvise(HIP_COMPAT_POINTER(at), __VA_ARGS__)
 #define hipMemAllocPitch(at, ...) hipMemAllocPitch(HIP_COMPAT_POINTER(at), __VA_ARGS__)
