@@ -156,3 +156,11 @@ def test_the_driver_api_gets_on_with_thrust_and_an_include_needs_no_library(plac
     repo.write(".hipwb.toml", f'launcher = "{place.options["launcher"]}"\n')
     done = repo.hipwb("build", "--yes", "--arch", "gfx90a")
     assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.long
+def test_a_host_link_reads_response_files(toolkit, tmp_path):
+    (tmp_path / "a b.cu").write_text("__global__ void idle() {}\nint main() {}\n")
+    (tmp_path / "link.rsp").write_text('"a b.o"\n-lcudadevrt -lcudart_static\n')
+    run(toolkit, tmp_path, "nvcc -dc 'a b.cu' && g++ @link.rsp -o app")
+    assert b"idle" in (tmp_path / "app").read_bytes()
