@@ -14,8 +14,10 @@ _FRAME = re.compile(rf"{_COMMENTS}(?:#(?!define).*|namespace \w+ \{{|\}}  // nam
 _INCLUDE = re.compile(r'#include "(.+)"\n+')
 _MACRO = re.compile(r"(?m)^#define (\w+)(?:\(([^)]*)\))?((?:.*\\\n)*.*)")
 _DECLARED = re.compile(
-    r"(?m)\binline [\w &*]*?\(?(\w+)\)?\(|(?:(?:^|> )(?:using|enum|struct)|struct alignas\(\w+\)) (\w+) [={]"
+    r"(?m)\binline [\w &*]*?\(?(\w+)\)?\("
+    r"|(?:(?:^|> )(?:using|enum|struct)|struct (?:alignas|__align__)\(.*?\)) (\w+)(?:<[^>]*>)? [={]"
 )
+_MASKED = re.compile(r"(?m)^HIP_COMPAT_(?:SYNC|REDUCTION)\(.*?(__\w+_sync|__syncwarp),")
 _OPERATOR = re.compile(r"\boperator\S+\(const (\w+) &")
 _ENUMERATORS = re.compile(r"(?m)^enum cuda\w+ \{(.*)\}")
 
@@ -66,6 +68,7 @@ def _parts_of(header: str) -> list[Part]:
         else:
             code = _expanded(re.sub(r"//.*", "", each), macros)
             declared = {function or kind for function, kind in _DECLARED.findall(code)}
+            declared.update(_MASKED.findall(each))
             declared.update(map(operators_of, _OPERATOR.findall(code)))
             declared.update(re.findall(r"\w+", "".join(_ENUMERATORS.findall(code))))
             parts.append(Part(size, frozenset(declared), frozenset(re.findall(r"\w+", code)), "", is_public))

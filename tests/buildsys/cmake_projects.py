@@ -44,7 +44,7 @@ class Folder:
     def port(self, style=Style.DUAL):
         """Returns the files in which there was something to port."""
         lists = sorted(path for path in self.paths if path.endswith("CMakeLists.txt"))
-        ports = {path: self.project(path).port(style, ["gfx90a"], "hip_compat") for path in lists}
+        ports = {path: self.project(path).port(style, "hip_compat") for path in lists}
         edits = {edit for each in ports.values() for edit in each.edits}
         self.apply(edits, tuple(supply for each in ports.values() for supply in each.supplies))
         return [path for path, each in ports.items() if each.lines]

@@ -62,7 +62,7 @@ def test_a_gpu_project_inside_one_with_no_cuda_is_its_own_top(tmp_path):
 
 def test_a_flag_with_no_exact_translation_is_pointed_out(tmp_path):
     folder = Folder(tmp_path, {"CMakeLists.txt": 'project(p CUDA)\nset(CMAKE_CUDA_FLAGS "-O2 --optix-ir")\n'})
-    assert "--optix-ir has no equivalent" in folder.project().port(Style.DUAL, [], "hip_compat").look_at
+    assert "--optix-ir has no equivalent" in folder.project().port(Style.DUAL, "hip_compat").look_at
 
 
 def test_cuda_that_is_off_by_default_is_switched_on_in_both_builds(tmp_path):

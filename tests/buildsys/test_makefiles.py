@@ -16,7 +16,7 @@ HIPCC = "hipcc --offload-arch=gfx90a"
 
 
 def ported(text, style=Style.CONVERT):
-    return apply_edits(text, port_makefile(Makefile(TextFile("Makefile", text)), style, ["gfx90a"], "hip_compat").edits)
+    return apply_edits(text, port_makefile(Makefile(TextFile("Makefile", text)), style, "hip_compat").edits)
 
 
 def commands(text, *variables):

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, replace
 from enum import Enum, auto
@@ -11,7 +11,7 @@ from pathlib import Path
 from workbench.analysis.pool import Pool
 from workbench.building.increments import fill_for_build, parallel_environment
 from workbench.building.process import BuildProcess
-from workbench.building.products import ProductCheck
+from workbench.building.products import OF_BUILD_SYSTEMS, ProductCheck
 from workbench.building.reading import LogReading
 from workbench.building.records import BuildRecord, latest_record, new_home
 from workbench.building.result import Outcome
@@ -29,6 +29,7 @@ from workbench.storage import consent
 from workbench.storage.cache import cache_of, writable_cache_of, writable_user_cache
 from workbench.storage.settings import Settings
 from workbench.storage.shared_files import read_record, write_record
+from workbench.toolchain.code_objects import DeviceCode, device_code_in
 from workbench.toolchain.diagnostic import Diagnostic, Tool
 from workbench.toolchain.hipcc import Toolchain
 from workbench.toolchain.launcher import Launcher
@@ -41,6 +42,7 @@ from workbench.vcs.repository import Repository
 
 EXPLAIN_SECONDS = 180
 _MAX_NAMED = 3
+_Texts = Mapping[str, str | None]
 _LOG, _SOURCES = "build.log", "build-sources.json"
 _NOT_THERE = re.compile(
     r"(?i)no such file|not found|cannot (?:find|open)|unable to (?:find|open|rename)|No rule to make"
@@ -230,12 +232,23 @@ class Builder:
         self._serial = _Serial.ON
         return True
 
-    def _filled(self, plan: BuildPlan, toolchain: Toolchain, toolkit: Toolkit | None) -> Sandbox:
-        sandbox, last = self.sandboxes().kept("build"), self.record
+    @property
+    def sandbox(self) -> Sandbox:
+        """It holds the latest build."""
+        return self.sandboxes().kept("build")
+
+    def device_code(self) -> DeviceCode:
+        written = self.sandbox.written().items()
+        return device_code_in((name, file) for name, file in written if not OF_BUILD_SYSTEMS.search(name))
+
+    def _filled(self, plan: BuildPlan, toolchain: Toolchain, toolkit: Toolkit | None, texts: _Texts | None) -> Sandbox:
+        sandbox, last = self.sandbox, self.record
         wanted = (plan.folder, plan.command, toolchain.label, str(sandbox.home), plan.on_toolkit)
         is_same = last and (last.sources.folder, last.command, last.toolchain, last.sandbox, last.on_toolkit) == wanted
-        result = last.result if last and is_same else None
-        contents = Contents.of_work_tree(self._repository.root, self._repository.tracked_paths())
+        result = last.result if last and is_same and texts is None and not last.is_trial else None
+        contents = Contents.of_work_tree(self._repository.root, self._repository.tracked_paths()).with_texts(
+            texts or {}
+        )
         fill_for_build(
             sandbox, toolkit.adapted(contents) if toolkit else contents, plan, result.outcome if result else None
         )
@@ -244,9 +257,25 @@ class Builder:
         return sandbox
 
     def start(self, plan: BuildPlan) -> Build:
-        toolchain = self._require_toolchain()
+        self._require_toolchain()
         self.check_confirmed(plan)
-        plan = self._as_ported_now(plan)
+        return self._start(self._as_ported_now(plan))
+
+    def try_out(self, project: Project, plan: BuildPlan, texts: _Texts) -> Build:
+        """Builds afresh with `texts` in place of some files. Consent to the plan covers other build files too."""
+        self.check_confirmed(plan)
+        command = project.build_command(plan.targets, self._require_toolchain())
+        return self._start(BuildPlan(command, project.folder, plan.targets, project), texts)
+
+    def take_as_current(self) -> None:
+        """For a trial whose texts have been committed."""
+        if record := self.record:
+            replace(
+                record, sources=Sources.now(self._repository, self._tree(), record.sources.folder), is_trial=False
+            ).save()
+
+    def _start(self, plan: BuildPlan, texts: _Texts | None = None) -> Build:
+        toolchain = self._require_toolchain()
         toolkit = self.toolkit() if plan.on_toolkit else None
         with self._repository.locked():
             if other := self.running_record():
@@ -254,7 +283,8 @@ class Builder:
                     f"a build is running, started by {name_of(other.author)}: wait for it, or cancel it"
                 )
             sources, kind = self._sources_now(plan.folder), plan.project.kind if plan.project else ""
-            sandbox = self._filled(plan, toolchain, toolkit)
+            sources.edited.update((path, text or "") for path, text in (texts or {}).items())
+            sandbox = self._filled(plan, toolchain, toolkit, texts)
             record = BuildRecord(
                 new_home(self._builds),
                 plan.command,
@@ -265,6 +295,8 @@ class Builder:
                 sources,
                 str(sandbox.home),
                 plan.on_toolkit,
+                texts is not None,
+                self._settings().configure_options,
             )
             record.save()
             environment = {**toolchain.environment, "HIP_ARCH": " ".join(plan.targets), "HIP_VERBOSE": "1"}

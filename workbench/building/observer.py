@@ -1,7 +1,8 @@
 """Has the CUDA build and the ported one recorded, keeps the recordings, and compares them."""
 
+import shlex
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -15,18 +16,19 @@ from workbench.buildsys.commands import compilations_of
 from workbench.buildsys.differences import Comparer, Difference
 from workbench.buildsys.flags import Flags
 from workbench.buildsys.kinds import is_build_file
-from workbench.buildsys.project import Project, Vendor
+from workbench.buildsys.project import FIND_NVCC, Project, Vendor
 from workbench.cxx.tree import Tree
 from workbench.model import Style
-from workbench.rules.api.context import Setup
+from workbench.rules.api.context import DEFAULT_TARGET, Setup
 from workbench.sandbox.contents import Contents
 from workbench.sandbox.sandbox import Sandboxes
 from workbench.storage import cache
 from workbench.storage.settings import Settings
 from workbench.text.changes import Change
 from workbench.text.file import digest
-from workbench.text.paths import GPU_SUFFIXES, SOURCE_SUFFIXES, is_about_building, is_compat
+from workbench.text.paths import BUILD_FOLDER, GPU_SUFFIXES, SOURCE_SUFFIXES, is_about_building, is_compat
 from workbench.text.tree import Stamp, stamp_of
+from workbench.toolkit.installation import installed
 from workbench.vcs.repository import Repository
 
 
@@ -72,10 +74,27 @@ class Observer:
         contents = Contents.of_work_tree(self._repository.root, self._repository.tracked_paths())
         return contents.with_changes(self._without_port()) if is_unported else contents
 
-    def _recording(self, project: Project, setup: Setup, vendor: Vendor, *, is_unported: bool = False) -> Recording:
-        recipe = project.recipe(vendor, setup.targets, setup.toolchain)
+    def _record(self, project: Project, setup: Setup, vendor: Vendor, contents: Contents) -> Recording:
+        recipe, sandboxes = project.recipe(vendor, setup.targets, setup.toolchain), self._sandboxes()
         if recipe is None or setup.toolchain is None:
             raise NotRecordedError("only Make and CMake are" if setup.toolchain else "there is no hipcc")
+        if recipe.needs_nvcc:  # an installed one may refuse the project's architectures
+            toolkit = installed(setup.toolchain, sandboxes.shared_home, setup.policy.names)
+            target = shlex.quote((*setup.targets, DEFAULT_TARGET)[0])
+            on_toolkit = f"rm -rf {BUILD_FOLDER} && HIP_ARCH={target} {toolkit.running(recipe.configure)}"
+            with_nvcc = f"{FIND_NVCC} && {recipe.configure} > /dev/null 2>&1"
+            recipe = replace(recipe, configure=f"{{ {with_nvcc}; }} || {{ {on_toolkit}; }}")
+        return record(contents, project, recipe, setup.toolchain, sandboxes)
+
+    def recording(
+        self, project: Project, setup: Setup, vendor: Vendor, texts: Mapping[str, str | None] | None = None
+    ) -> Recording:
+        """With `texts` in place of some files. The CUDA build of a converted port is that from before it."""
+        if texts:
+            return self._record(project, setup, vendor, self._contents().with_texts(texts))
+        return self._original(project, setup) if vendor is Vendor.NVIDIA else self._recording(project, setup, vendor)
+
+    def _recording(self, project: Project, setup: Setup, vendor: Vendor, *, is_unported: bool = False) -> Recording:
         file = self._file(setup.scope, f"{vendor.name}{'-unported' * is_unported}".lower())
         files = self._key(setup, project.tree.with_paths(setup.paths), with_port=vendor is Vendor.AMD)
         key = cache.key_of(files, project.main_file, vendor is Vendor.AMD and setup.targets)
@@ -83,8 +102,7 @@ class Observer:
             for known in cache.load(file, key):
                 assert isinstance(known, Recording)
                 return known
-            contents = self._contents(is_unported=is_unported)
-            recording = record(contents, project, recipe, setup.toolchain, self._sandboxes())
+            recording = self._record(project, setup, vendor, self._contents(is_unported=is_unported))
             cache.store(file, key, [recording])
         return recording
 

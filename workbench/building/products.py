@@ -13,7 +13,7 @@ from workbench.text.paths import SOURCE_SUFFIXES
 from workbench.toolchain.bundles import targets_in_files
 from workbench.toolchain.hipcc import Toolchain
 
-_OF_BUILD_SYSTEMS = re.compile(r"CMakeFiles/\d|meson-private/")  # the programs with which they try the compiler
+OF_BUILD_SYSTEMS = re.compile(r"CMakeFiles/\d|meson-private/")  # the programs with which they try the compiler
 
 
 def _links_runtime(path: Path) -> bool:
@@ -41,7 +41,7 @@ class ProductCheck:
         Their paths start at the copy's root, or are absolute for one that lies elsewhere.
         """
         root = self.sandbox.root
-        files = (file for file in self.sandbox.written().values() if not _OF_BUILD_SYSTEMS.search(str(file)))
+        files = (file for file in self.sandbox.written().values() if not OF_BUILD_SYSTEMS.search(str(file)))
         made = [str(file.relative_to(root) if file.is_relative_to(root) else file) for file in files]
         held = targets_in_files(self.toolchain, root, made) if self.toolchain else {}
         wanted = {target.partition(":")[0] for target in self.targets}

@@ -22,6 +22,8 @@ class BuildRecord:
     sources: Sources
     sandbox: str = ""  # its folder. Release 0.1 built in the work tree
     on_toolkit: bool = False
+    is_trial: bool = False  # of changes that are not committed, or of another build file than the chosen one
+    options: tuple[str, ...] = ()
 
     @property
     def started(self) -> int:
@@ -62,6 +64,7 @@ def latest_record(builds: Path) -> BuildRecord | None:
         with suppress(TypeError, KeyError):  # damaged, and only a cache
             stored = read_record(path) or {}
             stored.update(home=path.parent, targets=tuple(stored["targets"]), sources=Sources(**stored["sources"]))
+            stored["options"] = tuple(stored.get("options", ()))
             stored.pop("clean_start", None)
             return BuildRecord(**stored)
     return None

@@ -4,12 +4,12 @@ import posixpath
 import re
 from functools import cached_property, partial
 
-from workbench.buildsys.kinds import KINDS, is_build_file, project_above, project_at, projects_in
+from workbench.buildsys.kinds import KINDS, is_build_file, project_above, project_at, projects_at, projects_in
 from workbench.buildsys.loose import LooseFiles
 from workbench.buildsys.project import Project
 from workbench.cxx.memo import Memo
 from workbench.cxx.tree import Tree
-from workbench.text.paths import folders_above, is_compat, is_inside
+from workbench.text.paths import COMPAT_FOLDER, folders_above, is_compat, is_inside
 
 _HIP_SWITCH = re.compile(
     r"(?:-D|(?i:_definitions)\s*\([^()]*?\b)((?:[A-Z]+_)*(?:USE|WITH|ENABLE|HAVE)_(?:HIP|ROCM))\b(?!=O)"
@@ -40,6 +40,13 @@ class BuildFiles:
     def is_chosen(self, path: str) -> bool:
         """Whether that file builds its folder, and no other project holds that."""
         return path in self._once("chosen", lambda: {each.main_file for each in projects_in(self._tree, self._scope)})
+
+    def names_compat_in(self, folder: str) -> bool:
+        """Whether the opened project's own build takes its hip_compat/ from that subfolder."""
+        if folder == self._scope or not is_inside(folder, self._scope):
+            return False
+        named = re.compile(rf"(?<![\w/]){re.escape(posixpath.relpath(folder, self._scope or '.'))}/{COMPAT_FOLDER}")
+        return any(named.search(each.text) for each in projects_at(self._tree, self._scope))
 
     def is_project(self, folder: str) -> bool:
         return project_at(self._tree, folder) is not None

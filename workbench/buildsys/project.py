@@ -15,6 +15,7 @@ from workbench.model import Edit, Location, Style
 from workbench.text.file import Word
 from workbench.toolchain.hipcc import Toolchain
 
+FIND_NVCC = 'PATH="$PATH:/usr/local/cuda/bin" && command -v "${CUDACXX:-nvcc}" > /dev/null'
 NO_ROCM_TORCH = "error: this Python has no PyTorch for ROCm"  # what a torch project's build command prints
 
 
@@ -30,10 +31,12 @@ class Recipe:
     build: str
     configure: str = ""
     may_lack_nvcc: bool = False  # whether its commands can be learnt where CUDA is not installed
+    needs_nvcc: bool = False  # to be configured. For a recording, the toolkit's will do
 
     @property
     def command(self) -> str:
-        return f"{self.configure} && {self.build}" if self.configure else self.build
+        advice = "{ echo 'error: CMake needs nvcc for that, and hipwb doctor says how to get one'; exit 1; }"
+        return " && ".join(filter(None, [f"{FIND_NVCC} || {advice}" * self.needs_nvcc, self.configure, self.build]))
 
 
 class Phase(Enum):
@@ -187,7 +190,7 @@ class Project(ABC):
         """Whether its authors build for AMD already, in a way that a port must leave alone."""
         return False
 
-    def port(self, style: Style, targets: Sequence[str], compat_folder: str) -> PortedFile:
+    def port(self, style: Style, compat_folder: str) -> PortedFile:
         return PortedFile()
 
     @abstractmethod

@@ -44,7 +44,7 @@ class UneditedProject(Project):
         command = shlex.join([self.entry, "sh", "-c", self.build_command(targets)])
         return f"HIP_ARCH={shlex.quote(' '.join(targets) or 'gfx90a')} {command}" if self.entry else ""
 
-    def port(self, style: Style, targets: Sequence[str], compat_folder: str) -> PortedFile:
+    def port(self, style: Style, compat_folder: str) -> PortedFile:
         if self.is_ported or not (asking := self.is_one.search(self.text)):
             return PortedFile()
         files = (
@@ -96,8 +96,7 @@ class SetuptoolsProject(UneditedProject):
     is_one = re.compile(r"\A(?s:(?!.*\b(?:torch|CUDAExtension)\b).*?)(nvcc)")
 
     def build_command(self, targets: Sequence[str], toolchain: Toolchain | None = None) -> str:
-        # Python names its compiler by a longer name, which the toolkit has no wrapper for.
-        return f"CC=cc CXX=c++ python3 setup.py build_ext --force --inplace --build-temp {BUILD_FOLDER}"
+        return f"python3 setup.py build_ext --force --inplace --build-temp {BUILD_FOLDER}"
 
 
 class ScriptProject(UneditedProject):

@@ -11,6 +11,9 @@ from workbench.text.tree import FileTree
 class Tree(FileTree[SourceFile]):
     file_type = SourceFile
 
+    def text_of(self, path: str) -> str | None:
+        return file.text if (file := self.get(path)) else None
+
     def without_included(self, paths: Sequence[str]) -> list[str]:
         """Those of the sources that no other file includes."""
         sources = filter(None, map(self.get, self.under("", SOURCE_SUFFIXES))) if paths else ()

@@ -12,6 +12,7 @@ from workbench.errors import WorkbenchError
 from workbench.model import Finding, Impact
 from workbench.rules.build_files.unreadable_file import UnreadableFile
 from workbench.session.committer import Committer
+from workbench.session.going_native import GoingNative
 from workbench.session.undoing import Undoer
 from workbench.session.workspace import Workspace
 from workbench.text.changes import are_current
@@ -135,7 +136,15 @@ class AutoPort:
                 build, together = self.build(plan), len(wanted) == 1 and together
             elif self.accept_scanned():
                 build = self.build(plan)
-        return build
+        return self.go_native(plan, build) if build.outcome is Outcome.BUILT else build
+
+    def go_native(self, plan: BuildPlan, build: Build) -> Build:
+        """Once the port builds. Returns the build of the files as they are then."""
+        self.workspace.refresh()
+        step = GoingNative(self.workspace, self.committer, self.say)
+        if plan.project and step.is_due:
+            step.run(plan)
+        return self.workspace.builder.latest or build
 
     def _tried(self, problem: Finding) -> Finding | None:
         """The problem with its first fix that helps. A build file's fix has the next build for its trial."""

@@ -143,6 +143,21 @@ class Committer:
             self._commit(versions_of(self._workspace.repository, [change]), edit_message(subject, finding))
             return self._conclude({change.path})
 
+    def commit_changes(self, changes: Sequence[Change], message: str) -> PortCommit:
+        """For changes that are no finding's fix, and that may delete files."""
+        with self._workspace.lock, self._workspace.repository.locked():
+            self._catch_up()
+            paths = {each.path for each in changes}
+            self._check_can_commit(paths)
+            if stale := [
+                each.path
+                for each in changes
+                if worktree.read_disk(self._workspace.repository, each.path) != each.before
+            ]:
+                raise StaleFixError(f"{stale[0]} has changed meanwhile: try again")
+            self._commit(self._versions(changes, allow_dirty=False), message)
+            return self._conclude(paths)
+
     def commit_in_place(self, changes: Sequence[Change], message: str) -> None:
         """For an undo or a redo: changes to the committed files, which belong on the branch that has the fix."""
         workspace = self._workspace

@@ -4,10 +4,14 @@ import posixpath
 from collections.abc import Sequence
 
 from workbench.analysis.registry import all_rules
+from workbench.buildsys.kinds import is_build_file
 from workbench.model import Finding, Style
 from workbench.text.changes import Change
+from workbench.text.paths import is_compat
 from workbench.triage.compile_check import CompileCheck, Shown
 from workbench.vcs.trailers import compose_message
+
+NATIVE_BUILD = "native-build"  # in the trailer for rules
 
 _MAX_LISTED_FIXES = 8
 _MAX_SUBJECT = 72
@@ -53,6 +57,30 @@ def fix_message(findings: Sequence[Finding], changes: Sequence[Change], style: S
         rules=[rule.name for rule in rules],
         findings=[finding.id for finding in findings],
     )
+
+
+def native_message(changes: Sequence[Change], style: Style, targets: Sequence[str], remarks: Sequence[str]) -> str:
+    """It serves the exported commit too, so it says what the build is, and not what it was."""
+    files = [
+        each.path
+        for each in changes
+        if is_build_file(each.path) and not is_compat(each.path) and "HIP" in (each.after or "")
+    ]
+    ways = {
+        "hipcc takes the place of nvcc": [each for each in files if not each.endswith((".txt", ".cmake"))],
+        "the .cu files are compiled in CMake's HIP language": [each for each in files if each.endswith("Lists.txt")][
+            :1
+        ],
+    }
+    said = [f"In {', '.join(paths)}, {way}." for way, paths in ways.items() if paths]
+    if style is Style.DUAL:
+        said.append("Flags and libraries that the vendors spell apart are in variables, and all others are shared.")
+    nvidia = ", and NVIDIA's commands are unchanged" * (style is Style.DUAL)
+    shown = (
+        f"For {' and '.join(targets)}, the device code is the same as from nvcc's own commands in translation{nvidia}."
+    )
+    subject = "Build for AMD GPUs when USE_HIP is set" if style is Style.DUAL else "Build with HIP's compiler"
+    return compose_message(subject, [" ".join(said), " ".join([shown, *remarks])], style=style, rules=[NATIVE_BUILD])
 
 
 def edit_message(subject: str, finding: Finding | None) -> str:

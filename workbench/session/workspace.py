@@ -46,6 +46,7 @@ _SECONDS_FOR_A_SAVE = 0.5  # for so long, a saved file has the processors to its
 
 NEWS_FILE = "news"
 _NVIDIA_FILE = "nvidia"
+_CARRIED_FILE = "why-carried"
 _NO_FINDINGS = Report()
 
 
@@ -156,7 +157,10 @@ class Workspace:
     def is_build_current(self) -> bool:
         record = self.build_record
         if (known := self._built) is None or known[0] != record:
-            known = self._built = record, record is not None and self.is_same_as_now(record.sources)
+            known = self._built = (
+                record,
+                record is not None and not record.is_trial and self.is_same_as_now(record.sources),
+            )
         return known[1]
 
     def redactor(self) -> Redactor:
@@ -229,6 +233,16 @@ class Workspace:
         """The last one, if it is of the files as they are."""
         stored = cache.load(self.builder.cache_folder / _NVIDIA_FILE, cache.key_of(self.scope))
         return next((check for sources, check in stored if self.is_same_as_now(sources)), None)
+
+    def keep_why_carried(self, why: str) -> None:
+        cache.store(
+            self.builder.cache_folder / _CARRIED_FILE, cache.key_of(self.setup.options), [(self.sources(), why)]
+        )
+
+    def why_carried(self) -> str:
+        """What kept the files, as they are, from getting native build lines. Empty where that was not tried."""
+        stored = cache.load(self.builder.cache_folder / _CARRIED_FILE, cache.key_of(self.setup.options))
+        return next((why for sources, why in stored if self.is_same_as_now(sources)), "")
 
     def compare_builds(self, plan: BuildPlan) -> BuildComparison:
         self.builder.check_confirmed(plan)

@@ -1,6 +1,7 @@
 """Paths from the repository's root, and what their names tell."""
 
 import posixpath
+import re
 
 GPU_SUFFIXES = (".cu", ".hip")
 UNIT_SUFFIXES = (*GPU_SUFFIXES, ".c", ".cc", ".cpp", ".cxx", ".C", ".c++")
@@ -8,6 +9,7 @@ HEADER_SUFFIXES = (".cuh", ".h", ".hh", ".hpp", ".hxx", ".inl", ".inc", ".ipp", 
 SOURCE_SUFFIXES = UNIT_SUFFIXES + HEADER_SUFFIXES
 COMPAT_FOLDER = "hip_compat"
 BUILD_FOLDER = "build-hip"
+_TRANSLATOR = re.compile(rf"/{COMPAT_FOLDER}/(?:bin/|cmake/|translate\Z|with-hip\Z|.*\.(?:mk|cmake|sh)\Z)")
 
 
 def is_inside(path: str, folder: str) -> bool:
@@ -22,6 +24,11 @@ def are_nested(folder: str, other: str) -> bool:
 def is_compat(path: str) -> bool:
     """Whether a file is one that a port added."""
     return f"/{COMPAT_FOLDER}/" in f"/{path}"
+
+
+def is_translator(path: str) -> bool:
+    """Whether a file is part of the driver or of the CMake module that a port carries."""
+    return _TRANSLATOR.search(f"/{path}") is not None
 
 
 def compat_parent(path: str) -> str:

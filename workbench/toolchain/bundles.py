@@ -48,7 +48,7 @@ rm -r "$scratch"
 """
 
 
-def _is_binary(file: Path) -> bool:
+def is_binary(file: Path) -> bool:
     try:
         if not file.is_file():
             return False
@@ -60,7 +60,7 @@ def _is_binary(file: Path) -> bool:
 
 def targets_in_files(toolchain: Toolchain, folder: Path, paths: Iterable[str]) -> dict[str, set[str]]:
     """For those of the paths, which start at `folder`, that are binaries."""
-    binaries = [path for path in paths if _is_binary(folder / path)]
+    binaries = [path for path in paths if is_binary(folder / path)]
     found: dict[str, set[str]] = {}
     for start in range(0, len(binaries), _FILES_IN_A_RUN):
         batch = binaries[start : start + _FILES_IN_A_RUN]

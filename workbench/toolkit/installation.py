@@ -11,6 +11,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from workbench.catalog.headers import HIP_RUNTIME, PREAMBLES
+from workbench.catalog.libraries import library_of
 from workbench.catalog.names import catalog_names
 from workbench.errors import WorkbenchError
 from workbench.sandbox.contents import Contents
@@ -57,16 +59,34 @@ class Toolkit:
             for path, text in texts
             if _NVCC_MACRO.search(text)
         }
-        return contents.with_texts(changed | self.in_place_of_ports(contents.files))
+        return contents.with_texts(changed | self.in_place_of_ports(contents.files, contents.text_of))
 
-    def in_place_of_ports(self, paths: Iterable[str], include: str = "") -> dict[str, str]:
+    def in_place_of_ports(
+        self, paths: Iterable[str], text_of: Callable[[str], str | None], include: str = ""
+    ) -> dict[str, str]:
         """Texts for the files of a port's hip_compat/, with which no edit there can reach a build on the toolkit."""
         names = {path: path.rpartition(f"{COMPAT_FOLDER}/")[2] for path in paths if is_compat(path)}
         there = include or self.toolchain.launcher.there(self.include)
         texts = {
             path: f'#include "{there}/{name}"\n' for path, name in names.items() if (self.include / name).is_file()
         }
+        for path in (each for each in texts if names[each] == supplies.NAMES_HEADER):
+            texts[path] += _for_libraries(text_of(path) or "")
         return texts | {path: '#!/bin/sh\nexec "$@"\n' for path, name in names.items() if name == ENTRY}
+
+
+def _for_libraries(names_header: str) -> str:
+    """A native port's sources include ROCm's libraries themselves, so no shim brings in what those need."""
+    if f"<{HIP_RUNTIME}>" not in names_header:
+        return ""
+    keys = {library.key for name in re.findall(r"(?m)^#define (\w+)", names_header) if (library := library_of(name))}
+    before = "".join(
+        f"{line}\n" for each in PREAMBLES.values() for line in each.splitlines() if line.startswith("#define")
+    )
+    alias = "#ifdef __cplusplus\nnamespace hipcub {}\nnamespace cub = hipcub;\n#endif\n" * ("hipcub" in names_header)
+    return f"#include <{HIP_RUNTIME}>\n{before}{alias}" + "".join(
+        f"#include <installed/{key}.h>\n" for key in sorted(keys)
+    )
 
 
 @cache

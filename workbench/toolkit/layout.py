@@ -18,8 +18,12 @@ def is_hip(source: SourceFile) -> bool:
 
 
 class CompatLayout:
-    def __init__(self, parents: Collection[str], scope: str, style: Style, *, is_torch: bool) -> None:
-        """`parents` are the folders in which earlier ports have made a hip_compat/."""
+    def __init__(self, parents: Collection[str], scope: str, style: Style, *, is_torch: bool, home: str = "") -> None:
+        """`parents` are the folders in which earlier ports have made a hip_compat/.
+
+        `home` is the one among a library's headers, if the opened project has that.
+        """
+        self._home = home
         self._parents = parents
         self._scope = scope
         self._style = style
@@ -31,7 +35,9 @@ class CompatLayout:
 
         def find() -> str:
             above = [*folders_above(path), *folders_above(posixpath.join(self._scope, "-"))]
-            return join(next((folder for folder in above if folder in self._parents), self._scope), COMPAT_FOLDER)
+            return join(
+                next((folder for folder in above if folder in self._parents), self._home or self._scope), COMPAT_FOLDER
+            )
 
         return self._once(path.rpartition("/")[0], find)
 

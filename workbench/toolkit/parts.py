@@ -1,12 +1,15 @@
 """Cuts a header to what one function needs, by the index that tools/index_headers.py writes."""
 
 import json
+import re
+from collections.abc import Set
 from functools import cache
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from workbench.cxx.includes import reach
+from workbench.cxx.tokens import mask
 from workbench.model import Supply
 from workbench.text.paths import join
 from workbench.toolkit.supplies import header_text, with_its_includes
@@ -17,6 +20,11 @@ DIVISIBLE = (
     *("address_spaces.h", "atomics.h", "bfloat16_functions.h", "cache_hints.h", "complex_functions.h", "conversions.h"),
     *("half_functions.h", "launch_features.h", "packed_integers.h", "ptx_instructions.h", "rounding.h"),
     *("scalar_conversions.h", "scalar_functions.h", "surfaces.h", "wide_vectors.h"),
+)
+# A fix provides these whole, since half of one could be wrong. A native port cuts them to the names in its sources.
+CUT_WHEN_NATIVE = (
+    *("constants.h", "host_layouts.h", "integers.h", "later_calls.h", "legacy_blas.h", "runtime_overloads.h"),
+    *("small_constants.h", "warp.h"),
 )
 
 
@@ -42,12 +50,52 @@ def index() -> dict[str, list[Part]]:
 
 
 @cache
+def texts_of(header: str) -> tuple[str, ...]:
+    """Of its parts."""
+    ends = accumulate((part.size for part in index()[header]), initial=0)
+    return tuple(header_text(header)[start:end] for start, end in pairwise(ends))
+
+
+def words_in(text: str) -> frozenset[str]:
+    """Those of the toolkit's namespace also with its name."""
+    words = re.findall(r"\w+", code := mask(text))
+    inside = words if "namespace hip_compat" in code else re.findall(r"hip_compat::(\w+)", code)
+    return frozenset([*words, *(f"hip_compat::{each}" for each in inside)])
+
+
+def parts_for(header: str, names: Set[str]) -> list[str]:
+    """The texts of the parts that code with these names needs, in their order."""
+    parts, texts = index()[header], texts_of(header)
+    wanted = reach(
+        (at for at, part in enumerate(parts) if not part.declares or _is_called(part, names)),
+        lambda user: [
+            at for at, part in enumerate(parts) if part.declares & (parts[user].uses | words_in(texts[user]))
+        ],
+    )
+    return [texts[at] for at in sorted(wanted)]
+
+
+def _is_called(part: Part, names: Set[str]) -> bool:
+    """A helper's name, such as `lane`, is a use only where the code names its namespace."""
+    return (
+        bool(part.declares & names) if part.is_public else any(f"hip_compat::{each}" in names for each in part.declares)
+    )
+
+
+def is_cut_from(header: str, text: str) -> bool:
+    """False for another release's header, and for one that a person has edited."""
+    rest = text.replace("\r\n", "\n")
+    for part in texts_of(header):
+        rest = rest.removeprefix(part)
+    return not rest
+
+
+@cache
 def cut_to(folder: str, header: str, name: str = "") -> tuple[Supply, ...]:
     """What declares the name, and all that this needs. Without a name, the whole header."""
     if header not in DIVISIBLE:
         return with_its_includes(folder, header)
-    parts, whole = index()[header], header_text(header)
-    texts = tuple(whole[start:end] for start, end in pairwise(accumulate((part.size for part in parts), initial=0)))
+    parts, texts = index()[header], texts_of(header)
     declaring = [at for at, part in enumerate(parts) if part.declares]
     wanted = reach(
         [at for at in declaring if name in parts[at].declares] or declaring,

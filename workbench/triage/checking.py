@@ -33,7 +33,9 @@ def _with_toolkit(context: Context, unit: str, sandboxes: Sandboxes) -> tuple[li
     toolchain = scratch.require_toolchain(context)
     toolkit = installed(toolchain, sandboxes.shared_home, context.policy.names)
     folder = context.compat.folder(unit)
-    texts = toolkit.in_place_of_ports([*context.tree.compat_files, *(f"{folder}/{each}" for each in header_names())])
+    texts = toolkit.in_place_of_ports(
+        [*context.tree.compat_files, *(f"{folder}/{each}" for each in header_names())], context.tree.text_of
+    )
     first = ["-include", IMPLICIT_HEADER] * unit.endswith(GPU_SUFFIXES)
     flags = ["-DHIPWB_PARSING", f"-I{toolchain.launcher.there(toolkit.include)}", *first]
     return [Change(path, None, text) for path, text in texts.items()], flags

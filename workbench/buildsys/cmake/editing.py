@@ -36,7 +36,7 @@ def _before_first_target(cmake: CMakeFile) -> int | None:
 
 
 def add_to_block(top: CMakeFile, inclusion: Command, command: str) -> tuple[Edit, ...]:
-    """Right after the module is included, where only the AMD build reads it."""
+    """Right after a command of the port's block, where only the AMD build reads it."""
     file = top.file
     if any(file.text[each.start : each.end] == command for each in top.commands):
         return ()

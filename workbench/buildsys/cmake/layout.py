@@ -27,7 +27,7 @@ def cmake_file(tree: Tree, path: str) -> CMakeFile | None:
 
 
 def enables_cuda(cmake: CMakeFile, command: Command) -> bool:
-    languages = " ".join(command.words[command.name == "project" :])
+    languages = " ".join(command.words[command.name == "project" :]).replace("${GPU_LANGUAGE}", "CUDA")
     return command.name in ("project", "enable_language") and "CUDA" in re.split(r"[\s;]+", cmake.expand(languages))
 
 

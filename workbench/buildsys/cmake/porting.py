@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from workbench.buildsys import nvcc_flags
 from workbench.buildsys.cmake import module
 from workbench.buildsys.cmake.layout import CMakeBuild, asking_for_cuda, build_of, enables_cuda
+from workbench.buildsys.cmake.native import NativeBuild, needs_of
 from workbench.buildsys.cmake.switches import SWITCH, implied_options
 from workbench.buildsys.cmake.syntax import CMakeFile, Command
 from workbench.buildsys.ported import PortedFile, UnportedLine, each_note_once
@@ -36,6 +37,14 @@ def port_cmake_file(tree: Tree, cmake: CMakeFile, style: Style, compat_folder: s
         supplies + implicit_header(compat_folder, style),
         each_note_once(map(_notes, build.files)),
     )
+
+
+def update_native(tree: Tree, top: CMakeFile, cmake: CMakeFile) -> PortedFile:
+    """All of a build's files share one fix, which each of those that it edits reports."""
+    edits = NativeBuild(tree, CMakeBuild(tree, top), needs_of(top)).update()
+    first = min((each.start for each in edits if each.path == cmake.file.path), default=None)
+    message = "the HIP build lacks something that the CUDA build has gained"
+    return PortedFile() if first is None else PortedFile((UnportedLine(cmake.file.location(first), message),), edits)
 
 
 def _unported(cmake: CMakeFile, command: Command) -> UnportedLine:

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from workbench.buildsys.cmake import module
+from workbench.buildsys.cmake import module, native
 from workbench.buildsys.cmake.editing import add_before_targets, add_to_block, call
 from workbench.buildsys.cmake.layout import LISTS, CMakeBuild, asking_for_cuda, cmake_file
-from workbench.buildsys.cmake.porting import port_cmake_file
+from workbench.buildsys.cmake.porting import port_cmake_file, update_native
 from workbench.buildsys.cmake.switches import SWITCH, amd_options, cuda_options
 from workbench.buildsys.cmake.syntax import CMakeFile
 from workbench.buildsys.ported import PortedFile
@@ -40,10 +40,6 @@ _COMMANDS_FOR = {
     Setting.COMPILE_FLAGS: ("add_executable", "add_library"),
     Setting.LIBRARIES: ("target_link_libraries",),
 }
-_FIND_NVCC = (
-    'PATH="$PATH:/usr/local/cuda/bin" && command -v "${CUDACXX:-nvcc}" > /dev/null || '
-    "{ echo 'error: CMake needs nvcc for that, and hipwb doctor says how to get one'; exit 1; }"
-)
 _REPLACE = "hip_compat_replace_option"
 _OWN_FOLDER = re.compile(r"\$\{CMAKE_CURRENT_(?:SOURCE|LIST)_DIR\}")
 _TOP_FOLDER = re.compile(r"\$\{(?:CMAKE|PROJECT)_SOURCE_DIR\}")
@@ -51,6 +47,24 @@ _TOP_FOLDER = re.compile(r"\$\{(?:CMAKE|PROJECT)_SOURCE_DIR\}")
 
 def is_debian_12s(toolchain: Toolchain) -> bool:
     return toolchain.version[:2] == (5, 2) and toolchain.clang.startswith("/usr/")
+
+
+def _compiler_options(toolchain: Toolchain | None) -> list[str]:
+    if toolchain and toolchain.launcher.words:
+        return [f"-DCMAKE_HIP_COMPILER={toolchain.clang.replace('/clang', '/clang++', 1)}"]
+    return [f"-DCMAKE_PROJECT_INCLUDE_BEFORE={module.FOLDER / 'compiler.cmake'}"] if toolchain else []
+
+
+def _debian_12s(toolchain: Toolchain | None) -> tuple[str, list[str]]:
+    """What must run before CMake there, and its options."""
+    if toolchain is None or not is_debian_12s(toolchain):
+        return "", []
+    if not toolchain.launcher.words:
+        return "", [f"-C{DEBIAN_12_SETTINGS}"]
+    # The workbench's own files cannot be read from the other side.
+    copy = f"{BUILD_FOLDER}/{DEBIAN_12_SETTINGS.name}"
+    write = f"mkdir -p {BUILD_FOLDER} && printf '%s\\n' {shlex.join(DEBIAN_12_SETTINGS.read_text().splitlines())}"
+    return f"{write} > {copy} && ", [f"-C{copy}"]
 
 
 class CMakeProject(Project):
@@ -64,15 +78,18 @@ class CMakeProject(Project):
         return path.endswith((".cmake", LISTS))
 
     @cached_property
-    def _files(self) -> list[CMakeFile]:
+    def files(self) -> list[CMakeFile]:
         paths = filter(self.is_build_file, self.tree.under(self.folder))
         return [file.derive(CMakeFile) for path in paths if not is_compat(path) and (file := self.tree.get(path))]
 
     @cached_property
     def has_own_hip(self) -> bool:
         """Its subfolders may hold other projects, so only the top ones count."""
-        near = [each for each in self._files if each.file.path.count("/") <= self.main_file.count("/") + 1]
-        if any(module.inclusion(each) or module.inclusion(each, module.RELEASED_ENTRY) for each in near):
+        near = [each for each in self.files if each.file.path.count("/") <= self.main_file.count("/") + 1]
+        if any(
+            native.is_native(each) or module.inclusion(each) or module.inclusion(each, module.RELEASED_ENTRY)
+            for each in near
+        ):
             return False
         # An AMD option is unfinished while the project cannot do without CUDA.
         has_hip = any(_HAS_HIP.search(each.file.text) for each in near)
@@ -88,9 +105,14 @@ class CMakeProject(Project):
     @property
     def is_ported(self) -> bool:
         entries = (
-            module.inclusion(each, entry) for each in self._files for entry in (module.ENTRY, module.RELEASED_ENTRY)
+            module.inclusion(each, entry) for each in self.files for entry in (module.ENTRY, module.RELEASED_ENTRY)
         )
-        return self.has_own_hip or any(entries) or not any(map(asking_for_cuda, self._files))
+        return (
+            self.has_own_hip
+            or any(entries)
+            or native.is_native(self._cmake)
+            or not any(map(asking_for_cuda, self.files))
+        )
 
     def instructions(self, targets: Sequence[str], style: Style) -> str:
         switch = ["-DUSE_HIP=ON"] * (style is Style.DUAL)
@@ -106,7 +128,7 @@ class CMakeProject(Project):
         if vendor is Vendor.AMD:
             return Recipe(build, self._configure_for_amd(targets, toolchain))
         # Many projects name architectures that today's nvcc refuses, unless they are given one.
-        return Recipe(build, f"{_FIND_NVCC} && {self._configure(['-DCMAKE_CUDA_ARCHITECTURES=75'])}")
+        return Recipe(build, self._configure(["-DCMAKE_CUDA_ARCHITECTURES=75"]), needs_nvcc=True)
 
     def _configure(self, options: Sequence[str]) -> str:
         is_own = self.has_own_hip and f"-D{SWITCH}=ON" in options
@@ -117,22 +139,34 @@ class CMakeProject(Project):
     def _configure_for_amd(self, targets: Sequence[str], toolchain: Toolchain | None) -> str:
         options = [f"-D{SWITCH}=ON", f"-DCMAKE_HIP_ARCHITECTURES={';'.join(targets)}"]
         if self.has_own_hip:
-            options += (f"-D{name}=ON" for name in amd_options(self._files))
-            if toolchain and toolchain.launcher.words:
-                options.append(f"-DCMAKE_HIP_COMPILER={toolchain.clang.replace('/clang', '/clang++', 1)}")
-            elif toolchain:
-                options.append(f"-DCMAKE_PROJECT_INCLUDE_BEFORE={module.FOLDER / 'compiler.cmake'}")
-        if toolchain is None or not is_debian_12s(toolchain):
-            return self._configure(options)
-        if not toolchain.launcher.words:
-            return self._configure([f"-C{DEBIAN_12_SETTINGS}", *options])
-        # The workbench's own files cannot be read from the other side.
-        copy = f"{BUILD_FOLDER}/{DEBIAN_12_SETTINGS.name}"
-        write = f"mkdir -p {BUILD_FOLDER} && printf '%s\\n' {shlex.join(DEBIAN_12_SETTINGS.read_text().splitlines())}"
-        return f"{write} > {copy} && {self._configure([f'-C{copy}', *options])}"
+            options += [*(f"-D{name}=ON" for name in amd_options(self.files)), *_compiler_options(toolchain)]
+        preparation, settings = _debian_12s(toolchain)
+        return preparation + self._configure([*settings, *options])
+
+    def configure_other(self, folder: str, targets: Sequence[str], toolchain: Toolchain) -> str:
+        """The command, to be run in this project's folder, for another that enables HIP by itself."""
+        preparation, settings = _debian_12s(toolchain)
+        options = [*settings, *_compiler_options(toolchain), f"-DCMAKE_HIP_ARCHITECTURES={';'.join(targets)}"]
+        return preparation + shlex.join(["cmake", "-S", folder, "-B", f"{folder}/{BUILD_FOLDER}", *options])
+
+    def interface_folders(self) -> list[str]:
+        """The include folders of its header-only libraries."""
+        commands = [(cmake, each) for cmake in self.files for each in cmake.commands]
+        libraries = {
+            each.words[0] for _, each in commands if each.name == "add_library" and each.words[1:2] == ["INTERFACE"]
+        }
+        paths = (
+            join(self.folder, path)
+            for cmake, each in commands
+            if each.name == "target_include_directories" and libraries.intersection(each.words[:1])
+            for word in each.words[1:]
+            if word not in ("INTERFACE", "SYSTEM", "BEFORE")
+            for path in self._paths(cmake, word)
+        )
+        return list(dict.fromkeys(paths))
 
     def options_off(self, folder: Path) -> list[str]:
-        declared = {each.words[0] for file in self._files for each in file.named("option", "set") if each.words}
+        declared = {each.words[0] for file in self.files for each in file.named("option", "set") if each.words}
         cached = decode((folder / BUILD_FOLDER / "CMakeCache.txt").read_bytes())
         off = re.findall(r"(?im)^(\w+):BOOL=(?:OFF|0|FALSE|NO|N)?$", cached)
         return [name for name in off if name in declared and not name.startswith("CMAKE_")]
@@ -161,7 +195,7 @@ class CMakeProject(Project):
 
     def compile_words(self) -> list[str]:
         words: list[str] = []
-        for cmake in self._files:
+        for cmake in self.files:
             for command in cmake.commands:
                 given = [
                     word
@@ -177,7 +211,7 @@ class CMakeProject(Project):
         return words
 
     def named_files(self) -> list[str]:
-        words = ((cmake, word) for cmake in self._files for command in cmake.commands for word in command.words)
+        words = ((cmake, word) for cmake in self.files for command in cmake.commands for word in command.words)
         paths = {
             join(self.folder, path)
             for cmake, word in words
@@ -190,7 +224,9 @@ class CMakeProject(Project):
     def _cmake(self) -> CMakeFile:
         return self.file.derive(CMakeFile)
 
-    def port(self, style: Style, targets: Sequence[str], compat_folder: str) -> PortedFile:
+    def port(self, style: Style, compat_folder: str) -> PortedFile:
+        if top := self._native_top:
+            return update_native(self.tree, top, self._cmake)
         return port_cmake_file(self.tree, self._cmake, style, compat_folder)
 
     def word_lists(self) -> Iterator[WordList]:
@@ -223,28 +259,27 @@ class CMakeProject(Project):
         is_amds = any(SWITCH in each.conditions or "CMAKE_HIP_" in "".join(each.words[:2]) for each in commands)
         if is_amds or not self._is_dual() or not argument.text.startswith("-"):
             return None
+        if self._native_top:
+            return native.by_vendor(self._cmake, argument.start, argument.end, words)
         return next(iter(self._add_to_block(call(_REPLACE, [argument.text, *words]))), None)
 
     def add_flags(self, flags: Sequence[str], phase: Phase, command: Command | None = None) -> tuple[Edit, ...]:
         if self._top:
             return self._add_to_block(call(f"hip_compat_add_{phase.name.lower()}_options", flags))
-        name, test = (
-            ("add_compile_options", "COMPILE_LANGUAGE")
-            if phase is Phase.COMPILE
-            else ("add_link_options", "LINK_LANGUAGE")
-        )
-        # Without SHELL:, CMake would drop a word that it has seen before, and part a flag from its value.
-        listed = "SHELL:" * (len(flags) > 1) + " ".join(flags).replace(",", "$<COMMA>")
-        return add_before_targets(self._cmake, f'{name}("$<$<{test}:HIP>:{listed}>")', only_for_hip=self._is_dual())
+        options = native.for_hip(f"add_{phase.name.lower()}_options", flags)
+        if self._native_top:
+            return self._add_to_block(options)
+        return add_before_targets(self._cmake, options, only_for_hip=self._is_dual())
 
     def add_library(self, name: str, command: Command | None = None) -> tuple[Edit, ...]:
-        if self._top:
+        if self._top or self._native_top:
             return self._add_to_block(call("link_libraries", [name]))
         return add_before_targets(self._cmake, f"link_libraries({name})", only_for_hip=self._is_dual())
 
     def _add_to_block(self, command: str) -> tuple[Edit, ...]:
-        inclusion = module.inclusion(self._top) if self._top else None
-        return add_to_block(self._top, inclusion, command) if self._top and inclusion else ()
+        top = self._top or self._native_top
+        anchor = top and (module.inclusion(top) or native.last_setting(top))
+        return add_to_block(top, anchor, command) if top and anchor else ()
 
     @cached_property
     def _lists_above(self) -> list[CMakeFile]:
@@ -254,6 +289,10 @@ class CMakeProject(Project):
     def _top(self) -> CMakeFile | None:
         """The file that includes the port's module."""
         return next((each for each in self._lists_above if module.inclusion(each)), None)
+
+    @cached_property
+    def _native_top(self) -> CMakeFile | None:
+        return next(filter(native.is_native, self._lists_above), None)
 
     def _is_dual(self) -> bool:
         tests = (each for cmake in self._lists_above for each in cmake.named("option", "if"))

@@ -1,15 +1,14 @@
 """Rewrites a Makefile's statements for hipcc, in their place."""
 
 import re
-from collections.abc import Sequence
 
 from workbench.buildsys.make.syntax import Kind, Makefile, Statement
-from workbench.buildsys.make.translation import Rewrite
+from workbench.buildsys.make.translation import ASK_THE_GPU, Rewrite
 from workbench.buildsys.nvcc_flags import SEPARATE_COMPILATION
 from workbench.model import Edit
 
 
-def _settings(makefile: Makefile, rewrites: list[Rewrite], targets: Sequence[str]) -> str:
+def _settings(makefile: Makefile, rewrites: list[Rewrite]) -> str:
     """The variables that the rewritten statements use, less those that an earlier port has set."""
     lines = {}
     names_compiler = any(rewrite.names_compiler for rewrite in rewrites)
@@ -23,7 +22,7 @@ def _settings(makefile: Makefile, rewrites: list[Rewrite], targets: Sequence[str
         standard = "" if re.search(r"-std\b|\.c\b", code) else "-std=c++17"
         flags = " ".join(filter(None, ["$(addprefix --offload-arch=,$(HIP_ARCH))", standard, separate]))
         lines["HIP_PLATFORM"] = "export HIP_PLATFORM = amd"
-        lines["HIP_ARCH"] = f"HIP_ARCH ?= {' '.join(targets)}"
+        lines["HIP_ARCH"] = f"HIP_ARCH ?= {ASK_THE_GPU}"
         lines["HIPCC"] = "HIPCC ?= hipcc"
         lines["HIPCC_FLAGS"] = f"HIPCC_FLAGS += {flags}"
     wanted = [line for name, line in lines.items() if name not in makefile.assignments]
@@ -56,8 +55,8 @@ def _can_hold_settings(statement: Statement) -> bool:
     return statement.kind is Kind.ASSIGNMENT and not statement.conditionals
 
 
-def convert_in_place(makefile: Makefile, rewrites: list[Rewrite], targets: Sequence[str]) -> list[Edit]:
-    edits, settings = [], _settings(makefile, rewrites, targets)
+def convert_in_place(makefile: Makefile, rewrites: list[Rewrite]) -> list[Edit]:
+    edits, settings = [], _settings(makefile, rewrites)
     if settings and not _can_hold_settings(rewrites[0].statement):
         edits.append(makefile.file.insert_lines(makefile.top, settings + "\n"))
         settings = ""

@@ -12,6 +12,7 @@ from workbench.text.paths import join
 from workbench.toolkit import supplies
 
 FRAGMENT = "hip.mk"
+HEADING = "# To build for AMD GPUs: make USE_HIP=1 HIP_ARCH=<target>"
 
 _FRAGMENT_FILE = supplies.HEADERS.with_name("make") / FRAGMENT
 _INCLUDE = re.compile(rf"include .*hip_compat/{re.escape(FRAGMENT)}")
@@ -103,22 +104,20 @@ class DriverPort:
             for match in self._hidden_nvccs(statement)
         ]
 
-    def block(self, style: Style, targets: Sequence[str], compat_folder: str) -> Edit:
+    def block(self, style: Style, compat_folder: str) -> Edit:
         file = self._makefile.file
         fragment = posixpath.relpath(join(compat_folder, FRAGMENT), posixpath.dirname(file.path) or ".")
         lines = [
-            f"HIP_ARCH ?= {' '.join(targets)}",
             "include $(dir $(lastword $(MAKEFILE_LIST)))" + fragment.replace(" ", "\\ "),
             *self.overrides(),
         ]
         if style is Style.DUAL:
-            heading = "# To build for AMD GPUs: make USE_HIP=1 HIP_ARCH=<target>"
-            lines = [heading, "ifeq ($(USE_HIP),1)", *lines, "endif"]
+            lines = [HEADING, "ifeq ($(USE_HIP),1)", *lines, "endif"]
         return file.insert_lines(self._makefile.top, "".join(f"{line}\n" for line in lines) + "\n")
 
 
 def add_to_block(makefile: Makefile, include: Statement, **values: Sequence[str]) -> Edit | None:
-    """Adds to the driver's variables what they do not hold yet."""
+    """Adds to the block's variables what they do not hold yet. `include` is the statement that they follow."""
     lines = [
         f"{name} += {' '.join(words)}\n"
         for name, words in values.items()

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 
 from workbench.buildsys.make.converting import convert_in_place
 from workbench.buildsys.make.driver import DriverPort, driver_files, include_of
+from workbench.buildsys.make.native import NativeMakefile, anchor_of, needs_of
 from workbench.buildsys.make.syntax import Makefile
 from workbench.buildsys.make.translation import Rewrite, Translator
+from workbench.buildsys.native import VendorVariables
 from workbench.buildsys.ported import PortedFile, UnportedLine
 from workbench.model import Location, Style
 from workbench.toolkit import supplies
@@ -53,17 +55,21 @@ def uses_cuda(makefile: Makefile) -> bool:
     return bool(rewrites) and "hipcc" not in makefile.file.text
 
 
-def port_makefile(
-    makefile: Makefile, style: Style, targets: Sequence[str], compat_folder: str, family: Family | None = None
-) -> PortedFile:
+def port_makefile(makefile: Makefile, style: Style, compat_folder: str, family: Family | None = None) -> PortedFile:
+    if anchor_of(makefile):
+        needs = needs_of(makefile)
+        native = NativeMakefile(makefile, needs, VendorVariables(needs.style, [makefile.file.text]))
+        return PortedFile(tuple(_line(makefile, each) for each in native.rewrites), native.update())
     family, file, rewrites = family or Family(), makefile.file, _rewrites(makefile)
     lines = tuple(_line(makefile, rewrite) for rewrite in rewrites)
     if style is Style.CONVERT and not (include_of(makefile) or _NEEDS_THE_DRIVER.search(_unguarded(makefile))):
-        return PortedFile(lines, tuple(convert_in_place(makefile, rewrites, targets)))
+        return PortedFile(lines, tuple(convert_in_place(makefile, rewrites)))
     driver = DriverPort(makefile)
     edits = driver.word_edits()
     is_inherited = family.is_run_by_another and style is Style.DUAL and not driver.overrides()
-    runs_cuda = style is Style.DUAL and any(uses_cuda(each) and not include_of(each) for each in family.runs)
+    runs_cuda = style is Style.DUAL and any(
+        uses_cuda(each) and not (include_of(each) or anchor_of(each)) for each in family.runs
+    )
     if include_of(makefile) or is_inherited or not (uses_cuda(makefile) or edits or runs_cuda):
         named = (UnportedLine(file.location(edit.start), "nvcc is named by its path", "nvcc") for edit in edits)
         return PortedFile(tuple(named), tuple(edits))
@@ -71,6 +77,6 @@ def port_makefile(
     files = driver_files([makefile, *family.runs, *family.shares_variables_with], compat_folder)
     return PortedFile(
         lines,
-        (driver.block(style, targets, compat_folder), *edits),
+        (driver.block(style, compat_folder), *edits),
         files + supplies.implicit_header(compat_folder, style),
     )

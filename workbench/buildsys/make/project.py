@@ -5,14 +5,16 @@ import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 from workbench.buildsys.make import editing
 from workbench.buildsys.make.driver import add_to_block, include_of
+from workbench.buildsys.make.native import anchor_of
 from workbench.buildsys.make.porting import Family, port_makefile, uses_cuda
 from workbench.buildsys.make.syntax import REFERENCE, Kind, Makefile, Statement, split_words
 from workbench.buildsys.ported import PortedFile
 from workbench.buildsys.project import Argument, Command, Phase, Project, Recipe, Vendor, WordList
+from workbench.cxx.includes import reach
 from workbench.model import Edit, Style
 from workbench.text.paths import SOURCE_SUFFIXES, UNIT_SUFFIXES, folders_above, is_inside, join
 from workbench.toolchain.hipcc import Toolchain
@@ -109,14 +111,25 @@ class MakeProject(Project):
     def _makefile(self) -> Makefile:
         return self.file.derive(Makefile)
 
-    def port(self, style: Style, targets: Sequence[str], compat_folder: str) -> PortedFile:
+    def port(self, style: Style, compat_folder: str) -> PortedFile:
         top = posixpath.dirname(compat_folder)
-        callers = (each for each in self._above() if is_inside(each.file.path, top) and _runs(each, self.main_file))
+        above = (each for each in self._above() if is_inside(each.file.path, top) and not anchor_of(each))
+        callers = (each for each in above if _runs(each, self.main_file))
         is_main = posixpath.basename(self.main_file) in self.main_files
         family = Family(
             is_main and any(callers), self._run_by_this(), self._included() if is_main else self._includers()
         )
-        return port_makefile(self._makefile, style, targets, compat_folder, family)
+        return port_makefile(self._makefile, style, compat_folder, family)
+
+    @property
+    def family(self) -> list[Makefile]:
+        """This Makefile, those that it includes, and those that it runs with theirs."""
+
+        def others(path: str) -> list[str]:
+            project = MakeProject(self.tree, posixpath.dirname(path), path)
+            return [each.file.path for each in (*project._included(), *project._run_by_this())]
+
+        return self._makefiles(reach([self.main_file], others))
 
     def _makefiles(self, paths: Iterable[str]) -> list[Makefile]:
         return [file.derive(Makefile) for path in paths if path in self.tree.paths and (file := self.tree.get(path))]
@@ -141,15 +154,15 @@ class MakeProject(Project):
         return self._makefiles(path for path in inside if _runs(self._makefile, path))
 
     def _block(self) -> tuple[Makefile, Statement] | None:
-        """Where the driver is included: here, in a file that this includes, or in one that runs this."""
+        """The port's block: here, in a file that this includes, or in one that runs this."""
         callers = (
             each
             for each in self._above()
             if each.file.path.count("/") == self.main_file.count("/") or _runs(each, self.main_file)
         )
-        found = (
-            (each, include) for each in (self._makefile, *self._included(), *callers) if (include := include_of(each))
-        )
+        near = (self._makefile, *self._included())
+        native = ((each, anchor) for each in near if (anchor := anchor_of(each)))
+        found = chain(native, ((each, include) for each in (*near, *callers) if (include := include_of(each))))
         return next(found, None)
 
     def replace(self, argument: Argument, words: Sequence[str]) -> Edit:
@@ -162,9 +175,9 @@ class MakeProject(Project):
         """None where NVIDIA's build does not read the argument."""
         makefile, block = self._makefile, self._block()
         statement = next(each for each in makefile.statements if argument.start < each.end)
-        if makefile.is_for_hip_or_not(statement) or not (block or makefile.is_dual):
+        if makefile.is_for_hip_or_not(statement) or not ((block and include_of(block[0])) or makefile.is_dual):
             return None
-        if block and argument.text.startswith("-") and "$" not in argument.text:
+        if block and include_of(block[0]) and argument.text.startswith("-") and "$" not in argument.text:
             return add_to_block(*block, HIP_DROPPED_FLAGS=[argument.text], HIPCC_FLAGS=words)
         return editing.replace_for_hip(makefile, argument.start, argument.end, words)
 

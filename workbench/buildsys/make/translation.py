@@ -10,11 +10,15 @@ from workbench.buildsys.make.syntax import REFERENCE, Kind, Makefile, Statement
 from workbench.catalog.libraries import link_name
 from workbench.text.file import Word
 
+ASK_THE_GPU = (
+    "$(or $(filter-out gfx000,$(sort $(shell rocm_agent_enumerator))),$(error No AMD GPU is here: set HIP_ARCH))"
+)
 COMPILER = "$(HIPCC) $(HIPCC_FLAGS)"
-_HOST_INCLUDES = "-I$(ROCM_PATH)/include -D__HIP_PLATFORM_AMD__"  # what another compiler than hipcc needs
+HOST_INCLUDES = "-I$(ROCM_PATH)/include -D__HIP_PLATFORM_AMD__"  # what another compiler than hipcc needs
 NVCC = re.compile(r"""["']?(?:\S*/)?nvcc["']?|\$[({]shell +(?:which|command -v) +nvcc\b[^()]*[)}]""")
 _TOOLKIT = r"(?:\$[({]\w*(?:CUDA|cuda)\w*[)}]|/(?:usr/local|opt|usr/lib)/cuda[\d.-]*)"
 _TOOLKIT_FOLDER = re.compile(rf"""-([IL]|isystem)\s*["']?({_TOOLKIT}[\w/$(){{}}.-]*)["']?""")
+_RUN_PATH = re.compile(rf"-Wl,-{{1,2}}rpath[=,]({_TOOLKIT}[\w/]*)")
 _NO_COMMAND = re.compile(r"echo|printf|\$[({](info|warning|error) .*|[-s]?include", re.DOTALL)
 _SEPARATORS = {"&&", "||", ";", "|", "then", "do", "else"}
 _WRAPPERS = re.compile(r"ccache|sccache|time|\$[({]\w+[)}]|\w+=.*")
@@ -43,6 +47,10 @@ class Translator:
     def rewrites(self) -> list[Rewrite]:
         statements = (each for each in self._statements if not self._makefile.is_for_hip_or_not(each))
         return [rewrite for statement in statements if (rewrite := self._rewrite(statement)).found]
+
+    def commands_in(self, statement: Statement) -> list[Sequence[Word]]:
+        """Those that run nvcc."""
+        return self._commands.get(statement.start, [])
 
     def _is_nvcc(self, word: Word) -> bool:
         if reference := REFERENCE.fullmatch(word.text):
@@ -117,8 +125,10 @@ class Translator:
         folder = _TOOLKIT_FOLDER.fullmatch(text)
         if text.startswith("-l") and (library := link_name(text[2:])) is not None:
             replacement = library and f"-l{library}"
+        elif (run_path := _RUN_PATH.fullmatch(text)) and self._is_toolkit(run_path[1]):
+            replacement = ""
         elif folder and self._is_toolkit(folder[2]):
-            replacement = "-L$(ROCM_PATH)/lib" if folder[1] == "L" else _HOST_INCLUDES
+            replacement = "-L$(ROCM_PATH)/lib" if folder[1] == "L" else HOST_INCLUDES
             rewrite.needs_rocm_path = True
         else:
             return False

@@ -53,7 +53,7 @@ class TorchProject(Project):
         strings = re.findall(r"""["'](?:-I)?([\w./-]+)["']""", self.text)
         return ["-DUSE_ROCM", *(f"-I{each}" for each in strings if join(self.folder, each) in folders)]
 
-    def port(self, style: Style, targets: Sequence[str], compat_folder: str) -> PortedFile:
+    def port(self, style: Style, compat_folder: str) -> PortedFile:
         file = self.file
         try:
             rewrites, edits = port_setup_script(file) if self.is_one.search(file.text) else ([], ())

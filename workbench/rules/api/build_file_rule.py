@@ -21,7 +21,7 @@ class BuildFileRule(Rule):
         project = context.build_files.project_of(file.path)
         if project.kind not in self.kinds or context.build_files.has_own_hip(project):
             return
-        ported = project.port(context.style, context.targets, context.compat.folder(file.path))
+        ported = project.port(context.style, context.compat.folder(file.path))
         fix = Fix(self.fix_title(context), Safety.of(ported.look_at), ported.edits, ported.supplies, ported.look_at)
         for line in ported.lines:
             yield self.finding(line.location, line.message, fix if fix.paths else None, subject=line.subject)

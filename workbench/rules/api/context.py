@@ -88,7 +88,9 @@ class Context:
     @cached_property
     def compat(self) -> CompatLayout:
         def make() -> CompatLayout:
-            return CompatLayout(self.policy.compat_parents(self.tree), self.scope, self.style, is_torch=self.is_torch)
+            parents = self.policy.compat_parents(self.tree)
+            home = next((each for each in sorted(parents) if self.build_files.names_compat_in(each)), "")
+            return CompatLayout(parents, self.scope, self.style, is_torch=self.is_torch, home=home)
 
         return self.shared("compat", make)
 

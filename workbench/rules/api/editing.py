@@ -2,7 +2,7 @@
 
 import re
 
-from workbench.cxx.tokens import Include, SourceFile
+from workbench.cxx.tokens import Include, SourceFile, mask
 from workbench.model import Edit
 from workbench.text.paths import HEADER_SUFFIXES
 
@@ -54,3 +54,12 @@ def guard_lines(source: SourceFile, start: int, end: int, opening: str) -> tuple
     if source.code[first:start].strip() or source.code[end:last].strip(" \t\r\n;"):
         return None
     return source.insert_lines(first, f"{opening}\n"), source.insert_lines(last, "#endif\n")
+
+
+def for_amd_beside(source: SourceFile, start: int, end: int, text: str) -> tuple[Edit, Edit] | None:
+    """The AMD build gets `text` in place of the whole lines start..end. None where a comment runs into those."""
+    if mask(source.text[start:end]) != source.code[start:end] or "/*" in mask(source.text[start:end]):
+        return None
+    copy = text.replace("\r\n", "\n").rstrip("\n")
+    opening = f"#ifdef __HIP_PLATFORM_AMD__\n{copy}\n#else\n"
+    return source.insert_lines(start, opening), source.insert_lines(end, "#endif\n")

@@ -29,7 +29,7 @@ def parse(
     has_runtime = path.endswith(GPU_SUFFIXES) or (is_precompiled and _includes_runtime(path, context))
     toolkit = installed(context.toolchain, writable_user_cache(), context.policy.names)
     texts = {change.path: change.after or "" for change in changes}
-    texts |= toolkit.in_place_of_ports([*context.tree.compat_files, *texts], str(toolkit.include))
+    texts |= toolkit.in_place_of_ports([*context.tree.compat_files, *texts], context.tree.text_of, str(toolkit.include))
     unsaved = {str(context.tree.root / path): text for path, text in texts.items()}
     flags = [*context.flags.flags(path).words, *more_flags]
     first = IMPLICIT_HEADER if has_runtime else None

@@ -41,7 +41,7 @@ def unported_makefile(context: Context, error: BuildError) -> tuple[Project, Loc
         return None
     for project in projects_near(context, error)[:MAX_PROJECTS]:
         if project.kind == "make":
-            ported = project.port(context.style, context.targets, context.compat.folder(project.main_file))
+            ported = project.port(context.style, context.compat.folder(project.main_file))
             if line := next((each for each in ported.lines if word in each.subject), None):
                 return project, line.location
     return None

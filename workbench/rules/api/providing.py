@@ -8,9 +8,10 @@ from workbench.model import Edit, Fix, Safety
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import add_include_at_top
 from workbench.text.changes import is_supplied
+from workbench.text.paths import SOURCE_SUFFIXES, is_compat
 from workbench.toolkit import supplies
 from workbench.toolkit.contents import Provided
-from workbench.toolkit.parts import DIVISIBLE, cut_to
+from workbench.toolkit.parts import DIVISIBLE, cut_to, words_in
 
 
 def path_to(source: SourceFile, header: Provided, context: Context) -> str:
@@ -47,6 +48,19 @@ def include_for_both(source: SourceFile, header: Provided, context: Context) -> 
     edits = () if is_there else (add_include_at_top(source, path, quoted=True),)
     files = supplies.with_its_includes(context.compat.folder(source.path), header.file)
     return Fix(f"Supply {header.what}", Safety.SAFE, edits, files)
+
+
+def sources_served_by(folder: str, context: Context) -> list[SourceFile]:
+    """Given a hip_compat/ folder. With those that they include from elsewhere."""
+    own = (path for path in context.tree.under(context.scope, SOURCE_SUFFIXES) if not is_compat(path))
+    return context.sources(context.graph.closure(path for path in own if context.compat.folder(path) == folder))
+
+
+def names_in_use(folder: str, header: str, context: Context) -> frozenset[str]:
+    """All words in the sources that a hip_compat/ folder serves, and in its headers other than this one."""
+    others = (path for path in context.tree.under(folder, SOURCE_SUFFIXES) if path != posixpath.join(folder, header))
+    paths = [*(each.path for each in sources_served_by(folder, context)), *others]
+    return frozenset[str]().union(*(context.tree.summary(path, words_in) for path in paths))
 
 
 def _is_included(source: SourceFile, header: Provided, context: Context) -> bool:

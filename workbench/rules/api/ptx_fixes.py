@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from workbench.cxx.assembly import Assembly
-from workbench.cxx.tokens import SourceFile, mask
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Edit, Fix, Safety, Style
 from workbench.ptx.syntax import UntranslatableError
 from workbench.ptx.translation import KEPT_CARRY, translate
 from workbench.rules.api.context import Context
+from workbench.rules.api.editing import for_amd_beside
 from workbench.rules.api.providing import has_header, provide_header
 from workbench.toolkit import contents
 
@@ -74,16 +75,12 @@ def _whole_lines(source: SourceFile, run: Sequence[Assembly]) -> tuple[int, int]
 
 def _beside(source: SourceFile, start: int, end: int, replacements: Sequence[_Replacement]) -> list[Edit]:
     """The lines are there twice."""
-    if mask(source.text[start:end]) != source.code[start:end] or "/*" in mask(source.text[start:end]):
-        raise UntranslatableError("lines that a comment runs into")
     text = source.text[start:end]
     for each in reversed(replacements):
         text = text[: each.start - start] + each.text + text[each.end - start :]
-    copy = text.replace("\r\n", "\n").rstrip("\n")
-    return [
-        source.insert_lines(start, f"#ifdef __HIP_PLATFORM_AMD__\n{copy}\n#else\n"),
-        source.insert_lines(end, "#endif\n"),
-    ]
+    if (edits := for_amd_beside(source, start, end, text)) is None:
+        raise UntranslatableError("lines that a comment runs into")
+    return list(edits)
 
 
 def _needs(cpp: str, context: Context) -> Iterator[tuple[contents.Provided, str]]:

@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from workbench.catalog.warps import WARP_FUNCTION
 from workbench.cxx.call_graph import Definition, SourceRange
+from workbench.cxx.conditions import is_unconditional
 from workbench.cxx.nvcc_conditionals import nvcc_conditionals
 from workbench.cxx.warps.kernels import Kernel, WarpAnalysis
 from workbench.cxx.warps.uses import WarpUses
 from workbench.model import Edit, Fix, Safety
 from workbench.rules.api.context import Context
+from workbench.rules.api.editing import for_amd_beside
 from workbench.rules.api.providing import has_header, include_for_both, provide_header
+from workbench.text.changes import apply_edits
 from workbench.toolkit.contents import GROUPS, WARP, WARP_LANES, Provided
 
 TITLE = "Keep warps at 32 lanes on AMD GPUs"
@@ -57,7 +61,7 @@ def _convert(analysis: WarpAnalysis, definitions: Iterable[Definition], context:
         if re.fullmatch(WARP_FUNCTION, definition.name):
             edits.update(_without_own_definition(definition, context))
             continue
-        edits.update(own := set(_edits(uses, context)))
+        edits.update(own := _sparing_fallbacks(set(_edits(uses, context)), uses, context))
         if any(_LANES in edit.text for edit in own):
             headers.append(include_for_both(definition.source, WARP_LANES, context))
         for header in headers_for(analysis, uses):
@@ -126,6 +130,22 @@ def _edits(uses: WarpUses, context: Context) -> Iterator[Edit]:
         for start, end in source.arguments(source.code.index("(", call.end))[:1]:
             if widened := widened_mask(definition, start, end):
                 yield widened.definition.source.edit(widened.start, widened.end, widened.text.rstrip("uUlL") + "u")
+
+
+def _sparing_fallbacks(edits: set[Edit], uses: WarpUses, context: Context) -> set[Edit]:
+    """A vote under #if may be for a CUDA that has no *_sync. So AMD gets a copy of its line, and NVIDIA keeps this."""
+    source = uses.definition.source
+    for call in uses.votes if context.compat.has_stand_ins(source) else ():
+        directive = source.directive_at(call.start)
+        start, end = (
+            (directive.start, directive.end) if directive else source.line_span(source.location(call.start).line)
+        )
+        inside = {each for each in edits if each.path == source.path and start <= each.start and each.end < end}
+        if any(each.start == call.start for each in inside) and not is_unconditional(source, call.start):
+            shifted = (replace(each, start=each.start - start, end=each.end - start) for each in inside)
+            if beside := for_amd_beside(source, start, end, apply_edits(source.text[start:end], shifted)):
+                edits = (edits - inside) | set(beside)
+    return edits
 
 
 def widened_mask(definition: Definition, start: int, end: int) -> SourceRange | None:

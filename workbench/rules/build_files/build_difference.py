@@ -55,14 +55,14 @@ class BuildDifference(Rule):
         files = (path for path in difference.files[:_MAX_RELATED] if path in context.tree.paths)
         return self.finding(
             _location(difference, project, context),
-            _message(difference),
+            difference_text(difference),
             subject=f"{difference.aspect.name} {difference.original} {difference.ported}",
             related=(Related(Location(path, 1), "is built differently") for path in files),
             impact=_IMPACTS.get(difference.aspect),
         )
 
 
-def _message(difference: Difference) -> str:
+def difference_text(difference: Difference) -> str:
     first, *others = difference.files
     files = first + f" and {len(others)} more" * bool(others)
     if template := _MESSAGES.get(difference.aspect):

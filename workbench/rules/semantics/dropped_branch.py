@@ -91,6 +91,22 @@ class DroppedBranch(Rule):
             becomes="#if CUDART_VERSION >= 11020 || defined(",
         ),
         Example(
+            "An instruction that HIP has too",
+            """
+            #include <cuda_runtime.h>
+            __device__ int ones(unsigned bits) {
+            #if __CUDA_ARCH__ >= 200 // <- here
+              return __popc(bits);
+            #else
+              int count = 0;
+              for (; bits; bits &= bits - 1) count++;
+              return count;
+            #endif
+            }
+            """,
+            becomes="#if __CUDA_ARCH__ >= 200 || defined(__HIP_DEVICE_COMPILE__)",
+        ),
+        Example(
             "The same through the project's macros",
             """
             #include <cuda_runtime.h>
@@ -245,7 +261,15 @@ def _verdict(conditional: NvccConditional, context: Context) -> tuple[Impact, st
     # The newer way uses something that the fallback does without, and HIP has it.
     further += "" if function or not by_version else _choosing_by_its_flags(conditional, context)
     is_slower = by_version and set(_OF_CUDA.findall(wanted + further)) - set(_OF_CUDA.findall(taken))
-    return (Impact.PERFORMANCE, macro) if verdict[0] is Impact.NOTE and is_slower else verdict
+    is_quicker = function and by_pass and _has_instruction_for(wanted, taken, context)
+    return (Impact.PERFORMANCE, macro) if verdict[0] is Impact.NOTE and (is_slower or is_quicker) else verdict
+
+
+def _has_instruction_for(wanted: str, taken: str, context: Context) -> bool:
+    """Whether the fallback computes at length what HIP has intrinsics for. On AMD GPUs, __ldg is a plain load."""
+    intrinsics = set(_OF_CUDA.findall(wanted)) - set(_OF_CUDA.findall(taken)) - {"__ldg"}
+    is_there = context.toolchain is not None and intrinsics <= context.toolchain.names
+    return bool(intrinsics) and is_there and not _BETWEEN_THREADS.search(wanted)
 
 
 def _switched_on(conditional: NvccConditional, context: Context) -> Iterator[tuple[SourceFile, Branch]]:

@@ -48,6 +48,21 @@ class WarpFunction(WarpRule):
             becomes="cells[threadIdx.x / CUDA_WARP_LANES]",
         ),
         Example(
+            "A fallback for old CUDA, which stays as it is",
+            """
+            #include <cuda_runtime.h>
+            __global__ void agree(int *cells) {
+            #ifdef HAS_SYNC
+              *cells = __all_sync(~0u, *cells); // <- here
+            #elif defined(__HIPCC__) || defined(OLD)
+              *cells = __all(*cells);
+            #endif
+            }
+            """,
+            becomes="__all_sync(__activemask(), *cells);\n#else\n  *cells = __all(*cells);\n#endif\n",
+            converted="__all_sync(__activemask(), *cells);\n#endif\n}",
+        ),
+        Example(
             "A mask that was widened to satisfy ROCm 7",
             """
             #include <hip/hip_runtime.h>

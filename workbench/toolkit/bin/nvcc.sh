@@ -131,7 +131,7 @@ read_words() {
 drop_refused_flags() {
   local flag
   [[ " ${options[*]//-@(fPIC|m64)}" == *\ -[fm]* ]] || return
-  for flag in $("${hipcc[@]}" "${targets[@]}" -### "${options[@]}" -c -x hip /dev/null 2>&1 |
+  for flag in $("${hipcc[@]}" --offload-arch=gfx900 -### "${options[@]}" -c -x hip /dev/null 2>&1 |
     sed -En "s/.*error: (unknown argument|unsupported option):? '(-[fm][^']*)'.*/\2/p" | sort -u); do
     echo "nvcc: warning: $flag is left out, as clang does not have it" >&2
     HIP_DROPPED_FLAGS+=" $flag"

@@ -55,6 +55,11 @@ template <class T> __device__ inline unsigned match(unsigned mask, T value) {
   return same & mask & ballot(true);
 }
 
+template <class T> __device__ inline unsigned match_all(unsigned mask, T value, int *all_same) {
+  *all_same = match(mask, value) == (ballot(true) & mask);
+  return *all_same ? mask : 0;
+}
+
 // Combines, in their order, the values of the running lanes in `mask`.
 template <class T, class Op> __device__ inline T fold(unsigned mask, T value, Op op) {
   mask &= ballot(true);
@@ -68,58 +73,45 @@ template <class T, class Op> __device__ inline T fold(unsigned mask, T value, Op
 
 }  // namespace hip_compat
 
-#define HIP_COMPAT_REDUCTION(Mask, name, T, combined)                    \
-  __device__ inline T __reduce_##name##_sync(Mask mask, T value) {       \
-    return hip_compat::fold(mask, value, [](T a, T b) { return combined; }); \
-  }
-
-#define HIP_COMPAT_WARP_FUNCTIONS(Mask)                                                                            \
-  template <class T, class U = hip_compat::MovedAs<T>>                                                             \
-  __device__ inline U __shfl_sync(Mask, T value, int source, int width = 32) {                                     \
-    return hip_compat::shfl<U>(value, source, width);                                                              \
-  }                                                                                                                \
-  template <class T, class U = hip_compat::MovedAs<T>>                                                             \
-  __device__ inline U __shfl_up_sync(Mask, T value, unsigned delta, int width = 32) {                              \
-    return hip_compat::shfl_up<U>(value, delta, width);                                                            \
-  }                                                                                                                \
-  template <class T, class U = hip_compat::MovedAs<T>>                                                             \
-  __device__ inline U __shfl_down_sync(Mask, T value, unsigned delta, int width = 32) {                            \
-    return hip_compat::shfl_down<U>(value, delta, width);                                                          \
-  }                                                                                                                \
-  template <class T, class U = hip_compat::MovedAs<T>>                                                             \
-  __device__ inline U __shfl_xor_sync(Mask, T value, int bits, int width = 32) {                                   \
-    return hip_compat::shfl_xor<U>(value, bits, width);                                                            \
-  }                                                                                                                \
-  __device__ inline unsigned __ballot_sync(Mask mask, int vote) { return hip_compat::ballot(vote) & mask; }        \
-  __device__ inline int __any_sync(Mask mask, int vote) { return __ballot_sync(mask, vote) != 0; }                 \
-  __device__ inline int __all_sync(Mask mask, int vote) { return !__any_sync(mask, !vote); }                       \
-  __device__ inline int __uni_sync(Mask mask, int vote) { return __any_sync(mask, vote) != __any_sync(mask, !vote); } \
-  template <class T> __device__ inline unsigned __match_any_sync(Mask mask, T value) {                             \
-    return hip_compat::match<hip_compat::MovedAs<T>>(mask, value);                                                 \
-  }                                                                                                                \
-  template <class T> __device__ inline unsigned __match_all_sync(Mask mask, T value, int *all_same) {              \
-    *all_same = hip_compat::match<hip_compat::MovedAs<T>>(mask, value) == __ballot_sync(mask, 1);                  \
-    return *all_same ? mask : 0;                                                                                   \
-  }                                                                                                                \
-  HIP_COMPAT_REDUCTION(Mask, add, int, int(unsigned(a) + unsigned(b)))                                             \
-  HIP_COMPAT_REDUCTION(Mask, min, int, a < b ? a : b)                                                              \
-  HIP_COMPAT_REDUCTION(Mask, max, int, a < b ? b : a)                                                              \
-  HIP_COMPAT_REDUCTION(Mask, add, unsigned, a + b)                                                                 \
-  HIP_COMPAT_REDUCTION(Mask, min, unsigned, a < b ? a : b)                                                         \
-  HIP_COMPAT_REDUCTION(Mask, max, unsigned, a < b ? b : a)                                                         \
-  HIP_COMPAT_REDUCTION(Mask, and, unsigned, a & b)                                                                 \
-  HIP_COMPAT_REDUCTION(Mask, or, unsigned, a | b)                                                                  \
-  HIP_COMPAT_REDUCTION(Mask, xor, unsigned, a ^ b)                                                                 \
-  __device__ inline void __syncwarp(Mask) { hip_compat::sync_lanes(); }
-
-HIP_COMPAT_WARP_FUNCTIONS(unsigned)
-
 // HIP has functions of these names from 6.2, for the whole wavefront. It keeps the calls that have a 64-bit mask.
+#define HIP_COMPAT_MASK(Mask, head, result, ...) head(Mask mask, __VA_ARGS__) { return (void)mask, result; }
 #if HIP_VERSION_MAJOR >= 7 ? !defined(HIP_DISABLE_WARP_SYNC_BUILTINS) : defined(HIP_ENABLE_WARP_SYNC_BUILTINS)
-HIP_COMPAT_WARP_FUNCTIONS(int)
+#define HIP_COMPAT_SYNC(...) HIP_COMPAT_MASK(unsigned, __VA_ARGS__) HIP_COMPAT_MASK(int, __VA_ARGS__)
+#else
+#define HIP_COMPAT_SYNC(...) HIP_COMPAT_MASK(unsigned, __VA_ARGS__)
 #endif
 
-// Templates and macros, so that nothing collides with HIP's own.
+HIP_COMPAT_SYNC(template <class T> __device__ inline hip_compat::MovedAs<T> __shfl_sync,
+                hip_compat::shfl<hip_compat::MovedAs<T>>(value, source, width), T value, int source, int width = 32)
+HIP_COMPAT_SYNC(template <class T> __device__ inline hip_compat::MovedAs<T> __shfl_up_sync,
+                hip_compat::shfl_up<hip_compat::MovedAs<T>>(value, delta, width), T value, unsigned delta, int width = 32)
+HIP_COMPAT_SYNC(template <class T> __device__ inline hip_compat::MovedAs<T> __shfl_down_sync,
+                hip_compat::shfl_down<hip_compat::MovedAs<T>>(value, delta, width), T value, unsigned delta, int width = 32)
+HIP_COMPAT_SYNC(template <class T> __device__ inline hip_compat::MovedAs<T> __shfl_xor_sync,
+                hip_compat::shfl_xor<hip_compat::MovedAs<T>>(value, bits, width), T value, int bits, int width = 32)
+HIP_COMPAT_SYNC(__device__ inline unsigned __ballot_sync, hip_compat::ballot(vote) & mask, int vote)
+HIP_COMPAT_SYNC(__device__ inline int __any_sync, __ballot_sync(mask, vote) != 0, int vote)
+HIP_COMPAT_SYNC(__device__ inline int __all_sync, !__any_sync(mask, !vote), int vote)
+HIP_COMPAT_SYNC(__device__ inline int __uni_sync, __any_sync(mask, vote) != __any_sync(mask, !vote), int vote)
+HIP_COMPAT_SYNC(template <class T> __device__ inline unsigned __match_any_sync,
+                hip_compat::match<hip_compat::MovedAs<T>>(mask, value), T value)
+HIP_COMPAT_SYNC(template <class T> __device__ inline unsigned __match_all_sync,
+                hip_compat::match_all<hip_compat::MovedAs<T>>(mask, value, all_same), T value, int *all_same)
+HIP_COMPAT_SYNC(__device__ inline void __syncwarp, hip_compat::sync_lanes(), int = 0)
+
+#define HIP_COMPAT_REDUCTION(T, name, combined) \
+  HIP_COMPAT_SYNC(__device__ inline T name, hip_compat::fold(mask, value, [](T a, T b) { return combined; }), T value)
+HIP_COMPAT_REDUCTION(int, __reduce_add_sync, int(unsigned(a) + unsigned(b)))
+HIP_COMPAT_REDUCTION(int, __reduce_min_sync, a < b ? a : b)
+HIP_COMPAT_REDUCTION(int, __reduce_max_sync, a < b ? b : a)
+HIP_COMPAT_REDUCTION(unsigned, __reduce_add_sync, a + b)
+HIP_COMPAT_REDUCTION(unsigned, __reduce_min_sync, a < b ? a : b)
+HIP_COMPAT_REDUCTION(unsigned, __reduce_max_sync, a < b ? b : a)
+HIP_COMPAT_REDUCTION(unsigned, __reduce_and_sync, a & b)
+HIP_COMPAT_REDUCTION(unsigned, __reduce_or_sync, a | b)
+HIP_COMPAT_REDUCTION(unsigned, __reduce_xor_sync, a ^ b)
+
+// A template and a macro, so that nothing collides with HIP's own.
 template <class = void> __device__ inline void __syncwarp() { hip_compat::sync_lanes(); }
 #define __activemask() hip_compat::ballot(true)
 #endif
