@@ -5,7 +5,7 @@ PYTEST = $(BIN)/pytest --numprocesses auto --dist worksteal
 .PHONY: setup demo test test-all test-others test-tools toolchains lint bench generated docs clean
 
 setup: .venv/installed
-	@tools/install-packages hipcc git make
+	@tools/install-packages hipcc git make clang-format
 	@# Every worker process imports the engine, and some environments forbid Python to cache it by itself.
 	@$(BIN)/python -m compileall -q workbench screens
 

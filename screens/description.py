@@ -10,8 +10,8 @@ from workbench.building.result import Outcome
 from workbench.model import Finding, Impact, Style
 from workbench.port import Port
 from workbench.session.exporting import Export, ExportedCommit
-from workbench.session.overview import Overview
-from workbench.text.paths import COMPAT_FOLDER, is_compat
+from workbench.session.overview import NOT_TRIED, Overview
+from workbench.text.paths import COMPAT_FOLDER
 
 TITLE = "Add support for AMD GPUs, through HIP"
 _MAX_LISTED = 15
@@ -22,11 +22,21 @@ _OPENINGS = {
 }
 
 
-def _change(commit: ExportedCommit) -> str:
-    own = [markdown.code(each) for each in commit.paths if not is_compat(each)]
-    supplied = len(commit.paths) - len(own)
-    files = named([*own, *[f"{count(supplied, 'file')} in `{COMPAT_FOLDER}/`"] * bool(supplied)], 5)
-    return f"- **{markdown.text(commit.subject)}** ({files}). {markdown.prose(commit.reason)}".rstrip()
+def _files(commit: ExportedCommit) -> str:
+    return named([markdown.code(each) for each in commit.paths], 4)
+
+
+def _changes(export: Export) -> Iterator[str]:
+    by_hand = {each.subject for each in export.hand_edits}
+    return (
+        f"- {markdown.text(each.subject)} ({_files(each)})" for each in export.commits if each.subject not in by_hand
+    )
+
+
+def _hand_edits(port: Port, export: Export) -> Iterator[str]:
+    for each in export.hand_edits:
+        said = markdown.prose(port.redactor().prose(each.reason))
+        yield f"- **{markdown.text(each.subject)}** ({_files(each)}). {said}".rstrip()
 
 
 def _how_to_build(port: Port, overview: Overview) -> Iterator[str]:
@@ -37,6 +47,9 @@ def _how_to_build(port: Port, overview: Overview) -> Iterator[str]:
         ", ".join(markdown.code(getattr(each, name)) for each in overview.packages) for name in ("amd", "debian")
     )
     yield f"It needs AMD's packages {amd}, or Debian's {debian}."
+    if overview.why_carried:
+        why = markdown.prose(port.redactor().command(overview.why_carried))
+        yield f"\nThe port carries a translator for nvcc's commands in `{COMPAT_FOLDER}/`, since {why}."
 
 
 def _of_the_build(overview: Overview) -> tuple[list[str], list[str]]:
@@ -51,6 +64,12 @@ def _of_the_build(overview: Overview) -> tuple[list[str], list[str]]:
     shown = int(overview.comparison is not None and not overview.comparison.why_not)
     left = [each.replace(" (-D NAME=ON, or D)", "") for each in compared[shown:]]
     built = f"It compiles{' and links' * result.is_linked} for {targets} with {record.toolchain}."
+    if (comparison := overview.comparison) and comparison.products:
+        made, unbuilt = (
+            [markdown.code(each) for each in paths] for paths in (comparison.products, comparison.unbuilt_products)
+        )
+        built += f" It makes {len(made)} of {len(made) + len(unbuilt)} programs and shared libraries: {named(made)}."
+        left[:0] = [f"Not built: {named(unbuilt)}."] * bool(unbuilt)
     return [built, *compared[:shown]], ["Nothing was linked."] * (not result.is_linked) + left
 
 
@@ -104,9 +123,15 @@ def description_of(port: Port, export: Export) -> str:
         [f"- {markdown.prose(public(each))}" for check in checks for each in check[side]] for side in (0, 1)
     )
     left = [each for each in (*port.findings(), *port.rejected()) if each.impact is not Impact.NOTE]
+    flags = overview.comparison.changed_flags if overview.comparison else ()
+    unknown += [f"- With an AMD GPU, {markdown.code(f'sh {export.gpu_check}')} checks the results there."] * bool(
+        export.gpu_check
+    )
     sections = {
-        "What changed, and why": list(map(_change, export.commits)),
+        "What changed": list(_changes(export)),
+        "Edited by hand": list(_hand_edits(port, export)),
         "Building for AMD": list(_how_to_build(port, overview)),
+        "Flags that change their meaning": [f"- {markdown.prose(public(each))}" for each in flags],
         "What was checked": known,
         "What was not": unknown,
         "Still open": list(_items(left, port)),
@@ -119,6 +144,7 @@ def unchecked_steps(port: Port) -> list[str]:
     """The commands that would let the description say more."""
     overview = port.overview()
     steps = {
+        "hipwb port": overview.why_carried == NOT_TRIED,
         "hipwb build": not _of_the_build(overview)[0],
         "hipwb verify": overview.verified is None,
         "hipwb build --nvidia": overview.style is Style.DUAL and overview.nvidia is None,

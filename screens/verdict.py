@@ -94,7 +94,7 @@ def short_headline(verdict: Verdict) -> str:
 
 def _kernel_sentences(kernels: Sequence[Kernel]) -> Iterator[str]:
     if ran := [f"{each.name} ({count(each.launches, 'launch')})" for each in kernels if each.launches]:
-        yield f"{count(len(ran), 'kernel')} ran: {named(ran)}."
+        yield f"{len(ran)} of {count(len(kernels), 'kernel')} ran: {named(ran)}."
     if idle := [f"{each.name} ({each.location})" for each in kernels if not each.launches]:
         yield f"{count(len(idle), 'kernel')} never ran: {named(idle)}."
 

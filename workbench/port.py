@@ -25,6 +25,7 @@ from workbench.session.compile_checks import needs_compile_check
 from workbench.session.configuration import Environment
 from workbench.session.exported_files import save_description, write_patches
 from workbench.session.exporting import Export
+from workbench.session.going_native import GoingNative
 from workbench.session.listing import Listed
 from workbench.session.messages import compile_check_text
 from workbench.session.overview import Overview, overview_of
@@ -322,6 +323,14 @@ class Port:
         """Builds with nvcc in a scratch copy, and compares the commands with those before the port."""
         return self._workspace.check_nvidia(plan, on_line)
 
+    def can_go_native(self) -> bool:
+        """Whether the port has just been built, carries a translator, and has not been tried without it."""
+        return GoingNative(self._workspace, self._committer, print).is_due
+
+    def go_native(self, plan: BuildPlan, say: Callable[[str], None]) -> str:
+        """Commits native build lines if they are shown to do the same. Else it returns why they are not."""
+        return GoingNative(self._workspace, self._committer, say).run(plan)
+
     def join_build(self) -> None:
         """On opening: follows a build that is running, or shows one that was made of these very sources."""
         self._workspace.builder.join(is_opening=True)
@@ -414,9 +423,18 @@ class Port:
 
     # Handing over
 
-    def export(self, name: str | None = None, *, is_one_commit: bool = False, has_trailers: bool = False) -> Export:
-        """Makes a clean branch with the same files as this one, which it leaves alone."""
-        return exporting.export(self._workspace, name, is_one_commit=is_one_commit, has_trailers=has_trailers)
+    def export(
+        self,
+        name: str | None = None,
+        *,
+        is_one_commit: bool = False,
+        has_trailers: bool = False,
+        has_gpu_check: bool = False,
+    ) -> Export:
+        """Makes a clean branch with the same files as this one, which it leaves alone. A GPU check is one more."""
+        return exporting.export(
+            self._workspace, name, is_one_commit=is_one_commit, has_trailers=has_trailers, has_gpu_check=has_gpu_check
+        )
 
     def write_patches(self, export: Export, folder: Path) -> list[str]:
         return write_patches(self._workspace, export, folder)
@@ -431,7 +449,8 @@ class Port:
 
     def build_recipe(self) -> str:
         """The commands with which anybody builds the port, without the workbench."""
-        return "".join(each.instructions(self._workspace.setup.targets, self.style) for each in self.projects[:1])
+        workspace = self._workspace
+        return workspace.build_recipe(workspace.setup.targets, workspace.configuration.settings.configure_options)
 
     def checkout_of(self, revision: str) -> Path:
         """The opened folder as it was where HEAD parted from that revision, in a copy."""

@@ -113,7 +113,10 @@ def _build(port: Port, output: Format, *, yes: bool, quick: bool, investigate: b
     if comparison := _compared(port, plan, build):
         wait_for_analysis(port, quick=quick)  # for the hazards that are still open
     differences = [each for each in port.findings() if each.rule == BuildDifference.name]
-    return _conclude(port, build, output, differences, comparison, quick=quick, investigate=investigate)
+    status = _conclude(port, build, output, differences, comparison, quick=quick, investigate=investigate)
+    if port.can_go_native():
+        say("The port carries a translator. `hipwb port` tries native build lines in its place.")
+    return status
 
 
 def _build_for_nvidia(port: Port, output: Format, *, yes: bool) -> int:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from screens.cli.machine_output import print_json
-from screens.cli.opening import scanned
+from screens.cli.opening import scanned, wait_for_analysis
 from screens.cli.options import HERE, Arch, As, BuildSystem, Defines, Folder, Format, Output
 from screens.cli.printing import say, show
 from screens.description import description_of, unchecked_steps
@@ -22,6 +22,9 @@ def export(
     description: Annotated[
         Path | None, typer.Option("--description", help="A file to write the description to.")
     ] = None,
+    gpu_check: Annotated[
+        bool, typer.Option("--gpu-check", help="Add a script that checks the results on an AMD GPU.")
+    ] = False,
     arch: Arch = None,
     output: Output = Format.TEXT,
     build_system: BuildSystem = None,
@@ -30,7 +33,8 @@ def export(
 ) -> None:
     """Make a clean branch for a pull request, and print its description."""
     with scanned(path, arch=arch, build_system=build_system, configure_options=defines) as port:
-        made = port.export(to, is_one_commit=squash, has_trailers=trailers)
+        made = port.export(to, is_one_commit=squash, has_trailers=trailers, has_gpu_check=gpu_check)
+        wait_for_analysis(port)
         file = port.save_description(text := description_of(port, made), description)
         written = port.write_patches(made, patches) if patches else []
         if output is Format.JSON:
@@ -45,7 +49,8 @@ def export(
             print_json(port, [], export=result)
         else:
             show(text)
-        say(f"{made.branch} has {count(len(made.commits), 'commit')}, and the same files as {port.current_branch}.")
+        files = f"the same files as {port.current_branch}" + f", with {made.gpu_check}" * gpu_check
+        say(f"{made.branch} has {count(len(made.commits), 'commit')}, and {files}.")
         if description and file != description:
             say(f"{description} holds text that no export wrote, and is left as it is.")
         say(f"The description is in {file}." + f" The patches are in {patches}." * bool(patches))

@@ -1,37 +1,26 @@
-"""Findings for other programs: the workbench's own JSON, and SARIF."""
+"""Findings for other programs, as JSON."""
 
 import json
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
-from urllib.parse import quote
 
 from screens.cli.printing import trial_of
-from workbench.analysis.registry import all_rules
 from workbench.building.observer import BuildComparison
 from workbench.errors import WorkbenchError
-from workbench.model import Finding, Fix, Impact, Location
+from workbench.model import Finding, Fix, Location
 from workbench.port import Port
 from workbench.text.diff import unified
-from workbench.text.file import encode
 
 SCHEMA = 1
-_SARIF_LEVELS = {
-    Impact.WRONG_RESULT: "error",
-    Impact.BUILD: "error",
-    Impact.PERFORMANCE: "warning",
-    Impact.NOTE: "note",
-}
-
-
-_LISTED = "\0"  # stands for the long list in a document
+LISTED = "\0"  # stands for the long list in a document
 _KEPT_DESCRIPTIONS = 2000
 
 
-def _print(document: dict[str, Any], entries: Iterable[dict[str, Any]]) -> None:
+def print_document(document: dict[str, Any], entries: Iterable[dict[str, Any]]) -> None:
     """An entry a line, each written as it is made, so that 100,000 take no memory."""
-    head, tail = json.dumps(document).split(json.dumps(_LISTED), 1)
+    head, tail = json.dumps(document).split(json.dumps(LISTED), 1)
     sys.stdout.write(f"{head}[")
     for number, entry in enumerate(entries):
         sys.stdout.write(f"{',' * bool(number)}\n{json.dumps(entry)}")
@@ -85,44 +74,4 @@ def print_json(port: Port, findings: Sequence[Finding], *, tries: bool = False, 
         }
         for finding in findings
     )
-    _print({"schema": SCHEMA, "findings": _LISTED, **more}, listed)
-
-
-def _sarif_location(location: Location) -> dict[str, Any]:
-    artifact = {"uri": quote(encode(location.path)), "uriBaseId": "%SRCROOT%"}
-    return {"physicalLocation": {"artifactLocation": artifact, "region": {"startLine": location.line or 1}}}
-
-
-def print_sarif(findings: Sequence[Finding]) -> None:
-    from importlib.metadata import version  # slow to import
-
-    rules = [
-        {"id": rule.name, "shortDescription": {"text": rule.title}, "fullDescription": {"text": rule.explanation}}
-        for rule in all_rules().values()
-    ]
-    results = (
-        {
-            "ruleId": finding.rule,
-            "level": _SARIF_LEVELS[finding.impact],
-            "message": {
-                "text": f"{finding.message}. {finding.explanation.partition(chr(10))[0]}"
-                if finding.impact is Impact.WRONG_RESULT
-                else finding.message
-            },
-            "locations": [_sarif_location(finding.location)] if finding.location else [],
-            "relatedLocations": [
-                {**_sarif_location(each.location), "message": {"text": each.message}} for each in finding.related
-            ],
-            "partialFingerprints": {"hipwb/v1": finding.id},
-        }
-        for finding in findings
-    )
-    driver = {"name": "hipwb", "version": version("hip-workbench"), "rules": rules}
-    _print(
-        {
-            "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-            "version": "2.1.0",
-            "runs": [{"tool": {"driver": driver}, "results": _LISTED}],
-        },
-        results,
-    )
+    print_document({"schema": SCHEMA, "findings": LISTED, **more}, listed)

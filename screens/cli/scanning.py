@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from screens.cli.machine_output import print_json, print_sarif
+from screens.cli.machine_output import print_json
 from screens.cli.opening import scanned, wait_for_analysis
 from screens.cli.options import (
     HERE,
@@ -66,7 +66,9 @@ def scan(
                 disputes=[{"id": each.id, "message": each.message} for each in port.disputes()],
             )
         elif output is ScanFormat.SARIF:
-            print_sarif(findings)
+            from screens.cli.sarif import print_sarif  # the package's metadata is slow to import
+
+            print_sarif(findings, port.source)
         else:
             show_findings(findings)
             show_caveats(port)

@@ -26,6 +26,7 @@ DECIDING = (
 )
 BUILDING = (
     Command("b", "build", "Build with hipcc"),
+    Command("P", "go_native", "Replace the port's translator with native build lines"),
     Command("V", "verify", "Verify: run the baseline and the port on the CPU"),
     Command("W", "verify_preview", "Verify as if the selected fix were accepted"),
     Command("R", "choose_run_command", "Verify with a command of your own"),

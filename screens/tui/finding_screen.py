@@ -149,6 +149,9 @@ class FindingScreen(Screen[None]):
     async def action_build(self) -> None:
         await self.start(building.build)
 
+    async def action_go_native(self) -> None:
+        await self.start(building.go_native)
+
     async def action_verify(self) -> None:
         await self.start(verifying.verify)
 

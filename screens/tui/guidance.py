@@ -19,7 +19,8 @@ if TYPE_CHECKING:  # NumPy is slow to import
 def after_a_build(port: Port, build: Build) -> str:
     """For one that has ended with no problem to show."""
     if build.outcome is Outcome.BUILT:
-        return sentence(port.build_summary(build)) + " V runs it on the CPU." * (not port.verified())
+        onward = " P makes the port small." * port.can_go_native() + " V runs it on the CPU." * (not port.verified())
+        return sentence(port.build_summary(build)) + onward
     is_unported = any(each.fix and each.location and is_build_file(each.location.path) for each in port.findings())
     if build.outcome is Outcome.NO_GPU_CODE and is_unported:
         return "Not built: the build files still call nvcc. Accept their fixes, as A does, and build again."

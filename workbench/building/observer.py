@@ -1,5 +1,6 @@
 """Has the CUDA build and the ported one recorded, keeps the recordings, and compares them."""
 
+import re
 import shlex
 import threading
 from collections.abc import Callable, Mapping, Sequence
@@ -12,10 +13,11 @@ from workbench.building.nvidia import NvidiaCheck, build_with_nvcc
 from workbench.building.recording.recorder import NotRecordedError, Recording, record
 from workbench.building.recording.source_flags import flags_by_source
 from workbench.building.run import BuildPlan
-from workbench.buildsys.commands import compilations_of
+from workbench.buildsys.commands import compilations_of, link_of
 from workbench.buildsys.differences import Comparer, Difference
 from workbench.buildsys.flags import Flags
 from workbench.buildsys.kinds import is_build_file
+from workbench.buildsys.nvcc_flags import changed_meanings
 from workbench.buildsys.project import FIND_NVCC, Project, Vendor
 from workbench.cxx.tree import Tree
 from workbench.model import Style
@@ -31,6 +33,8 @@ from workbench.text.tree import Stamp, stamp_of
 from workbench.toolkit.installation import installed
 from workbench.vcs.repository import Repository
 
+_MAIN = re.compile(r"\bint\s+main\s*\(")
+
 
 @dataclass(frozen=True)
 class BuildComparison:
@@ -41,6 +45,11 @@ class BuildComparison:
     never_compiled: Sequence[str] = ()  # GPU sources that the ported build passes over
     options_off: Sequence[str] = ()
     targets: tuple[str, ...] = ()
+    products: Sequence[str] = ()  # the programs and shared libraries that the AMD build links
+    unbuilt_products: Sequence[
+        str
+    ] = ()  # those that only NVIDIA's links, and the sources with a main() that are left out
+    changed_flags: Sequence[str] = ()  # in sentences
 
 
 class Observer:
@@ -150,7 +159,11 @@ class Observer:
             ported = self._recording(project, setup, Vendor.AMD)
         except NotRecordedError as error:
             return BuildComparison(why_not=f"the AMD build was not recorded, as {error}")
-        left_out = BuildComparison(never_compiled=_never_compiled(project, ported), options_off=ported.options_off)
+        never, products = _never_compiled(project, ported), _products(ported, setup)
+        programs = [each for each in never if (source := project.tree.get(each)) and _MAIN.search(source.code)]
+        left_out = BuildComparison(
+            never_compiled=never, options_off=ported.options_off, products=products, unbuilt_products=programs
+        )
         try:
             original = self._original(project, setup)
         except NotRecordedError as error:
@@ -169,6 +182,8 @@ class Observer:
             differences=comparer.differences(original.commands, ported.commands, are_whole=not ported.stopped_at),
             sources=len(_sources(original) & _sources(ported)),
             stopped_at=ported.stopped_at or original.stopped_at,
+            unbuilt_products=[*(each for each in _products(original, setup) if each not in products), *programs],
+            changed_flags=changed_meanings(each.words for each in original.commands if each.is_nvcc),
         )
 
     def check_nvidia(self, plan: BuildPlan, setup: Setup, on_line: Callable[[str], None]) -> NvidiaCheck:
@@ -194,6 +209,10 @@ def _load_flags(file: Path, _version: Stamp) -> dict[str, Flags]:
 
 def _sources(recording: Recording) -> set[str]:
     return {each.source for command in recording.commands for each in compilations_of(command)}
+
+
+def _products(recording: Recording, setup: Setup) -> list[str]:
+    return sorted({link.output.removeprefix(f"{setup.root}/") for link in map(link_of, recording.commands) if link})
 
 
 def _never_compiled(project: Project, recording: Recording) -> list[str]:

@@ -106,7 +106,7 @@ class Comparer:
             yield Aspect.STANDARD, f"-std=c++{old.standard:02}", f"-std=c++{new.standard:02}" if new.standard else ""
         if old.host.is_optimised and not new.host.is_optimised:
             yield Aspect.HOST_OPTIMISATION, "-O", ""
-        yield from _one_sided(Aspect.HOST_FLOATING_POINT, old.host.floating_point, _host_floating_point(new))
+        yield from _one_sided(Aspect.HOST_FLOATING_POINT, _host_floating_point(old), _host_floating_point(new))
         if old.has_openmp and not new.has_openmp:
             yield Aspect.OPENMP, "-fopenmp", ""
         if is_gpu_code and new.language is Language.GPU:

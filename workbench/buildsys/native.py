@@ -36,7 +36,8 @@ class Needs:
     overrides: tuple[str, ...] = ()  # flags for hipcc that must follow the project's own
     is_relocatable: bool = False
     is_linked_by_host: bool = False
-    has_host_includes: bool = False  # a host compiler reads CUDA's headers
+    cuda_folders: frozenset[str] = frozenset()  # those in which a command uses CUDA
+    host_folders: frozenset[str] = frozenset()  # those in which a host compiler is run on code with CUDA's headers
     has_gpu_openmp: bool = False
     has_openmp: bool = False
     absent_libraries: frozenset[str] = frozenset()  # ROCm's, which the build does without

@@ -1,16 +1,22 @@
 """nvcc's flags, and what each becomes for hipcc."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from workbench.toolkit.options import ALL_DROPPED, FOR_KERNELS, REFUSED, RENAMED, names_in
+from workbench.toolkit.options import ALL_DROPPED, DROPPED, FOR_KERNELS, REFUSED, RENAMED, names_in
 
 SEPARATE_COMPILATION = "-fgpu-rdc"
 KERNEL_OPTIONS = {option.partition("=")[0] for option in FOR_KERNELS}
 _FOR_HOST_ALONE = re.compile(r"(?<!\S)(?=-f\S*math|-ffp-contract=|-fcf-protection|-f(?:no-)?signed-zeros)")
 _NO_EQUIVALENT = "{flag} has no equivalent, and stays as it is: this step of the build needs a person."
+_MEANINGS = (
+    ("use_fast_math", "flushes subnormal floats and approximates division and roots, with other errors than NVIDIA's"),
+    (r"prec-(?:div|sqrt)[= ]false", "stays exact, as clang has one flag for division and roots together"),
+    (r"-std[= ]c\+\+(?:03|11|14)", "becomes C++17 for GPU code, which ROCm's headers need"),
+    (r"\A-(?:G|-device-debug)\Z", "adds debugging information, and does not turn optimisation off"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,3 +127,19 @@ def translate_all(words: Sequence[str], *, for_nvcc: bool) -> tuple[list[str], l
             flags.append(words[index])
             index += 1
     return flags, used
+
+
+def changed_meanings(commands: Iterable[Sequence[str]]) -> list[str]:
+    """For each flag of nvcc's that the AMD build does not honour as it stands, what becomes of it."""
+    tuning = {each.rstrip("=") for each in DROPPED["they tune NVIDIA's tools"].split()} - {"t", "threads", "e"}
+    said: dict[str, None] = {}
+    for words in commands:
+        for at, word in enumerate(words):
+            if not (flag := translate(words[at : at + 2])) and not word.startswith(("-std", "--std")):
+                continue
+            name, shown = word.lstrip("-").partition("=")[0], " ".join(words[at : at + (flag.count if flag else 1)])
+            meanings = (text for pattern, text in _MEANINGS if re.search(pattern, shown))
+            is_dropped = name in tuning and not re.search(r"[ =]\W*(?:-v|--verbose)\W*\Z", shown)
+            if meaning := next(meanings, "tunes NVIDIA's tools, and is left out" * is_dropped):
+                said[f"`{shown}` {meaning}."] = None
+    return list(said)

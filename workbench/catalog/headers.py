@@ -80,7 +80,7 @@ def install_advice(folder: str) -> str:
 def package_for(header: str) -> str | None:
     """The key in PACKAGES of what a CUDA or ROCm header needs."""
     folder = "hipcub" if is_cub_header(header) else header.partition("/")[0]
-    library = library_with_header(header)
+    library = library_with_header("cublas_v2.h" if header == "cublas.h" else header)
     return library.package if library else folder if folder in PACKAGES and "/" in header else None
 
 

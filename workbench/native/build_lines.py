@@ -1,6 +1,7 @@
 """Writes a project's native build lines, from what its translator was seen to do."""
 
 import posixpath
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -10,7 +11,7 @@ from workbench.buildsys.cmake import module
 from workbench.buildsys.cmake.layout import CMakeBuild
 from workbench.buildsys.cmake.native import NativeBuild, without_module
 from workbench.buildsys.cmake.syntax import CMakeFile
-from workbench.buildsys.commands import Invocation, Language, compilations_of, link_of
+from workbench.buildsys.commands import Compilation, Invocation, Language, compilations_of, link_of
 from workbench.buildsys.make.driver import include_of
 from workbench.buildsys.make.native import NativeMakefile, without_driver
 from workbench.buildsys.make.project import MakeProject
@@ -18,12 +19,14 @@ from workbench.buildsys.make.syntax import Makefile
 from workbench.buildsys.native import Needs, VendorVariables
 from workbench.buildsys.project import Project
 from workbench.catalog.libraries import link_name
+from workbench.cxx.tokens import SourceFile
 from workbench.cxx.tree import Tree
 from workbench.model import Edit
 from workbench.rules.api.context import Context
 from workbench.text.changes import apply_edits
-from workbench.text.paths import GPU_SUFFIXES, is_compat
+from workbench.text.paths import is_compat, join
 
+_OLD_CODE = re.compile(r"\bregister\s|\)\s*throw\s*\(")
 _FOR_OLD_CODE = ("-Wno-error=register", "-Wno-error=dynamic-exception-spec")
 
 
@@ -50,25 +53,31 @@ def needs_seen_in(cuda: Sequence[Invocation], carried: Sequence[Invocation], giv
     links = [(command, link) for command in carried if (link := link_of(command))]
     asked = {link_name(name) for command in cuda if (link := link_of(command)) for name in link.libraries}
     is_old = any((each.standard or 17) < 17 for command in cuda if command.is_nvcc for each in compilations_of(command))
-    root = f"{context.tree.root}/"
-    for_host = (each.source.removeprefix(root) for each in compiled if not each.source.endswith(GPU_SUFFIXES))
-    seen_by_host = context.sources(context.graph.closure(each for each in for_host if each in context.tree.paths))
     shims = {posixpath.basename(path) for path in context.tree.compat_files}
-    seen_by_gpu = context.sources(
-        context.graph.closure(
-            path for each in for_gpu if (path := each.source.removeprefix(root)) in context.tree.paths
+
+    def read_for(compilation: Compilation) -> list[SourceFile]:
+        return context.visible_from(compilation.source.removeprefix(f"{context.tree.root}/"))
+
+    def folders_of(commands: Iterable[Invocation]) -> frozenset[str]:
+        return frozenset(join("", posixpath.relpath(each.folder, context.tree.root)) for each in commands)
+
+    def reads_shims(command: Invocation) -> bool:
+        includes = (
+            include for each in compilations_of(command) for file in read_for(each) for include in file.includes
         )
-    )
-    has_old_code = is_old and any(each.has_any("register ", "throw(", "throw (") for each in seen_by_gpu)
+        return any(posixpath.basename(each.header) in shims for each in includes)
+
+    host_folders = folders_of(each for each in cuda if not each.is_nvcc and reads_shims(each))
+    linking = (each for each in cuda if (link := link_of(each)) and any(map(link_name, link.libraries)))
+    has_old_code = is_old and any(_OLD_CODE.search(source.code) for each in for_gpu for source in read_for(each))
     has_level = any("-Xarch_device -O3" in " ".join(each.words) for each in carried)
     return replace(
         given,
         overrides=(*["-std=c++17"] * is_old, *_FOR_OLD_CODE * has_old_code, *["-Xarch_device -O3"] * has_level),
         is_relocatable=any(each.is_relocatable for each in for_gpu),
         is_linked_by_host=any(not command.is_hipcc or "-shared" in command.words for command, _ in links) or not links,
-        has_host_includes=any(
-            posixpath.basename(each.header) in shims for source in seen_by_host for each in source.includes
-        ),
+        cuda_folders=host_folders | folders_of([*linking, *(each for each in cuda if each.is_nvcc)]),
+        host_folders=host_folders,
         has_gpu_openmp=any(each.has_openmp for each in for_gpu),
         has_openmp=any(each.has_openmp for each in compiled),
         absent_libraries=frozenset(filter(None, asked))

@@ -31,6 +31,7 @@ class Library:
 
     installed: dict[str, str]  # each with its path from the installation's prefix
     in_place: dict[str, str]  # of a header-only library that installs nothing: each with its include folder
+    has_package: bool = False  # for find_package
 
     @property
     def public(self) -> list[str]:
@@ -67,13 +68,15 @@ class Consumer:
 
     def library(self) -> Library:
         tree, installed = self._context.tree, dict[str, str]()
-        for path in (each for each in self._install() if each.endswith(HEADER_SUFFIXES)):
+        files = self._install()
+        for path in (each for each in files if each.endswith(HEADER_SUFFIXES)):
             text = decode((self._prefix / path).read_bytes())
             named = (each for each in tree.by_name.get(posixpath.basename(path), []) if not is_compat(each))
             installed |= {each.path: path for each in self._context.sources(named) if each.text == text}
         folders = [] if installed else self._project.interface_folders()
         headers = ((path, folder) for folder in folders for path in tree.under(folder, HEADER_SUFFIXES))
-        return Library(installed, {path: folder for path, folder in headers if not is_compat(path)})
+        in_place = {path: folder for path, folder in headers if not is_compat(path)}
+        return Library(installed, in_place, any(map(_CONFIG.fullmatch, files)))
 
     def _included(self, library: Library) -> list[str]:
         """What one of the project's own programs includes is sure to be meant for users, and in that order."""

@@ -10,6 +10,7 @@ from workbench.errors import StaleFixError, UncommittedEditsError, WorkbenchErro
 from workbench.model import Finding, Fix
 from workbench.session.listing import successors, with_same_fix
 from workbench.session.messages import compile_check_text, edit_message, fix_message
+from workbench.session.tidying import tidied
 from workbench.session.workspace import Workspace
 from workbench.text.changes import Change, are_current, compatible, each_once, is_supplied, plan_changes
 from workbench.text.file import TextFile
@@ -44,7 +45,13 @@ class Committer:
         self._is_looked_at = True  # whether the workspace has seen the latest commit
 
     def changes(self, findings: Sequence[Finding]) -> list[Change]:
-        return plan_changes(compatible(_fixes(findings)), self._workspace.tree)
+        return self._planned(compatible(_fixes(findings)), findings)
+
+    def _planned(self, fixes: Sequence[Fix], findings: Sequence[Finding]) -> list[Change]:
+        """A rename moves no line, so thousands of them need no formatter."""
+        changes, rules = plan_changes(fixes, self._workspace.tree), all_rules()
+        is_renaming = all(each.rule in rules and rules[each.rule].mechanical for each in findings)
+        return changes if is_renaming else tidied(changes, self._workspace.tree)
 
     def preview(self, findings: Sequence[Finding]) -> list[Change]:
         changes = self.changes(findings)
@@ -254,13 +261,13 @@ class Committer:
         fixes = compatible(fix for _, fix in chosen)
         kept = set(map(id, fixes))
         findings = [finding for finding, fix in chosen if id(fix) in kept]
-        if not (changes := plan_changes(fixes, workspace.tree)):
+        if not (changes := self._planned(fixes, findings)):
             return [], []
         self._check_can_commit(_paths(fixes))
         files = self._versions(changes, allow_dirty)
         self._check_supplied(fixes, files)
-        checked = workspace.redactor().prose(compile_check_text(check)) if check else ""
-        self._commit(files, fix_message(findings, changes, workspace.style, checked))
+        checked = compile_check_text(check) if check else ""
+        self._commit(files, fix_message(findings, workspace.style, checked, workspace.redactor().command))
         workspace.decide(Kind.ACCEPT, findings)
         if workspace.builder.latest and (problems := workspace.problems()):
             applied = set(fixes)

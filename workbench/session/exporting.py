@@ -1,18 +1,27 @@
 """Makes the branch for a pull request."""
 
+import re
 from dataclasses import dataclass
 
 from workbench.errors import WorkbenchError
-from workbench.session.topics import topics_of
+from workbench.session import gpu_check
+from workbench.session.topics import Topics
 from workbench.session.workspace import Workspace
+from workbench.text.paths import BUILD_FOLDER, join
 from workbench.vcs import references
 from workbench.vcs.baseline import base_of_port, compat_folders, is_shallow
 from workbench.vcs.branch import check_branch_name
 from workbench.vcs.diffs import tree_diff
-from workbench.vcs.regrouping import regrouped
-from workbench.vcs.trailers import PORTED_FROM, without_trailers
+from workbench.vcs.index import SCRIPT_MODE
+from workbench.vcs.regrouping import Topic, regrouped, with_file
+from workbench.vcs.repository import Repository
+from workbench.vcs.trailers import without_trailers
 
 _EXPORTS = "refs/hipwb/exports"  # each branch as it was exported, which tells whether a person has added to it
+_OF_THE_CHECK = (
+    "Add a script that checks the results on an AMD GPU\n\n"
+    "It builds, runs the command that was verified in an emulator, and\ncompares with the results of the CUDA code.\n"
+)
 
 
 @dataclass(frozen=True)
@@ -29,6 +38,8 @@ class Export:
     base: str
     commits: list[ExportedCommit]  # oldest first
     uncommitted: list[str]  # files whose edits are not in it
+    hand_edits: list[ExportedCommit]  # as they are on the port's branch
+    gpu_check: str = ""  # the script's path
 
 
 def _check_can_write(workspace: Workspace, name: str) -> None:
@@ -45,10 +56,13 @@ def _check_can_write(workspace: Workspace, name: str) -> None:
         raise WorkbenchError(f"the branch {name} holds commits that no export made: name another with --to")
 
 
-def export(workspace: Workspace, name: str | None, *, is_one_commit: bool, has_trailers: bool) -> Export:
+def export(
+    workspace: Workspace, name: str | None, *, is_one_commit: bool, has_trailers: bool, has_gpu_check: bool
+) -> Export:
     repository = workspace.repository
     with workspace.lock, repository.locked():
         repository.check_ready_to_commit()
+        workspace.adopt_last_build()
         workspace.refresh()
         head, base = repository.head(), base_of_port(repository, workspace.history)
         if is_shallow(repository) and (base is None or compat_folders(repository, base, workspace.scope)):
@@ -59,16 +73,43 @@ def export(workspace: Workspace, name: str | None, *, is_one_commit: bool, has_t
             )
             raise WorkbenchError(f"{workspace.current_branch} holds no port to export: {way_out}")
         _check_can_write(workspace, name := name or f"{workspace.current_branch}-export")
-        topics = topics_of(workspace, base, is_one_commit=is_one_commit, has_trailers=has_trailers)
-        made = regrouped(repository, base, head, topics)
+        script = _gpu_check(workspace) if has_gpu_check else ""
+        topics = Topics(workspace, base, has_trailers=has_trailers)
+        in_order = topics.in_order()
+        made = regrouped(repository, base, head, topics.as_one() if is_one_commit else in_order)
         if lost := tree_diff(repository, head, tip := made[-1][0]):
             raise WorkbenchError(f"the export would differ in {lost[0].path}, so it was not made: please report this")
+        if path := join(workspace.scope, gpu_check.FILE_NAME) * has_gpu_check:
+            entry = SCRIPT_MODE, repository.store_blobs([script])[0]
+            made.append((tip := with_file(repository, tip, path, entry, _OF_THE_CHECK), Topic(_OF_THE_CHECK)))
         branch = f"refs/heads/{name}", repository.resolve(f"refs/heads/{name}") or ""
         references.move(repository, f"{_EXPORTS}/{name}", tip, repository.resolve(f"{_EXPORTS}/{name}"), branch)
-    commits = []
-    for commit, topic in made:
-        subject, reason, *_ = (*without_trailers(topic.message).split("\n\n"), "")
-        paths = [each.path for each in tree_diff(repository, f"{commit}^", commit)]
-        reason = "" if reason.startswith(("Co-authored-by", PORTED_FROM)) else " ".join(reason.split())
-        commits.append(ExportedCommit(commit, " ".join(subject.split()), reason, paths))
-    return Export(name, base, commits, sorted(workspace.edited_files))
+    commits = [_described(repository, commit, topic) for commit, topic in made]
+    by_hand = [_described(repository, topic.commits[0], topic) for topic in in_order if topic.author]
+    return Export(name, base, commits, sorted(workspace.edited_files), by_hand, path)
+
+
+def _described(repository: Repository, commit: str, topic: Topic) -> ExportedCommit:
+    subject, *paragraphs = (" ".join(each.split()) for each in without_trailers(topic.message).split("\n\n"))
+    reason = " ".join(each for each in paragraphs if not re.match(r"[\w-]+-(?:by|from|Id): ", each))
+    return ExportedCommit(commit, subject, reason, [each.path for each in tree_diff(repository, f"{commit}^", commit)])
+
+
+def _gpu_check(workspace: Workspace) -> str:
+    verified = workspace.verified
+    if not (verified and verified.expected and verified.verdict.command):
+        raise WorkbenchError(
+            "the script needs the reference's results: run `hipwb verify` until it says that they are the same"
+        )
+    if verified.verdict.input_bytes:
+        raise WorkbenchError("the verified command had piped input, which a script lacks: verify with a file instead")
+    if (path := join(workspace.scope, gpu_check.FILE_NAME)) in workspace.tree.paths:
+        raise WorkbenchError(f"{path} is there already")
+    build = workspace.build_recipe(("gfx90a",), verified.invocation.configure_options)
+    # The verified command names the workbench's build folder.
+    build = workspace.configuration.settings.build_command or re.sub(
+        r"(?<=-B )build\b|(?<=--build )build\b", BUILD_FOLDER, build
+    )
+    return gpu_check.script_for(
+        verified.expected, build, verified.verdict.command, workspace.scope, workspace.redactor()
+    )

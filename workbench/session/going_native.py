@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from workbench.building.recording.recorder import NotRecordedError, Recording
 from workbench.building.result import Outcome
@@ -21,9 +22,10 @@ from workbench.rules.api.context import Context
 from workbench.rules.build_files.build_difference import difference_text
 from workbench.session.committer import Committer
 from workbench.session.messages import native_message
+from workbench.session.tidying import has_format, tidied
 from workbench.session.workspace import Workspace
 from workbench.text.changes import Change
-from workbench.text.paths import folders_above, is_translator, join
+from workbench.text.paths import is_translator, join
 from workbench.toolchain.code_objects import DeviceCode
 from workbench.toolkit.supplies import NAMES_HEADER
 from workbench.triage.logs.reading import first_error
@@ -55,8 +57,11 @@ class _Trial:
 class GoingNative:
     def __init__(self, workspace: Workspace, committer: Committer, say: Callable[[str], None]) -> None:
         self._workspace, self._committer, self._say = workspace, committer, say
-        self._context = Context(workspace.setup, workspace.tree)
         self._left_out: list[tuple[Project, str]] = []  # other build files, whose port does not build
+
+    @cached_property
+    def _context(self) -> Context:
+        return Context(self._workspace.setup, self._workspace.tree)
 
     @property
     def is_due(self) -> bool:
@@ -64,7 +69,12 @@ class GoingNative:
         workspace, record = self._workspace, self._workspace.build_record
         result = record.result if record and record.kind and workspace.is_build_current else None
         is_built = result is not None and result.outcome is Outcome.BUILT and not result.on_toolkit
-        return is_built and bool(build_lines.carriers(self._context)) and not workspace.why_carried()
+        return (
+            is_built
+            and any(map(is_translator, workspace.tree.compat_files))
+            and bool(build_lines.carriers(self._context))
+            and not workspace.why_carried()
+        )
 
     def run(self, plan: BuildPlan) -> str:
         """Returns why the translator stays, if it does. Afterwards the latest build is of the files as they are."""
@@ -147,7 +157,7 @@ class GoingNative:
         reference = _Reference(project, cuda, carried, workspace.builder.device_code())
         if not reference.device_code.holders:
             raise NotNativeError(f"the build of {project.main_file} links no device code that could be compared")
-        if (consumer := self._consumer(project)) and (library := consumer.library()).public:
+        if (consumer := self._consumer(project)) and ((library := consumer.library()).public or library.has_package):
             reference.library, reference.has_consumer = library, not consumer.error(library, plan.targets)
         return reference
 
@@ -178,9 +188,12 @@ class GoingNative:
                 texts |= package_texts(
                     each.project, each.library or Library({}, {}), headers.folder, own[each.project.main_file]
                 )
-        is_formatted = any(join(above, ".clang-format") in tree.paths for above in folders_above(headers.folder))
-        if is_formatted and any(text and path.startswith(f"{headers.folder}/") for path, text in texts.items()):
+        if has_format(tree, headers.folder) and any(
+            text and path.startswith(f"{headers.folder}/") for path, text in texts.items()
+        ):
             texts[join(headers.folder, ".clang-format")] = _UNFORMATTED  # `hipwb port` knows its lines by their text
+        guarded = (Change(path, tree.text_of(path), texts[path]) for path in headers.numbered)
+        texts |= {each.path: each.after for each in tidied(list(guarded), tree)}
         texts = {path: text for path, text in texts.items() if text != tree.text_of(path)}
         if edited := sorted(texts.keys() & self._workspace.edited_files):
             raise NotNativeError(f"{edited[0]} has edits that are not committed")
@@ -216,7 +229,7 @@ class GoingNative:
                 error = consumer.error(each.library, plan.targets)
                 if error and each.has_consumer:
                     raise NotNativeError(f"a user's kernel would no longer build against the library ({error})")
-                how = "once it is installed" if each.library.installed else "with only its include folder"
+                how = "with only its include folder" if each.library.in_place else "once it is installed"
                 trial.shown.append(
                     f"A user's kernel does not build against the library yet ({error})."
                     if error

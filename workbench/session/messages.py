@@ -1,10 +1,12 @@
 """Commit messages that an upstream maintainer can read."""
 
 import posixpath
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 
 from workbench.analysis.registry import all_rules
-from workbench.buildsys.kinds import is_build_file
+from workbench.buildsys.cmake.project import CMakeProject
+from workbench.buildsys.make.project import MakeProject
 from workbench.model import Finding, Style
 from workbench.text.changes import Change
 from workbench.text.paths import is_compat
@@ -13,7 +15,7 @@ from workbench.vcs.trailers import compose_message
 
 NATIVE_BUILD = "native-build"  # in the trailer for rules
 
-_MAX_LISTED_FIXES = 8
+_MAX_LISTED = 8
 _MAX_SUBJECT = 72
 _SHOWN = {
     Shown.CAUSES_ERROR: "{compiler} refuses it: {words}.",
@@ -33,26 +35,42 @@ def compile_check_text(proof: CompileCheck) -> str:
     return " ".join([*said, *[part] * bool(proof.checked_files and proof.unchecked_files)])
 
 
-def fix_message(findings: Sequence[Finding], changes: Sequence[Change], style: Style, checked: str) -> str:
-    """`checked` says what the compile checks have shown."""
+def listed(names: Sequence[str], at_most: int = 4) -> str:
+    return ", ".join(names[:at_most]) + f" and {len(names) - at_most} more" * (len(names) > at_most)
+
+
+def subject_for_files(paths: Sequence[str]) -> str:
+    """For fixes of several kinds."""
+    names = list(dict.fromkeys(map(posixpath.basename, paths))) or ["the headers"]
+    subjects = (f"Port {listed(names, count)} to HIP" for count in (3, 2, 1))
+    return next((each for each in subjects if len(each) <= _MAX_SUBJECT), f"Port {len(names)} files to HIP")
+
+
+def _what_was_found(findings: Sequence[Finding], public: Callable[[str], str]) -> str:
+    """A list, with an item for each cause and its files. Renames are one item."""
+    rules, renames, places = all_rules(), dict[str, None](), defaultdict[str, dict[str, None]](dict)
+    for finding in findings:
+        if finding.rule and rules[finding.rule].mechanical:
+            renames[finding.message] = None
+        else:
+            places[finding.message].update({finding.location.path: None} if finding.location else {})
+    items = [f"{listed(list(paths), 3)}: {message}".removeprefix(": ") for message, paths in places.items()]
+    items[_MAX_LISTED:] = [f"and {len(items) - _MAX_LISTED} more"] * (len(items) > _MAX_LISTED)
+    items += [listed(list(renames), _MAX_LISTED)] * bool(renames)
+    return "\n".join(f"- {public(' '.join(each.split()))}" for each in items)
+
+
+def fix_message(findings: Sequence[Finding], style: Style, checked: str, public: Callable[[str], str]) -> str:
+    """`checked` says what the compile checks have shown, and `public` takes what is local out of a text."""
     fixes = [finding.fix for finding in findings if finding.fix]
     titles = list(dict.fromkeys(fix.title for fix in fixes))
     rules = [all_rules()[name] for name in dict.fromkeys(finding.rule for finding in findings) if name]
-    subject = titles[0] if len(titles) == 1 else rules[0].commit_subject(style)
+    subject = titles[0] if len(titles) == 1 and len(titles[0]) <= _MAX_SUBJECT else rules[0].commit_subject(style)
     if len(rules) > 1:
-        subject = (
-            f"Port {posixpath.basename(changes[0].path)} to HIP"
-            if len(changes) == 1
-            else "Port more of the project to HIP"
-        )
-    is_varied = len(titles) > 1 and not all(rule.mechanical for rule in rules)
-    listed = [f"- {title}" for title in titles[:_MAX_LISTED_FIXES]] if is_varied else []
-    if is_varied and len(titles) > _MAX_LISTED_FIXES:
-        listed.append(f"- and {len(titles) - _MAX_LISTED_FIXES} more")
-    reasons = [rule.reason for rule in rules]
+        subject = subject_for_files([each.location.path for each in findings if each.location])
     return compose_message(
-        subject if len(subject) <= _MAX_SUBJECT else rules[0].commit_subject(style),
-        [*reasons, *dict.fromkeys(fix.look_at for fix in fixes), "\n".join(listed), checked],
+        subject,
+        [_what_was_found(findings, public), *dict.fromkeys(fix.look_at for fix in fixes), public(checked)],
         style=style,
         rules=[rule.name for rule in rules],
         findings=[finding.id for finding in findings],
@@ -61,18 +79,13 @@ def fix_message(findings: Sequence[Finding], changes: Sequence[Change], style: S
 
 def native_message(changes: Sequence[Change], style: Style, targets: Sequence[str], remarks: Sequence[str]) -> str:
     """It serves the exported commit too, so it says what the build is, and not what it was."""
-    files = [
-        each.path
-        for each in changes
-        if is_build_file(each.path) and not is_compat(each.path) and "HIP" in (each.after or "")
+    files = [each.path for each in changes if not is_compat(each.path) and "HIP" in (each.after or "")]
+    said = [
+        f"In {listed(own)}, hipcc takes the place of nvcc."
+        for own in [[each for each in files if MakeProject.is_build_file(each)]]
+        if own
     ]
-    ways = {
-        "hipcc takes the place of nvcc": [each for each in files if not each.endswith((".txt", ".cmake"))],
-        "the .cu files are compiled in CMake's HIP language": [each for each in files if each.endswith("Lists.txt")][
-            :1
-        ],
-    }
-    said = [f"In {', '.join(paths)}, {way}." for way, paths in ways.items() if paths]
+    said += ["CMake compiles the .cu files in its own HIP language."] * any(map(CMakeProject.is_build_file, files))
     if style is Style.DUAL:
         said.append("Flags and libraries that the vendors spell apart are in variables, and all others are shared.")
     nvidia = ", and NVIDIA's commands are unchanged" * (style is Style.DUAL)

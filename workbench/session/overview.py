@@ -16,8 +16,11 @@ from workbench.rules.libraries.needs_a_person import NeedsAPerson
 from workbench.rules.runtime.device_launch import DeviceLaunch
 from workbench.session.verified import Verified
 from workbench.session.workspace import Workspace
-from workbench.text.paths import SOURCE_SUFFIXES
+from workbench.text.paths import SOURCE_SUFFIXES, are_nested, compat_parent, is_translator
+from workbench.toolkit.installation import ENTRY
 from workbench.vcs.baseline import base_of_port
+
+NOT_TRIED = "native build lines have not been compared with it on these files"
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,7 @@ class Overview:
     comparison: BuildComparison | None
     verified: Verified | None
     nvidia: NvidiaCheck | None
+    why_carried: str  # where the port carries a translator
 
 
 def overview_of(workspace: Workspace) -> Overview:
@@ -82,7 +86,19 @@ def overview_of(workspace: Workspace) -> Overview:
         verified=workspace.verified,
         has_changed_since_build=record is not None and not workspace.is_build_current,
         nvidia=workspace.nvidia_check(),
+        why_carried=_why_carried(workspace),
     )
+
+
+def _why_carried(workspace: Workspace) -> str:
+    own = [
+        path
+        for path in workspace.tree.compat_files
+        if is_translator(path) and are_nested(compat_parent(path), workspace.scope)
+    ]
+    if any(path.endswith(ENTRY) for path in own):
+        return "this build system knows only nvcc, and its files are not edited"
+    return (workspace.why_carried() or NOT_TRIED) if own else ""
 
 
 def _rewritten_commits(workspace: Workspace) -> int:

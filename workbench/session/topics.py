@@ -1,5 +1,6 @@
 """Sorts a port's commits into those that a maintainer wants to read."""
 
+import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -7,10 +8,13 @@ from typing import NamedTuple
 from workbench.analysis.registry import all_rules
 from workbench.buildsys.kinds import is_build_file
 from workbench.model import Style
+from workbench.session.messages import NATIVE_BUILD, listed, subject_for_files
 from workbench.session.workspace import Workspace
-from workbench.text.paths import COMPAT_FOLDER, is_about_building, is_compat
+from workbench.text.paths import is_about_building, is_compat, is_translator
+from workbench.toolkit.contents import BY_FILE
+from workbench.toolkit.supplies import NAMES_HEADER
 from workbench.vcs.command import nul_separated
-from workbench.vcs.diffs import tree_diff
+from workbench.vcs.diffs import NO_FILE, tree_diff
 from workbench.vcs.identity import name_of
 from workbench.vcs.regrouping import Topic
 from workbench.vcs.trailers import (
@@ -24,21 +28,10 @@ from workbench.vcs.trailers import (
 
 _WHOLE = "Add support for AMD GPUs, through HIP"
 _HEADERS = {
-    Style.DUAL: (
-        "Add the headers that let CUDA code compile with HIP",
-        "The sources keep CUDA's names. hip_compat/ maps those that they use to HIP's, and supplies what HIP lacks.",
-    ),
-    Style.CONVERT: ("Use HIP's names and headers", "hip_compat/ supplies what HIP lacks, where anything is."),
+    Style.DUAL: "Add the headers that let CUDA code compile with HIP",
+    Style.CONVERT: "Use HIP's names and headers",
 }
-_BUILD = {
-    Style.DUAL: (
-        "Build for AMD GPUs when USE_HIP is set",
-        "The flags for nvcc are translated as the build runs, so there is no second list of flags or sources to keep. "
-        "Without the switch, none of this is read.",
-    ),
-    Style.CONVERT: ("Build with HIP's compiler", ""),
-}
-_BUILD_PARTS = re.compile(rf"{COMPAT_FOLDER}/(?:bin/|cmake/|translate\Z|with-hip\Z|.*\.(?:mk|cmake|sh)\Z)")
+_BUILD = {Style.DUAL: "Build for AMD GPUs when USE_HIP is set", Style.CONVERT: "Build with HIP's compiler"}
 _MAX_SUBJECT = 72
 
 
@@ -54,81 +47,127 @@ class _Commit(NamedTuple):
         return self.message.partition("\n")[0]
 
     @property
+    def paragraphs(self) -> list[str]:
+        """Each item of a list is one too."""
+        body = re.sub(r"(?m)^Co-authored-by: .*", "", without_trailers(self.message).partition("\n")[2])
+        return [" ".join(each.split()) for each in re.split(r"\n\n|\n(?=- )", body) if each.strip()]
+
+    @property
+    def rules(self) -> list[str]:
+        return trailer_values(self.message, "Rule")
+
+    @property
+    def is_generated(self) -> bool:
+        """A squash of several, and an edit that the app has committed, are a person's."""
+        return bool(self.rules) and self.message.count(MARKER) == 1 and "Hipwb-Style" in self.message
+
+    @property
     def people(self) -> list[str]:
         return [f"{self.name} <{self.address}>", *re.findall(r"(?m)^Co-authored-by: (.*)", self.message)]
 
 
 def _is_for_the_build(path: str) -> bool:
-    return is_build_file(path) or (is_compat(path) and bool(_BUILD_PARTS.search(path)))
+    return is_build_file(path) or is_translator(path) or path.endswith(".cmake.in")
 
 
 def _commits(workspace: Workspace, base: str) -> Iterator[_Commit]:
     """Without those that take another back, and those that were taken back."""
     undone = {each.id for each in workspace.history.commits if each.is_reverted or each.reverts}
     undone -= {patch.commit.id for patch in workspace.history.standing if patch.commit}
-    options = (
-        "-z",
-        "--reverse",
-        "--topo-order",
-        "--no-merges",
-        "--no-show-signature",
-        "--format=%H%x1f%an%x1f%ae%x1f%aI%x1f%B",
-    )
-    log = nul_separated(workspace.repository.git("log", *options, f"{base}..HEAD", "--"))
-    return (commit for row in log if (commit := _Commit(*row.split("\x1f", 4))).id not in undone)
+    options = ("-z", "--reverse", "--topo-order", "--no-merges", "--no-show-signature")
+    log = workspace.repository.git("log", *options, "--format=%H%x1f%an%x1f%ae%x1f%aI%x1f%B", f"{base}..HEAD", "--")
+    return (commit for row in nul_separated(log) if (commit := _Commit(*row.split("\x1f", 4))).id not in undone)
 
 
-class _Messages:
+class Topics:
     def __init__(self, workspace: Workspace, base: str, *, has_trailers: bool) -> None:
-        self._base = base
-        self._style, self._author, self._has_trailers = workspace.style, workspace.repository.author, has_trailers
+        self._workspace, self._base, self._has_trailers = workspace, base, has_trailers
+        self._commits = list(_commits(workspace, base))
+        self._changed = [
+            each.path for each in tree_diff(workspace.repository, base, "HEAD") if each.new_mode != NO_FILE
+        ]
 
-    def of(self, subject: str, paragraphs: Iterable[str], commits: Sequence[_Commit]) -> str:
-        rules = dict.fromkeys(rule for each in commits for rule in trailer_values(each.message, "Rule"))
-        message = compose_message(subject, list(paragraphs), style=self._style, rules=list(rules))
-        others = dict.fromkeys(
-            person for each in commits for person in each.people if name_of(person) != name_of(self._author)
-        )
+    def _paths(self, commits: Iterable[_Commit]) -> list[str]:
+        diffs = (diff for each in commits for diff in tree_diff(self._workspace.repository, f"{each.id}^", each.id))
+        return sorted({each.path for each in diffs})
+
+    def _message(self, subject: str, paragraphs: Iterable[str], commits: Sequence[_Commit]) -> str:
+        workspace = self._workspace
+        rules = dict.fromkeys(rule for each in commits for rule in each.rules)
+        message = compose_message(subject, list(paragraphs), style=workspace.style, rules=list(rules))
+        people = (person for each in commits for person in each.people)
+        others = dict.fromkeys(each for each in people if name_of(each) != name_of(workspace.repository.author))
         message = message if self._has_trailers else f"{without_trailers(message)}\n"
         return with_co_authors(f"{message}{PORTED_FROM}: {self._base}\n", others)
 
+    def _of_headers(self) -> str:
+        said: list[str] = []
+        for path in (each for each in self._changed if is_compat(each) and not is_translator(each)):
+            if (name := posixpath.basename(path)) == NAMES_HEADER:
+                count = len(re.findall(r"(?m)^#define ", self._workspace.tree.text_of(path) or ""))
+                said.insert(0, f"The sources keep CUDA's names, and {path} maps the {count} in use to HIP's.")
+            elif name in BY_FILE:
+                said.append(f"{name} has {BY_FILE[name].what}.")
+        return " ".join(said)
 
-def topics_of(workspace: Workspace, base: str, *, is_one_commit: bool, has_trailers: bool) -> list[Topic]:
-    """Headers, each kind of fix and each commit of a person's own, the build, and last what tells of the build."""
-    rules, style, messages = all_rules(), workspace.style, _Messages(workspace, base, has_trailers=has_trailers)
-    commits = list(_commits(workspace, base))
-    by_rule: dict[str, list[_Commit]] = {}
-    renames: list[_Commit] = []
-    for commit in commits:
-        own = [rules[name] for name in trailer_values(commit.message, "Rule") if name in rules]
-        is_generated = len(own) == 1 and commit.message.count(MARKER) == 1 and "Hipwb-Style" in commit.message
-        if is_generated and own[0].mechanical:
-            renames.append(commit)
-        else:
-            by_rule.setdefault(own[0].commit_subject(style) if is_generated else commit.id, []).append(commit)
-    fixes = []
-    for key, group in by_rule.items():
-        first, ids = group[0], [each.id for each in group]
-        if key == first.id:
-            message = first.message if has_trailers else without_trailers(first.message)
-            fixes.append(Topic(message, ids, author=(first.name, first.address, first.date)))
-        else:
-            subject = first.subject if len({each.subject for each in group}) == 1 else key.removeprefix("Fix for HIP: ")
-            reason = rules[trailer_values(first.message, "Rule")[0]].reason
-            fixes.append(Topic(messages.of(subject[:_MAX_SUBJECT], [reason], group), ids))
-    if is_one_commit:
-        reasons = [_HEADERS[style][1], _BUILD[style][1]] * any(map(is_compat, workspace.tree.paths))
-        return [Topic(messages.of(_WHOLE, reasons, commits), owns=lambda _: True)]
-    headers = Topic(
-        messages.of(_HEADERS[style][0], _HEADERS[style][1:], renames),
-        [each.id for each in renames],
-        lambda path: is_compat(path) and not _is_for_the_build(path),
-    )
-    build = Topic(messages.of(_BUILD[style][0], _BUILD[style][1:], commits), owns=_is_for_the_build)
-    telling = [each for each in fixes if _only_tells(workspace, each)]
-    return [headers, *(each for each in fixes if each not in telling), build, *telling]
+    def _of_the_build(self) -> tuple[str, list[str]]:
+        """Its subject and its paragraphs."""
+        subject, translators = _BUILD[self._workspace.style], list(filter(is_translator, self._changed))
+        if not translators and (native := [each for each in self._commits if each.rules == [NATIVE_BUILD]]):
+            return subject, native[-1].paragraphs
+        files = listed([each for each in self._changed if _is_for_the_build(each) and not is_compat(each)])
+        if entry := next((each for each in translators if each.endswith("with-hip")), None):
+            return "Add a script that builds for AMD GPUs", [
+                f"{entry} runs the build's own commands with an nvcc that translates them for ROCm."
+            ]
+        how = "has nvcc's commands translated as the build runs" if translators else "calls HIP's compiler"
+        return subject, [f"The AMD build in {files} {how}." if files else ""]
 
+    def _fix(self, group: Sequence[_Commit]) -> Topic:
+        first, rules = group[0], all_rules()
+        items = dict.fromkeys(each for commit in group for each in commit.paragraphs if each.startswith("- "))
+        paths = [each for each in self._paths(group) if not is_compat(each)]
+        subject = first.subject
+        if len(first.rules) > 1:
+            subject = subject_for_files(paths)
+        elif len({each.subject for each in group}) > 1:
+            subject = rules[first.rules[0]].commit_subject(self._workspace.style).removeprefix("Fix for HIP: ")
+        body = "\n".join(items) or f"This changes {listed(paths)}."
+        return Topic(self._message(subject[:_MAX_SUBJECT], [body], group), [each.id for each in group])
 
-def _only_tells(workspace: Workspace, topic: Topic) -> bool:
-    diffs = (diff for commit in topic.commits for diff in tree_diff(workspace.repository, f"{commit}^", commit))
-    return all(is_about_building(each.path) for each in diffs)
+    def _own(self, commit: _Commit) -> Topic:
+        message = commit.message if self._has_trailers else without_trailers(commit.message)
+        return Topic(message, [commit.id], author=(commit.name, commit.address, commit.date))
+
+    def as_one(self) -> list[Topic]:
+        own = [each for each in self._commits if not each.is_generated and each.subject != _WHOLE]
+        said = [" ".join([f"- {each.subject.rstrip('.')}.", *each.paragraphs]) for each in own]
+        paragraphs = [self._of_headers(), *self._of_the_build()[1], "\n".join(["Edited by hand:", *said]) * bool(said)]
+        return [Topic(self._message(_WHOLE, paragraphs, self._commits), owns=lambda _: True)]
+
+    def in_order(self) -> list[Topic]:
+        """Headers, each kind of fix, people's commits, the build, and what tells of the build.
+
+        From the first of people's commits that has one of those later files, they come last.
+        """
+        rules, by_kind, renames = all_rules(), dict[str, list[_Commit]](), list[_Commit]()
+        for commit in (each for each in self._commits if each.is_generated):
+            if all(name not in rules or rules[name].mechanical for name in commit.rules):
+                renames.append(commit)
+            else:
+                by_kind.setdefault(commit.id if commit.rules[1:] else commit.rules[0], []).append(commit)
+        headers = Topic(
+            self._message(_HEADERS[self._workspace.style], [self._of_headers()], renames),
+            [each.id for each in renames],
+            lambda path: is_compat(path) and not _is_for_the_build(path),
+        )
+        build = Topic(self._message(*self._of_the_build(), self._commits), owns=_is_for_the_build)
+        telling = [each for each in by_kind.values() if all(map(is_about_building, self._paths(each)))]
+        fixes = (each for each in by_kind.values() if each not in telling)
+        own = [each for each in self._commits if not each.is_generated]
+        is_late = (
+            any(_is_for_the_build(path) or is_about_building(path) for path in self._paths([each])) for each in own
+        )
+        split = next((at for at, late in enumerate(is_late) if late), len(own))
+        early, late = (list(map(self._own, part)) for part in (own[:split], own[split:]))
+        return [headers, *map(self._fix, fixes), *early, build, *map(self._fix, telling), *late]

@@ -8,6 +8,7 @@ from workbench.analysis.passes import Report
 from workbench.building.run import Sources
 from workbench.model import Finding
 from workbench.rules.api.context import Invocation
+from workbench.session.gpu_check import Expected
 from workbench.storage import cache
 
 if TYPE_CHECKING:  # most sessions run nothing, and need not import it
@@ -26,6 +27,7 @@ class Verified:
     report: Report  # those, and the hazards that the runs have exercised
     invocation: Invocation
     is_of_a_preview: bool = False  # with a fix that is not accepted yet
+    expected: Expected | None = None  # where the verdict is that the port gives the same
 
     def store(self, folder: Path) -> None:
         cache.store(folder / FILE_NAME, cache.key_of(), [self])

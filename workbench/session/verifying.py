@@ -14,6 +14,7 @@ from workbench.errors import WorkbenchError
 from workbench.rules.api.context import Context, Invocation
 from workbench.sandbox.contents import Contents
 from workbench.session.baselines import find_baseline
+from workbench.session.gpu_check import Expected, expected_of
 from workbench.session.verified import Verified
 from workbench.session.workspace import Workspace
 from workbench.storage import consent
@@ -120,9 +121,18 @@ class Verifier:
         kernels = all_kernels(verdict.kernels, tree, workspace.scope)
         exercised = (new for each in hazards if (new := as_exercised(each, verdict, tree)) is not each)
         report = Report((*findings, *exercised))
-        self.result = Verified(sources, verdict, kernels, findings, report, invocation, is_of_a_preview)
+        self.result = Verified(
+            sources, verdict, kernels, findings, report, invocation, is_of_a_preview, self._expected(verdict)
+        )
         if not is_of_a_preview:
             workspace.keep_verdict(self.result)
+
+    def _expected(self, verdict: Verdict) -> Expected | None:
+        runs = self.latest.runs if self.latest and verdict.is_same and verdict.models[0].is_cuda else []
+        executions = [each.execution for each in runs if each.execution]
+        return (
+            expected_of(executions, verdict.criteria.tolerance, verdict.criteria.ignore_lines) if executions else None
+        )
 
     @property
     def is_running(self) -> bool:

@@ -163,6 +163,22 @@ class Workspace:
             )
         return known[1]
 
+    def adopt_last_build(self) -> None:
+        """Its targets and options, where none are given. What is said of that build then holds in every front end."""
+        settings = self.configuration.settings
+        if (record := self.build_record) and record.targets:
+            options = settings.configure_options or record.options
+            self.configuration.settings = replace(
+                settings, arch=settings.arch or record.targets, configure_options=options
+            )
+
+    def build_recipe(self, targets: Sequence[str], options: Sequence[str]) -> str:
+        """The commands with which anybody builds the port, without the workbench."""
+        if not self.projects:
+            return ""
+        self.projects[0].options = options
+        return self.projects[0].instructions(targets, self.style)
+
     def redactor(self) -> Redactor:
         stored = self._stored_verdict[1]
         options = (
@@ -188,7 +204,9 @@ class Workspace:
         """It outlasts a change to the files, as the verdict does not."""
         latest = self._stored_verdict[1]
         is_same = latest and latest.sources.folder == self.scope and latest.verdict.is_same
-        return latest.invocation if latest and is_same else Invocation()
+        if latest and is_same:
+            return replace(latest.invocation, is_verified=True)
+        return Invocation(self.configuration.settings.configure_options)
 
     def keep_verdict(self, latest: Verified | None) -> None:
         with self.lock:

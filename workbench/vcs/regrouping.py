@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from workbench.text.changes import Change, merge
 from workbench.vcs.command import nul_terminated
@@ -18,7 +18,7 @@ class Topic:
 
     message: str
     commits: list[str] = field(default_factory=list)  # whose changes it takes, to the files that no topic owns
-    owns: Callable[[str], bool] = lambda _: False  # the files that it takes whole
+    owns: Callable[[str], bool] = lambda _: False  # the files that it takes whole, but for what people did to them
     author: Sequence[str] = ()  # name, address and date, where it is somebody's own
 
 
@@ -26,54 +26,108 @@ def _entry(mode: str, blob: str) -> Entry:
     return _MISSING if mode == NO_FILE else (mode, blob)
 
 
-def _applied(repository: Repository, diff: FileDiff, onto: Entry) -> Entry:
-    """As much of it as fits: another topic's change, or one that was taken back, may be in its way."""
-    if onto == _entry(diff.old_mode, diff.old_blob) or _MISSING in (onto, _entry(diff.new_mode, diff.new_blob)):
-        return _entry(diff.new_mode, diff.new_blob)
-    if not all(mode.startswith("100") for mode in (onto[0], diff.old_mode, diff.new_mode)):
+def _ends(diff: FileDiff) -> tuple[Entry, Entry]:
+    return _entry(diff.old_mode, diff.old_blob), _entry(diff.new_mode, diff.new_blob)
+
+
+def _applied(repository: Repository, path: str, old: Entry, new: Entry, onto: Entry) -> Entry:
+    """As much of the change as fits: another topic's, or one that was taken back, may be in its way."""
+    if onto == old or _MISSING in (onto, new):
+        return new
+    if not all(mode.startswith("100") for mode, _ in (onto, old, new)):
         return onto
-    before, after, text = repository.read_objects([diff.old_blob, diff.new_blob, onto[1]])
-    merged = merge(Change(diff.path, before, after), text).text
-    return diff.new_mode, repository.store_blobs([merged or ""])[0]
+    before, after, text = repository.read_objects([old[1], new[1], onto[1]])
+    return new[0], repository.store_blobs([merge(Change(path, before, after), text).text or ""])[0]
+
+
+def _diffs_of(repository: Repository, topic: Topic) -> list[FileDiff]:
+    return [each for commit in topic.commits for each in tree_diff(repository, f"{commit}^", commit)]
 
 
 def _files_of(repository: Repository, base: str, head: str, topics: Sequence[Topic]) -> list[dict[str, Entry]]:
-    """For each topic, the files that it changes as it leaves them."""
-    diffs = {each.path: each for each in tree_diff(repository, base, head)}
-    owners = {path: at for at, topic in enumerate(topics) for path in diffs if topic.owns(path)}
-    now = {path: _entry(each.old_mode, each.old_blob) for path, each in diffs.items()}
+    """For each topic, the files that it changes as it leaves them.
+
+    People's commits are taken off the branch's files first, so that each keeps its own changes and gets no others. So
+    one must come after every other topic that has the same file.
+    """
+    ends = {each.path: _ends(each) for each in tree_diff(repository, base, head)}
+    now, wanted = ({path: pair[side] for path, pair in ends.items()} for side in (0, 1))
     files: list[dict[str, Entry]] = [{} for _ in topics]
+    for at, topic in reversed(list(enumerate(topics))):
+        for diff in _diffs_of(repository, topic) if topic.author else ():
+            old, new = _ends(diff)
+            if diff.path not in ends:  # a later commit has taken it back
+                now[diff.path] = wanted[diff.path] = (head_entry := _entry_at(repository, head, diff.path))
+                ends[diff.path] = head_entry, head_entry
+            if wanted[diff.path] != _MISSING or new == _MISSING:
+                files[at][diff.path] = wanted[diff.path]
+                wanted[diff.path] = _applied(repository, diff.path, new, old, wanted[diff.path])
+    owners = {path: at for at, topic in enumerate(topics) for path in wanted if topic.owns(path)}
     last = {}
     for at, topic in enumerate(topics):
-        for diff in (each for commit in topic.commits for each in tree_diff(repository, f"{commit}^", commit)):
-            if diff.path in diffs and diff.path not in owners:
-                files[at][diff.path] = now[diff.path] = _applied(repository, diff, now[diff.path])
+        for diff in () if topic.author else _diffs_of(repository, topic):
+            if diff.path in wanted and diff.path not in owners:
+                files[at][diff.path] = now[diff.path] = _applied(repository, diff.path, *_ends(diff), now[diff.path])
                 last[diff.path] = at
     # Whatever did not fit, or came with a merge, goes with the last change to its file.
-    for path, diff in diffs.items():
-        files[owners.get(path, last.get(path, 0))][path] = _entry(diff.new_mode, diff.new_blob)
+    for path, entry in wanted.items():
+        files[owners.get(path, last.get(path, 0))][path] = entry
     return files
+
+
+def _entry_at(repository: Repository, commit: str, path: str) -> Entry:
+    row = repository.git("--literal-pathspecs", "ls-tree", commit, "--", path).split()
+    return (row[0], row[2]) if row and row[1] != "tree" else _MISSING
+
+
+def _with_message_of(topic: Topic, other: Topic) -> Topic:
+    """Before the trailers. For a person's commit whose lines have all been changed again."""
+    text, gap, trailers = topic.message.rstrip("\n").rpartition("\n\n")
+    said = f"{other.author[0]} wrote, of an edit that has become part of this:\n{other.message.strip()}"
+    return replace(topic, message=f"{text}\n\n{said}\n\n{trailers}\n" if gap else f"{trailers}\n\n{said}\n")
+
+
+def _trees(repository: Repository, base: str, all_files: Sequence[dict[str, Entry]]) -> list[str]:
+    trees = []
+    with tempfile.TemporaryDirectory() as folder:
+        index = {"GIT_INDEX_FILE": f"{folder}/index"}
+        repository.git("read-tree", base, env=index)
+        for files in all_files:
+            entries = sorted(files.items(), key=lambda each: each[1])
+            rows = (f"{mode} {blob or '0' * len(base)}\t{path}" for path, (mode, blob) in entries)
+            repository.git("update-index", "-z", "--index-info", stdin=nul_terminated(rows), env=index)
+            trees.append(repository.git("write-tree", env=index).strip())
+    return trees
 
 
 def regrouped(repository: Repository, base: str, head: str, topics: Sequence[Topic]) -> list[tuple[str, Topic]]:
     """The new commits, oldest first. A topic that changes nothing has none."""
+    all_files = _files_of(repository, base, head, topics)
+    trees = [repository.git("rev-parse", f"{base}^{{tree}}").strip(), *_trees(repository, base, all_files)]
+    kept = {at: topic for at, topic in enumerate(topics) if trees[at] != trees[at + 1]}
+    for lost in (topic for at, topic in enumerate(topics) if topic.author and at not in kept and kept):
+        paths = [each.path for each in _diffs_of(repository, lost)]
+        at = max(
+            kept,
+            key=lambda each: (
+                not kept[each].author,
+                any(path in all_files[each] or kept[each].owns(path) for path in paths),
+                each,
+            ),
+        )
+        kept[at] = _with_message_of(kept[at], lost)
     made: list[tuple[str, Topic]] = []
-    tip, tree, signing = base, repository.git("rev-parse", f"{base}^{{tree}}"), ["-S"] * repository.signs_commits()
-    with tempfile.TemporaryDirectory() as folder:
-        index = {"GIT_INDEX_FILE": f"{folder}/index"}
-        repository.git("read-tree", base, env=index)
-        for topic, files in zip(topics, _files_of(repository, base, head, topics), strict=True):
-            rows = (
-                f"{mode} {blob or '0' * len(base)}\t{path}"
-                for path, (mode, blob) in sorted(files.items(), key=lambda each: each[1])
-            )
-            repository.git("update-index", "-z", "--index-info", stdin=nul_terminated(rows), env=index)
-            if tree != (tree := repository.git("write-tree", env=index)):
-                author = dict(
-                    zip(("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE"), topic.author, strict=False)
-                )
-                tip = repository.git(
-                    "commit-tree", *signing, "-p", tip, tree.strip(), stdin=topic.message, env=author
-                ).strip()
-                made.append((tip, topic))
+    tip, signing = base, ["-S"] * repository.signs_commits()
+    for at, topic in kept.items():
+        author = dict(zip(("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE"), topic.author, strict=False))
+        tip = repository.git("commit-tree", *signing, "-p", tip, trees[at + 1], stdin=topic.message, env=author).strip()
+        made.append((tip, topic))
     return made
+
+
+def with_file(repository: Repository, commit: str, path: str, entry: Entry, message: str) -> str:
+    """A commit on top, which adds one."""
+    [tree] = _trees(repository, commit, [{path: entry}])
+    return repository.git(
+        "commit-tree", *["-S"] * repository.signs_commits(), "-p", commit, tree, stdin=message
+    ).strip()

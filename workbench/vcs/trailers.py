@@ -12,6 +12,11 @@ PORTED_FROM = "Ported-from"  # an exported commit names the baseline so
 MAX_LISTED_FINDINGS = 11
 
 
+def _wrapped(line: str) -> str:
+    indent = "  " * line.startswith("- ")
+    return textwrap.fill(line, 72, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+
+
 def compose_message(
     subject: str,
     paragraphs: Sequence[str],
@@ -34,11 +39,7 @@ def compose_message(
         ("Undoes", undoes),
         ("Format", FORMAT),
     ]
-    body = [
-        "\n".join(textwrap.fill(line, 72, break_long_words=False, break_on_hyphens=False) for line in part.splitlines())
-        for part in paragraphs
-        if part
-    ]
+    body = ["\n".join(_wrapped(line) for line in part.splitlines()) for part in paragraphs if part]
     return "\n\n".join([subject, *body, "".join(f"Hipwb-{key}: {value}\n" for key, value in trailers if value)])
 
 

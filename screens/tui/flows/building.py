@@ -111,6 +111,28 @@ async def build(session: Session) -> str:
     return ""
 
 
+async def go_native(session: Session) -> str:
+    """Its builds stream into the log like any other, and x cancels them."""
+    port, app = session.port, session.app
+    await find_toolchain(session)
+    plan = port.plan_build()
+    if not (await asyncio.to_thread(port.can_go_native) and port.is_confirmed(plan)):
+        raise WorkbenchError("there is no translator to replace, or the port has not built yet: b builds")
+
+    def work() -> None:
+        try:
+            port.go_native(plan, lambda line: app.notify(printable(line), markup=False))
+            port.compare_builds(plan)
+        except (WorkbenchError, OSError) as error:
+            app.notify(printable(str(error)), severity="error", markup=False)
+
+    if await asyncio.to_thread(port.signs_commits):
+        await session.commit(work)
+    else:
+        threading.Thread(target=work, name="go native", daemon=True).start()
+    return ""
+
+
 async def open_log(session: Session, path: Path | None = None) -> str:
     if path is None:
         answer = await session.ask(Ask("Open a log", "The path of a build's log, from CI or a bug report:", "opens it"))

@@ -7,15 +7,21 @@ from screens.tui.dialogs import Choose, Notice
 from screens.tui.flows.session import Session
 from screens.words import count
 
-_WAYS = ("A commit for each topic: headers, each fix, the build", "One commit")
+_WAYS = (
+    "A commit for each topic: headers, each fix, the build",
+    "One commit",
+    "A commit for each topic, and a script for someone with an AMD GPU",
+)
 
 
 async def export(session: Session) -> str:
     port = session.port
     body = f"This makes a clean branch with the same files, and leaves {port.current_branch} alone."
-    if (way := await session.ask(Choose("Export for a pull request", body, list(_WAYS)))) is None:
+    body += " The port still carries a translator: P tries native build lines first." * port.can_go_native()
+    ways = _WAYS if (verified := port.verified()) and verified.expected else _WAYS[:2]
+    if (way := await session.ask(Choose("Export for a pull request", body, list(ways)))) is None:
         return ""
-    made = await session.commit(lambda: port.export(is_one_commit=bool(way)))
+    made = await session.commit(lambda: port.export(is_one_commit=way == 1, has_gpu_check=way == 2))
     await asyncio.to_thread(port.wait_for_analysis)
     file = port.save_description(text := await asyncio.to_thread(description_of, port, made))
     await session.ask(Notice(f"{made.branch}: {count(len(made.commits), 'commit')}", text))

@@ -49,12 +49,6 @@ def is_debian_12s(toolchain: Toolchain) -> bool:
     return toolchain.version[:2] == (5, 2) and toolchain.clang.startswith("/usr/")
 
 
-def _compiler_options(toolchain: Toolchain | None) -> list[str]:
-    if toolchain and toolchain.launcher.words:
-        return [f"-DCMAKE_HIP_COMPILER={toolchain.clang.replace('/clang', '/clang++', 1)}"]
-    return [f"-DCMAKE_PROJECT_INCLUDE_BEFORE={module.FOLDER / 'compiler.cmake'}"] if toolchain else []
-
-
 def _debian_12s(toolchain: Toolchain | None) -> tuple[str, list[str]]:
     """What must run before CMake there, and its options."""
     if toolchain is None or not is_debian_12s(toolchain):
@@ -139,15 +133,21 @@ class CMakeProject(Project):
     def _configure_for_amd(self, targets: Sequence[str], toolchain: Toolchain | None) -> str:
         options = [f"-D{SWITCH}=ON", f"-DCMAKE_HIP_ARCHITECTURES={';'.join(targets)}"]
         if self.has_own_hip:
-            options += [*(f"-D{name}=ON" for name in amd_options(self.files)), *_compiler_options(toolchain)]
+            options += (f"-D{name}=ON" for name in amd_options(self.files))
+            if toolchain and toolchain.launcher.words:
+                options.append(f"-DCMAKE_HIP_COMPILER={toolchain.clang.replace('/clang', '/clang++', 1)}")
+            elif toolchain:
+                options.append(f"-DCMAKE_PROJECT_INCLUDE_BEFORE={module.FOLDER / 'compiler.cmake'}")
         preparation, settings = _debian_12s(toolchain)
         return preparation + self._configure([*settings, *options])
 
     def configure_other(self, folder: str, targets: Sequence[str], toolchain: Toolchain) -> str:
-        """The command, to be run in this project's folder, for another that enables HIP by itself."""
+        """For another project, with the compiler that this one was configured with. It is run in this one's folder."""
         preparation, settings = _debian_12s(toolchain)
-        options = [*settings, *_compiler_options(toolchain), f"-DCMAKE_HIP_ARCHITECTURES={';'.join(targets)}"]
-        return preparation + shlex.join(["cmake", "-S", folder, "-B", f"{folder}/{BUILD_FOLDER}", *options])
+        options = [*settings, f"-DCMAKE_HIP_ARCHITECTURES={';'.join(targets)}"]
+        compiler = f"\"$(sed -n 's/^CMAKE_HIP_COMPILER:[A-Z]*=//p' {BUILD_FOLDER}/CMakeCache.txt)\""
+        configure = shlex.join(["cmake", "-S", folder, "-B", f"{folder}/{BUILD_FOLDER}", *options])
+        return f"{preparation}HIP_PLATFORM=amd HIPCXX={compiler} {configure}"
 
     def interface_folders(self) -> list[str]:
         """The include folders of its header-only libraries."""

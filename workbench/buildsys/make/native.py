@@ -20,6 +20,8 @@ _HOST_COMPILER = re.compile(r"\$[({](?:CC|CXX)[)}]|(?:.*/)?(?:g\+\+|gcc|c\+\+|cc
 _MODULES = re.compile(r"--?(?:ptx|cubin|fatbin)")
 _ROCM_LIBRARIES = "-L$(ROCM_PATH)/lib"
 _FORM = "$(%s)"
+_BUILT_IN = ("AR", "CC", "CXX", "LD")
+_OTHER_SYSTEM = re.compile(r"(?:else )?ifeq *\((?! *,).*(?i:_NT|windows|darwin|mingw|cygwin)(?!.*, *\)\Z).*")
 
 _Split = tuple[int, int, str]  # nvcc's words from start to end, and hipcc's
 
@@ -62,28 +64,49 @@ def _block_span(makefile: Makefile, include: Statement) -> tuple[int, int]:
     return start, end
 
 
+def _for_other_systems(makefile: Makefile) -> set[int]:
+    """Where the statements start that only Windows or macOS reads. The AMD build is for Linux."""
+    is_other, found = dict[int, bool](), set()
+    for each in makefile.statements:
+        if each.kind is Kind.CONDITIONAL and each.words[0].text != "endif":
+            opening = each.conditionals[-1] if each.words[0].text == "else" and each.conditionals else each.start
+            is_other[opening] = _OTHER_SYSTEM.fullmatch(each.value) is not None
+        elif any(map(is_other.get, each.conditionals)):
+            found.add(each.start)
+    return found
+
+
 class NativeMakefile:
     def __init__(self, makefile: Makefile, needs: Needs, variables: VendorVariables) -> None:
         self._makefile, self._needs, self._variables = makefile, needs, variables
         self._translator = Translator(makefile)
         self._anchor = anchor_of(makefile)
         self._overrides: dict[str, str] = {}
+        self._elsewhere = _for_other_systems(makefile)
         self._has_host_includes = False
         is_set = re.compile(r"(?m)^override (\S+) =").findall(makefile.file.text if self._anchor else "")
         self._overridden = set(is_set)
         self.rewrites = [
             each
             for each in self._translator.rewrites()
-            if each.statement.name not in is_set and not self._is_in_block(each.statement) and self._splits(each)
+            if each.statement.name not in is_set and self._is_shared(each.statement) and self._splits(each)
         ]
 
     @property
     def has_work(self) -> bool:
-        return bool(self.rewrites or any(self._additions()))
+        """A Makefile that names no nvcc, and was not seen to use CUDA, is left alone."""
+        is_needed = any(each.names_compiler for each in self.rewrites) or self._is_in(self._needs.cuda_folders)
+        return is_needed and bool(self.rewrites or any(self._additions()))
 
-    def _is_in_block(self, statement: Statement) -> bool:
-        """For the convert style, whose block has no conditional."""
-        return statement is self._anchor or statement.name in ("HIP_ARCH", "HIP_COMPAT")
+    def _is_in(self, folders: frozenset[str]) -> bool:
+        """One that others include may serve any folder."""
+        folder, name = posixpath.split(self._makefile.file.path)
+        return folder in folders if name.lower().endswith("makefile") else bool(folders)
+
+    def _is_shared(self, statement: Statement) -> bool:
+        """In the convert style, no conditional tells the block's own statements."""
+        is_own = statement is self._anchor or statement.name in ("HIP_ARCH", "HIP_COMPAT")
+        return not is_own and statement.start not in self._elsewhere
 
     def _for_hipcc(self, nvidia: str, amd: str) -> str:
         needs = self._needs
@@ -95,7 +118,7 @@ class NativeMakefile:
         if amd.startswith("-l") and amd[2:] in needs.absent_libraries:
             return ""
         if amd == "-lamdhip64":
-            return f"{_ROCM_LIBRARIES} {amd} $(HIP_LIBS)"
+            return f"{_ROCM_LIBRARIES} {amd} $(HIP_LIBS)" + " $(HIP_OPENMP)" * needs.has_gpu_openmp
         if amd.startswith("-l"):
             return f"{_ROCM_LIBRARIES} {amd}"
         return "--genco" if _MODULES.fullmatch(nvidia) else amd
@@ -135,8 +158,9 @@ class NativeMakefile:
                 values[rewrite.statement.start] = _joined(*(amd for _, _, amd in splits))
         found = {}
         for name, assignments in self._makefile.assignments.items() if self._needs.style is Style.DUAL else ():
-            for_amd = {values.get(each.start) for each in assignments if each.words}
-            if len(for_amd) == 1 and (value := for_amd.pop()) is not None:
+            for_amd = {values.get(each.start) for each in assignments if each.words and self._is_shared(each)}
+            has_default = name in _BUILT_IN and all(each.conditionals for each in assignments)
+            if len(for_amd) == 1 and not has_default and (value := for_amd.pop()) is not None:
                 found[name] = value
         return found
 
@@ -160,8 +184,7 @@ class NativeMakefile:
             program = statement.words[0]
             programs = [program.text, *self._makefile.expand(program.text).split()[:1]]
             is_host = not commands and any(map(_HOST_COMPILER.fullmatch, programs))
-            if is_host and needs.has_host_includes and not self._has_host_includes:
-                self._overrides["HIP_INCLUDES"] = f"-I$(HIP_COMPAT) {HOST_INCLUDES}"
+            if is_host and self._is_in(needs.host_folders) and not self._has_host_includes:
                 yield file.edit(program.end, program.end, " $(HIP_INCLUDES)")
 
     def _opening(self, kept: Sequence[str], values: str) -> list[str]:
@@ -175,20 +198,21 @@ class NativeMakefile:
         compat = posixpath.relpath(needs.compat_folder, folder or ".")
         lines = [
             "export HIP_PLATFORM = amd",
-            *["ROCM_PATH ?= /opt/rocm"] * ("ROCM_PATH" in values),
+            *["ROCM_PATH ?= /opt/rocm"] * ("ROCM_PATH" in values or "HIP_INCLUDES" in values),
             "HIPCC ?= hipcc",
             f"HIP_ARCH ?= {ASK_THE_GPU}",
             f"HIP_COMPAT := $(dir $(lastword $(MAKEFILE_LIST))){compat}",
             f"HIP_CC = $(HIPCC) {' '.join(flags)} $(HIPCC_FLAGS) $(HIP_LIBS)",
             *kept,
         ]
-        if needs.has_gpu_openmp and needs.is_linked_by_host:
+        if "HIP_OPENMP" in values:
             lines += [
                 "# What clang compiles needs its OpenMP runtime, also where gcc links.",
                 "HIP_LLVM := $(shell HIP_PLATFORM=amd $(HIPCC) -print-resource-dir 2> /dev/null)/../..",
-                "HIP_LIBS += -L$(HIP_LLVM) -Wl,-rpath,$(HIP_LLVM) -lomp",
+                "HIP_OPENMP = -L$(HIP_LLVM) -Wl,-rpath,$(HIP_LLVM) -lomp",
             ]
-        if needs.overrides:
+        lines += [f"HIP_INCLUDES = -I$(HIP_COMPAT) {HOST_INCLUDES}"] * ("$(HIP_INCLUDES)" in values)
+        if "HIP_OVERRIDES" in values:
             lines += [
                 "# nvcc optimises kernels at any -O, and ROCm needs C++17.",
                 f"HIP_OVERRIDES = {' '.join(needs.overrides)}",
@@ -206,7 +230,6 @@ class NativeMakefile:
 
     def ported(self, kept: Sequence[str]) -> str:
         """The text of a Makefile that has no block yet."""
-        self._overrides.pop("HIP_INCLUDES", None)
         edits = [*self._edits(), *self._additions()]
         for_amd, for_nvidia = self._settings()
         lines = [*self._opening(kept, " ".join([*for_amd, *(each.text for each in edits)])), *for_amd]

@@ -27,11 +27,12 @@ DEFAULT_TARGET = "gfx90a"
 
 @dataclass(frozen=True)
 class Invocation:
-    """What a verification was given, beyond the defaults."""
+    """What a verification was given, beyond the defaults. Before one, the options for building."""
 
     configure_options: tuple[str, ...] = ()
     run_command: str | None = None
     criteria: tuple[str, ...] = ()  # options and their values, such as --tolerance
+    is_verified: bool = False
 
 
 @dataclass(frozen=True)

@@ -101,7 +101,7 @@ class Rule:
 
     @property
     def reason(self) -> str:
-        """For commit messages, whose readers do not know the workbench: the explanation's first paragraph."""
+        """The explanation's first paragraph."""
         return self.explanation.partition("\n\n")[0]
 
     def commit_subject(self, style: Style) -> str:

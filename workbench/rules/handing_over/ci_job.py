@@ -1,39 +1,48 @@
 import json
 import re
 import shlex
+from dataclasses import replace
 from functools import cache
 from importlib.metadata import distribution
 
 from workbench.buildsys.project import Project
+from workbench.catalog.dependencies import dependency_named
 from workbench.catalog.headers import PACKAGES, package_for
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Location, Safety, Supply
-from workbench.rules.api.context import Context, Invocation
-from workbench.rules.api.offer_rule import PORTED_MAKEFILE, OfferRule
+from workbench.rules.api.context import Context
+from workbench.rules.api.offer_rule import PORTED_MAKEFILE, OfferRule, readme_of
+from workbench.rules.api.pipelines import Job, github_workflow, gitlab_job
 from workbench.rules.api.rule import Example
-from workbench.text.paths import GITHUB_WORKFLOWS, GITLAB_PIPELINE, README_NAMES, SOURCE_SUFFIXES
+from workbench.text.paths import GITHUB_WORKFLOWS, GITLAB_PIPELINE, SOURCE_SUFFIXES
 from workbench.text.redaction import redactor_of
 
-_TITLE = "Build for AMD GPUs in CI, and check the results"
-_IMAGE = "debian:13"
-_TOOLS = ("ca-certificates", "git", "make", "g++", "python3-venv", "hipcc")
-_LOOK_AT = (
-    "Add the packages that the project needs beside ROCm's. Unless its tests, or its one program, end within minutes "
-    "on a CPU, give `hipwb verify` a small input with --run: where it cannot tell, the job fails."
-)
+_TITLE = "Compile for AMD GPUs in CI"
+_VERIFY_TITLE = "Check the AMD build's results in CI, on a CPU"
+_TARGET = "gfx90a"
+_TOOLS = ("ca-certificates", "git", "make", "g++", "hipcc")
+_OPENMP = "libomp-17-dev"  # for the image's hipcc
 _VARIABLE = "HIPWB_SOURCE"
-_SET_VARIABLE = f"Set the CI variable {_VARIABLE} to the workbench's git URL, as git+https://…: the job installs that. "
-_LOOK_AT_INPUT = "Every file that the command reads must be in the repository."
+_SET_VARIABLE = f"The job is skipped until the CI variable {_VARIABLE} has the workbench's git URL, as git+https://…. "
+_LOOK_AT_INPUT = (
+    "Its command must end within minutes on a CPU, and read only files in the repository. Where `hipwb verify` cannot "
+    "tell, the job fails."
+)
+_INSTALLED_BY_APT = re.compile(r"\bapt(?:-get)? .*?\binstall\b((?:\\\r?\n|[^\n;&|#`])*)")
+_IS_FOR_BUILDING = re.compile(
+    r"(?!.*(?:cuda|nvidia|nccl|cudnn|cublas|libomp|stdc))(?:[a-z][a-z\d.+-]*-dev|pkg-config|ninja-build)"
+)
+_NAMED_IN_BUILD_FILES = re.compile(r"(?im)^[^#\n]*find_package\s*\(\s*(\w+)|(?<![\w-])-[lf](\w+)")
 
 
 class CiJob(OfferRule):
     name = "ci-job"
     title = "A CI job for AMD"
-    commit_title = _TITLE
+    commit_title = "Add CI jobs for AMD GPUs"
     explanation = (
-        "The job builds the project with hipcc, and emulates AMD's GPUs, at 32 and at 64 lanes, beside a "
-        "run like CUDA. It needs an ordinary runner, and no GPU. It installs HIP Workbench, from the CI variable "
-        f"{_VARIABLE} unless it names a source itself."
+        "The job compiles the project for an AMD GPU in a Debian container, on an ordinary runner. It needs no GPU, no "
+        "variable and no workbench, so it also runs for pull requests from forks.\n\n"
+        "A second job is optional. It installs HIP Workbench, and emulates the results at 32 and at 64 lanes."
     )
     examples = (
         Example(
@@ -54,46 +63,69 @@ class CiJob(OfferRule):
     )
 
     def offer(self, project: Project, context: Context) -> Finding | None:
-        tree = context.tree
+        tree, place = context.tree, Location(project.main_file, 1)
         pipeline = tree.get(GITLAB_PIPELINE) if GITLAB_PIPELINE in tree.paths else None
-        jobs = list(filter(None, [pipeline, *map(tree.get, tree.under(GITHUB_WORKFLOWS))]))
-        is_published = jobs or any(name in tree.paths for name in README_NAMES)
-        path = f"{GITHUB_WORKFLOWS}/amd.yml"
-        if not is_published or path in tree.paths or any("hipwb " in each.text for each in jobs):
-            return next(filter(None, (self._updated(each, project, context) for each in jobs)), None)
-        setup, (checks, secrets) = _setup(project, context), _checks(project, context.verified_with, context)
-        look_at = _SET_VARIABLE * (_own_requirement() is None) + _to_set(secrets) + _LOOK_AT
-        if pipeline:
-            # A pipeline that names its stages may lack the default one.
-            stage = "  stage: .post\n  needs: []\n" * bool(re.search(r"(?m)^stages:", pipeline.text))
-            history = '  variables:\n    GIT_DEPTH: "0"\n'
-            job = f"\namd:\n{stage}  image: {_IMAGE}\n  inherit:\n    default: false\n{history}  script:\n"
-            edit = pipeline.insert_lines(len(pipeline.text), job + _listed("    - ", [*setup, *checks]))
-            fix = Fix(_TITLE, Safety.REVIEW, (edit,), look_at=look_at)
-        else:
-            fix = Fix(
-                _TITLE, Safety.REVIEW, supplies=(Supply(path, _workflow(setup, checks, secrets)),), look_at=look_at
-            )
-        return self.finding(Location(project.main_file, 1), "no CI job builds for AMD GPUs", fix)
-
-    def _updated(self, job: SourceFile, project: Project, context: Context) -> Finding | None:
-        """A job that was accepted before the port was verified. One that somebody has changed is left alone."""
-        checks, secrets = _checks(project, context.verified_with, context)
-        pairs = zip(_checks(project, Invocation(), context)[0], checks, strict=True)
-        edits = tuple(
-            job.edit(*match.span(), _scalar(new))
-            for old, new in pairs
-            if old != new and (match := re.search(rf"(?m){re.escape(_scalar(old))}(?=\r?$)", job.text))
-        )
-        if not edits:
+        files = list(filter(None, [pipeline, *map(tree.get, tree.under(GITHUB_WORKFLOWS))]))
+        if not (files or readme_of("", context)) or any("hipwb verify" in each.text for each in files):
             return None
-        location = job.location(edits[-1].start)
-        if secrets and (steps := re.search(r"(?m)^    steps:", job.text)):
-            opening = "    env:\n" * ("\n    env:" not in job.text)
-            edits = (job.insert_lines(steps.start(), opening + _from_secrets(secrets)), *edits)
-        look_at = _to_set(secrets) + _LOOK_AT_INPUT
-        fix = Fix("Let the AMD job check what was verified", Safety.REVIEW, edits, look_at=look_at)
-        return self.finding(location, "the job does not run what was verified", fix)
+        packages = _packages(project, files, context)
+        verifying = _verifying_job(project, packages, context)
+        if any(re.search(r"USE_HIP|HIP_ARCH", each.text) for each in files) or _workflow_path("amd") in tree.paths:
+            is_due = context.verified_with.is_verified and _workflow_path(verifying.name) not in tree.paths
+            fix = _fix(_VERIFY_TITLE, pipeline, verifying)
+            return self.finding(place, "no CI job runs what was verified", fix) if is_due else None
+        compiling = _compiling_job(project, packages, context)
+        both = _fix(f"{_TITLE}, and check the results", pipeline, compiling, verifying)
+        return self.finding(
+            place, "no CI job builds for AMD GPUs", _fix(_TITLE, pipeline, compiling), alternatives=[both]
+        )
+
+
+def _workflow_path(name: str) -> str:
+    return f"{GITHUB_WORKFLOWS}/{name}.yml"
+
+
+def _fix(title: str, pipeline: SourceFile | None, *jobs: Job) -> Fix:
+    fix = Fix(title, Safety.REVIEW, look_at=" ".join(each.look_at for each in jobs))
+    if pipeline:
+        text = "".join(f"\n{gitlab_job(each, pipeline.text)}" for each in jobs)
+        return replace(fix, edits=(pipeline.insert_lines(len(pipeline.text), text),))
+    return replace(fix, supplies=tuple(Supply(_workflow_path(each.name), github_workflow(each)) for each in jobs))
+
+
+def _packages(project: Project, ci_files: list[SourceFile], context: Context) -> list[str]:
+    """ROCm's, those that the build and the sources name, and those that the project tells others to install."""
+    sources = context.sources(context.tree.under(project.folder, SOURCE_SUFFIXES))
+    headers = {each.header for source in sources for each in context.preprocessor.outside_includes(source)}
+    rocm = (PACKAGES[key][1] for key in filter(None, map(package_for, headers)))
+    texts = (each.text for each in context.build_files.nearest(None) if each.kind == project.kind)
+    named = {package or library for text in texts for package, library in _NAMED_IN_BUILD_FILES.findall(text)}
+    known = (each.package for each in filter(None, map(dependency_named, headers | named)))
+    own = [name for each in known for name in ([_OPENMP] if "libomp" in each else each.split(" and "))]
+    told = filter(
+        None,
+        [*ci_files, readme_of(project.folder, context), *context.sources(context.tree.by_name.get("Dockerfile", []))],
+    )
+    words = (word for each in told for line in _INSTALLED_BY_APT.findall(each.text) for word in line.split())
+    return [
+        *_TOOLS,
+        *["cmake"] * (project.kind == "cmake"),
+        *sorted({*rocm, *own, *filter(_IS_FOR_BUILDING.fullmatch, words)}),
+    ]
+
+
+def _compiling_job(project: Project, packages: list[str], context: Context) -> Job:
+    """A fork gets no secret, so an option that is local to this machine is left out."""
+    given = context.verified_with.configure_options
+    redactor = redactor_of(context.tree, project.folder, given)
+    local = [each for each in given if redactor.is_private(f"-D{each}")]
+    project.options = [redactor.relative(each) for each in given if each not in local]
+    commands = _as_text(project.instructions([_TARGET], context.style)).split("\n")
+    change_folder = [f"cd {_quoted(f'./{project.folder}')}"] * bool(project.folder)
+    left_out = "".join(
+        f" The option {each.partition('=')[0]} is local to this machine, and is left out." for each in local
+    )
+    return Job("amd", packages, [" && ".join([*change_folder, *commands])], f"Check the list of packages.{left_out}")
 
 
 @cache
@@ -106,26 +138,19 @@ def _own_requirement() -> str | None:
     return None if origin else f"hip-workbench=={own.version}"
 
 
-def _setup(project: Project, context: Context) -> list[str]:
-    sources = context.sources(context.tree.under(project.folder, SOURCE_SUFFIXES))
-    keys = set(filter(None, (package_for(each.header) for source in sources for each in source.includes)))
-    packages = [*_TOOLS, *["cmake"] * (project.kind == "cmake"), *sorted(PACKAGES[key][1] for key in keys)]
-    own = _own_requirement()
-    requirement = shlex.quote(own) if own else f'"${{{_VARIABLE}:?set this CI variable to the git URL of hipwb}}"'
-    return [
-        f"apt-get update && apt-get install -y --no-install-recommends {' '.join(dict.fromkeys(packages))}",
-        f"python3 -m venv /opt/hipwb && /opt/hipwb/bin/pip install {requirement}",
-    ]
+def _as_text(command: str) -> str:
+    """For what stands in single quotes. GitHub and GitLab expand their own expressions before a shell sees those."""
+    return re.sub(r"\$(?=\{\{|\[\[)", "$''", command)
 
 
 def _quoted(word: str) -> str:
-    """GitHub and GitLab expand their own expressions before any shell sees a quote."""
-    return re.sub(r"\$(?=\{\{|\[\[)", "$''", shlex.quote(word))
+    return _as_text(shlex.quote(word))
 
 
-def _checks(project: Project, given: Invocation, context: Context) -> tuple[list[str], list[str]]:
-    """The commands, and the CI variables that stand in them for what is local."""
-    redactor, secrets = redactor_of(context.tree, project.folder, given.configure_options), []
+def _verifying_job(project: Project, packages: list[str], context: Context) -> Job:
+    """CI secrets stand in its command for what is local."""
+    given = context.verified_with
+    redactor, secrets = redactor_of(context.tree, project.folder, given.configure_options), list[str]()
 
     def public(text: str, variable: str, kept: str = "") -> str:
         if not redactor.is_private(kept + text):
@@ -135,43 +160,20 @@ def _checks(project: Project, given: Invocation, context: Context) -> tuple[list
 
     parts = (each.partition("=") for each in given.configure_options)
     definitions = [public(value, name.partition(":")[0], f"-D{name}=") for name, _, value in parts]
-    options = " ".join(["--yes --arch gfx90a", *definitions, *map(_quoted, filter(None, [project.folder]))])
+    options = " ".join([f"--yes --arch {_TARGET}", *definitions, *map(_quoted, filter(None, [project.folder]))])
     words = [*["--run", given.run_command or ""] * bool(given.run_command), *given.criteria]
     pairs = zip(words[::2], words[1::2], strict=True)
-    own = "".join(f" {option} {public(value, f'HIPWB_VERIFY{option[1:]}')}" for option, value in pairs)
+    options += "".join(f" {option} {public(value, f'HIPWB_VERIFY{option[1:]}')}" for option, value in pairs)
+    own = _own_requirement()
+    requirement = shlex.quote(own) if own else f'"${_VARIABLE}"'
     commands = [
+        f"python3 -m venv /opt/hipwb && /opt/hipwb/bin/pip install {requirement}",
         'git config --global --add safe.directory "$PWD"',
-        f"/opt/hipwb/bin/hipwb build {options}",
-        f"/opt/hipwb/bin/hipwb verify {options}{own} < /dev/null",
+        f"/opt/hipwb/bin/hipwb verify {options} < /dev/null",
     ]
-    return commands, list(dict.fromkeys(secrets))
-
-
-def _to_set(secrets: list[str]) -> str:
-    return f"What is local to this machine is left out: set {', '.join(secrets)} among the CI's secrets. " * bool(
-        secrets
+    to_set = f"What is local to this machine is left out: set {', '.join(secrets)} among the CI's secrets. "
+    look_at = _SET_VARIABLE * (own is None) + to_set * bool(secrets) + _LOOK_AT_INPUT
+    variable = "" if own else _VARIABLE
+    return Job(
+        "amd-verify", [*packages, "python3-venv"], commands, look_at, True, variable, tuple(dict.fromkeys(secrets))
     )
-
-
-def _from_secrets(names: list[str]) -> str:
-    return "".join(f"      {name}: ${{{{ secrets.{name} }}}}\n" for name in names)
-
-
-def _scalar(command: str) -> str:
-    return json.dumps(command) if re.search(r": | #|[^ -~]", command) else command
-
-
-def _listed(opening: str, commands: list[str]) -> str:
-    return "".join(f"{opening}{_scalar(each)}\n" for each in commands)
-
-
-def _workflow(setup: list[str], checks: list[str], secrets: list[str]) -> str:
-    head = "name: AMD\n\non: [push, pull_request]\n\npermissions:\n  contents: read\n\njobs:\n  amd:\n"
-    variables = f"      {_VARIABLE}: ${{{{ vars.{_VARIABLE} }}}}\n" * (_own_requirement() is None) + _from_secrets(
-        secrets
-    )
-    variables = variables and f"    env:\n{variables}"
-    runner = f"    runs-on: ubuntu-latest\n    container: {_IMAGE}\n{variables}    steps:\n"
-    checkout = "      - uses: actions/checkout@v4\n        with:\n          submodules: recursive\n"
-    checkout += "          fetch-depth: 0\n"  # the baseline is in the history
-    return head + runner + _listed("      - run: ", setup) + checkout + _listed("      - run: ", checks)

@@ -30,6 +30,7 @@ class ReadmeSection(OfferRule):
     )
 
     def offer(self, project: Project, context: Context) -> Finding | None:
+        project.options = context.verified_with.configure_options
         readme, commands = readme_of(project.folder, context), project.instructions(context.targets, context.style)
         if not (readme and commands) or re.search(r"USE_HIP|HIP_ARCH|ROCM_ARCH", readme.text):
             return None

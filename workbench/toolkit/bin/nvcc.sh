@@ -89,7 +89,8 @@ read_option() {
     debug) flags+=(-g) ;;
     shared) flags+=(-shared) ;;
     use_fast_math) gpu_flags=(${for_kernels[$1=]} "${gpu_flags[@]}") ;; # the options for its parts overrule it
-    lineinfo | generate-line-info | fmad | ftz | prec-@(div|sqrt) | default-stream) gpu_flags+=(${for_kernels[$1=$value]}) ;;
+    lineinfo | generate-line-info) flags+=(${for_kernels[$1=]}) ;; # of this and -g, clang takes the last
+    fmad | ftz | prec-@(div|sqrt) | default-stream) gpu_flags+=(${for_kernels[$1=$value]}) ;;
     Werror) [[ ${value:-all-warnings} != all-warnings ]] || flags+=(-Werror) ;;
     rdc | relocatable-device-code) [[ $value != true ]] || gpu_flags+=(-fgpu-rdc) ;;
     dc | device-c) action=c && gpu_flags+=(-fgpu-rdc) ;;
@@ -141,12 +142,13 @@ drop_refused_flags() {
 # Usage: compile SOURCE ARGUMENT...
 compile() {
   local options=(-fPIC "${flags[@]/#-shared/-fPIC}" ${level:+"$level"})
+  local for_host=("${options[@]/#@(-Xarch_host|-gline-tables-only)/-fPIC}")
   if [[ $1 == *.c && ! $is_all_cuda ]]; then
-    run cc "${options[@]/#-Xarch_host/-fPIC}" "${includes[@]}" "${@:2}" "$1"
+    run cc "${for_host[@]}" "${includes[@]}" "${@:2}" "$1"
     return
   fi
   if [[ $1 == *.@(cc|cpp|cxx|C) && ! $is_all_cuda ]]; then
-    run c++ "${options[@]/#-Xarch_host/-fPIC}" "-std=gnu++${standard/#[09]?/11}" "${includes[@]}" "${@:2}" "$1"
+    run c++ "${for_host[@]}" "-std=gnu++${standard/#[09]?/11}" "${includes[@]}" "${@:2}" "$1"
     return
   fi
   # nvcc optimises kernels whatever the host's level is.

@@ -19,8 +19,7 @@ __device__ inline void sync_lanes() {
 }
 
 // threadIdx.x and its kin are of an empty class in HIP 5, which holds nothing to move.
-template <class T, bool = __is_empty(T)> struct Moved { using Type = T; };
-template <class T> struct Moved<T, true> { using Type = unsigned; };
+template <class T> struct Moved { using Type = typename std::conditional<__is_empty(T), unsigned, T>::type; };
 template <class T> using MovedAs = typename Moved<T>::Type;
 
 template <class T> __device__ inline T from_lane(T value, unsigned source) {

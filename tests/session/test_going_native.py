@@ -1,0 +1,254 @@
+"""`hipwb port` ends with native build lines where they are shown to do the same. Clean clones judge the result."""
+
+import json
+import os
+import re
+import shutil
+
+import pytest
+
+from tests.buildsys.cmake_projects import configure_for_amd
+from tests.repositories import needs_nvcc
+from tests.toolchains import other_toolchain
+
+pytestmark = [pytest.mark.long, pytest.mark.plain_hipcc]
+
+PROGRAM = """\
+#include <cstdio>
+#include <cuda_runtime.h>
+
+__global__ void scale(float *cells) { cells[threadIdx.x] = cells[threadIdx.x] / (STEP + threadIdx.x); }
+
+int main() {
+  float host[4] = {2, 3, 4, 5}, *cells;
+  cudaMalloc(&cells, sizeof host);
+  cudaMemcpy(cells, host, sizeof host, cudaMemcpyHostToDevice);
+  scale<<<1, 4>>>(cells);
+  cudaMemcpy(host, cells, sizeof host, cudaMemcpyDeviceToHost);
+  printf("%g %g\\n", host[0], host[3]);
+}
+"""
+MAKEFILE = """\
+NVCC ?= /usr/local/cuda/bin/nvcc
+ARCH = -gencode arch=compute_75,code=sm_75
+FLAGS = -O2 -std=c++14 -DSTEP=2 --use_fast_math -Xcompiler -Wall $(ARCH)
+
+app: main.cu
+\t$(NVCC) $(FLAGS) -o $@ main.cu
+"""
+LISTS = """\
+cmake_minimum_required(VERSION 3.18)
+project(scale LANGUAGES CXX CUDA)
+set(CMAKE_CUDA_FLAGS "${CMAKE_CUDA_FLAGS} -DSTEP=2 --expt-relaxed-constexpr")
+add_executable(app main.cu)
+target_compile_options(app PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--use_fast_math -O2>)
+"""
+ONE_FILE = {"make": {"Makefile": MAKEFILE}, "cmake": {"CMakeLists.txt": LISTS}}
+
+
+def port(repo, *options):
+    done = repo.hipwb("port", "--review", "--yes", "--arch=gfx90a", *options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stderr
+
+
+def added(repo):
+    rows = (each.split("\t") for each in repo.git("diff", "--numstat", "main").splitlines())
+    return {path: int(count) for count, _, path in rows}
+
+
+def run(repo, *command, **options):
+    done = repo.run(*command, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def built_clone(repo, name="clone", target="gfx1030"):
+    """For another target than the port was made for."""
+    clone = repo.clone(name)
+    if (clone.root / "CMakeLists.txt").exists():
+        run(clone, *configure_for_amd(target), "-B.")
+    return clone, run(clone, "make", "USE_HIP=1", f"HIP_ARCH={target}", "VERBOSE=1")
+
+
+def assert_native(repo, said):
+    assert not [each for each in added(repo) if re.search(r"hip_compat/.*(?<!\.h)$", each)], said
+
+
+@pytest.mark.parametrize("kind", ONE_FILE)
+def test_one_file_gets_one_header_and_upstream_can_go_on(make_repo, kind):
+    repo = make_repo({"main.cu": PROGRAM, **ONE_FILE[kind]})
+    said, [build_file] = port(repo), ONE_FILE[kind]
+    assert set(added(repo)) == {build_file, "main.cu", "hip_compat/cuda_to_hip.h"}, said
+    assert sum(added(repo).values()) <= 60
+    assert repo.read(build_file).count("-DSTEP=2") == 1
+    assert repo.findings("scan", "--arch=gfx90a") == []
+    verified = json.loads(repo.hipwb("verify", "--yes", "--arch=gfx90a", "--format=json").stdout)["verify"]
+    assert verified["outcome"] == "same"
+
+    later = repo.read("main.cu").replace("  printf", "  cudaFree(cells);\n  printf")
+    later = later.replace("x] / (STEP", "x] / (__shfl_xor_sync(~0u, STEP, 1)")
+    repo.commit({"main.cu": later, build_file: repo.read(build_file).replace("-DSTEP=2", "-DSTEP=3 -Xptxas -v")})
+    assert_native(repo, port(repo))
+    clone, commands = built_clone(repo)
+    assert (clone.targets_in("app"), "-DSTEP=3" in commands, "ptxas" in commands) == ({"gfx1030"}, True, False)
+
+
+@other_toolchain
+@needs_nvcc
+@pytest.mark.parametrize("kind", ONE_FILE)
+def test_nvidias_commands_stay(make_repo, kind):
+    files = {path: text.replace("/usr/local/cuda/bin/", "") for path, text in ONE_FILE[kind].items()}
+    repo = make_repo({"main.cu": PROGRAM, **files})
+    assert_native(repo, port(repo))
+    result = json.loads(repo.hipwb("build", "--nvidia", "--yes", "--format=json").stdout)["nvidia"]
+    assert (result["lost"], result["gained"], result["why_not"]) == ([], [], "")
+
+
+def test_the_target_is_the_gpus_and_there_is_no_other_default(make_repo, tmp_path):
+    repo = make_repo({"main.cu": PROGRAM, **ONE_FILE["make"]})
+    port(repo)
+    (enumerator := tmp_path / "rocm_agent_enumerator").touch(0o755)
+    with_it = {**os.environ, "PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    enumerator.write_text("#!/bin/sh\necho gfx000\n")
+    assert "set HIP_ARCH" in repo.run("make", "-n", "USE_HIP=1", env=with_it).stderr
+    enumerator.write_text("#!/bin/sh\necho gfx000; echo gfx908; echo gfx908\n")
+    assert re.findall(r"gfx\w+", run(repo, "make", "-n", "USE_HIP=1", env=with_it)) == ["gfx908"]
+
+
+def test_headers_are_cut_to_what_is_called_and_grow_again(make_repo):
+    program = PROGRAM.replace("(STEP +", "(assert(cells), __shfl_down_sync(~0u, STEP, 1) +")
+    repo = make_repo({"main.cu": f"#include <cassert>\n{program}".replace("\n", "\r\n"), **ONE_FILE["make"]})
+    assert_native(repo, port(repo))
+    assert re.findall(r"__\w+_sync\b", repo.read("hip_compat/warp.h")) == ["__shfl_down_sync"]
+    assert "#line" not in repo.read("main.cu")
+    repo.commit({"main.cu": repo.read("main.cu").replace("STEP, 1)", "__any_sync(~0u, STEP), 1)")})
+    port(repo)
+    assert set(re.findall(r"__\w+_sync\b", repo.read("hip_compat/warp.h"))) == {
+        "__shfl_down_sync",
+        "__any_sync",
+        "__ballot_sync",
+    }
+    assert built_clone(repo)[0].targets_in("app") == {"gfx1030"}
+
+
+def test_host_code_and_subfolders_are_built_by_their_own_compilers(make_repo):
+    files = {
+        "Makefile": "include rules.mk\napp: host.o\n\t$(MAKE) -C gpu\n\tg++ -o $@ host.o gpu/main.o $(LIBS)\n"
+        "host.o: host.cpp\n\tg++ -c $<\n",
+        "rules.mk": "CUDA_HOME ?= /usr/local/cuda\nLIBS = -L$(CUDA_HOME)/lib64 -lcudart -lm\n",
+        "gpu/Makefile": "main.o: main.cu\n\tnvcc -arch=sm_75 -DSTEP=2 -c $< && echo done\n",
+        "gpu/main.cu": PROGRAM,
+        "host.cpp": "#include <cuda_runtime.h>\nint count() { int n = 0; return cudaGetDeviceCount(&n) + n; }\n",
+    }
+    repo = make_repo(files)
+    assert_native(repo, port(repo))
+    assert built_clone(repo)[0].targets_in("app") == {"gfx1030"}
+
+
+def test_findcuda_and_a_makefile_beside_it_both_go_native(make_repo):
+    lists = """\
+cmake_minimum_required(VERSION 3.10)
+project(scale CXX)
+find_package(CUDA REQUIRED)
+foreach(number 75)
+  list(APPEND CUDA_NVCC_FLAGS -gencode arch=compute_${number},code=sm_${number} -DSTEP=2)
+endforeach()
+add_subdirectory(src)
+"""
+    files = {
+        "CMakeLists.txt": lists,
+        "src/CMakeLists.txt": "cuda_add_executable(app main.cu)\n",
+        "src/main.cu": PROGRAM,
+    }
+    repo = make_repo({**files, "Makefile": MAKEFILE.replace("main.cu", "src/main.cu")})
+    assert_native(repo, port(repo))
+    assert repo.clone("by make").make("USE_HIP=1", "HIP_ARCH=gfx908").targets_in("app") == {"gfx908"}
+    assert built_clone(repo)[0].targets_in("src/app") == {"gfx1030"}
+
+
+def test_other_commands_keep_the_translator_and_the_description_says_why(make_repo):
+    # A flag that a command makes is out of an edit's reach, and with it hipcc would also change the kernels.
+    makefile = "app: main.cu\n\tnvcc -DSTEP=2 $$(echo -ffast-math) -o $@ main.cu\n"
+    repo = make_repo({"main.cu": PROGRAM, "Makefile": makefile})
+    assert "keeps its translator" in port(repo)
+    assert "hip_compat/translate" in added(repo)
+    assert "Trying" not in port(repo)
+    assert re.search(r"carries a translator.*since .*-ffast-math", repo.hipwb("export").stdout)
+
+
+def test_what_only_the_device_code_shows_is_found(make_repo):
+    # A line that includes the header would move this one.
+    repo = make_repo({"main.cu": PROGRAM.replace("(STEP +", "(STEP + __LINE__ +"), **ONE_FILE["make"]})
+    said = port(repo)
+    assert "other device code" in said
+    assert_native(repo, said)
+    assert repo.git("diff", "main", "--", "main.cu") == ""
+
+
+LIBRARY = {
+    "CMakeLists.txt": """\
+cmake_minimum_required(VERSION 3.18)
+project(sums CXX CUDA)
+find_package(CUDAToolkit REQUIRED)
+add_library(sums src/clear.cu)
+target_include_directories(sums PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+target_link_libraries(sums PUBLIC CUDA::cudart)
+add_executable(check src/check.cu)
+target_link_libraries(check sums)
+configure_file(sumsConfig.cmake.in sumsConfig.cmake @ONLY)
+install(TARGETS sums EXPORT targets)
+install(EXPORT targets NAMESPACE sums:: DESTINATION lib/cmake/sums)
+install(FILES ${PROJECT_BINARY_DIR}/sumsConfig.cmake DESTINATION lib/cmake/sums)
+install(DIRECTORY include/ DESTINATION include FILES_MATCHING PATTERN *.cuh)
+""",
+    "sumsConfig.cmake.in": "include(CMakeFindDependencyMacro)\nfind_dependency(CUDAToolkit)\n"
+    "include(${CMAKE_CURRENT_LIST_DIR}/targets.cmake)\n",
+    "include/sums/clear.cuh": "#pragma once\n#include <cuda_runtime.h>\ncudaError_t clear(int *cells);\n",
+    "include/sums/warp.cuh": "#pragma once\n__device__ inline int warp_sum(int value) {\n"
+    "  for (int step = warpSize / 2; step; step /= 2) value += __shfl_xor_sync(~0u, value, step);\n"
+    "  return value;\n}\n",
+    "src/clear.cu": "#include <sums/clear.cuh>\n__global__ void zero(int *cells) { *cells = 0; }\n"
+    "cudaError_t clear(int *cells) { zero<<<1, 1>>>(cells); return cudaGetLastError(); }\n",
+    "src/check.cu": "#include <sums/warp.cuh>\n__global__ void sum(int *cells) { *cells = warp_sum(*cells); }\n"
+    "int main() { sum<<<1, 32>>>(nullptr); }\n",
+}
+USER = {
+    "CMakeLists.txt": "cmake_minimum_required(VERSION 3.21)\nproject(user CXX HIP)\nfind_package(sums REQUIRED)\n"
+    "add_executable(user user.hip)\ntarget_link_libraries(user sums::sums)\n",
+    "user.hip": "#include <sums/warp.cuh>\n#include <sums/clear.cuh>\n"
+    "__global__ void total(int *cells) { *cells = warp_sum(*cells); }\n"
+    "int main() { total<<<1, 32>>>(nullptr); return clear(nullptr); }\n",
+}
+
+
+def test_a_library_takes_its_header_along_to_its_users(make_repo, tmp_path):
+    repo = make_repo(LIBRARY)
+    said = port(repo)
+    assert_native(repo, said)
+    assert "A user's kernel builds against the library, once it is installed." in said
+    assert {each.rpartition("/")[0] for each in added(repo) if "hip_compat" in each} == {"include/sums/hip_compat"}
+    repo.commit({"src/check.cu": repo.read("src/check.cu").replace("nullptr);", "nullptr); cudaDeviceReset();")})
+    port(repo)
+    assert "cudaDeviceReset" in repo.read("include/sums/hip_compat/cuda_to_hip.h")
+
+    clone, _ = built_clone(repo)
+    run(clone, "cmake", "--install", ".", "--prefix", str(tmp_path / "prefix"))
+    compiler = re.search(r"CMAKE_HIP_COMPILER:\w+=(.*)", clone.read("CMakeCache.txt"))[1]
+    shutil.rmtree(clone.root)
+    user = make_repo(USER, "user")
+    run(
+        user,
+        *configure_for_amd("gfx1030"),
+        "-B.",
+        f"-DCMAKE_PREFIX_PATH={tmp_path}/prefix",
+        f"-DCMAKE_HIP_COMPILER={compiler}",
+    )
+    assert user.make().targets_in("user") == {"gfx1030"}
+
+
+def test_a_converted_cmake_project_needs_no_module(make_repo):
+    repo = make_repo({"main.cu": PROGRAM, **ONE_FILE["cmake"]})
+    assert_native(repo, port(repo, "--style=convert"))
+    assert "USE_HIP" not in repo.read("CMakeLists.txt")
+    assert built_clone(repo)[0].targets_in("app") == {"gfx1030"}
