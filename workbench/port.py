@@ -432,8 +432,9 @@ class Port:
         has_gpu_check: bool = False,
     ) -> Export:
         """Makes a clean branch with the same files as this one, which it leaves alone. A GPU check is one more."""
+        expected = self._verifier.expected() if has_gpu_check else None
         return exporting.export(
-            self._workspace, name, is_one_commit=is_one_commit, has_trailers=has_trailers, has_gpu_check=has_gpu_check
+            self._workspace, name, is_one_commit=is_one_commit, has_trailers=has_trailers, expected=expected
         )
 
     def write_patches(self, export: Export, folder: Path) -> list[str]:

@@ -152,14 +152,14 @@ cmake_minimum_required(VERSION 3.10)
 project(scale CXX)
 find_package(CUDA REQUIRED)
 foreach(number 75)
-  list(APPEND CUDA_NVCC_FLAGS -gencode arch=compute_${number},code=sm_${number} -DSTEP=2)
+  list(APPEND CUDA_NVCC_FLAGS -gencode arch=compute_${number},code=sm_${number} -DSTEP=2 -DNAME="a b")
 endforeach()
 add_subdirectory(src)
 """
     files = {
         "CMakeLists.txt": lists,
         "src/CMakeLists.txt": "cuda_add_executable(app main.cu)\n",
-        "src/main.cu": PROGRAM,
+        "src/main.cu": f"{PROGRAM}#ifdef NAME\nconst char *name = NAME;\n#endif\n",
     }
     repo = make_repo({**files, "Makefile": MAKEFILE.replace("main.cu", "src/main.cu")})
     assert_native(repo, port(repo))

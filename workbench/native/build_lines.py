@@ -9,11 +9,11 @@ from operator import attrgetter
 
 from workbench.buildsys.cmake import module
 from workbench.buildsys.cmake.layout import CMakeBuild
-from workbench.buildsys.cmake.native import NativeBuild, without_module
+from workbench.buildsys.cmake.native import NativeBuild, is_native, without_module
 from workbench.buildsys.cmake.syntax import CMakeFile
 from workbench.buildsys.commands import Compilation, Invocation, Language, compilations_of, link_of
 from workbench.buildsys.make.driver import include_of
-from workbench.buildsys.make.native import NativeMakefile, without_driver
+from workbench.buildsys.make.native import NativeMakefile, anchor_of, without_driver
 from workbench.buildsys.make.project import MakeProject
 from workbench.buildsys.make.syntax import Makefile
 from workbench.buildsys.native import Needs, VendorVariables
@@ -96,9 +96,9 @@ def _applied(tree: Tree, edits: Iterable[Edit]) -> dict[str, str]:
 def native_texts(project: Project, needs: Needs) -> dict[str, str]:
     if not isinstance(project, MakeProject):
         build = CMakeBuild(project.tree, project.file.derive(CMakeFile))
-        return _applied(project.tree, NativeBuild(project.tree, build, needs).ported())
-    plain = [without_driver(each) for each in project.family]
-    variables = VendorVariables(needs.style, (each.file.text for each, _ in plain))
+        return {} if is_native(build.top) else _applied(project.tree, NativeBuild(project.tree, build, needs).ported())
+    plain = [without_driver(each) for each in project.family if not anchor_of(each)]
+    variables = VendorVariables(needs.style, (each.file.text for each in project.family))
     added = [line for _, lines in plain for line in lines]
     texts = {}
     for makefile, _ in plain:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from workbench.errors import WorkbenchError
 from workbench.session import gpu_check
+from workbench.session.gpu_check import Expected
 from workbench.session.topics import Topics
 from workbench.session.workspace import Workspace
 from workbench.text.paths import BUILD_FOLDER, join
@@ -57,8 +58,9 @@ def _check_can_write(workspace: Workspace, name: str) -> None:
 
 
 def export(
-    workspace: Workspace, name: str | None, *, is_one_commit: bool, has_trailers: bool, has_gpu_check: bool
+    workspace: Workspace, name: str | None, *, is_one_commit: bool, has_trailers: bool, expected: Expected | None
 ) -> Export:
+    """With what is `expected` of the port, it gets a script that checks that on a GPU."""
     repository = workspace.repository
     with workspace.lock, repository.locked():
         repository.check_ready_to_commit()
@@ -73,13 +75,13 @@ def export(
             )
             raise WorkbenchError(f"{workspace.current_branch} holds no port to export: {way_out}")
         _check_can_write(workspace, name := name or f"{workspace.current_branch}-export")
-        script = _gpu_check(workspace) if has_gpu_check else ""
+        script = _gpu_check(workspace, expected) if expected else ""
         topics = Topics(workspace, base, has_trailers=has_trailers)
         in_order = topics.in_order()
         made = regrouped(repository, base, head, topics.as_one() if is_one_commit else in_order)
         if lost := tree_diff(repository, head, tip := made[-1][0]):
             raise WorkbenchError(f"the export would differ in {lost[0].path}, so it was not made: please report this")
-        if path := join(workspace.scope, gpu_check.FILE_NAME) * has_gpu_check:
+        if path := join(workspace.scope, gpu_check.FILE_NAME) * bool(script):
             entry = SCRIPT_MODE, repository.store_blobs([script])[0]
             made.append((tip := with_file(repository, tip, path, entry, _OF_THE_CHECK), Topic(_OF_THE_CHECK)))
         branch = f"refs/heads/{name}", repository.resolve(f"refs/heads/{name}") or ""
@@ -95,14 +97,9 @@ def _described(repository: Repository, commit: str, topic: Topic) -> ExportedCom
     return ExportedCommit(commit, subject, reason, [each.path for each in tree_diff(repository, f"{commit}^", commit)])
 
 
-def _gpu_check(workspace: Workspace) -> str:
-    verified = workspace.verified
-    if not (verified and verified.expected and verified.verdict.command):
-        raise WorkbenchError(
-            "the script needs the reference's results: run `hipwb verify` until it says that they are the same"
-        )
-    if verified.verdict.input_bytes:
-        raise WorkbenchError("the verified command had piped input, which a script lacks: verify with a file instead")
+def _gpu_check(workspace: Workspace, expected: Expected) -> str:
+    if not ((verified := workspace.verified) and verified.verdict.command):
+        raise WorkbenchError("the files have changed since they were verified: run `hipwb verify` again")
     if (path := join(workspace.scope, gpu_check.FILE_NAME)) in workspace.tree.paths:
         raise WorkbenchError(f"{path} is there already")
     build = workspace.build_recipe(("gfx90a",), verified.invocation.configure_options)
@@ -110,6 +107,4 @@ def _gpu_check(workspace: Workspace) -> str:
     build = workspace.configuration.settings.build_command or re.sub(
         r"(?<=-B )build\b|(?<=--build )build\b", BUILD_FOLDER, build
     )
-    return gpu_check.script_for(
-        verified.expected, build, verified.verdict.command, workspace.scope, workspace.redactor()
-    )
+    return gpu_check.script_for(expected, build, verified.verdict.command, workspace.scope, workspace.redactor())

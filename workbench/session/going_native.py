@@ -184,7 +184,7 @@ class GoingNative:
                 each.cuda.commands, each.carried.commands, Needs(context.style, headers.folder, first), context
             )
             texts |= (own := build_lines.native_texts(each.project, needs))
-            if isinstance(each.project, CMakeProject):
+            if own and isinstance(each.project, CMakeProject):
                 texts |= package_texts(
                     each.project, each.library or Library({}, {}), headers.folder, own[each.project.main_file]
                 )

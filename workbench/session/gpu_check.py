@@ -26,7 +26,7 @@ _TEMPLATE = Path(__file__).with_name(FILE_NAME)
 
 @dataclass(frozen=True)
 class Expected:
-    """What the reference run gave, without what the emulated runs have shown to vary."""
+    """What the reference run gave, without what its experiments have shown to vary."""
 
     status: int
     lines: tuple[str | None, ...]  # of its output; none for one that varies, as with the clock or the device
@@ -55,7 +55,9 @@ def _is_near(one: str, other: str, tolerance: float) -> bool:
 
 
 def expected_of(executions: Sequence["Execution"], tolerance: float | None, ignored: Sequence[str]) -> Expected:
-    """The reference comes first."""
+    """The reference comes first, and then the experiments on it."""
+    if not all(each.has_exited for each in executions):
+        raise WorkbenchError("the baseline has passed a limit this time, so no script was made")
     tolerance = tolerance or _DEFAULT_TOLERANCE
     outputs = [
         decode(each.output.read_bytes()).replace(each.prefix, "").replace("\r", "").split("\n") for each in executions

@@ -70,6 +70,10 @@ def _is_for_the_build(path: str) -> bool:
     return is_build_file(path) or is_translator(path) or path.endswith(".cmake.in")
 
 
+def _comes_late(path: str) -> bool:
+    return _is_for_the_build(path) or is_about_building(path)
+
+
 def _commits(workspace: Workspace, base: str) -> Iterator[_Commit]:
     """Without those that take another back, and those that were taken back."""
     undone = {each.id for each in workspace.history.commits if each.is_reverted or each.reverts}
@@ -137,7 +141,12 @@ class Topics:
 
     def _own(self, commit: _Commit) -> Topic:
         message = commit.message if self._has_trailers else without_trailers(commit.message)
-        return Topic(message, [commit.id], author=(commit.name, commit.address, commit.date))
+        # One that brings the names' header is a port that was squashed, and is sorted like any other.
+        diffs = tree_diff(self._workspace.repository, f"{commit.id}^", commit.id)
+        is_port = any(
+            each.old_mode == NO_FILE and is_compat(each.path) and each.path.endswith(NAMES_HEADER) for each in diffs
+        )
+        return Topic(message, [commit.id], author=(commit.name, commit.address, commit.date), is_kept_whole=not is_port)
 
     def as_one(self) -> list[Topic]:
         own = [each for each in self._commits if not each.is_generated and each.subject != _WHOLE]
@@ -165,9 +174,9 @@ class Topics:
         telling = [each for each in by_kind.values() if all(map(is_about_building, self._paths(each)))]
         fixes = (each for each in by_kind.values() if each not in telling)
         own = [each for each in self._commits if not each.is_generated]
-        is_late = (
-            any(_is_for_the_build(path) or is_about_building(path) for path in self._paths([each])) for each in own
+        topics = list(map(self._own, own))
+        late = (
+            at for at, each in enumerate(own) if topics[at].is_kept_whole and any(map(_comes_late, self._paths([each])))
         )
-        split = next((at for at, late in enumerate(is_late) if late), len(own))
-        early, late = (list(map(self._own, part)) for part in (own[:split], own[split:]))
-        return [headers, *map(self._fix, fixes), *early, build, *map(self._fix, telling), *late]
+        split = next(late, len(own))
+        return [headers, *map(self._fix, fixes), *topics[:split], build, *map(self._fix, telling), *topics[split:]]

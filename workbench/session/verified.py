@@ -8,7 +8,6 @@ from workbench.analysis.passes import Report
 from workbench.building.run import Sources
 from workbench.model import Finding
 from workbench.rules.api.context import Invocation
-from workbench.session.gpu_check import Expected
 from workbench.storage import cache
 
 if TYPE_CHECKING:  # most sessions run nothing, and need not import it
@@ -27,7 +26,11 @@ class Verified:
     report: Report  # those, and the hazards that the runs have exercised
     invocation: Invocation
     is_of_a_preview: bool = False  # with a fix that is not accepted yet
-    expected: Expected | None = None  # where the verdict is that the port gives the same
+
+    @property
+    def has_reference(self) -> bool:
+        """Whether the port gave the same as a baseline."""
+        return self.verdict.is_same and self.verdict.models[0].is_cuda
 
     def store(self, folder: Path) -> None:
         cache.store(folder / FILE_NAME, cache.key_of(), [self])

@@ -26,7 +26,7 @@ from workbench.verify.job import Job, Limits
 from workbench.verify.kernels import all_kernels
 from workbench.verify.run import Run
 from workbench.verify.verdict import Verdict
-from workbench.verify.verification import Verification, run_attached
+from workbench.verify.verification import Verification, run_attached, vary_baseline
 
 SECONDS_TO_VERIFY = 240  # for each run
 SECONDS_TO_RUN = 900
@@ -121,18 +121,30 @@ class Verifier:
         kernels = all_kernels(verdict.kernels, tree, workspace.scope)
         exercised = (new for each in hazards if (new := as_exercised(each, verdict, tree)) is not each)
         report = Report((*findings, *exercised))
-        self.result = Verified(
-            sources, verdict, kernels, findings, report, invocation, is_of_a_preview, self._expected(verdict)
-        )
+        self.result = Verified(sources, verdict, kernels, findings, report, invocation, is_of_a_preview)
         if not is_of_a_preview:
             workspace.keep_verdict(self.result)
 
-    def _expected(self, verdict: Verdict) -> Expected | None:
-        runs = self.latest.runs if self.latest and verdict.is_same and verdict.models[0].is_cuda else []
-        executions = [each.execution for each in runs if each.execution]
-        return (
-            expected_of(executions, verdict.criteria.tolerance, verdict.criteria.ignore_lines) if executions else None
+    def expected(self) -> Expected:
+        """Runs the baseline again as it was verified, and with all that differs on another machine."""
+        workspace, verified = self._workspace, self._workspace.verified
+        if not (verified and verified.has_reference and verified.verdict.command):
+            raise WorkbenchError("the script needs the baseline's results: run `hipwb verify` until they are the same")
+        if verified.verdict.input_bytes:
+            raise WorkbenchError("the verified command had piped input, which a script lacks: give it a file instead")
+        given, criteria = verified.invocation, verified.verdict.criteria
+        workspace.configuration.settings = replace(
+            workspace.configuration.settings,
+            configure_options=given.configure_options,
+            run_command=given.run_command,
+            check_command=criteria.check_command,
+            baseline=criteria.baseline,
         )
+        if not self.is_confirmed(plan := self.plan()):
+            raise WorkbenchError("what was verified is no longer confirmed: run `hipwb verify` again")
+        job = self._job(verified.verdict.command, plan.build.folder, verified.verdict.limits.seconds, lambda: None)
+        executions = vary_baseline(job, find_baseline(workspace, ()), verified.verdict.models[1:])
+        return expected_of(executions, criteria.tolerance, criteria.ignore_lines)
 
     @property
     def is_running(self) -> bool:

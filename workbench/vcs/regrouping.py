@@ -18,8 +18,9 @@ class Topic:
 
     message: str
     commits: list[str] = field(default_factory=list)  # whose changes it takes, to the files that no topic owns
-    owns: Callable[[str], bool] = lambda _: False  # the files that it takes whole, but for what people did to them
+    owns: Callable[[str], bool] = lambda _: False  # the files that it takes whole
     author: Sequence[str] = ()  # name, address and date, where it is somebody's own
+    is_kept_whole: bool = False  # it has its commit's changes, also to the files that another topic owns
 
 
 def _entry(mode: str, blob: str) -> Entry:
@@ -54,7 +55,7 @@ def _files_of(repository: Repository, base: str, head: str, topics: Sequence[Top
     now, wanted = ({path: pair[side] for path, pair in ends.items()} for side in (0, 1))
     files: list[dict[str, Entry]] = [{} for _ in topics]
     for at, topic in reversed(list(enumerate(topics))):
-        for diff in _diffs_of(repository, topic) if topic.author else ():
+        for diff in _diffs_of(repository, topic) if topic.is_kept_whole else ():
             old, new = _ends(diff)
             if diff.path not in ends:  # a later commit has taken it back
                 now[diff.path] = wanted[diff.path] = (head_entry := _entry_at(repository, head, diff.path))
@@ -65,7 +66,7 @@ def _files_of(repository: Repository, base: str, head: str, topics: Sequence[Top
     owners = {path: at for at, topic in enumerate(topics) for path in wanted if topic.owns(path)}
     last = {}
     for at, topic in enumerate(topics):
-        for diff in () if topic.author else _diffs_of(repository, topic):
+        for diff in () if topic.is_kept_whole else _diffs_of(repository, topic):
             if diff.path in wanted and diff.path not in owners:
                 files[at][diff.path] = now[diff.path] = _applied(repository, diff.path, *_ends(diff), now[diff.path])
                 last[diff.path] = at

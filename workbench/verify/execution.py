@@ -43,6 +43,10 @@ class Execution:
     refused: Sequence[str]  # the paths outside the copy that it has tried to change
 
     @property
+    def has_exited(self) -> bool:
+        return self.ending is Ending.EXITED
+
+    @property
     def device_results(self) -> tuple[list[int], list[int]]:
         """The digests of its copies and of what its kernels printed. Host threads may make them in any order."""
         return sorted(each.digest for each in self.events.copies), sorted(self.events.printed)

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 
 from filelock import FileLock, Timeout
@@ -72,6 +73,18 @@ def run_attached(job: Job, run: Run, baseline: Baseline) -> Execution | None:
         if not all(_build([run], reference, job)):
             return None
         return run.execute(job.command or run.default_command(), Mode(), has_terminal=True)
+
+
+def vary_baseline(job: Job, baseline: Baseline, likes: Sequence[Like]) -> list[Execution]:
+    """Its results as it was verified, then at another time, in another order, and on each of those devices."""
+    run, reference = Run(job, Like(CUDA), threading.Event()), BaselineBuild(job.contents, baseline.texts, job.folder)
+    mode = Mode(start_time=int(time.time()))
+    later = replace(mode, start_time=mode.start_time + 100_003, is_clock_varied=True, is_cycle_counter_varied=True)
+    devices = (replace(mode, sized_like=each, described_like=each) for each in likes)
+    with _copies_held(job):
+        if not (job.command and all(_build([run], reference, job))):
+            raise WorkbenchError(f"the baseline does not build: {why_not_built(run)}")
+        return [run.execute(job.command, each) for each in (mode, later, replace(mode, is_reversed=True), *devices)]
 
 
 class Verification:

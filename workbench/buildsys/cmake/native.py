@@ -27,6 +27,9 @@ _FIND_CLANG = (
     "endif()",
 )
 _AS_HIP = "set_property(SOURCE ${HIP_SOURCES} PROPERTY LANGUAGE HIP)"
+_KEEP_QUOTES = (
+    """  string(REGEX REPLACE [[(-D[^ =]+="[^"]*")]] [['\\1']] flags "${flags}") # a macro keeps its quotes"""
+)
 _MAKES_TARGET = ("cuda_add_library", "cuda_add_executable")
 # What the build's files may ask of CUDA, so that they take the branches that they take with it.
 _ANSWERS = {
@@ -170,6 +173,7 @@ class NativeBuild:
                 f"macro({name} target)",
                 f"  {name.removeprefix('cuda_')}(${{target}} ${{ARGN}})",
                 '  string(JOIN " " flags ${CMAKE_CXX_FLAGS} ${CUDA_NVCC_FLAGS} -DNVCC)',
+                *[_KEEP_QUOTES] * bool(re.search(r'-D\w+="', self._code)),
                 '  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:HIP>:SHELL:${flags}>")',
                 "endmacro()",
             ]

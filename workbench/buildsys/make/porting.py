@@ -28,6 +28,7 @@ class Family:
     """The Makefiles around one. Those that another runs inherit its PATH, and with that the driver."""
 
     is_run_by_another: bool = False
+    is_below_native: bool = False  # it is run by one that has native lines, and inherits nothing
     runs: Sequence[Makefile] = ()
     shares_variables_with: Sequence[Makefile] = ()  # those that it includes, or that may include it
 
@@ -61,6 +62,8 @@ def port_makefile(makefile: Makefile, style: Style, compat_folder: str, family: 
         native = NativeMakefile(makefile, needs, VendorVariables(needs.style, [makefile.file.text]))
         return PortedFile(tuple(_line(makefile, each) for each in native.rewrites), native.update())
     family, file, rewrites = family or Family(), makefile.file, _rewrites(makefile)
+    if family.is_below_native and not any(each.names_compiler for each in rewrites):
+        return PortedFile()
     lines = tuple(_line(makefile, rewrite) for rewrite in rewrites)
     if style is Style.CONVERT and not (include_of(makefile) or _NEEDS_THE_DRIVER.search(_unguarded(makefile))):
         return PortedFile(lines, tuple(convert_in_place(makefile, rewrites)))

@@ -113,11 +113,13 @@ class MakeProject(Project):
 
     def port(self, style: Style, compat_folder: str) -> PortedFile:
         top = posixpath.dirname(compat_folder)
-        above = (each for each in self._above() if is_inside(each.file.path, top) and not anchor_of(each))
-        callers = (each for each in above if _runs(each, self.main_file))
+        callers = [each for each in self._above() if _runs(each, self.main_file)]
         is_main = posixpath.basename(self.main_file) in self.main_files
         family = Family(
-            is_main and any(callers), self._run_by_this(), self._included() if is_main else self._includers()
+            is_main and any(is_inside(each.file.path, top) and not anchor_of(each) for each in callers),
+            any(map(anchor_of, callers)),
+            self._run_by_this(),
+            self._included() if is_main else self._includers(),
         )
         return port_makefile(self._makefile, style, compat_folder, family)
 
