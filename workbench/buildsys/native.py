@@ -13,11 +13,15 @@ XCOMPILER = "XCOMPILER"
 _NAMES = (
     (r"\A(?:-Xcompiler|--compiler-options)\Z", XCOMPILER),
     (r"nvcc\b", "GPU_CC"),
-    (r"use_fast_math", "GPU_FAST_MATH"),
+    (r"\A\W*use_fast_math\W*\Z", "GPU_FAST_MATH"),
     (r"(?<!\S)-(?:I|isystem)|/include\b", "GPU_INCLUDES"),
+    (r"\A(?:-l)?cudart(?:_static)?\Z", "GPU_RUNTIME"),
+    (r"\A(?:-l)?cuda\Z", "GPU_DRIVER"),
+    (r"\A-L ?\S+\Z", "GPU_LIB_DIR"),
+    (r"\A--?(?:ptx|cubin|fatbin)\Z", "GPU_MODULE"),
     (r"(?<!\S)-[lL](?!ineinfo)|\A(?:cu|nv|nccl)\w*(?:\s|\Z)|/lib", "GPU_LIBS"),
     (r"gencode|generate-code|arch\b|gpu-architecture", "GPU_ARCH_FLAGS"),
-    (r"lineinfo|line-info", "GPU_LINE_INFO"),
+    (r"\A\W*(?:lineinfo|generate-line-info)\W*\Z", "GPU_LINE_INFO"),
     (r"", "GPU_FLAGS"),
 )
 
@@ -33,6 +37,7 @@ class Needs:
     style: Style
     compat_folder: str
     first_header: str = NAMES_HEADER  # included before each GPU source; none where the sources include all they need
+    standard: int = 17  # of C++, for GPU code
     overrides: tuple[str, ...] = ()  # flags for hipcc that must follow the project's own
     is_relocatable: bool = False
     is_linked_by_host: bool = False

@@ -73,7 +73,12 @@ def needs_seen_in(cuda: Sequence[Invocation], carried: Sequence[Invocation], giv
     has_level = any("-Xarch_device -O3" in " ".join(each.words) for each in carried)
     return replace(
         given,
-        overrides=(*["-std=c++17"] * is_old, *_FOR_OLD_CODE * has_old_code, *["-Xarch_device -O3"] * has_level),
+        standard=(standard := min((each.standard or 17 for each in for_gpu), default=17)),
+        overrides=(
+            *[f"-std=c++{standard}"] * is_old,
+            *_FOR_OLD_CODE * has_old_code,
+            *["-Xarch_device -O3"] * has_level,
+        ),
         is_relocatable=any(each.is_relocatable for each in for_gpu),
         is_linked_by_host=any(not command.is_hipcc or "-shared" in command.words for command, _ in links) or not links,
         cuda_folders=host_folders | folders_of([*linking, *(each for each in cuda if each.is_nvcc)]),

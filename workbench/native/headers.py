@@ -36,10 +36,11 @@ class Headers:
 
 
 class Narrower:
-    def __init__(self, context: Context, folder: str, public: Collection[str]) -> None:
-        """`public` are the headers that a library's users include."""
+    def __init__(self, context: Context, folder: str, public: Collection[str], left_out: Collection[str]) -> None:
+        """`public` are the headers that a library's users include. No AMD build reads the `left_out` folders."""
         self._context, self._folder = context, folder
-        self._sources = sources_served_by(folder, context)
+        served = sources_served_by(folder, context)
+        self._sources = [each for each in served if not any(is_inside(each.path, other) for other in left_out)]
         own = context.tree.under(folder, SOURCE_SUFFIXES)
         self._own = {each.path[len(folder) + 1 :]: each for each in context.sources(own)}
         self._public = [each for each in self._sources if each.path in public and self._needs_the_port(each)]

@@ -9,16 +9,27 @@ from pathlib import Path
 from workbench.buildsys.cmake.editing import call
 from workbench.buildsys.cmake.project import CMakeProject
 from workbench.buildsys.cmake.splitting import ROCM_TARGETS
+from workbench.buildsys.project import Project
 from workbench.rules.api.context import Context
 from workbench.sandbox.copy import remove
 from workbench.sandbox.sandbox import Sandbox
 from workbench.text.file import decode, encode
-from workbench.text.paths import BUILD_FOLDER, GPU_SUFFIXES, HEADER_SUFFIXES, is_compat, is_inside
+from workbench.text.paths import (
+    BUILD_FOLDER,
+    GPU_SUFFIXES,
+    HEADER_SUFFIXES,
+    SOURCE_SUFFIXES,
+    UNIT_SUFFIXES,
+    folders_above,
+    is_compat,
+    is_inside,
+)
 from workbench.toolchain.hipcc import Toolchain
 from workbench.triage.logs.lines import log_lines
 from workbench.triage.logs.reading import first_error
 
 _CONFIG = re.compile(r"(.+?)(?:Config|-config)\.cmake")
+_FOR_THE_GPU = re.compile("__(?:device|global)__")
 _KERNEL = """
 __global__ void users_kernel(int *cell) { *cell = threadIdx.x; }
 int main() { users_kernel<<<1, 1>>>(nullptr); }
@@ -44,6 +55,16 @@ class Library:
             if is_inside(path, folder) and f"/{destination}".endswith(f"/{below}"):
                 return destination.removesuffix(below).rstrip("/") or "."
         return None
+
+
+def header_only(project: Project) -> list[str]:
+    """For a build that declares no library: the headers in folders of their own, if they have most of the GPU code."""
+    tree = project.tree
+    paths = [path for path in tree.under(project.folder, SOURCE_SUFFIXES) if not is_compat(path)]
+    with_units = {folder for path in paths if path.endswith(UNIT_SUFFIXES) for folder in folders_above(path)}
+    weights = {path: len(_FOR_THE_GPU.findall(tree.text_of(path) or "")) for path in paths}
+    headers = [path for path in paths if posixpath.dirname(path) not in with_units]
+    return headers if 2 * sum(weights[path] for path in headers) > sum(weights.values()) else []
 
 
 class Consumer:

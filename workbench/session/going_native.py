@@ -17,7 +17,7 @@ from workbench.errors import WorkbenchError
 from workbench.model import Style
 from workbench.native import build_lines
 from workbench.native.headers import Headers, Narrower
-from workbench.native.library import Consumer, Library, package_texts
+from workbench.native.library import Consumer, Library, header_only, package_texts
 from workbench.rules.api.context import Context
 from workbench.rules.build_files.build_difference import difference_text
 from workbench.session.committer import Committer
@@ -25,10 +25,11 @@ from workbench.session.messages import native_message
 from workbench.session.tidying import has_format, tidied
 from workbench.session.workspace import Workspace
 from workbench.text.changes import Change
-from workbench.text.paths import is_translator, join
+from workbench.text.paths import is_inside, is_translator, join
 from workbench.toolchain.code_objects import DeviceCode
 from workbench.toolkit.supplies import NAMES_HEADER
 from workbench.triage.logs.reading import first_error
+from workbench.vcs.baseline import changes_without_port
 
 MAX_BUILDS = 4  # build files that carry a translator; each is built twice
 
@@ -104,8 +105,13 @@ class GoingNative:
         references[:0] = filter(None, (self._other_reference(each, plan) for each in others))
         folder = self._context.compat.folder(project.main_file)
         public = [path for each in references if each.library for path in each.library.public]
+        left_out = [each.folder for each, _ in self._left_out if not is_inside(project.folder, each.folder)]
         self._say("Trying native build lines in place of the translator.")
-        trial = self._trial(references, Narrower(self._context, folder, public).headers(), NAMES_HEADER)
+        trial = self._trial(
+            references,
+            Narrower(self._context, folder, public or header_only(project), left_out).headers(),
+            NAMES_HEADER,
+        )
         self._check_commands(references, trial)
         try:
             self._check_builds(references, trial, plan)
@@ -178,7 +184,7 @@ class GoingNative:
                 texts |= {path: None, headers.folder + path[len(old_folder) :]: tree.text_of(path)}
         first = first_header if join(old_folder, "cuda_runtime.h") in tree.paths else ""
         for project, _ in self._left_out:
-            texts |= build_lines.unported_texts(project)
+            texts |= self._unported(project)
         for each in references:
             needs = build_lines.needs_seen_in(
                 each.cuda.commands, each.carried.commands, Needs(context.style, headers.folder, first), context
@@ -200,6 +206,16 @@ class GoingNative:
         names = [posixpath.basename(path) for path in headers.numbered]
         has_numbers = any(each.device_code.names_file(name) for each in references for name in names)
         return _Trial(texts, headers.numbered if has_numbers else {})
+
+    def _unported(self, project: Project) -> dict[str, str]:
+        """Only history knows whether an empty line beside the port's block was there before."""
+        texts = build_lines.unported_texts(project)
+        earlier = changes_without_port(self._workspace.repository, self._workspace.history)
+        return texts | {
+            each.path: each.after
+            for each in earlier
+            if each.after and each.after.split() == texts.get(each.path, "").split()
+        }
 
     def _check_commands(self, references: Sequence[_Reference], trial: _Trial) -> None:
         workspace, root = self._workspace, str(self._context.tree.root)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from workbench.buildsys.cmake import module
+from workbench.buildsys.cmake.editing import call
 from workbench.buildsys.cmake.layout import LISTS, CMakeBuild, asking_for_cuda
 from workbench.buildsys.cmake.splitting import Splitter, branches, is_shared, settings
 from workbench.buildsys.cmake.switches import SWITCH
@@ -30,6 +31,7 @@ _AS_HIP = "set_property(SOURCE ${HIP_SOURCES} PROPERTY LANGUAGE HIP)"
 _KEEP_QUOTES = (
     """  string(REGEX REPLACE [[(-D[^ =]+="[^"]*")]] [['\\1']] flags "${flags}") # a macro keeps its quotes"""
 )
+_OPTIMISED = "-Xarch_device -O3"  # nvcc optimises kernels in every build type
 _MAKES_TARGET = ("cuda_add_library", "cuda_add_executable")
 # What the build's files may ask of CUDA, so that they take the branches that they take with it.
 _ANSWERS = {
@@ -154,7 +156,7 @@ class NativeBuild:
                 )
                 yield file.insert_lines(_whole_lines(cmake, first)[0], f"{_AS_HIP}\n")
 
-    def _stand_ins(self) -> list[str]:
+    def _counterparts(self) -> list[str]:
         """For the targets, variables and commands of CUDA's packages that the files use."""
         splitter, lines = self._splitter, []
         for name in dict.fromkeys(re.findall(r"CUDA::(\w+)", self._code)):
@@ -183,34 +185,30 @@ class NativeBuild:
 
     def _settings(self, project: Command) -> list[str]:
         """What needs the language and the packages, and so follows project()."""
-        needs, stand_ins = self._needs, self._stand_ins()
+        needs, counterparts = self._needs, self._counterparts()
         compat = posixpath.relpath(needs.compat_folder, self._build.folder or ".")
         has_cxx = "CXX" in project.words or not {"C", "CUDA", "NONE", "Fortran"} & set(project.words[1:])
         missing = ["CXX"] * (not has_cxx) + ["HIP"] * ("CUDA" not in project.words[1:])
-        # nvcc optimises kernels in every build type.
-        flags = [*(each for each in needs.overrides if each.startswith("-std")), "-Xarch_device -O3"]
-        flags += [f'-include \\"${{CMAKE_CURRENT_SOURCE_DIR}}/{compat}/{needs.first_header}\\"'] * bool(
-            needs.first_header
-        ) + [SEPARATE_COMPILATION] * needs.is_relocatable
-        for_link = [SEPARATE_COMPILATION, "--hip-link", "-O3"] * needs.is_relocatable + [
-            "-fopenmp",
-            "-lomp",
-        ] * needs.has_gpu_openmp
+        flags = [*(each for each in needs.overrides if each != _OPTIMISED), _OPTIMISED]
+        if needs.first_header:
+            flags.append(f'-include \\"${{CMAKE_CURRENT_SOURCE_DIR}}/{compat}/{needs.first_header}\\"')
+        for_link = ["-fopenmp", "-lomp"] * needs.has_gpu_openmp
+        if needs.is_relocatable:
+            flags.append(SEPARATE_COMPILATION)
+            for_link += [SEPARATE_COMPILATION, "--hip-link", "-O3"]
         runtime = "$<BUILD_INTERFACE:hip::host>" if re.search(r"\bEXPORT\b", self._code) else "hip::host"
         return [
             *(f"enable_language({each})" for each in missing),
             "list(APPEND CMAKE_PREFIX_PATH ${CMAKE_HIP_COMPILER_ROCM_ROOT})",
             *(f"find_package({each} REQUIRED)" for each in {"hip": None} | self._splitter.packages),
             f"link_libraries({runtime}{' gomp' * (needs.has_openmp and not needs.has_gpu_openmp)})",
-            f'include_directories(BEFORE "{compat}")' if " " in compat else f"include_directories(BEFORE {compat})",
-            "set(CMAKE_HIP_STANDARD 17)"
-            if "cuda_std_2" not in self._code and not re.search(r"(?:CUDA|CXX)_STANDARD 2", self._build.top.file.text)
-            else "set(CMAKE_HIP_STANDARD 20)",
+            call("include_directories", ["BEFORE", compat]),
+            f"set(CMAKE_HIP_STANDARD {needs.standard})",
             f'string(APPEND CMAKE_HIP_COMPILE_OBJECT " {" ".join(flags)}") # as nvcc does unasked',
             *[f'add_link_options("$<$<LINK_LANGUAGE:HIP>:{";".join(for_link)}>")'] * bool(for_link),
             "file(GLOB_RECURSE HIP_SOURCES *.cu)",
             _AS_HIP,
-            *stand_ins,
+            *counterparts,
         ]
 
     def _vendor_settings(self, edits: Sequence[Edit]) -> tuple[list[str], list[str]]:
@@ -245,15 +243,15 @@ class NativeBuild:
     def update(self) -> tuple[Edit, ...]:
         """For what has come since the build got its blocks."""
         top, edits = self._build.top, self._in_place()
-        file, last, stand_ins = top.file, last_setting(top), self._stand_ins()
+        file, last, counterparts = top.file, last_setting(top), self._counterparts()
         first = next((each for each in top.named("set") if each.words[:1] == ["ENV{HIP_PLATFORM}"]), None)
         if not (first and last):
             return ()
         for_amd, for_nvidia = self._vendor_settings(edits)
         searches = [f"find_package({each} REQUIRED)" for each in self._splitter.packages]
-        if "endmacro()" in stand_ins and all(each in file.text for each in stand_ins if each.startswith("macro")):
-            stand_ins = stand_ins[: next(at for at, each in enumerate(stand_ins) if each.startswith("macro"))]
-        new = [each for each in (*searches, *stand_ins) if each not in file.text or each.startswith((" ", "end"))]
+        if "endmacro()" in counterparts and all(each in file.text for each in counterparts if each.startswith("macro")):
+            counterparts = counterparts[: next(at for at, each in enumerate(counterparts) if each.startswith("macro"))]
+        new = [each for each in (*searches, *counterparts) if each not in file.text or each.startswith((" ", "end"))]
         for command, lines in ((first, for_amd), (last, new)):
             indented = (file.indent_at(command.start) + each for each in lines)
             edits += [file.insert_lines(_whole_lines(top, command)[1], _text(indented))] * bool(lines)

@@ -83,7 +83,6 @@ class NativeMakefile:
         self._anchor = anchor_of(makefile)
         self._overrides: dict[str, str] = {}
         self._elsewhere = _for_other_systems(makefile)
-        self._has_host_includes = False
         is_set = re.compile(r"(?m)^override (\S+) =").findall(makefile.file.text if self._anchor else "")
         self._overridden = set(is_set)
         self.rewrites = [
@@ -113,7 +112,6 @@ class NativeMakefile:
         if amd == COMPILER:
             return "$(HIP_CC)"
         if amd == HOST_INCLUDES:
-            self._has_host_includes = True
             return f"-I$(HIP_COMPAT) {HOST_INCLUDES}"
         if amd.startswith("-l") and amd[2:] in needs.absent_libraries:
             return ""
@@ -130,9 +128,9 @@ class NativeMakefile:
         is_open = False
         for start, end, amd in rewrite.replacements:
             first, _, rest = text[start:end].partition(" ")
-            if amd == text[start:end] and not _MODULES.fullmatch(amd):
-                continue  # a step that hipcc lacks, which the comparison finds if the build takes it
-            if amd == _ROCM_LIBRARIES and (root := self._toolkit_root(text[start:end])):
+            if amd in (text[start:end], text[start + 1 : end]) and amd and not _MODULES.fullmatch(amd):
+                continue  # clang takes --std too; or a step that hipcc lacks, which the comparison finds
+            if amd in (_ROCM_LIBRARIES, "") and (root := self._toolkit_root(text[start:end])):
                 self._overrides[root] = "$(ROCM_PATH)"
             elif first in ("-Xcompiler", "--compiler-options") and rest.strip() == amd:
                 splits.append((start, start + len(first), ""))
@@ -146,7 +144,7 @@ class NativeMakefile:
 
     def _toolkit_root(self, flag: str) -> str:
         """The variable that names the toolkit's folder in it."""
-        root = re.fullmatch(rf"""-L"?{REFERENCE.pattern}/lib[\w/]*"?""", flag)
+        root = re.fullmatch(rf"""(?:-L|-Wl,-rpath[=,])"?{REFERENCE.pattern}/lib[\w/]*"?""", flag)
         return root[1] if root and self._needs.style is Style.DUAL else ""
 
     def _whole_variables(self) -> dict[str, str]:
@@ -176,6 +174,9 @@ class NativeMakefile:
     def _additions(self) -> Iterator[Edit]:
         """To the commands, of what no flag of theirs stands for."""
         file, needs = self._makefile.file, self._needs
+        # One under a conditional may be there only where CUDA is installed.
+        always = (amd for each in self.rewrites if not each.statement.conditionals for _, _, amd in each.replacements)
+        lacks_includes = self._is_in(needs.host_folders) and HOST_INCLUDES not in always
         for statement in (each for each in self._makefile.statements if each.kind is Kind.RECIPE and each.words):
             commands = self._translator.commands_in(statement)
             for last in (command[-1] for command in commands if needs.overrides):
@@ -184,7 +185,7 @@ class NativeMakefile:
             program = statement.words[0]
             programs = [program.text, *self._makefile.expand(program.text).split()[:1]]
             is_host = not commands and any(map(_HOST_COMPILER.fullmatch, programs))
-            if is_host and self._is_in(needs.host_folders) and not self._has_host_includes:
+            if is_host and lacks_includes:
                 yield file.edit(program.end, program.end, " $(HIP_INCLUDES)")
 
     def _opening(self, kept: Sequence[str], values: str) -> list[str]:

@@ -24,7 +24,8 @@ class CMakeCuda(BuildFileRule):
         "CMake builds HIP as a language of its own. Under it, CUDA's flags and properties are silently ignored, and "
         ".cu files are left out. A module in hip_compat/ enables HIP where the project asks for CUDA, and translates "
         "flags, properties and libraries while CMake configures, so that no list is kept twice.\n\n"
-        "A dual port includes it under USE_HIP, at the top of the top CMakeLists.txt, and changes no other line."
+        "A dual port includes it under USE_HIP, at the top of the top CMakeLists.txt, and changes no other line. "
+        "Once that builds, `hipwb port` or the key P puts a few plain lines in its place."
     )
     examples = (
         Example(

@@ -26,7 +26,7 @@ class MakefileNvcc(BuildFileRule):
         "hipcc is clang, and refuses nvcc's own flags: targets are named by --offload-arch, host flags need no "
         "-Xcompiler, and the tuning flags of NVIDIA's tools do not apply.\n\nWith USE_HIP=1, a small driver "
         "in hip_compat/ takes the place of the compilers and translates each command as it runs, so there is one list "
-        "of flags for both builds."
+        "of flags for both builds. Once that builds, `hipwb port` or the key P puts a few plain variables in its place."
     )
     examples = (
         Example(
@@ -59,7 +59,7 @@ class MakefileNvcc(BuildFileRule):
                     \t@nvcc -gencode arch=compute_80,code=sm_80 -dc -o $@ $< # <- here
                 """,
             },
-            becomes="ifeq ($(USE_HIP),1)\nHIP_ARCH ?= gfx90a\ninclude",
+            becomes="ifeq ($(USE_HIP),1)\ninclude",
             converted="\t@$(HIPCC) $(HIPCC_FLAGS) -c -o $@ $<\n",
         ),
         Failure(

@@ -1,7 +1,7 @@
 # Builds this project for AMD GPUs. Its commands stay as they are: the programs in bin/ take the place of the
 # compilers, and translate each command for ROCm.
 #
-#   HIP_ARCH           the targets, such as gfx90a
+#   HIP_ARCH           the targets, such as gfx90a; by default this machine's GPUs
 #   HIPCC, ROCM_PATH   where hipcc is not on the PATH
 #   HIPCC_FLAGS        more flags for hipcc
 #   HIP_DROPPED_FLAGS  flags that hipcc must not get
