@@ -32,7 +32,7 @@ def test_scan_prints_the_documented_json_and_changes_nothing(make_repo):
     assert first["fix"]["safety"] == "safe"
     assert "+  fill<<<1, 32>>>(cells);" in first["fix"]["diff"]
     results = json.loads(repo.hipwb("scan", "--quick", "--format", "sarif").stdout)["runs"][0]["results"]
-    assert results[0]["locations"][0]["physicalLocation"]["region"] == {"startLine": 8}
+    assert results[0]["locations"][0]["physicalLocation"]["region"]["startLine"] == 8
     assert repo.state() == before
 
 

@@ -23,7 +23,9 @@ def _switches_in(text: str) -> list[str]:
 class BuildFiles:
     """Remembers its answers, so make a new one when a build file has changed."""
 
-    def __init__(self, tree: Tree, scope: str) -> None:
+    def __init__(self, tree: Tree, scope: str, kind: str | None = None) -> None:
+        """`kind` is the one that the user has chosen, for a folder with several."""
+        self._kind = kind
         self._tree = tree
         self._scope = scope
         self._once = Memo()
@@ -37,9 +39,10 @@ class BuildFiles:
 
         return self._once(("folder", path.rpartition("/")[0]), find)
 
-    def is_chosen(self, path: str) -> bool:
-        """Whether that file builds its folder, and no other project holds that."""
-        return path in self._once("chosen", lambda: {each.main_file for each in projects_in(self._tree, self._scope)})
+    @cached_property
+    def chosen(self) -> set[str]:
+        """The files that build the outermost projects, one for each."""
+        return {each.main_file for each in projects_in(self._tree, self._scope, self._kind)}
 
     def names_compat_in(self, folder: str) -> bool:
         """Whether the opened project's own build takes its hip_compat/ from that subfolder."""

@@ -138,6 +138,7 @@ class Workspace:
             policy,
             is_torch,
             self._verified_with(),
+            settings.build_system,
         )
         self._read_comparison()
         self._built = None

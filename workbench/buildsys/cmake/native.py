@@ -112,17 +112,26 @@ class NativeBuild:
         commands = (each for _, each in self._commands if each.name != "message")
         return "\n".join(" ".join(each.words[each.name == "set" :]) for each in commands)
 
-    def _only_for(self, condition: str, cmake: CMakeFile, command: Command) -> Iterator[Edit]:
-        file, (start, end) = cmake.file, _whole_lines(cmake, command)
-        indent = file.indent_at(command.start)
-        yield file.edit(start, start, f"{indent}if({condition})\n  ")
-        yield file.insert_lines(end, f"{indent}endif()\n")
+    def _only_for_nvidia(self, cmake: CMakeFile, commands: Sequence[Command]) -> Iterator[Edit]:
+        """Commands on neighbouring lines share one condition."""
+        file, spans = cmake.file, [_whole_lines(cmake, each) for each in commands]
+        starts, ends = {start for start, _ in spans}, {end for _, end in spans}
+        for command, (start, end) in zip(commands, spans, strict=True):
+            indent = file.indent_at(command.start)
+            if self._is_dual:
+                # It takes the command's first letter in, so that other lines inserted here come before it.
+                opening = f"{indent}if(NOT {SWITCH})\n" * (start not in ends)
+                yield file.edit(start, command.start + 1, f"{opening}  {file.text[start : command.start + 1]}")
+                yield from [file.insert_lines(end, f"{indent}endif()\n")] * (end not in starts)
+            else:
+                yield file.edit(start, end, "")
 
     def _languages(self) -> Iterator[Edit]:
         language = "${GPU_LANGUAGE}" if self._is_dual else "HIP"
         defined = {
             each.words[0].lower() for _, each in self._commands if each.name in ("macro", "function") and each.words
         }
+        nvidias: dict[CMakeFile, list[Command]] = {}
         for cmake, command in self._commands:
             names_it = command.name in ("project", "enable_language", "check_language") or "propert" in command.name
             for word in command.arguments[command.name == "project" :]:
@@ -137,10 +146,9 @@ class NativeBuild:
                 *defined,
             )
             if is_search or is_find_cudas or "".join(command.words[:1]).startswith("FindCUDA/"):
-                if self._is_dual:
-                    yield from self._only_for(f"NOT {SWITCH}", cmake, command)
-                else:
-                    yield cmake.file.edit(*_whole_lines(cmake, command), "")
+                nvidias.setdefault(cmake, []).append(command)
+        for cmake, commands in nvidias.items():
+            yield from self._only_for_nvidia(cmake, commands)
 
     def _folders(self) -> Iterator[Edit]:
         """A source's language holds only in the folder that sets it."""
@@ -218,7 +226,7 @@ class NativeBuild:
         return settings([*unset, *self._splitter.definitions])
 
     def _in_place(self) -> list[Edit]:
-        return [*self._languages(), *self._splitter.edits(), *self._folders()]
+        return [*self._folders(), *self._languages(), *self._splitter.edits()]
 
     def ported(self) -> list[Edit]:
         """For a build that includes the module."""

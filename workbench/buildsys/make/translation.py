@@ -11,7 +11,8 @@ from workbench.catalog.libraries import link_name
 from workbench.text.file import Word
 
 ASK_THE_GPU = (
-    "$(or $(filter-out gfx000,$(sort $(shell rocm_agent_enumerator))),$(error No AMD GPU is here: set HIP_ARCH))"
+    "$(or $(filter-out gfx000,$(sort $(shell rocm_agent_enumerator 2>/dev/null))),"
+    "$(error No AMD GPU is here: set HIP_ARCH))"
 )
 COMPILER = "$(HIPCC) $(HIPCC_FLAGS)"
 HOST_INCLUDES = "-I$(ROCM_PATH)/include -D__HIP_PLATFORM_AMD__"  # what another compiler than hipcc needs

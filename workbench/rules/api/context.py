@@ -49,12 +49,13 @@ class Setup:
     policy: Policy
     is_torch: bool = False  # torch renames what it compiles, so the port does not
     verified_with: Invocation = field(default_factory=Invocation)  # of the last verdict, if that was "same"
+    build_system: str | None = None
 
     @property
     def options(self) -> tuple[object, ...]:
         """What the user and the machine have chosen, for the keys of caches."""
         toolchain = self.toolchain and self.toolchain.fingerprint
-        return self.scope, self.style, self.targets, toolchain, self.policy, self.is_torch
+        return self.scope, self.style, self.targets, toolchain, self.policy, self.is_torch, self.build_system
 
 
 class Context:
@@ -72,7 +73,7 @@ class Context:
         self.targets = setup.targets or (DEFAULT_TARGET,)
         self.flags = FlagFinder(tree, setup.database)
         self.graph = IncludeGraph(tree, setup.scope, self.flags.include_folders)
-        self.build_files = BuildFiles(tree, setup.scope)
+        self.build_files = BuildFiles(tree, setup.scope, setup.build_system)
         self.installed = Installed(setup.toolchain, (hip for _, hip in setup.policy.names))
         self.once = Memo()  # for one job
         self.shared = Memo()  # for all jobs: only what follows from the setup and the build files

@@ -28,7 +28,5 @@ class OfferRule(Rule):
 
     def in_build_file(self, file: SourceFile, context: Context) -> Iterator[Finding]:
         """Only for the project that was opened, and once its build is ported."""
-        if COMPAT_FOLDER in file.text:
-            project = context.build_files.project_of(file.path)
-            if (project.main_file, project.folder) == (file.path, context.scope):
-                yield from filter(None, [self.offer(project, context)])
+        if COMPAT_FOLDER in file.text and context.build_files.chosen == {file.path}:
+            yield from filter(None, [self.offer(context.build_files.project_of(file.path), context)])

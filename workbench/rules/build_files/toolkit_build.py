@@ -32,5 +32,5 @@ class ToolkitBuild(BuildFileRule):
     )
 
     def in_build_file(self, file: SourceFile, context: Context) -> Iterator[Finding]:
-        if context.build_files.is_chosen(file.path):
+        if file.path in context.build_files.chosen:
             yield from super().in_build_file(file, context)

@@ -31,6 +31,17 @@ class PragmaInMacro(Rule):
             """,
             becomes='#define UNROLL _Pragma("unroll")',
         ),
+        Example(
+            "A parameter called pragma, turned into a string",
+            """
+            #include <cuda_runtime.h>
+            #define PRAGMA(pragma) _Pragma(#pragma)
+            __global__ void clear(int *cells) {
+              PRAGMA(unroll)
+              for (int at = 0; at < 4; at++) cells[at] = 0;
+            }
+            """,
+        ),
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:

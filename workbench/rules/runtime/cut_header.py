@@ -34,6 +34,13 @@ class CutHeader(Rule):
             becomes="HIP_COMPAT_MIN_MAX(ll, long long)\n",
             only_hip=True,
         ),
+        Example(
+            "Only what the header has",
+            '#include <hip/hip_runtime.h>\n#include "hip_compat/integers.h"\n'
+            "__global__ void least(unsigned *cells) { *cells = umin(cells[1], 3u); }\n",
+            files={"hip_compat/integers.h": _INTEGERS},
+            only_hip=True,
+        ),
     )
 
     def in_project(self, folder: str, context: Context) -> Iterator[Finding]:
