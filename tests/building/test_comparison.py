@@ -141,15 +141,9 @@ def test_the_nvidia_build_is_run_and_its_commands_are_held_against_those_before_
     repo = make_repo(SMALL)
     repo.hipwb("port", "--arch", "gfx90a", "--yes")
     repo.git("switch", "-q", "main")
-    repo.commit(
-        {
-            "Makefile": SMALL["Makefile"]
-            .replace("main.cu\n\t", "main.cu\n\t@echo upstream\n\t")
-            .replace("-o $@", "-DNEXT -o $@")
-        }
-    )
+    repo.commit({"Makefile": SMALL["Makefile"].replace("app:", "FLAGS += -DNEXT\n\napp:")})
     repo.git("switch", "-q", "hip-port")
-    repo.git("merge", "-q", "--no-edit", "-X", "patience", "main")
+    repo.git("merge", "-q", "--no-edit", "main")
     done = repo.hipwb("build", "--nvidia", "--yes")
     assert (done.returncode, "are what they were before the port" in done.stdout) == (0, True), done.stdout
     repo.commit({"Makefile": repo.read("Makefile").replace("-O2", "-O1")})

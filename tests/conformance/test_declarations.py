@@ -82,7 +82,7 @@ def test_the_make_driver_translates_or_refuses_each_option(spellings, tmp_path):
     commands = []
     for words in spellings:
         command = ["bash", "hip_compat/translate", "nvcc", "-c", *words, "k.cu"]
-        variables = {**os.environ, "HIPCC": "./hipcc"}
+        variables = {**os.environ, "HIPCC": "./hipcc", "HIP_ARCH": "gfx90a"}
         done = subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, text=True)
         given = [shlex.split(line)[1:] for line in done.stdout.splitlines() if line.startswith("hipcc ")]
         commands += ([word for word in each if word not in ("k.cu", "--genco")] for each in given if "k.cu" in each)

@@ -49,9 +49,7 @@ def test_port_builds_from_a_clean_clone_and_is_done_the_second_time(style, demo)
     assert demo.findings(*PORT) == []
     assert demo.git("rev-parse", "HEAD") == tip
     assert demo.clone("clean").make("USE_HIP=1", "HIP_ARCH=gfx908").targets_in("heat-plate") == {"gfx908"}
-    assert (
-        ("cudaMalloc(" in demo.read("src/main.cu")) == (demo.root / "hip_compat/hip.mk").exists() == (style == "dual")
-    )
+    assert ("cudaMalloc(" in demo.read("src/main.cu")) == ("USE_HIP" in demo.read("Makefile")) == (style == "dual")
 
 
 def test_accept_reject_note_undo_report_and_explain(make_repo):

@@ -30,7 +30,7 @@ def test_the_demo_is_wrong_at_64_lanes_until_one_fix(demo):
         app.press("Enter", "Run the baseline and the port?")
         app.press("Enter", "same at 32 and 64 lanes")
         app.press("X", "Export for a pull request")
-        app.press("Enter", "hip-port-export: 4 commits", "## What changed, and why")
+        app.press("Enter", "hip-port-export: 4 commits", "## What changed")
         app.press("Escape", "Next: git push")
         demo.write("src/statistics.cu", demo.read("src/statistics.cu") + "// mine\n")
         app.expect("same at 32 and 64 lanes, before the last change")

@@ -67,7 +67,7 @@ class MakefileNvcc(BuildFileRule):
             _WHOLE,
             files={"Makefile": "ARCH = sm_30\n\nshift:\n\tnvcc -arch=$(ARCH) -o $@ main.cu # <- here\n"},
             log="nvcc fatal   : Unsupported gpu architecture 'sm_30'\n",
-            becomes="hip.mk\nendif\n\nARCH = sm_30\n",
+            becomes="ifeq ($(USE_HIP),1)\n",
         ),
         Example(
             "A Makefile that has an AMD build already",
