@@ -144,7 +144,9 @@ class Trial:
                 f"hipify-perl -inplace -quiet-warnings {shlex.join(sources)}", tree.root, SECONDS
             )
             for file in filter(None, map(tree.get, filter(MakeProject.is_build_file, tree.paths))):
-                edits = convert_in_place(makefile := Makefile(file), Translator(makefile).rewrites())
+                edits = convert_in_place(
+                    makefile := Makefile(file), Translator(makefile).rewrites(), has_shuffles=False
+                )
                 (tree.root / file.path).write_bytes(encode(apply_edits(file.text, edits)))
             return self._build_for_amd(tree)
 

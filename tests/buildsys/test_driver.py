@@ -188,6 +188,29 @@ def test_a_device_link_a_c_file_and_a_host_link_build_for_real(style, make_repo,
     assert list(port.compare_builds(plan).differences) == []
 
 
+@pytest.mark.parametrize("link", ["g++ start.o -L. -lpart", "g++ start.cpp -L. -lpart", "g++ -L. -lstart -lpart"])
+@pytest.mark.long
+def test_relocatable_kernels_in_a_static_library_reach_the_program(link, make_repo, scanned):
+    steps = (
+        "nvcc -dc use.cu part.cu && nvcc -dlink use.o part.o -o link.o && ar rc libpart.a use.o part.o link.o",
+        "g++ -c start.cpp && ar rc libstart.a start.o",
+        f"{link} -lcudart -o app",
+    )
+    repo = make_repo(
+        {
+            "Makefile": "all:\n" + "".join(f"\t{step}\n" for step in steps),
+            "use.cu": "__device__ int part();\n__global__ void use(int *cell) { *cell = part(); }\n"
+            "void go() { use<<<1, 1>>>(nullptr); }\n",
+            "part.cu": "__device__ int part() { return 7; }\n",
+            "start.cpp": "void go();\nint main() { go(); }\n",
+        }
+    )
+    scanned(repo).unattended(review=False, say=print).accept_scanned()
+    clone = repo.clone("clone").root
+    subprocess.run(["make", "USE_HIP=1", "HIP_ARCH=gfx90a"], cwd=clone, check=True)
+    assert b"_Z3usePi.kd" in Path(clone, "app").read_bytes()
+
+
 def test_a_refused_flag_is_dropped_for_hipcc_alone(make_repo, scanned):
     repo = make_repo({"Makefile": "all:\n\tnvcc -Xcompiler -Wall,-fconserve-stack -c main.cu\n", "main.cu": PROGRAM})
     port = scanned(repo)

@@ -20,8 +20,9 @@ SETTING = re.compile(r"-D\w+(=\w+)?|-f(gpu-rdc|PIC|PIE)|--(rocm|hip-device-lib)-
 OTHER = re.compile(
     r"-[cgw]|-MD|-x ?hip|-std=.+|--offload-arch=\w+|--hip-link|-ferror-limit=\d+|-W(?!p,|system).+"
     r"|-[IlL].+|-(o|MT|MF|isystem|mllvm) .+|.+\.o|-Xarch_device -O3|-Qunused-arguments|-include .+/cuda_runtime\.h"
+    r"|-Xclang -no-enable-noundef-analysis"
 )
-WITH_VALUE = {"-o", "-x", "-MT", "-MF", "-isystem", "-mllvm", "-Xarch_device", "-include"}
+WITH_VALUE = {"-o", "-x", "-MT", "-MF", "-isystem", "-mllvm", "-Xarch_device", "-Xclang", "-include"}
 NEXT_INCLUDE = re.compile(r'(?:\s|//[^\n\\]*\n|#pragma once\n)*(?:#include ([<"])([^>"]+)[>"]|\Z)')
 STANDARD_HEADER = re.compile(r"[a-z_]+")
 

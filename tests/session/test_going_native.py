@@ -252,3 +252,36 @@ def test_a_converted_cmake_project_needs_no_module(make_repo):
     assert_native(repo, port(repo, "--style=convert"))
     assert "USE_HIP" not in repo.read("CMakeLists.txt")
     assert built_clone(repo)[0].targets_in("app") == {"gfx1030"}
+
+
+TICKETS = """\
+#include <cstdio>
+#include <cuda_runtime.h>
+
+__device__ int from_leader(int value) { return __shfl_sync(0xffffffff, value, 0); }
+
+__global__ void draw(int *next) {
+  int first;
+  if (threadIdx.x % 32 == 0) first = atomicAdd(next, 32);
+  next[1 + threadIdx.x] = from_leader(first);
+}
+
+int main() {
+  int *next;
+  cudaMallocManaged(&next, 65 * sizeof(int));
+  *next = 0;
+  draw<<<1, 64>>>(next);
+  cudaDeviceSynchronize();
+  printf("drawn %d\\n", *next);
+}
+"""
+
+
+@pytest.mark.parametrize(("kind", "style"), [("make", "dual"), ("cmake", "dual"), ("make", "convert")])
+def test_a_value_that_only_the_leader_sets_is_set_by_no_other_lane(kind, style, make_repo):
+    repo = make_repo({**ONE_FILE[kind], "main.cu": TICKETS})
+    port(repo, f"--style={style}")
+    app = "./app" if kind == "make" else "build-hip/app"
+    for like in ("gfx90a", "cuda"):
+        done = repo.hipwb("run", "--yes", "--like", like, "--", app)
+        assert "drawn 64\n" in done.stdout, done.stdout + done.stderr

@@ -40,6 +40,7 @@ class Needs:
     standard: int = 17  # of C++, for GPU code
     overrides: tuple[str, ...] = ()  # flags for hipcc that must follow the project's own
     is_relocatable: bool = False
+    has_shuffles: bool = False
     is_linked_by_host: bool = False
     cuda_folders: frozenset[str] = frozenset()  # those in which a command uses CUDA
     host_folders: frozenset[str] = frozenset()  # those in which a host compiler is run on code with CUDA's headers

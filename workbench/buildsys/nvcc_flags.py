@@ -7,6 +7,8 @@ from functools import partial
 
 from workbench.toolkit.options import ALL_DROPPED, DROPPED, FOR_KERNELS, REFUSED, RENAMED, names_in
 
+# Lanes may give a shuffle a value that they never set. clang would take the branch that sets it in every lane.
+UNSET_VALUES = "-Xclang -no-enable-noundef-analysis"
 SEPARATE_COMPILATION = "-fgpu-rdc"
 KERNEL_OPTIONS = {option.partition("=")[0] for option in FOR_KERNELS}
 _FOR_HOST_ALONE = re.compile(r"(?<!\S)(?=-f\S*math|-ffp-contract=|-fcf-protection|-f(?:no-)?signed-zeros)")

@@ -121,7 +121,16 @@ class Project(ABC):
         self.tree = tree
         self.folder = folder
         self.main_file = main_file
-        self.options: Sequence[str] = ()  # NAME=VALUE: the user's, for configuring and building
+        self.options: Sequence[str] = ()  # the user's: NAME=VALUE, or a target to build
+
+    @property
+    def definitions(self) -> list[str]:
+        return [each for each in self.options if "=" in each]
+
+    @property
+    def goals(self) -> list[str]:
+        """The targets to build. "Goal" is make's word, and keeps them apart from GPU targets."""
+        return [each for each in self.options if "=" not in each]
 
     @classmethod
     def is_build_file(cls, path: str) -> bool:

@@ -17,6 +17,7 @@ from workbench.buildsys.make.native import NativeMakefile, anchor_of, without_dr
 from workbench.buildsys.make.project import MakeProject
 from workbench.buildsys.make.syntax import Makefile
 from workbench.buildsys.native import Needs, VendorVariables
+from workbench.buildsys.nvcc_flags import UNSET_VALUES
 from workbench.buildsys.project import Project
 from workbench.catalog.libraries import link_name
 from workbench.cxx.tokens import SourceFile
@@ -79,6 +80,7 @@ def needs_seen_in(cuda: Sequence[Invocation], carried: Sequence[Invocation], giv
             *_FOR_OLD_CODE * has_old_code,
             *["-Xarch_device -O3"] * has_level,
         ),
+        has_shuffles=any(UNSET_VALUES in " ".join(each.words) for each in carried),
         is_relocatable=any(each.is_relocatable for each in for_gpu),
         is_linked_by_host=any(not command.is_hipcc or "-shared" in command.words for command, _ in links) or not links,
         cuda_folders=host_folders | folders_of([*linking, *(each for each in cuda if each.is_nvcc)]),

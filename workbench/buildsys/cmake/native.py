@@ -12,7 +12,7 @@ from workbench.buildsys.cmake.splitting import Splitter, branches, is_shared, se
 from workbench.buildsys.cmake.switches import SWITCH
 from workbench.buildsys.cmake.syntax import CMakeFile, Command
 from workbench.buildsys.native import Needs, NotNativeError, VendorVariables
-from workbench.buildsys.nvcc_flags import SEPARATE_COMPILATION
+from workbench.buildsys.nvcc_flags import SEPARATE_COMPILATION, UNSET_VALUES
 from workbench.catalog.libraries import link_name
 from workbench.cxx.tree import Tree
 from workbench.model import Edit, Style
@@ -198,6 +198,7 @@ class NativeBuild:
         has_cxx = "CXX" in project.words or not {"C", "CUDA", "NONE", "Fortran"} & set(project.words[1:])
         missing = ["CXX"] * (not has_cxx) + ["HIP"] * ("CUDA" not in project.words[1:])
         flags = [*(each for each in needs.overrides if each != _OPTIMISED), _OPTIMISED]
+        flags += [UNSET_VALUES] * needs.has_shuffles
         if needs.first_header:
             flags.append(f'-include \\"${{CMAKE_CURRENT_SOURCE_DIR}}/{compat}/{needs.first_header}\\"')
         for_link = ["-fopenmp", "-lomp"] * needs.has_gpu_openmp

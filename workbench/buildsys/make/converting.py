@@ -4,11 +4,11 @@ import re
 
 from workbench.buildsys.make.syntax import Kind, Makefile, Statement
 from workbench.buildsys.make.translation import ASK_THE_GPU, Rewrite
-from workbench.buildsys.nvcc_flags import SEPARATE_COMPILATION
+from workbench.buildsys.nvcc_flags import SEPARATE_COMPILATION, UNSET_VALUES
 from workbench.model import Edit
 
 
-def _settings(makefile: Makefile, rewrites: list[Rewrite]) -> str:
+def _settings(makefile: Makefile, rewrites: list[Rewrite], *, has_shuffles: bool) -> str:
     """The variables that the rewritten statements use, less those that an earlier port has set."""
     lines = {}
     names_compiler = any(rewrite.names_compiler for rewrite in rewrites)
@@ -20,7 +20,8 @@ def _settings(makefile: Makefile, rewrites: list[Rewrite]) -> str:
         code = " ".join(statement.value for statement in makefile.statements)
         # nvcc compiles C++17 unless told otherwise, and hipcc 5 C++11. A C file would refuse the flag.
         standard = "" if re.search(r"-std\b|\.c\b", code) else "-std=c++17"
-        flags = " ".join(filter(None, ["$(addprefix --offload-arch=,$(HIP_ARCH))", standard, separate]))
+        unset = f"{UNSET_VALUES} -Qunused-arguments" * has_shuffles
+        flags = " ".join(filter(None, ["$(addprefix --offload-arch=,$(HIP_ARCH))", standard, separate, unset]))
         lines["HIP_PLATFORM"] = "export HIP_PLATFORM = amd"
         lines["HIP_ARCH"] = f"HIP_ARCH ?= {ASK_THE_GPU}"
         lines["HIPCC"] = "HIPCC ?= hipcc"
@@ -55,8 +56,8 @@ def _can_hold_settings(statement: Statement) -> bool:
     return statement.kind is Kind.ASSIGNMENT and not statement.conditionals
 
 
-def convert_in_place(makefile: Makefile, rewrites: list[Rewrite]) -> list[Edit]:
-    edits, settings = [], _settings(makefile, rewrites)
+def convert_in_place(makefile: Makefile, rewrites: list[Rewrite], *, has_shuffles: bool) -> list[Edit]:
+    edits, settings = [], _settings(makefile, rewrites, has_shuffles=has_shuffles)
     if settings and not _can_hold_settings(rewrites[0].statement):
         edits.append(makefile.file.insert_lines(makefile.top, settings + "\n"))
         settings = ""

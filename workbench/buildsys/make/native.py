@@ -8,7 +8,7 @@ from workbench.buildsys.make.driver import HEADING, include_of
 from workbench.buildsys.make.syntax import REFERENCE, Kind, Makefile, Statement
 from workbench.buildsys.make.translation import ASK_THE_GPU, COMPILER, HOST_INCLUDES, Rewrite, Translator
 from workbench.buildsys.native import Needs, NotNativeError, VendorVariables
-from workbench.buildsys.nvcc_flags import SEPARATE_COMPILATION
+from workbench.buildsys.nvcc_flags import SEPARATE_COMPILATION, UNSET_VALUES
 from workbench.model import Edit, Style
 from workbench.text.changes import apply_edits
 from workbench.text.file import TextFile
@@ -195,6 +195,7 @@ class NativeMakefile:
             *[f"-include $(HIP_COMPAT)/{needs.first_header}"] * bool(needs.first_header),
             *["-fPIC"] * needs.is_linked_by_host,
             *[SEPARATE_COMPILATION] * needs.is_relocatable,
+            *[UNSET_VALUES] * needs.has_shuffles,
         ]
         compat = posixpath.relpath(needs.compat_folder, folder or ".")
         lines = [

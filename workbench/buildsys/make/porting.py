@@ -31,6 +31,7 @@ class Family:
     is_below_native: bool = False  # it is run by one that has native lines, and inherits nothing
     runs: Sequence[Makefile] = ()
     shares_variables_with: Sequence[Makefile] = ()  # those that it includes, or that may include it
+    has_shuffles: bool = False  # in their sources
 
 
 def _rewrites(makefile: Makefile) -> list[Rewrite]:
@@ -66,7 +67,7 @@ def port_makefile(makefile: Makefile, style: Style, compat_folder: str, family: 
         return PortedFile()
     lines = tuple(_line(makefile, rewrite) for rewrite in rewrites)
     if style is Style.CONVERT and not (include_of(makefile) or _NEEDS_THE_DRIVER.search(_unguarded(makefile))):
-        return PortedFile(lines, tuple(convert_in_place(makefile, rewrites)))
+        return PortedFile(lines, tuple(convert_in_place(makefile, rewrites, has_shuffles=family.has_shuffles)))
     driver = DriverPort(makefile)
     edits = driver.word_edits()
     is_inherited = family.is_run_by_another and style is Style.DUAL and not driver.overrides()

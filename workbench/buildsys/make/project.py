@@ -11,6 +11,7 @@ from workbench.buildsys.make import editing
 from workbench.buildsys.make.driver import add_to_block, include_of
 from workbench.buildsys.make.native import anchor_of
 from workbench.buildsys.make.porting import Family, port_makefile, uses_cuda
+from workbench.buildsys.make.switches import gpu_switches
 from workbench.buildsys.make.syntax import REFERENCE, Kind, Makefile, Statement, split_words
 from workbench.buildsys.ported import PortedFile
 from workbench.buildsys.project import Argument, Command, Phase, Project, Recipe, Vendor, WordList
@@ -39,6 +40,10 @@ def _runs(caller: Makefile, path: str) -> bool:
     return bool(_RUNS_MAKE.search(text) and (is_named or _FINDS_FOLDERS.search(text)))
 
 
+def _shuffles(text: str) -> bool:
+    return "shfl" in text
+
+
 class MakeProject(Project):
     kind = "make"
     main_files = ("GNUmakefile", "makefile", "Makefile")
@@ -50,10 +55,16 @@ class MakeProject(Project):
 
     def build_command(self, targets: Sequence[str], toolchain: Toolchain | None = None) -> str:
         # -k shows every file's errors.
-        return shlex.join(["make", "-k", "USE_HIP=1", f"HIP_ARCH={' '.join(targets)}", *self.options])
+        return shlex.join(["make", "-k", "USE_HIP=1", f"HIP_ARCH={' '.join(targets)}", *self._arguments])
+
+    @property
+    def _arguments(self) -> list[str]:
+        given = {each.partition("=")[0] for each in self.definitions}
+        switches = gpu_switches([self._makefile, *self._included()])
+        return [*(f"{name}={value}" for name, value in switches.items() if name not in given), *self.options]
 
     def own_command(self, targets: Sequence[str]) -> str:
-        return shlex.join(["make", "-k", *self.options])
+        return shlex.join(["make", "-k", *self._arguments])
 
     @property
     def is_ported(self) -> bool:
@@ -72,7 +83,7 @@ class MakeProject(Project):
 
     def instructions(self, targets: Sequence[str], style: Style) -> str:
         switch = ["USE_HIP=1"] * (style is Style.DUAL)
-        return shlex.join(["make", *switch, f"HIP_ARCH={' '.join(targets) or 'gfx90a'}", *self.options])
+        return shlex.join(["make", *switch, f"HIP_ARCH={' '.join(targets) or 'gfx90a'}", *self._arguments])
 
     def recipe(self, vendor: Vendor, targets: Sequence[str], toolchain: Toolchain | None) -> Recipe:
         if vendor is Vendor.AMD:
@@ -120,6 +131,8 @@ class MakeProject(Project):
             any(map(anchor_of, callers)),
             self._run_by_this(),
             self._included() if is_main else self._includers(),
+            style is Style.CONVERT
+            and any(self.tree.summary(each, _shuffles) for each in self.tree.under(self.folder, SOURCE_SUFFIXES)),
         )
         return port_makefile(self._makefile, style, compat_folder, family)
 

@@ -153,6 +153,8 @@ compile() {
   fi
   # nvcc optimises kernels whatever the host's level is.
   [[ $is_debugged || ${level:--O3} == -O3 ]] || options+=(-Xarch_device -O3)
+  # Lanes may give a shuffle a value that they never set. clang would take the branch that sets it in every lane.
+  [[ ! -e $headers/warp.h ]] || options+=(-Xclang -no-enable-noundef-analysis)
   # ROCm's libraries need C++17, which refuses two things that older code may have.
   [[ $standard == @(17|1z|2?) ]] || options+=(-Wno-error=register -Wno-error=dynamic-exception-spec)
   [[ $action != @(E|M|MM) ]] || options+=(--cuda-host-only)
@@ -189,8 +191,7 @@ act_as_nvcc() {
   name=${inputs[0]//\"/}
   [[ ! ($is_run && ${#sources[@]} == 0 && -x $name) ]] || exec "$(realpath "$name")" "${run_arguments[@]}"
 
-  scratch=$(mktemp -d) || exit
-  trap 'rm -r "$scratch"' EXIT
+  make_scratch || exit
   for word in "${sources[@]}"; do
     name=${word##*/} name=${name%.*}
     case $action in

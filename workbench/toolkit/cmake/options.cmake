@@ -56,6 +56,10 @@ function(hip_compat_translate_own_options target)
 
   # nvcc optimises device code whatever the build type, and clang only when it is told to.
   set(default -Xarch_device -O3)
+  # Lanes may give a shuffle a value that they never set. clang would take the branch that sets it in every lane.
+  if(EXISTS "${HIP_COMPAT_DIR}/warp.h")
+    list(APPEND default -Xclang -no-enable-noundef-analysis)
+  endif()
   hip_compat_adapt_flags(default)
   get_property(added GLOBAL PROPERTY HIP_COMPAT_COMPILE_OPTIONS)
   hip_compat_as_one_option(default)
