@@ -9,6 +9,7 @@ from tests.repositories import SMALL, Repo
 from tests.toolchains import other_toolchain
 from workbench.rules.api.context import Context
 from workbench.session.demo import make_demo
+from workbench.text.changes import Change
 from workbench.triage.logs.comparison import compare
 from workbench.triage.logs.reading import read_log
 from workbench.triage.trying import try_with_libclang
@@ -88,6 +89,27 @@ def test_port_backs_out_a_fix_that_makes_the_build_worse_and_does_not_repeat_it(
     tip = repo.git("rev-parse", "HEAD")
     port_with_review(scanned(repo))
     assert (repo.git("diff", "main"), repo.git("rev-parse", "HEAD")) == ("", tip)
+
+
+@pytest.mark.parametrize(
+    ("new_error", "is_worse"),
+    [
+        ("a.cu:9:1: error: no member named 'other' in 'Grid'", False),
+        ("a.cu:2:1: error: expected expression", True),
+        ("a.cu:9:1: error: expected expression\na.cu:2:5: note: expanded from macro 'M'", True),
+        ("a.cu:9:1: error: no matching function for call to 'scale'", True),
+    ],
+)
+def test_an_error_that_has_nothing_to_do_with_an_edit_was_hidden(new_error, is_worse):
+    change = Change("a.cu", "\nint scale(int by = 1);\n" + "\n" * 9, "\nint scale(int by);\n" + "\n" * 9)
+    before = read_log(["a.cu:2:1: error: redefinition of default argument"])
+    assert compare(before, read_log(new_error.split("\n")), changes=[change]).is_worse is is_worse
+
+
+@pytest.mark.parametrize("prefix", ["", "[12:00:01] "])
+def test_a_linkers_warning_does_not_hide_its_errors(prefix):
+    lines = ["/usr/bin/ld: a.o: warning: relocation in read-only section", "/usr/bin/ld: a.o: bad reloc symbol index"]
+    assert [each.message for each in read_log([prefix + each for each in lines])] == ["a.o: bad reloc symbol index"]
 
 
 def test_errors_that_a_fatal_one_hid_are_not_worse():

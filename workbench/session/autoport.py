@@ -123,10 +123,15 @@ class AutoPort:
                 if self.is_wanted(problem) and (tried := self._tried(problem))
             ]
             wanted = wanted if together else wanted[:1]
+            changes = self.committer.changes(
+                [each for each in wanted if each.fix and are_current([each.fix], self.workspace.tree)]
+            )
             if not (commits := self.accept(wanted)):
                 break
             before, build = build, self.build(plan)
-            comparison = compare(before.reading.diagnostics, build.reading.diagnostics, before.reading.commands)
+            comparison = compare(
+                before.reading.diagnostics, build.reading.diagnostics, before.reading.commands, changes
+            )
             if build.outcome is Outcome.FAILED and comparison.is_worse:
                 for commit in reversed(commits):
                     self.say(f"{self.undoer.undo(commit)}: it {comparison}")

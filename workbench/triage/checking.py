@@ -13,7 +13,7 @@ from workbench.rules.api.symptoms import MISSING_HEADER
 from workbench.sandbox.sandbox import Sandboxes
 from workbench.text.changes import Change
 from workbench.text.paths import GPU_SUFFIXES, SOURCE_SUFFIXES, UNIT_SUFFIXES, is_compat
-from workbench.toolchain.diagnostic import Diagnostic
+from workbench.toolchain.diagnostic import Diagnostic, Frame, Step
 from workbench.toolkit.installation import IMPLICIT_HEADER, installed
 from workbench.toolkit.supplies import header_names
 from workbench.triage import scratch
@@ -62,6 +62,11 @@ def _written_lines(changes: Iterable[Change]) -> Iterator[tuple[str, int]]:
             yield from ((change.path, index + 1) for index in range(first, end) if kind != "equal")
 
 
+def _spelt_at(error: Diagnostic) -> list[Frame]:
+    """Its own line, and those of the macros that are expanded there."""
+    return [*error.frames[:1], *(each for each in error.frames if each.step is Step.MACRO)]
+
+
 def _check_with_hipcc(
     context: Context, compilation: Compilation, sandboxes: Sandboxes, changes: Sequence[Change]
 ) -> Check:
@@ -73,7 +78,7 @@ def _check_with_hipcc(
         suspects = [
             error
             for error in after
-            if any((posixpath.normpath(each.path), each.line) in written for each in error.frames[:1])
+            if any((posixpath.normpath(each.path), each.line) in written for each in _spelt_at(error))
             and not re.search(MISSING_HEADER, error.message)
         ]
         before = _errors(context, compilation, sandboxes, ()) if suspects else []

@@ -65,7 +65,8 @@ def try_with_libclang(context: Context, error: BuildError, changes: Sequence[Cha
     before = context.once(("parsed", compilation), lambda: _parse_errors(context, compilation, ()))
     if not any(each.message in error.message for each in before):
         return Verdict(is_final=False)
-    return Verdict("libclang", compare(before, _parse_errors(context, compilation, changes)), is_final=False)
+    after = _parse_errors(context, compilation, changes)
+    return Verdict("libclang", compare(before, after, changes=changes), is_final=False)
 
 
 def _compile_errors(
@@ -84,7 +85,8 @@ def try_with_hipcc(context: Context, error: BuildError, changes: Sequence[Change
         if not any(each.message[:40] == error.message[:40] for each in causes):
             instead = f"it stops at: {causes[0].message[:100]}" if causes else "the file compiles"
             raise NotTriedError(f"this error does not occur with the hipcc here ({instead})")
-        return Verdict("hipcc", compare(before, _compile_errors(context, compilation, sandboxes, changes)))
+        after = _compile_errors(context, compilation, sandboxes, changes)
+        return Verdict("hipcc", compare(before, after, changes=changes))
     except NotTriedError as why:
         return Verdict(why_not=str(why))
 

@@ -3,10 +3,13 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from enum import IntEnum
 
+from workbench.text.changes import Change
+from workbench.text.paths import SOURCE_SUFFIXES
 from workbench.toolchain.diagnostic import Diagnostic, Tool
 
 _ENDS_THE_FILE = re.compile(r"file not found|No such file|cannot open source file|^#error")
@@ -85,20 +88,63 @@ def _without(these: list[Diagnostic], those: list[Diagnostic]) -> list[Diagnosti
     return left
 
 
+def _end_of(lines: Sequence[str], written: range) -> int:
+    """Where the statement or the body ends that those lines begin."""
+    depth = 0
+    for index in range(written.start, len(lines)):
+        depth += lines[index].count("{") - lines[index].count("}")
+        if index + 1 >= written.stop and depth <= 0 and re.search("[;}]", lines[index]):
+            return index
+    return len(lines)
+
+
+class _Reach:
+    """The errors that changes to sources can have caused: on their lines, or about a name that they touch."""
+
+    def __init__(self, changes: Sequence[Change]) -> None:
+        # A flag, a directive or a brace acts at a distance.
+        self._is_unlimited = not changes or not all(each.path.endswith(SOURCE_SUFFIXES) for each in changes)
+        self._lines: set[tuple[str, int]] = set()
+        self._names: set[str] = set()
+        for change in changes:
+            old, new = ((each or "").split("\n") for each in (change.before, change.after))
+            for kind, *spans in SequenceMatcher(None, old, new).get_opcodes():
+                if kind != "equal":
+                    self._add(change.path, "\n".join(old[slice(*spans[:2])]), new, range(*spans[2:]))
+
+    def _add(self, path: str, removed: str, lines: Sequence[str], written: range) -> None:
+        added = "\n".join(lines[each] for each in written)
+        self._lines.update(
+            (posixpath.basename(path), each + 1) for each in range(written.start, _end_of(lines, written) + 1)
+        )
+        self._names.update(re.findall(r"\w+", f"{removed} {added}"))
+        self._is_unlimited |= "#" in removed + added or any(removed.count(each) != added.count(each) for each in "{}")
+
+    def includes(self, diagnostic: Diagnostic) -> bool:
+        places = {(posixpath.basename(each.path), each.line) for each in diagnostic.frames}
+        names = re.findall(r"\w+", " ".join(re.findall(r"['‘`](.+?)['’]", diagnostic.message)))
+        return self._is_unlimited or not (self._lines.isdisjoint(places) and self._names.isdisjoint(names))
+
+
 def compare(
-    before: Iterable[Diagnostic], after: Iterable[Diagnostic], commands_before: Iterable[str] = ()
+    before: Iterable[Diagnostic],
+    after: Iterable[Diagnostic],
+    commands_before: Iterable[str] = (),
+    changes: Sequence[Change] = (),
 ) -> Comparison:
     """`commands_before` tells a file that the earlier build never reached from one that it compiled."""
     old, new = _distinct(before), _distinct(after)
     removed, fresh = _without(old, new), _without(new, old)
     earliest = min(map(stage_of, removed), default=Stage.LINKER)
     was_cut_short = bool(removed) and max(Counter(each.command for each in old).values()) >= _ERROR_LIMIT
+    reach = _Reach(changes if fresh else ())
     sources_before = {word for command in commands_before for word in command.split()}
 
     def was_hidden(diagnostic: Diagnostic) -> bool:
         sources = {word for word in diagnostic.command.split() if re.search(r"\.(cu|hip|cpp|cc|cxx|c)\Z", word)}
         never_reached = bool(removed and sources and sources_before) and sources.isdisjoint(sources_before)
-        return was_cut_short or never_reached or stage_of(diagnostic) > earliest
+        is_elsewhere = bool(removed) and not reach.includes(diagnostic)
+        return was_cut_short or never_reached or is_elsewhere or stage_of(diagnostic) > earliest
 
     revealed = sum(map(was_hidden, fresh))
     return Comparison(len(removed), len(fresh) - revealed, revealed)

@@ -2,6 +2,8 @@
 
 import re
 
+from workbench.triage.logs.readers.linker import LINKER
+
 _MAX_PREFIX = 200
 _MAX_SHAPES = 8
 _KEYWORDS = ("rror", "make", "In file", "warning: ", "ninja: ", "Traceback")
@@ -11,7 +13,8 @@ _OF_TOOLS = (
 )
 # A path may have spaces, so a word before one is no prefix unless other lines have shown that.
 _WITH_A_PATH = r"[^\s:\"'(\[\]|>]+(?::\d+(?::\d+)?|\(\d+\))?: (?:fatal )?(?:error|warning)\b"
-_ANCHOR = re.compile(rf"(?<![^\s\]|>:])(?:(?P<tool>{_OF_TOOLS})|{_WITH_A_PATH})")
+# A linker's name stands before an object's path, and would pass for a prefix.
+_ANCHOR = re.compile(rf"(?<![^\s\]|>:])(?:(?P<tool>{_OF_TOOLS})|(?:{LINKER})?{_WITH_A_PATH})")
 _ENDS_A_PREFIX = re.compile(r"(?:[\]|>)\t]\s*|[^\w\s./+-]\s+|\s-\s+)\Z")
 _NO_PREFIX = re.compile(r"\d+ +\||.*\b(?:error|warning|note): ")  # quoted source, or a message of its own
 

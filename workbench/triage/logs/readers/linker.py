@@ -5,13 +5,13 @@ import re
 from workbench.toolchain.diagnostic import Diagnostic, Frame, Step, Tool
 from workbench.triage.logs.readers.reader import Reader, Reading
 
-_LINKER = r"(?:\S{0,300}[/-])?(?:ld|ld\.(?:bfd|gold|lld)|lld)(?:-\d+)?: "
-_IN_FUNCTION = re.compile(rf"(?:{_LINKER})?\S.{{0,500}}?: [Ii]n function [`'‘](.*)['’]:")
+LINKER = r"(?:\S{0,300}[/-])?(?:ld|ld\.(?:bfd|gold|lld)|lld)(?:-\d+)?: "
+_IN_FUNCTION = re.compile(rf"(?:{LINKER})?\S.{{0,500}}?: [Ii]n function [`'‘](.*)['’]:")
 _REFERENCE = re.compile(
-    rf"(?:{_LINKER})?(?P<where>\S.{{0,800}}?): (?:error: )?"
+    rf"(?:{LINKER})?(?P<where>\S.{{0,800}}?): (?:error: )?"
     r"(?P<message>(?:undefined reference to|multiple definition of) .*)"
 )
-_MESSAGE = re.compile(rf"{_LINKER}(?:(?:fatal )?error: )?(?P<message>.*)")
+_MESSAGE = re.compile(rf"{LINKER}(?:(?:fatal )?error: )?(?P<message>.*)")
 _REFERENCED_BY = re.compile(r">>> (?:referenced by|defined at) (?P<where>.*)")
 _SOURCE_PLACE = re.compile(
     r"(?P<path>[^\s:()]{1,500}\.(?:cu|hip|cpp|cc|cxx|c|cuh|h|hpp))(?::(?P<line>\d{1,9})|(?=:\())"
