@@ -3,19 +3,23 @@ import re
 from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
-from workbench.rules.api.locating import match_in_frames
+from workbench.rules.api.locating import match_near
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
+from workbench.toolchain.diagnostic import Step
 
-_BARE_INDEX = re.compile(r",[\s\\]*((?:threadIdx|blockIdx|blockDim|gridDim)\.[xyz])[\s\\]*(?=[,)])")
+_BARE_INDEX = re.compile(r"[(,][\s\\]*((?:threadIdx|blockIdx|blockDim|gridDim)\.[xyz])[\s\\]*(?=[,)])")
 
 
 class PrintedIndex(Rule):
     name = "printed-index"
-    title = "Thread indexes in printf"
-    commit_title = "Pass thread indexes to printf as numbers"
+    title = "Thread indexes in printf and templates"
+    commit_title = "Pass thread indexes as numbers"
     stage = Stage.SPECIFIC_ERRORS
-    explanation = "In HIP 5, threadIdx.x and its kin are objects that convert to a number, and printf converts nothing."
+    explanation = (
+        "In HIP 5, threadIdx.x and its kin are objects that convert to a number. printf converts nothing, and a "
+        "template takes the object's type."
+    )
     examples = (
         Failure(
             "An index, and a sum that is a number already",
@@ -27,6 +31,15 @@ class PrintedIndex(Rule):
             becomes="threadIdx.x + 1, (unsigned)blockDim.x);",
         ),
         Failure(
+            "A template's type, deduced from an index",
+            """
+            #include <hip/hip_runtime.h>
+            template <class T> __device__ T parts(T size, T each) { return (size + each - 1) / each; }
+            __global__ void split(unsigned *size) { *size = parts(*size, blockDim.x); } // <- here
+            """,
+            becomes="parts(*size, (unsigned)blockDim.x)",
+        ),
+        Failure(
             "A struct of the project's",
             '#include <hip/hip_runtime.h>\n__global__ void show(int2 pair) { printf("%d", pair); }\n',
             log="main.cu:2:35: error: cannot compile this non-scalar arg to printf yet\n",
@@ -34,12 +47,14 @@ class PrintedIndex(Rule):
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
-        if "non-scalar arg to printf" not in error.message:
+        is_deduced = any("__HIP_Coordinates<" in each.frame.message for each in error.frames)
+        if not (is_deduced or "non-scalar arg to printf" in error.message):
             return None
-        if (found := match_in_frames(context, error, r"\bprintf\s*\(")) is None:
-            return None
-        source, call = found
-        indexes = _BARE_INDEX.finditer(source.code, call.end(), (source.closing(call.end() - 1) or 0) + 1)
-        edits = tuple(source.edit(each.start(1), each.start(1), "(unsigned)") for each in indexes)
-        fix = Fix(self.commit_title, Safety.SAFE, edits)
-        return self.finding(error.location, "printf is given a thread index as it is", fix) if edits else None
+        for step in error.steps(Step.HERE, Step.MACRO, Step.INSTANTIATION):
+            if found := match_near(context, step.location, r"\b\w+\s*\(" if is_deduced else r"\bprintf\s*\("):
+                source, call = found
+                indexes = _BARE_INDEX.finditer(source.code, call.end() - 1, (source.closing(call.end() - 1) or 0) + 1)
+                if edits := tuple(source.edit(each.start(1), each.start(1), "(unsigned)") for each in indexes):
+                    fix = Fix(self.commit_title, Safety.SAFE, edits)
+                    return self.finding(step.location, "a thread index is passed on as it is", fix)
+        return None
