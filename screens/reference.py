@@ -14,6 +14,8 @@ from workbench.rules.api.rule import Example, Rule
 from workbench.toolchain.hipcc import Toolchain
 from workbench.toolkit.contents import WARP, provider_of, standing_for
 
+_A_TYPING_ERROR = 0.85  # names that are less alike than this are other names
+
 
 def _language(path: str) -> str:
     return (
@@ -65,7 +67,7 @@ def explain(subject: str, toolchain: Toolchain | None) -> str:
         return f"The installed {toolchain.label} has {subject}."
     name = catalog_names().get(subject)
     if name is None:
-        likely = difflib.get_close_matches(subject, [*all_rules(), *catalog_names()], n=3)
+        likely = difflib.get_close_matches(subject, [*all_rules(), *catalog_names()], n=3, cutoff=_A_TYPING_ERROR)
         way_out = f"did you mean {', '.join(likely)}?" if likely else f"the rules are {', '.join(all_rules())}"
         raise WorkbenchError(f"{subject!r} is no rule and no name in the catalog: {way_out}")
     if name.hip is None:

@@ -451,7 +451,7 @@ class Port:
     def build_recipe(self) -> str:
         """The commands with which anybody builds the port, without the workbench."""
         workspace = self._workspace
-        return workspace.build_recipe(workspace.setup.targets, workspace.configuration.settings.configure_options)
+        return workspace.build_recipe(workspace.setup.targets, workspace.configuration.settings.build_options)
 
     def checkout_of(self, revision: str) -> Path:
         """The opened folder as it was where HEAD parted from that revision, in a copy."""

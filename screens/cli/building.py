@@ -25,6 +25,7 @@ from screens.cli.options import (
     Output,
     PortStyle,
     Repo,
+    Targets,
     Untried,
     Yes,
 )
@@ -181,6 +182,7 @@ def port_repository(
     output: Output = Format.TEXT,
     build_system: BuildSystem = None,
     defines: Defines = None,
+    targets: Targets = None,
     person: As = None,
 ) -> int:
     """Accept the safe fixes, build, fix what the build reveals, and repeat."""
@@ -192,6 +194,7 @@ def port_repository(
         build_command=build_command,
         build_system=build_system,
         configure_options=defines,
+        targets=targets,
     ) as port:
         return _port(port, output, review=review, yes=yes, allow_dirty=allow_dirty)
 
@@ -209,11 +212,17 @@ def build(
     output: Output = Format.TEXT,
     build_system: BuildSystem = None,
     defines: Defines = None,
+    targets: Targets = None,
     person: As = None,
 ) -> int:
     """Build with hipcc, and list the problems."""
     with opened(
-        path, arch=arch, build_command=build_command, build_system=build_system, configure_options=defines
+        path,
+        arch=arch,
+        build_command=build_command,
+        build_system=build_system,
+        configure_options=defines,
+        targets=targets,
     ) as port:
         if nvidia:
             return _build_for_nvidia(port, output, yes=yes)

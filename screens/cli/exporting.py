@@ -7,7 +7,7 @@ import typer
 
 from screens.cli.machine_output import print_json
 from screens.cli.opening import scanned, wait_for_analysis
-from screens.cli.options import HERE, Arch, As, BuildSystem, Defines, Folder, Format, Output
+from screens.cli.options import HERE, Arch, As, BuildSystem, Defines, Folder, Format, Output, Targets
 from screens.cli.printing import say, show
 from screens.description import description_of, unchecked_steps
 from screens.words import count, named
@@ -29,10 +29,11 @@ def export(
     output: Output = Format.TEXT,
     build_system: BuildSystem = None,
     defines: Defines = None,
+    targets: Targets = None,
     person: As = None,
 ) -> None:
     """Make a clean branch for a pull request, and print its description."""
-    with scanned(path, arch=arch, build_system=build_system, configure_options=defines) as port:
+    with scanned(path, arch=arch, build_system=build_system, configure_options=defines, targets=targets) as port:
         made = port.export(to, is_one_commit=squash, has_trailers=trailers, has_gpu_check=gpu_check)
         wait_for_analysis(port)
         file = port.save_description(text := description_of(port, made), description)

@@ -53,6 +53,9 @@ As = Annotated[
         "--as", help="Your name, or 'Name <address>', on a shared account.", callback=lambda name: name and act_as(name)
     ),
 ]
+Targets = Annotated[
+    list[str] | None, typer.Option("--target", help="What Make or CMake is asked to build. Repeatable.")
+]
 Defines = Annotated[
     list[str] | None,
     typer.Option("-D", "--define", help="NAME=VALUE, for CMake's configuring or for make. Repeatable."),

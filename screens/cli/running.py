@@ -12,7 +12,7 @@ import typer
 from screens.cli import questions
 from screens.cli.machine_output import place_json, print_json
 from screens.cli.opening import opened, wait_for_analysis
-from screens.cli.options import HERE, Arch, BuildCommand, BuildSystem, Defines, Folder, Format, Output, Yes
+from screens.cli.options import HERE, Arch, BuildCommand, BuildSystem, Defines, Folder, Format, Output, Targets, Yes
 from screens.cli.printing import say, show, show_problems
 from screens.verdict import reason_of, stage_of, verdict_sentences
 from screens.words import count, named
@@ -173,6 +173,7 @@ def run(
     memory_limit: MemoryLimit = None,
     build_system: BuildSystem = None,
     defines: Defines = None,
+    targets: Targets = None,
 ) -> int:
     """Build a copy if need be, and run a command in it with its GPU work on the CPU."""
     chosen = Like.parse(like) if like else None
@@ -184,6 +185,7 @@ def run(
         memory_limit=memory_limit,
         build_system=build_system,
         configure_options=defines,
+        targets=targets,
     ) as port:
         return _run(port, chosen, shlex.join(command), yes=yes)
 
@@ -214,6 +216,7 @@ def verify(
     output: Output = Format.TEXT,
     build_system: BuildSystem = None,
     defines: Defines = None,
+    targets: Targets = None,
 ) -> int:
     """Run the CUDA baseline, and the port at 64 and 32 lanes, on the CPU, and compare them."""
     with opened(
@@ -229,5 +232,6 @@ def verify(
         memory_limit=memory_limit,
         build_system=build_system,
         configure_options=defines,
+        targets=targets,
     ) as port:
         return _verify(port, output, previewed or [], yes=yes)

@@ -6,7 +6,19 @@ from typing import Annotated
 
 import typer
 
-from screens.cli.options import HERE, Arch, As, Branch, BuildCommand, BuildSystem, Defines, Folder, PortStyle, Yes
+from screens.cli.options import (
+    HERE,
+    Arch,
+    As,
+    Branch,
+    BuildCommand,
+    BuildSystem,
+    Defines,
+    Folder,
+    PortStyle,
+    Targets,
+    Yes,
+)
 from screens.tui.app import Opened, run_workbench
 from screens.words import has_terminal, printable
 from workbench.errors import WorkbenchError
@@ -25,6 +37,7 @@ def open_workbench(
     log: Annotated[Path | None, typer.Option("--log", help="Triage this build log.")] = None,
     build_system: BuildSystem = None,
     defines: Defines = None,
+    targets: Targets = None,
     person: As = None,
 ) -> Opened:
     """Open the workbench. The word `open` may be left out."""
@@ -35,6 +48,7 @@ def open_workbench(
         "build_command": build_command,
         "build_system": build_system,
         "configure_options": defines,
+        "targets": targets,
     }
     port = Port(path, options)
     if not has_terminal():

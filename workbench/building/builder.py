@@ -148,7 +148,7 @@ class Builder:
         if not projects:
             missing = f"no {kind} project" if kind else "no build file and no .cu file"
             raise WorkbenchError(f"{missing} is tracked in {scope or 'this repository'}: pass --build-command")
-        projects[0].options = self._settings().configure_options
+        projects[0].options = self._settings().build_options
         return projects[0]
 
     def plan_for_nvidia(self) -> BuildPlan:
@@ -296,7 +296,7 @@ class Builder:
                 str(sandbox.home),
                 plan.on_toolkit,
                 texts is not None,
-                self._settings().configure_options,
+                self._settings().build_options,
             )
             record.save()
             environment = {**toolchain.environment, "HIP_ARCH": " ".join(plan.targets), "HIP_VERBOSE": "1"}

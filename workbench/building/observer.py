@@ -77,7 +77,7 @@ class Observer:
         ports = [path for path in tree.compat_files if with_port and not path.endswith(SOURCE_SUFFIXES)]
         texts = [tree.summary(path, digest) for path in (*filter(is_build_file, own), *ports)]
         toolchain = setup.toolchain and setup.toolchain.fingerprint
-        return cache.key_of(setup.scope, own, texts, self._settings().configure_options, toolchain)
+        return cache.key_of(setup.scope, own, texts, self._settings().build_options, toolchain)
 
     def _contents(self, *, is_unported: bool = False) -> Contents:
         contents = Contents.of_work_tree(self._repository.root, self._repository.tracked_paths())

@@ -1,6 +1,8 @@
 """Finds the project that a folder or a file belongs to."""
 
 import posixpath
+import re
+from itertools import chain
 
 from workbench.buildsys.cmake.project import CMakeProject
 from workbench.buildsys.loose import LooseFiles
@@ -15,6 +17,7 @@ KINDS: tuple[type[Project], ...] = (
     *(MakeProject, CMakeProject, TorchProject),
     *(MesonProject, AutotoolsProject, SetuptoolsProject, ScriptProject),
 )
+_NAMES_GPU_COMPILERS = re.compile(r"(?i)cuda|nvcc|(?<![a-z])hip|rocm|\.cu\b")
 
 
 def is_build_file(path: str) -> bool:
@@ -60,8 +63,19 @@ def projects_in(tree: Tree, scope: str, kind: str | None = None) -> list[Project
         for folder, each in sorted(by_folder.items())
         if not folder or by_folder.keys().isdisjoint(folders_above(folder))
     ]
+    if with_kernels := list(filter(_may_compile_kernels, outermost)):
+        return with_kernels
     loose = LooseFiles(tree, scope, "")
-    return outermost or ([loose] if kind in (None, loose.kind) and loose.named_files() else [])
+    return [loose] if kind in (None, loose.kind) and loose.named_files() else outermost
+
+
+def _may_compile_kernels(project: Project) -> bool:
+    """Not a sibling for another API, such as OpenCL."""
+    if project.tree.under(project.folder, GPU_SUFFIXES):
+        return True
+    own = (project.tree.text_of(path) for path in project.tree.under(project.folder) if project.is_build_file(path))
+    named = (project.tree.text_of(path) for path in project.named_files() if is_build_file(path))
+    return any(_NAMES_GPU_COMPILERS.search(text or "") for text in chain([project.text], own, named))
 
 
 def scope_of(tree: Tree, opened: str) -> str:

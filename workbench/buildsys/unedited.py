@@ -71,8 +71,9 @@ class MesonProject(UneditedProject):
     probed_names = ("cudaDeviceProp", "cudaError_t", "cudaGetDeviceCount", "cudaGetDeviceProperties", "cudaSuccess")
 
     def build_command(self, targets: Sequence[str], toolchain: Toolchain | None = None) -> str:
-        setup = shlex.join(["meson", "setup", BUILD_FOLDER, *(f"-D{each}" for each in self.options)])
-        return f"{{ [ -e {BUILD_FOLDER}/build.ninja ] || {setup}; }} && ninja -v -k0 -C {BUILD_FOLDER}"
+        setup = shlex.join(["meson", "setup", BUILD_FOLDER, *(f"-D{each}" for each in self.definitions)])
+        build = shlex.join(["ninja", "-v", "-k0", "-C", BUILD_FOLDER, *self.goals])
+        return f"{{ [ -e {BUILD_FOLDER}/build.ninja ] || {setup}; }} && {build}"
 
     def remove(self, argument: Argument) -> Edit:
         """From a list, with its quotes and comma."""
@@ -87,7 +88,8 @@ class AutotoolsProject(UneditedProject):
     is_one = re.compile(r"(?m)^(AC_INIT)")
 
     def build_command(self, targets: Sequence[str], toolchain: Toolchain | None = None) -> str:
-        return f"{{ [ -e configure ] || autoreconf -i; }} && {shlex.join(['./configure', *self.options])} && make -k"
+        configure, build = shlex.join(["./configure", *self.definitions]), shlex.join(["make", "-k", *self.goals])
+        return f"{{ [ -e configure ] || autoreconf -i; }} && {configure} && {build}"
 
 
 class SetuptoolsProject(UneditedProject):
@@ -105,9 +107,8 @@ class ScriptProject(UneditedProject):
     is_one = re.compile(r"(?m)^[^#\n]*?\b(nvcc|hipcc)\b")
 
     def build_command(self, targets: Sequence[str], toolchain: Toolchain | None = None) -> str:
-        return shlex.join(
-            [*["env", *self.options] * bool(self.options), "bash", f"./{posixpath.basename(self.main_file)}"]
-        )
+        variables = ["env", *self.definitions] * bool(self.definitions)
+        return shlex.join([*variables, "bash", f"./{posixpath.basename(self.main_file)}", *self.goals])
 
     def _edits(self) -> tuple[Edit, ...]:
         """The PATH does not decide these. `HIP_NVCC` is empty in NVIDIA's build."""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.storage import consent, user_state
-from workbench.storage.settings import Settings, load_settings, parse_options, parse_targets, validated
+from workbench.storage.settings import Settings, load_settings, parse_targets, validated
 from workbench.toolchain.hipcc import NoToolchainError, Toolchain, find_toolchain, locate_hipcc
 
 _TARGETS = "GPU targets"
@@ -104,7 +104,6 @@ class Configuration:
 
     def choose_options(self, answer: str) -> None:
         try:
-            options = parse_options([word for word in shlex.split(answer) if word != "-D"])
+            self.settings = self.settings.with_build_options([word for word in shlex.split(answer) if word != "-D"])
         except ValueError as error:
             raise WorkbenchError(f"an option {error}") from None
-        self.settings = replace(self.settings, configure_options=options)

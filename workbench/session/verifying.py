@@ -78,7 +78,7 @@ class Verifier:
             command,
             folder,
             Limits(settings.time_limit or seconds, memory),
-            settings.configure_options,
+            settings.build_options,
             on_change,
             settings.criteria,
             users_names=settings.names,
@@ -134,8 +134,7 @@ class Verifier:
             raise WorkbenchError("the verified command had piped input, which a script lacks: give it a file instead")
         given, criteria = verified.invocation, verified.verdict.criteria
         workspace.configuration.settings = replace(
-            workspace.configuration.settings,
-            configure_options=given.configure_options,
+            workspace.configuration.settings.with_build_options(given.configure_options),
             run_command=given.run_command,
             check_command=criteria.check_command,
             baseline=criteria.baseline,

@@ -168,9 +168,9 @@ class Workspace:
         """Its targets and options, where none are given. What is said of that build then holds in every front end."""
         settings = self.configuration.settings
         if (record := self.build_record) and record.targets:
-            options = settings.configure_options or record.options
+            options = settings.build_options or record.options
             self.configuration.settings = replace(
-                settings, arch=settings.arch or record.targets, configure_options=options
+                settings.with_build_options(options), arch=settings.arch or record.targets
             )
 
     def build_recipe(self, targets: Sequence[str], options: Sequence[str]) -> str:
@@ -183,7 +183,7 @@ class Workspace:
     def redactor(self) -> Redactor:
         stored = self._stored_verdict[1]
         options = (
-            *self.configuration.settings.configure_options,
+            *self.configuration.settings.build_options,
             *(stored.invocation.configure_options if stored else ()),
         )
         return redactor_of(self.tree, self.scope, options)
@@ -207,7 +207,7 @@ class Workspace:
         is_same = latest and latest.sources.folder == self.scope and latest.verdict.is_same
         if latest and is_same:
             return replace(latest.invocation, is_verified=True)
-        return Invocation(self.configuration.settings.configure_options)
+        return Invocation(self.configuration.settings.build_options)
 
     def keep_verdict(self, latest: Verified | None) -> None:
         with self.lock:

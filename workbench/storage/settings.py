@@ -4,7 +4,7 @@ import difflib
 import re
 import shlex
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -48,6 +48,7 @@ class Settings:
     build_command: str | None = None
     build_system: str | None = None
     configure_options: tuple[str, ...] = ()  # NAME=VALUE
+    targets: tuple[str, ...] = ()  # what the build system is asked to build
     run_command: str | None = None
     check_command: str | None = None
     baseline: str | None = None  # a revision
@@ -71,6 +72,18 @@ class Settings:
     @property
     def criteria(self) -> Criteria:
         return Criteria(self.tolerance, self.ignore_lines, self.check_command, self.baseline)
+
+    @property
+    def build_options(self) -> tuple[str, ...]:
+        """As make takes them: a word with = sets a variable, and any other names a target."""
+        return *self.configure_options, *self.targets
+
+    def with_build_options(self, words: Sequence[str]) -> "Settings":
+        return replace(
+            self,
+            configure_options=parse_options([each for each in words if "=" in each]),
+            targets=_build_targets([each for each in words if "=" not in each]),
+        )
 
 
 def _text(value: object) -> str:
@@ -142,6 +155,15 @@ def parse_options(value: object) -> tuple[str, ...]:
     return options
 
 
+def _build_targets(value: object) -> tuple[str, ...]:
+    names = _texts([value] if isinstance(value, str) else value)
+    if wrong := next((each for each in names if not re.fullmatch(r"[\w.][\w./+-]*", each)), None):
+        raise ValueError(f"must name a target of the build, such as all, or be NAME=VALUE with -D, not {wrong!r}")
+    if gpu := next((each for each in names if re.fullmatch(r"gfx[0-9a-f]{3,4}", each)), None):
+        raise ValueError(f"names what is built: for a GPU, pass --arch {gpu}")
+    return names
+
+
 def _style(value: object) -> Style:
     if value not in list(Style):
         raise ValueError(f'must be "dual" or "convert", not {value!r}')
@@ -171,6 +193,7 @@ _PARSERS: Mapping[str, Callable[[object], object]] = {
     "build_command": _text,
     "build_system": _build_system,
     "configure_options": parse_options,
+    "targets": _build_targets,
     "run_command": _text,
     "check_command": _text,
     "baseline": _text,

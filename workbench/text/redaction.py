@@ -30,7 +30,7 @@ class Redactor:
         """Paths in the repository are given from `folder`. A value that one of the texts has is no secret."""
         self._root, self._folder = root, root / folder
         self._public = "\n".join(public_texts)
-        values = ((each, self.relative(each.partition("=")[2])) for each in options)
+        values = ((each, self.relative(each.partition("=")[2])) for each in options if "=" in each)
         self._private_options = [each for each, value in values if not self._is_public(value)]
 
     def relative(self, text: str) -> str:

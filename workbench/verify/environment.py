@@ -66,7 +66,7 @@ def for_building(job: Job, like: Like, toolkit: Toolkit | None, macros: Sequence
     if (project := job.plan_build(like.target).project) and project.kind == "cmake":
         variables |= {name: f"{os.environ.get(name, '')} -g1" for name in ("CFLAGS", "CXXFLAGS")}  # for backtraces
     options = (each.partition("=") for each in job.options)
-    variables |= {name: value for name, _, value in options if name.isidentifier()}
+    variables |= {name: value for name, is_set, value in options if is_set and name.isidentifier()}
     if toolkit and like.is_cuda:
         edits.append("+-Wno-everything ^hipwb_cuda.h ^-include")
         variables["CPATH"] = job.toolchain.launcher.there(toolkit.include)

@@ -50,9 +50,12 @@ async def choose_options(session: Session) -> str:
         if comparison and comparison.options_off
         else ""
     )
-    body = f"NAME=VALUE, between spaces, for CMake or make. The configure_options setting keeps them.{off}"
+    body = (
+        "NAME=VALUE for CMake or make, and the targets to build, between spaces. "
+        f"The settings configure_options and targets keep them.{off}"
+    )
     settings = port.environment().settings
-    answer = await session.ask(Ask("Build options", body, "chooses", shlex.join(settings.configure_options)))
+    answer = await session.ask(Ask("Build options", body, "chooses", shlex.join(settings.build_options)))
     if answer is None:
         return ""
     await asyncio.to_thread(port.choose_options, answer)

@@ -12,7 +12,7 @@ from workbench.buildsys.cmake import module, native
 from workbench.buildsys.cmake.editing import add_before_targets, add_to_block, call
 from workbench.buildsys.cmake.layout import LISTS, CMakeBuild, asking_for_cuda, cmake_file
 from workbench.buildsys.cmake.porting import port_cmake_file, update_native
-from workbench.buildsys.cmake.switches import SWITCH, amd_options, cuda_options
+from workbench.buildsys.cmake.switches import SWITCH, amd_backends, amd_options, cuda_options
 from workbench.buildsys.cmake.syntax import CMakeFile
 from workbench.buildsys.ported import PortedFile
 from workbench.buildsys.project import (
@@ -91,10 +91,14 @@ class CMakeProject(Project):
 
     def build_command(self, targets: Sequence[str], toolchain: Toolchain | None = None) -> str:
         configure = self._configure_for_amd(targets, toolchain)
-        return f"{configure} && cmake --build {BUILD_FOLDER} --verbose -- -k"
+        return f"{configure} && cmake --build {BUILD_FOLDER}{self._target_option} --verbose -- -k"
+
+    @property
+    def _target_option(self) -> str:
+        return f" --target {shlex.join(self.goals)}" * bool(self.goals)
 
     def own_command(self, targets: Sequence[str]) -> str:
-        return f"{self._configure([])} && cmake --build {BUILD_FOLDER} --verbose -- -k"
+        return f"{self._configure([])} && cmake --build {BUILD_FOLDER}{self._target_option} --verbose -- -k"
 
     @property
     def is_ported(self) -> bool:
@@ -113,12 +117,12 @@ class CMakeProject(Project):
         options = [
             *switch,
             f"-DCMAKE_HIP_ARCHITECTURES={';'.join(targets) or 'gfx90a'}",
-            *(f"-D{each}" for each in self.options),
+            *(f"-D{each}" for each in self.definitions),
         ]
-        return f"cmake -B build {shlex.join(options)}\ncmake --build build"
+        return f"cmake -B build {shlex.join(options)}\ncmake --build build{self._target_option}"
 
     def recipe(self, vendor: Vendor, targets: Sequence[str], toolchain: Toolchain | None) -> Recipe:
-        build = f"cmake --build {BUILD_FOLDER} -- -k"
+        build = f"cmake --build {BUILD_FOLDER}{self._target_option} -- -k"
         if vendor is Vendor.AMD:
             return Recipe(build, self._configure_for_amd(targets, toolchain))
         # Many projects name architectures that today's nvcc refuses, unless they are given one.
@@ -127,19 +131,30 @@ class CMakeProject(Project):
     def _configure(self, options: Sequence[str]) -> str:
         is_own = self.has_own_hip and f"-D{SWITCH}=ON" in options
         switches = () if is_own else (f"-D{name}=ON" for name in cuda_options(CMakeBuild(self.tree, self._cmake)))
-        users = (*switches, *(f"-D{option}" for option in self.options))
+        users = (*switches, *(f"-D{option}" for option in self.definitions))
         return shlex.join(["cmake", "-G", "Unix Makefiles", "-B", BUILD_FOLDER, *dict.fromkeys([*options, *users])])
 
     def _configure_for_amd(self, targets: Sequence[str], toolchain: Toolchain | None) -> str:
         options = [f"-D{SWITCH}=ON", f"-DCMAKE_HIP_ARCHITECTURES={';'.join(targets)}"]
         if self.has_own_hip:
             options += (f"-D{name}=ON" for name in amd_options(self.files))
+            options += (f"-D{name}={value}" for name, value in amd_backends(self.files).items())
+            if toolchain and self._compiles_kernels_as_cxx:
+                options.append(f"-DCMAKE_CXX_COMPILER={toolchain.hipcc}")
+                options += (f"-D{name}={';'.join(targets)}" for name in ("GPU_TARGETS", "AMDGPU_TARGETS"))
             if toolchain and toolchain.launcher.words:
                 options.append(f"-DCMAKE_HIP_COMPILER={toolchain.clang.replace('/clang', '/clang++', 1)}")
             elif toolchain:
                 options.append(f"-DCMAKE_PROJECT_INCLUDE_BEFORE={module.FOLDER / 'compiler.cmake'}")
         preparation, settings = _debian_12s(toolchain)
         return preparation + self._configure([*settings, *options])
+
+    @property
+    def _compiles_kernels_as_cxx(self) -> bool:
+        """As was usual before CMake had a HIP language."""
+        commands = [each for cmake in self.files for each in cmake.commands]
+        has_language = any(each.name in ("project", "enable_language") and "HIP" in each.words for each in commands)
+        return not has_language and any("hip::device" in each.words for each in commands)
 
     def configure_other(self, folder: str, targets: Sequence[str], toolchain: Toolchain) -> str:
         """For another project, with the compiler that this one was configured with. It is run in this one's folder."""

@@ -1,18 +1,31 @@
 """A project's own options for its GPU builds."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from workbench.buildsys.cmake.layout import CMakeBuild, asking_for_cuda
 from workbench.buildsys.cmake.syntax import CMakeFile
 
 SWITCH = "USE_HIP"
 _FOR_AMD = re.compile(r"(\w+_)?(?:(?:USE|WITH|ENABLE)_)?(HIP|ROCM)")
+_OFFERED = re.compile(r"(\w+)\}? (?:PROPERTY STRINGS|STREQUAL) ((?:(?! (?:AND|OR) ).)+)")
 
 
 def amd_options(files: Iterable[CMakeFile]) -> list[str]:
     names = (each.words[0] for cmake in files for each in cmake.named("option") if each.words)
     return [name for name in dict.fromkeys(names) if _FOR_AMD.fullmatch(name)]
+
+
+def amd_backends(files: Sequence[CMakeFile]) -> dict[str, str]:
+    """The cached strings that choose a back end, each with its word for AMD's."""
+    sets = (each.words for cmake in files for each in cmake.named("set"))
+    cached = {words[0] for words in sets if "CACHE" in words and "STRING" in words}
+    found: dict[str, str] = {}
+    for command in (each for cmake in files for each in cmake.named("set_property", "if", "elseif")):
+        for name, values in _OFFERED.findall(" ".join(command.words)):
+            for value in (each for each in re.split(r"[;\s]+", values) if each.lower() in ("hip", "rocm")):
+                found.setdefault(name, value)
+    return {name: value for name, value in found.items() if name in cached}
 
 
 def cuda_options(build: CMakeBuild) -> list[str]:

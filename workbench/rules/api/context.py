@@ -29,7 +29,7 @@ DEFAULT_TARGET = "gfx90a"
 class Invocation:
     """What a verification was given, beyond the defaults. Before one, the options for building."""
 
-    configure_options: tuple[str, ...] = ()
+    configure_options: tuple[str, ...] = ()  # with the targets to build, as in `Settings.build_options`
     run_command: str | None = None
     criteria: tuple[str, ...] = ()  # options and their values, such as --tolerance
     is_verified: bool = False

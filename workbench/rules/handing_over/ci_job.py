@@ -159,7 +159,10 @@ def _verifying_job(project: Project, packages: list[str], context: Context) -> J
         return f'{_quoted(kept) * bool(kept)}"${{{name}:?}}"'
 
     parts = (each.partition("=") for each in given.configure_options)
-    definitions = [public(value, name.partition(":")[0], f"-D{name}=") for name, _, value in parts]
+    definitions = [
+        public(value, name.partition(":")[0], f"-D{name}=") if is_set else f"--target {name}"
+        for name, is_set, value in parts
+    ]
     options = " ".join([f"--yes --arch {_TARGET}", *definitions, *map(_quoted, filter(None, [project.folder]))])
     words = [*["--run", given.run_command or ""] * bool(given.run_command), *given.criteria]
     pairs = zip(words[::2], words[1::2], strict=True)
