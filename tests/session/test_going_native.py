@@ -158,7 +158,8 @@ add_subdirectory(src)
 """
     files = {
         "CMakeLists.txt": lists,
-        "src/CMakeLists.txt": "cuda_add_executable(app main.cu)\n",
+        "src/CMakeLists.txt": 'find_package(CUDA REQUIRED)\nset(CMAKE_CXX_FLAGS "-DSHARED=1")\n'
+        "cuda_add_executable(app main.cu OPTIONS -DOWN=1)\n",
         "src/main.cu": f"{PROGRAM}#ifdef NAME\nconst char *name = NAME;\n#endif\n",
     }
     repo = make_repo({**files, "Makefile": MAKEFILE.replace("main.cu", "src/main.cu")})

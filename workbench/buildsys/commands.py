@@ -126,6 +126,8 @@ def _as_clang(words: Sequence[str]) -> Iterator[str]:
             parts, index = [], index + (translation is None)
         elif name in ("ptx", "cubin", "fatbin", "optix-ir"):
             parts = ["--genco"]
+        elif name in ("Xcompiler", "compiler-options"):  # nvcc hands these to a shell, and FindCUDA quotes each
+            parts = [each[1:-1] if re.fullmatch('"[^"]*"', each) else each for each in parts]
         elif name in ("G", "device-debug"):
             parts = ["-Xarch_device", "-O0"]
         elif name in ("Xlinker", "linker-options") and translation and parts[0] == "-Xlinker":

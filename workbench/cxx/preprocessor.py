@@ -12,6 +12,11 @@ from workbench.cxx.tokens import Include, SourceFile
 from workbench.cxx.tree import Tree
 
 
+def _earlier_branches(source: SourceFile, branch: Branch) -> list[Branch]:
+    earlier = next((each for each in branches_of(source) if each.closing == branch.opening), None)
+    return [earlier, *_earlier_branches(source, earlier)] if earlier else []
+
+
 class Preprocessor:
     """Runs no compiler. It remembers its answers, so make a new one when files have changed."""
 
@@ -36,8 +41,13 @@ class Preprocessor:
         def find() -> list[Branch]:
             macros = {**self.amd_macros, **self._unused_guards(source)}
             named = re.compile("|".join(macros))
-            testing = (branch for branch in branches_of(source) if named.search(branch.condition))
-            return [branch for branch in testing if is_nvidia_only(branch, macros)]
+            testing = [branch for branch in branches_of(source) if named.search(branch.condition)]
+            found = [branch for branch in testing if is_nvidia_only(branch, macros)]
+            # So are the branches before an #elif that the project has written for AMD.
+            for each in (each for each in testing if named.search(each.opening.argument)):
+                if each.opening.keyword.startswith("elif") and evaluate(each.condition, self._hipcc_macros):
+                    found += _earlier_branches(source, each)
+            return found
 
         dead = self.once(("nvidia", source.path), find)
         return bool(dead) and any(offset in branch for branch in dead)

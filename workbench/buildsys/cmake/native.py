@@ -179,10 +179,13 @@ class NativeBuild:
         lines += (f"set({name} {value})" for name, value in _ANSWERS.items() if re.search(rf"\b{name}\b", self._code))
         used = {each.name for _, each in self._commands}
         for name in (each for each in _MAKES_TARGET if each in used):
+            has_options = any(each.name == name and "OPTIONS" in each.words for _, each in self._commands)
+            sources, options = ("GPU_UNPARSED_ARGUMENTS", " ${GPU_OPTIONS}") if has_options else ("ARGN", "")
             lines += [
                 f"macro({name} target)",
-                f"  {name.removeprefix('cuda_')}(${{target}} ${{ARGN}})",
-                '  string(JOIN " " flags ${CMAKE_CXX_FLAGS} ${CUDA_NVCC_FLAGS} -DNVCC)',
+                *['  cmake_parse_arguments(GPU "" "" OPTIONS ${ARGN})'] * has_options,
+                f"  {name.removeprefix('cuda_')}(${{target}} ${{{sources}}})",
+                f'  string(JOIN " " flags ${{CMAKE_CXX_FLAGS}} ${{CUDA_NVCC_FLAGS}}{options} -DNVCC)',
                 *[_KEEP_QUOTES] * bool(re.search(r'-D\w+="', self._code)),
                 '  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:HIP>:SHELL:${flags}>")',
                 "endmacro()",

@@ -8,6 +8,7 @@ from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
 from workbench.toolchain.diagnostic import Step
 
+_INDEX_TYPE = re.compile(r"__HIP_Coordinates<|'__[XYZ]'")
 _BARE_INDEX = re.compile(r"[(,][\s\\]*((?:threadIdx|blockIdx|blockDim|gridDim)\.[xyz])[\s\\]*(?=[,)])")
 
 
@@ -47,7 +48,7 @@ class PrintedIndex(Rule):
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
-        is_deduced = any("__HIP_Coordinates<" in each.frame.message for each in error.frames)
+        is_deduced = any(_INDEX_TYPE.search(each.frame.message) for each in error.frames)
         if not (is_deduced or "non-scalar arg to printf" in error.message):
             return None
         for step in error.steps(Step.HERE, Step.MACRO, Step.INSTANTIATION):

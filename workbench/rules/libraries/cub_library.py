@@ -40,6 +40,10 @@ class CubLibrary(Rule):
             converted="#include <hipcub/hipcub.hpp>\nusing namespace hipcub;",
             needs=HIPCUB,
         ),
+        Example(
+            "Beside the project's own branch for AMD",
+            "#if defined(__CUDACC__)\n#include <cub/cub.cuh>\n#elif defined(__HIP__)\n#include <cstdio>\n#endif\n",
+        ),
         Example("The project's own namespace", "namespace cub { int weight(); }\nint litter = 3 * cub::weight();\n"),
     )
 
