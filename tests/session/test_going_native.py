@@ -92,6 +92,7 @@ def test_one_file_gets_one_header_and_upstream_can_go_on(make_repo, kind):
     assert_native(repo, port(repo))
     clone, commands = built_clone(repo)
     assert (clone.targets_in("app"), "-DSTEP=3" in commands, "ptxas" in commands) == ({"gfx1030"}, True, False)
+    assert "-Xclang -no-enable-noundef-analysis" in commands
 
 
 @other_toolchain

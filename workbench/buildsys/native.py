@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from workbench.cxx.tree import Tree
 from workbench.errors import WorkbenchError
 from workbench.model import Style
+from workbench.text.paths import is_compat, is_inside
 from workbench.toolkit.supplies import NAMES_HEADER
 
 XCOMPILER = "XCOMPILER"
@@ -78,3 +80,8 @@ class VendorVariables:
         for _, nvidia, amd in new if are_local else ():
             del self._names[nvidia, amd]
         return new
+
+
+def has_warp_functions(tree: Tree, folder: str) -> bool:
+    """Whether the port supplies them, for the project in that folder."""
+    return any(is_compat(path) and is_inside(path, folder) for path in tree.by_name.get("warp.h", []))

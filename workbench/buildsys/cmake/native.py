@@ -11,7 +11,7 @@ from workbench.buildsys.cmake.layout import LISTS, CMakeBuild, asking_for_cuda
 from workbench.buildsys.cmake.splitting import Splitter, branches, is_shared, settings
 from workbench.buildsys.cmake.switches import SWITCH
 from workbench.buildsys.cmake.syntax import CMakeFile, Command
-from workbench.buildsys.native import Needs, NotNativeError, VendorVariables
+from workbench.buildsys.native import Needs, NotNativeError, VendorVariables, has_warp_functions
 from workbench.buildsys.nvcc_flags import SEPARATE_COMPILATION, UNSET_VALUES
 from workbench.catalog.libraries import link_name
 from workbench.cxx.tree import Tree
@@ -264,6 +264,8 @@ class NativeBuild:
         if "endmacro()" in counterparts and all(each in file.text for each in counterparts if each.startswith("macro")):
             counterparts = counterparts[: next(at for at, each in enumerate(counterparts) if each.startswith("macro"))]
         new = [each for each in (*searches, *counterparts) if each not in file.text or each.startswith((" ", "end"))]
+        if has_warp_functions(self._tree, self._build.folder) and UNSET_VALUES not in file.text:
+            new.append(for_hip("add_compile_options", UNSET_VALUES.split()))
         for command, lines in ((first, for_amd), (last, new)):
             indented = (file.indent_at(command.start) + each for each in lines)
             edits += [file.insert_lines(_whole_lines(top, command)[1], _text(indented))] * bool(lines)

@@ -11,6 +11,7 @@ from workbench.buildsys.make.native import NativeMakefile, anchor_of, needs_of
 from workbench.buildsys.make.syntax import Makefile
 from workbench.buildsys.make.translation import Rewrite, Translator
 from workbench.buildsys.native import VendorVariables
+from workbench.buildsys.nvcc_flags import UNSET_VALUES
 from workbench.buildsys.ported import PortedFile, UnportedLine
 from workbench.model import Location, Style
 from workbench.toolkit import supplies
@@ -58,11 +59,21 @@ def uses_cuda(makefile: Makefile) -> bool:
 
 
 def port_makefile(makefile: Makefile, style: Style, compat_folder: str, family: Family | None = None) -> PortedFile:
-    if anchor_of(makefile):
+    family = family or Family()
+    if anchor := anchor_of(makefile):
         needs = needs_of(makefile)
         native = NativeMakefile(makefile, needs, VendorVariables(needs.style, [makefile.file.text]))
-        return PortedFile(tuple(_line(makefile, each) for each in native.rewrites), native.update())
-    family, file, rewrites = family or Family(), makefile.file, _rewrites(makefile)
+        lines, edits = [_line(makefile, each) for each in native.rewrites], list(native.update())
+        if family.has_shuffles and UNSET_VALUES not in makefile.file.text:
+            message = "hipcc lacks the flag that warp functions need"
+            lines.append(UnportedLine(makefile.file.location(anchor.start), message))
+            edits.append(makefile.file.insert_lines(anchor.end, f"HIP_CC += {UNSET_VALUES}\n"))
+        return PortedFile(tuple(lines), tuple(edits))
+    return _first_port(makefile, style, compat_folder, family)
+
+
+def _first_port(makefile: Makefile, style: Style, compat_folder: str, family: Family) -> PortedFile:
+    file, rewrites = makefile.file, _rewrites(makefile)
     if family.is_below_native and not any(each.names_compiler for each in rewrites):
         return PortedFile()
     lines = tuple(_line(makefile, rewrite) for rewrite in rewrites)

@@ -13,6 +13,7 @@ from workbench.buildsys.make.native import anchor_of
 from workbench.buildsys.make.porting import Family, port_makefile, uses_cuda
 from workbench.buildsys.make.switches import gpu_switches
 from workbench.buildsys.make.syntax import REFERENCE, Kind, Makefile, Statement, split_words
+from workbench.buildsys.native import has_warp_functions
 from workbench.buildsys.ported import PortedFile
 from workbench.buildsys.project import Argument, Command, Phase, Project, Recipe, Vendor, WordList
 from workbench.cxx.includes import reach
@@ -131,10 +132,14 @@ class MakeProject(Project):
             any(map(anchor_of, callers)),
             self._run_by_this(),
             self._included() if is_main else self._includers(),
-            style is Style.CONVERT
-            and any(self.tree.summary(each, _shuffles) for each in self.tree.under(self.folder, SOURCE_SUFFIXES)),
+            self._has_shuffles(style),
         )
         return port_makefile(self._makefile, style, compat_folder, family)
+
+    def _has_shuffles(self, style: Style) -> bool:
+        """A Makefile may be converted before the port has its warp functions."""
+        sources = self.tree.under(self.folder, SOURCE_SUFFIXES) if style is Style.CONVERT else []
+        return has_warp_functions(self.tree, self.folder) or any(self.tree.summary(each, _shuffles) for each in sources)
 
     @property
     def family(self) -> list[Makefile]:
