@@ -169,6 +169,13 @@ add_subdirectory(src)
     assert built_clone(repo)[0].targets_in("src/app") == {"gfx1030"}
 
 
+def test_objects_may_follow_a_source_in_one_command(make_repo):
+    makefile = "app: main.cu part.o\n\tnvcc -DSTEP=2 -o $@ main.cu part.o\n\npart.o: part.cu\n\tnvcc -c $< -o part.o\n"
+    repo = make_repo({"main.cu": PROGRAM, "part.cu": "__global__ void idle() {}\n", "Makefile": makefile})
+    assert_native(repo, port(repo))
+    assert repo.read("Makefile").count("$(HIP_OBJECTS)") == 1
+
+
 def test_other_commands_keep_the_translator_and_the_description_says_why(make_repo):
     # A flag that a command makes is out of an edit's reach, and with it hipcc would also change the kernels.
     makefile = "app: main.cu\n\tnvcc -DSTEP=2 $$(echo -ffast-math) -o $@ main.cu\n"

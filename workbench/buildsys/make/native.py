@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from workbench.buildsys.make.driver import HEADING, include_of
 from workbench.buildsys.make.syntax import REFERENCE, Kind, Makefile, Statement
@@ -11,8 +12,8 @@ from workbench.buildsys.native import Needs, NotNativeError, VendorVariables
 from workbench.buildsys.nvcc_flags import SEPARATE_COMPILATION, UNSET_VALUES
 from workbench.model import Edit, Style
 from workbench.text.changes import apply_edits
-from workbench.text.file import TextFile
-from workbench.text.paths import COMPAT_FOLDER
+from workbench.text.file import TextFile, Word
+from workbench.text.paths import COMPAT_FOLDER, UNIT_SUFFIXES
 
 _HIP_NVCC = re.compile(r"\$\(or \$\(HIP_NVCC\),((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)")
 _OF_THE_DRIVER = re.compile(r"HIP_ARCH \?= .*|override \S+ = \$\(HIP_(?:NVCC|COMPAT)\)")
@@ -182,11 +183,24 @@ class NativeMakefile:
             for last in (command[-1] for command in commands if needs.overrides):
                 end = last.start - 1 if last.text in ("&&", "||", "|", ";") else last.end - last.text.endswith(";")
                 yield file.edit(end, end, " $(HIP_OVERRIDES)")
+            for first in (each for command in commands for each in self._objects_after_sources(command)):
+                yield file.edit(first.start, first.start, "$(HIP_OBJECTS) ")
             program = statement.words[0]
             programs = [program.text, *self._makefile.expand(program.text).split()[:1]]
             is_host = not commands and any(map(_HOST_COMPILER.fullmatch, programs))
             if is_host and lacks_includes:
                 yield file.edit(program.end, program.end, " $(HIP_INCLUDES)")
+
+    def _objects_after_sources(self, command: Sequence[Word]) -> Iterator[Word]:
+        """The first of each run."""
+        follows_a_source = False
+        for previous, word in pairwise(command):
+            values = self._makefile.expand(word.text)
+            if previous.text != "-o" and follows_a_source and re.search(r"\S\.(?:o|a|so)\b(?!\.)", values):
+                follows_a_source = False
+                yield word
+            elif word.text == "$<" or values.endswith(UNIT_SUFFIXES):
+                follows_a_source = True
 
     def _opening(self, kept: Sequence[str], values: str) -> list[str]:
         needs, folder = self._needs, posixpath.dirname(self._makefile.file.path)
@@ -214,6 +228,8 @@ class NativeMakefile:
                 "HIP_OPENMP = -L$(HIP_LLVM) -Wl,-rpath,$(HIP_LLVM) -lomp",
             ]
         lines += [f"HIP_INCLUDES = -I$(HIP_COMPAT) {HOST_INCLUDES}"] * ("$(HIP_INCLUDES)" in values)
+        if "HIP_OBJECTS" in values:
+            lines += ["# hipcc takes all that follows a source for more source.", "HIP_OBJECTS = -x none"]
         if "HIP_OVERRIDES" in values:
             lines += [
                 "# nvcc optimises kernels at any -O, and ROCm needs C++17.",
