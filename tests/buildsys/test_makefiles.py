@@ -20,7 +20,7 @@ def ported(text, style=Style.CONVERT):
 
 
 def commands(text, *variables):
-    done = subprocess.run(["make", "-nf", "-", *variables], input=text.encode(), capture_output=True)
+    done = subprocess.run(["make", "-nf", "-", "HIP_ARCH=gfx90a", *variables], input=text.encode(), capture_output=True)
     assert done.returncode == 0, done.stderr.decode() + text
     return " ".join(done.stdout.decode().replace("\\\n", " ").replace(" -std=c++17", "").split())
 
@@ -82,7 +82,7 @@ def test_no_text_breaks_the_reader(noise, start):
 
 def test_a_host_compiler_gets_rocm_in_place_of_the_toolkit():
     text = "CUDA = /usr/local/cuda\nall:\n\tg++ -I$(CUDA)/include -x c++ a.cpp -L$(CUDA)/lib64 -lcudart -lcuda -lm\n"
-    assert commands(ported(text), "USE_HIP=1", "HIP_ARCH=gfx90a", "ROCM_PATH=/r") == (
+    assert commands(ported(text), "USE_HIP=1", "ROCM_PATH=/r") == (
         "g++ -I/r/include -D__HIP_PLATFORM_AMD__ -x c++ a.cpp -L/r/lib -lamdhip64 -lm"
     )
 
@@ -103,4 +103,4 @@ def test_other_programs_flags_are_left(text, style):
 def test_lines_merged_in_later_are_ported_beside_the_first_port():
     result = ported(ported("NVCC = nvcc\nall:\n\t$(NVCC) $(F) a.cu\n") + "F = -rdc=true -O1\n")
     assert result.count("HIP_ARCH ?=") == 1
-    assert commands(result, "USE_HIP=1", "HIP_ARCH=gfx90a") == f"{HIPCC} -fgpu-rdc -O1 a.cu"
+    assert commands(result, "USE_HIP=1") == f"{HIPCC} -fgpu-rdc -O1 a.cu"

@@ -63,7 +63,10 @@ def header_only(project: Project) -> list[str]:
     paths = [path for path in tree.under(project.folder, SOURCE_SUFFIXES) if not is_compat(path)]
     with_units = {folder for path in paths if path.endswith(UNIT_SUFFIXES) for folder in folders_above(path)}
     weights = {path: len(_FOR_THE_GPU.findall(tree.text_of(path) or "")) for path in paths}
-    headers = [path for path in paths if posixpath.dirname(path) not in with_units]
+    # Headers below a folder of sources are parts of those.
+    homes = {posixpath.dirname(path) for path in paths if path.endswith(UNIT_SUFFIXES)} - {project.folder}
+    apart = (path for path in paths if posixpath.dirname(path) not in with_units)
+    headers = [path for path in apart if homes.isdisjoint(folders_above(path))]
     return headers if 2 * sum(weights[path] for path in headers) > sum(weights.values()) else []
 
 
