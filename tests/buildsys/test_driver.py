@@ -207,8 +207,10 @@ def test_relocatable_kernels_in_a_static_library_reach_the_program(link, make_re
     )
     scanned(repo).unattended(review=False, say=print).accept_scanned()
     clone = repo.clone("clone").root
-    subprocess.run(["make", "USE_HIP=1", "HIP_ARCH=gfx90a"], cwd=clone, check=True)
+    (users := Path(clone, "mine")).mkdir()
+    subprocess.run(["make", "USE_HIP=1", "HIP_ARCH=gfx90a", f"scratch={users}"], cwd=clone, check=True)
     assert b"_Z3usePi.kd" in Path(clone, "app").read_bytes()
+    assert users.exists()
 
 
 def test_a_refused_flag_is_dropped_for_hipcc_alone(make_repo, scanned):
