@@ -32,7 +32,8 @@ def test_scan_prints_the_documented_json_and_changes_nothing(make_repo):
     assert first["fix"]["safety"] == "safe"
     assert "+  fill<<<1, 32>>>(cells);" in first["fix"]["diff"]
     results = json.loads(repo.hipwb("scan", "--quick", "--format", "sarif").stdout)["runs"][0]["results"]
-    assert results[0]["locations"][0]["physicalLocation"]["region"]["startLine"] == 8
+    region = results[0]["locations"][0]["physicalLocation"]["region"]
+    assert region == {"startLine": 8, "startColumn": 8, "endLine": 8, "endColumn": 31}
     assert repo.state() == before
 
 

@@ -4,6 +4,7 @@ from workbench.catalog.libraries import LIBRARIES, library_with_header
 
 HIP_RUNTIME = "hip/hip_runtime.h"
 HIP_RUNTIME_API = "hip/hip_runtime_api.h"
+CUB_ALIAS = "#ifdef __cplusplus\nnamespace hipcub {}\nnamespace cub = hipcub;\n#endif\n"  # needs no header
 HIPCUB = "hipcub/hipcub.hpp"
 THRUST_FOR_HIP = "thrust/system/hip/"
 

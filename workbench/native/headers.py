@@ -6,7 +6,15 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from workbench.catalog.headers import HIP_RUNTIME, HIP_RUNTIME_API, HIPCUB, INCLUDE_GUARDS, PREAMBLES, THRUST_FOR_HIP
+from workbench.catalog.headers import (
+    CUB_ALIAS,
+    HIP_RUNTIME,
+    HIP_RUNTIME_API,
+    HIPCUB,
+    INCLUDE_GUARDS,
+    PREAMBLES,
+    THRUST_FOR_HIP,
+)
 from workbench.cxx.conditions import is_unconditional
 from workbench.cxx.tokens import Include, SourceFile
 from workbench.model import Edit
@@ -140,7 +148,7 @@ class Narrower:
             for each in sorted(hip)
             if "#include" not in PREAMBLES.get(each, "#include")
         )
-        before += "#ifdef __cplusplus\nnamespace hipcub {}\nnamespace cub = hipcub;\n#endif\n" * (HIPCUB in hip)
+        before += CUB_ALIAS * (HIPCUB in hip)
         return (text.rstrip("\n") + "\n" + f"\n{before}" * bool(before)).replace("\n", file.newline)
 
     def _own_texts(self) -> dict[str, str]:

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple, Self, TypeVar, cast
@@ -25,6 +25,10 @@ def encode(text: str) -> bytes:
 
 def digest(text: str, size: int = 16) -> str:
     return hashlib.blake2b(encode(text), digest_size=size).hexdigest()
+
+
+def join_lines(lines: Iterable[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)
 
 
 def split_lines(text: str) -> list[str]:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from workbench.catalog.headers import HIP_RUNTIME, PREAMBLES
+from workbench.catalog.headers import CUB_ALIAS, HIP_RUNTIME, PREAMBLES
 from workbench.catalog.libraries import library_of
 from workbench.catalog.names import catalog_names
 from workbench.errors import WorkbenchError
@@ -83,7 +83,7 @@ def _for_libraries(names_header: str) -> str:
     before = "".join(
         f"{line}\n" for each in PREAMBLES.values() for line in each.splitlines() if line.startswith("#define")
     )
-    alias = "#ifdef __cplusplus\nnamespace hipcub {}\nnamespace cub = hipcub;\n#endif\n" * ("hipcub" in names_header)
+    alias = CUB_ALIAS * ("hipcub" in names_header)
     return f"#include <{HIP_RUNTIME}>\n{before}{alias}" + "".join(
         f"#include <installed/{key}.h>\n" for key in sorted(keys)
     )

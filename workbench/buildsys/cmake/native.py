@@ -16,6 +16,7 @@ from workbench.buildsys.nvcc_flags import SEPARATE_COMPILATION, UNSET_VALUES
 from workbench.catalog.libraries import link_name
 from workbench.cxx.tree import Tree
 from workbench.model import Edit, Style
+from workbench.text.file import join_lines
 from workbench.text.paths import COMPAT_FOLDER
 
 _FIND_CLANG = (
@@ -247,8 +248,8 @@ class NativeBuild:
             each for each in top.commands[top.commands.index(last) :] if len(each.conditions) == (each.name == "endif")
         )
         return [
-            file.edit(_whole_lines(top, block[0])[0], _whole_lines(top, block[-1])[1], _text(opening)),
-            file.insert_lines(_whole_lines(top, end)[1], "\n" + _text(closing)),
+            file.edit(_whole_lines(top, block[0])[0], _whole_lines(top, block[-1])[1], join_lines(opening)),
+            file.insert_lines(_whole_lines(top, end)[1], "\n" + join_lines(closing)),
             *edits,
         ]
 
@@ -268,7 +269,7 @@ class NativeBuild:
             new.append(for_hip("add_compile_options", UNSET_VALUES.split()))
         for command, lines in ((first, for_amd), (last, new)):
             indented = (file.indent_at(command.start) + each for each in lines)
-            edits += [file.insert_lines(_whole_lines(top, command)[1], _text(indented))] * bool(lines)
+            edits += [file.insert_lines(_whole_lines(top, command)[1], join_lines(indented))] * bool(lines)
         if for_nvidia:
             ends = (
                 each
@@ -277,7 +278,7 @@ class NativeBuild:
             )
             end = next(ends)
             lines = ["else()"] * (end.conditions == (SWITCH,)) + [f"  {each}" for each in for_nvidia]
-            edits.append(file.insert_lines(_whole_lines(top, end)[0], _text(lines)))
+            edits.append(file.insert_lines(_whole_lines(top, end)[0], join_lines(lines)))
         return tuple(edits)
 
 
@@ -298,7 +299,7 @@ def by_vendor(cmake: CMakeFile, start: int, end: int, words: Sequence[str]) -> E
         _whole_lines(cmake, command)[0],
     )
     lines = (file.indent_at(command.start) + each for each in branches(variables.take_new()))
-    return file.edit(first, end, _text(lines) + file.text[first:start] + reference)
+    return file.edit(first, end, join_lines(lines) + file.text[first:start] + reference)
 
 
 def _kept_lines(top: CMakeFile, block: Sequence[Command]) -> tuple[list[str], list[str]]:
@@ -320,7 +321,3 @@ def _kept_lines(top: CMakeFile, block: Sequence[Command]) -> tuple[list[str], li
 def _under_switch(for_amd: Iterable[str], for_nvidia: Sequence[str]) -> list[str]:
     lines = [f"if({SWITCH})", *(f"  {each}" for each in for_amd)]
     return [*lines, *["else()"] * bool(for_nvidia), *(f"  {each}" for each in for_nvidia), "endif()"]
-
-
-def _text(lines: Iterable[str]) -> str:
-    return "".join(f"{line}\n" for line in lines)

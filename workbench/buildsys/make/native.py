@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from workbench.buildsys.make.driver import HEADING, include_of
@@ -12,7 +12,7 @@ from workbench.buildsys.native import Needs, NotNativeError, VendorVariables
 from workbench.buildsys.nvcc_flags import SEPARATE_COMPILATION, UNSET_VALUES
 from workbench.model import Edit, Style
 from workbench.text.changes import apply_edits
-from workbench.text.file import TextFile, Word
+from workbench.text.file import TextFile, Word, join_lines
 from workbench.text.paths import COMPAT_FOLDER, UNIT_SUFFIXES
 
 _HIP_NVCC = re.compile(r"\$\(or \$\(HIP_NVCC\),((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)")
@@ -254,7 +254,7 @@ class NativeMakefile:
         if self._needs.style is Style.DUAL:
             lines = [HEADING, "ifeq ($(USE_HIP),1)", *lines, *["else"] * bool(for_nvidia), *for_nvidia, "endif"]
         file = self._makefile.file
-        return apply_edits(file.text, [file.insert_lines(self._makefile.top, _text(lines) + "\n"), *edits])
+        return apply_edits(file.text, [file.insert_lines(self._makefile.top, join_lines(lines) + "\n"), *edits])
 
     def update(self) -> tuple[Edit, ...]:
         """For the flags that have come since a Makefile got its block."""
@@ -262,11 +262,11 @@ class NativeMakefile:
         assert anchor
         for_amd, for_nvidia = self._settings()
         for_amd[:0] = ["ROCM_PATH ?= /opt/rocm"] * ("ROCM_PATH" in "".join(for_amd) and "ROCM_PATH ?=" not in file.text)
-        edits += [file.insert_lines(anchor.end, _text(for_amd))] * bool(for_amd)
+        edits += [file.insert_lines(anchor.end, join_lines(for_amd))] * bool(for_amd)
         if for_nvidia:
             inside = [each for each in self._makefile.statements if anchor.conditionals[-1] in each.conditionals]
             has_else = any(each.value == "else" for each in inside)
-            edits.append(file.insert_lines(inside[-1].end, _text([*["else"] * (not has_else), *for_nvidia])))
+            edits.append(file.insert_lines(inside[-1].end, join_lines([*["else"] * (not has_else), *for_nvidia])))
         return tuple(edits)
 
 
@@ -282,7 +282,3 @@ def _joined(*texts: str) -> str:
     return " ".join(
         each for at, each in enumerate(words) if not (each[:2] in ("-L", "-l", "$(") and each in words[:at])
     )
-
-
-def _text(lines: Iterable[str]) -> str:
-    return "".join(f"{line}\n" for line in lines)

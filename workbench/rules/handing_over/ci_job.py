@@ -10,7 +10,7 @@ from workbench.catalog.dependencies import dependency_named
 from workbench.catalog.headers import PACKAGES, package_for
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Location, Safety, Supply
-from workbench.rules.api.context import Context
+from workbench.rules.api.context import DEFAULT_TARGET, Context
 from workbench.rules.api.offer_rule import PORTED_MAKEFILE, OfferRule, readme_of
 from workbench.rules.api.pipelines import Job, github_workflow, gitlab_job
 from workbench.rules.api.rule import Example
@@ -19,7 +19,6 @@ from workbench.text.redaction import redactor_of
 
 _TITLE = "Compile for AMD GPUs in CI"
 _VERIFY_TITLE = "Check the AMD build's results in CI, on a CPU"
-_TARGET = "gfx90a"
 _TOOLS = ("ca-certificates", "git", "make", "g++", "hipcc")
 _OPENMP = "libomp-17-dev"  # for the image's hipcc
 _VARIABLE = "HIPWB_SOURCE"
@@ -120,7 +119,7 @@ def _compiling_job(project: Project, packages: list[str], context: Context) -> J
     redactor = redactor_of(context.tree, project.folder, given)
     local = [each for each in given if redactor.is_private(f"-D{each}")]
     project.options = [redactor.relative(each) for each in given if each not in local]
-    commands = _as_text(project.instructions([_TARGET], context.style)).split("\n")
+    commands = _as_text(project.instructions([DEFAULT_TARGET], context.style)).split("\n")
     change_folder = [f"cd {_quoted(f'./{project.folder}')}"] * bool(project.folder)
     left_out = "".join(
         f" The option {each.partition('=')[0]} is local to this machine, and is left out." for each in local
@@ -163,7 +162,7 @@ def _verifying_job(project: Project, packages: list[str], context: Context) -> J
         public(value, name.partition(":")[0], f"-D{name}=") if is_set else f"--target {name}"
         for name, is_set, value in parts
     ]
-    options = " ".join([f"--yes --arch {_TARGET}", *definitions, *map(_quoted, filter(None, [project.folder]))])
+    options = " ".join([f"--yes --arch {DEFAULT_TARGET}", *definitions, *map(_quoted, filter(None, [project.folder]))])
     words = [*["--run", given.run_command or ""] * bool(given.run_command), *given.criteria]
     pairs = zip(words[::2], words[1::2], strict=True)
     options += "".join(f" {option} {public(value, f'HIPWB_VERIFY{option[1:]}')}" for option, value in pairs)
