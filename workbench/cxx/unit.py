@@ -185,7 +185,10 @@ class ParsedUnit:
         # Before clang 19, only its tokenizer tells.
         tokens = cursor.translation_unit.get_tokens(extent=cindex.SourceRange.from_locations(location, location))
         spelled = next((each.location for each in tokens), None)
-        return self._position(spelled.file.name, spelled.offset) if spelled and spelled.file else None
+        return self.position_at(spelled) if spelled else None
+
+    def position_at(self, location: Any) -> Position | None:
+        return self._position(location.file.name, location.offset) if location.file else None
 
     def _position(self, name: str, byte: int) -> Position | None:
         """libclang counts bytes, and the rest of the workbench counts characters."""

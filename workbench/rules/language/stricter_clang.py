@@ -30,9 +30,28 @@ _KINDS = (
         None,
     ),
     (
-        r"cannot jump from (?:this goto|switch)",
-        "The jump passes an initialization: put braces around the variable's scope.",
-        None,
+        r"__shared__ variable '\w+' cannot be 'extern'",
+        "Only an array without a size is the launch's shared memory. nvcc ignores `extern` on any other variable.",
+        (r"\bextern[ \t]+", "", "Remove an extern that nvcc ignores"),
+    ),
+    (
+        r"are not allowed on non-static local variables",
+        "`__shared__` alone says where the variable is.",
+        (r"\b__device__[ \t]+(?=[^;]*__shared__)", "", "Remove __device__ from shared variables"),
+    ),
+    (
+        r"cast from pointer to smaller type",
+        "nvcc keeps the low bits of the address. clang wants that said in two steps.",
+        (
+            r"\((?:(?:unsigned|int|short|char|u?int\d+_t|uint)\s*)+\)",
+            r"\g<0>(size_t)",
+            "Cast addresses to size_t first",
+        ),
+    ),
+    (
+        r"non-void function '.*' should return a value",
+        "With nvcc, the caller gets whatever a register holds.",
+        (r"\breturn\s*;", "return {};", "Give a value to each return"),
     ),
     (
         r"neither visible in the template definition nor found by argument",
@@ -55,11 +74,19 @@ _KINDS = (
         None,
     ),
     (r"explicit specialization of .* after instantiation", "Declare the specialization above its first use.", None),
-    (r"variable-sized object may not be initialized", "Make the size a constant, or fill the array afterwards.", None),
+    (
+        r"variable-sized object may not be initialized",
+        "Make the size a constant, or fill the array afterwards.",
+        (
+            r"\b(\w+)((?:\[[^\]]+\])+)\s*=\s*\{\s*(?:0\.?0*f?|false)?\s*\}\s*;",
+            r"\1\2; __builtin_memset(\1, 0, sizeof(\1));",
+            "Clear arrays of variable size after their declaration",
+        ),
+    ),
     (
         r"ordered comparison between pointer and (?:zero|integer)",
         "Compare the pointer with == or !=, or compare what it points to.",
-        None,
+        (r"(?<![->])>(?=\s*(?:0|NULL)\s*[)&|;?])", "!=", "Compare pointers to null with !="),
     ),
     (
         r"is a C\+\+(?:14|17|20) extension|deduced return types|is only available in C\+\+",
@@ -84,15 +111,21 @@ class StricterClang(Rule):
             becomes="{ int old = *cell;",
         ),
         Failure(
-            "A jump past an initialization",
+            "What nvcc only warns of",
             """
-            int checked(int size) {
-              if (size < 0) goto done; // <- here
-              int doubled = 2 * size;
-            done:
-              return 0;
+            #include <hip/hip_runtime.h>
+            __global__ void mark(int *cells) {
+              extern __shared__ int tile[64]; // <- here
+              __device__ __shared__ int count;
+              if (cells > 0) *cells = tile[count] + (unsigned int)cells % 16;
+            }
+            int first(int size) {
+              int counts[size] = {0};
+              if (size == 0) return;
+              return counts[0];
             }
             """,
+            becomes="if (cells != 0) *cells = tile[count] + (unsigned int)(size_t)cells % 16;",
         ),
         Failure(
             "A redeclaration that nvcc refuses too",
@@ -112,7 +145,7 @@ class StricterClang(Rule):
             if re.search(pattern, error.message):
                 found = match_in_frames(context, error, mending[0]) if mending else None
                 fix = (
-                    Fix(mending[2], Safety.SAFE, (found[0].edit(*found[1].span(), mending[1]),))
+                    Fix(mending[2], Safety.SAFE, (found[0].edit(*found[1].span(), found[1].expand(mending[1])),))
                     if found and mending
                     else None
                 )

@@ -26,7 +26,7 @@ class WarningAsError(Rule):
     name = "warning-as-error"
     title = "Warnings that stop clang"
     stage = Stage.FALLBACK
-    after = ("stricter-clang",)
+    after = ("stricter-clang", "clang-fix-it")
     explanation = (
         "clang warns of things that nvcc does not, and takes some warnings for errors unasked. The fix turns this one "
         "kind back into a warning, for hipcc alone. A kind that means wrong code gets no fix."
