@@ -48,7 +48,6 @@ BY_HAND = (
         r"PFN_cu\w+",
         "Call the driver's functions by name, and link HIP's runtime.",
     ),
-    ByHand("NVML", r"nvml\.h", r"nvml[A-Z]\w+", "Use AMD SMI (amd_smi/amdsmi.h)."),
     ByHand("NPP", r"npp\w*\.h", r"npp[is][A-Z]\w+", "Use ROCm Performance Primitives (RPP)."),
     ByHand("nvJPEG", r"nvjpeg\.h", r"nvjpeg[A-Z]\w+", "Use rocJPEG."),
     ByHand("OptiX", r"optix\w*\.h", r"optix[A-Z]\w+", "Use HIP RT."),

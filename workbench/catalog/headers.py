@@ -69,6 +69,7 @@ PACKAGES = {
     "rocsolver": ("rocSOLVER", "librocsolver-dev", "rocsolver-dev"),
     "miopen": ("MIOpen", "libmiopen-dev", "miopen-hip-dev"),
     "roctracer": ("ROCTX", "libroctx-dev", "roctracer-dev"),
+    "amd_smi": ("AMD SMI", "libamd-smi-dev", "amd-smi-lib"),
     "rccl": ("RCCL", "librccl-dev", "rccl-dev"),
 }
 
@@ -81,8 +82,9 @@ def install_advice(folder: str) -> str:
 def package_for(header: str) -> str | None:
     """The key in PACKAGES of what a CUDA or ROCm header needs."""
     folder = "hipcub" if is_cub_header(header) else header.partition("/")[0]
+    folder = "amd_smi" if header == "nvml.h" else folder
     library = library_with_header("cublas_v2.h" if header == "cublas.h" else header)
-    return library.package if library else folder if folder in PACKAGES and "/" in header else None
+    return library.package if library else folder if folder in PACKAGES and folder != header else None
 
 
 def is_cub_header(header: str) -> bool:
@@ -92,6 +94,7 @@ def is_cub_header(header: str) -> bool:
 def probed_headers() -> list[str]:
     """The headers whose presence is asked of a toolchain."""
     main_headers = {"hipcub": HIPCUB, "rocprim": "rocprim/rocprim.hpp", "thrust": "thrust/version.h"}
+    main_headers["amd_smi"] = "amd_smi/amdsmi.h"
     libraries = (main_headers.get(folder, f"{folder}/{folder}.h") for folder in PACKAGES if folder != "hip")
     counterparts = (header for library in LIBRARIES for header in library.headers.values())
     return sorted({*RUNTIME_HEADERS.values(), *libraries, *counterparts})

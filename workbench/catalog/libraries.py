@@ -117,7 +117,8 @@ RUNTIME = BY_KEY["runtime"]
 LINKED = {
     **dict.fromkeys(("cudart", "cuda", "cudadevrt"), "amdhip64"),
     **{cuda: rocm for library in LIBRARIES for cuda, rocm in library.links.items()},
-    **dict.fromkeys(("nvidia-ml", "nvml", "culibos"), ""),
+    **dict.fromkeys(("nvidia-ml", "nvml"), "amd_smi"),
+    "culibos": "",
 }
 
 

@@ -6,7 +6,13 @@ import re
 GPU_SUFFIXES = (".cu", ".hip")
 UNIT_SUFFIXES = (*GPU_SUFFIXES, ".c", ".cc", ".cpp", ".cxx", ".C", ".c++")
 HEADER_SUFFIXES = (".cuh", ".h", ".hh", ".hpp", ".hxx", ".inl", ".inc", ".ipp", ".tpp", ".tcc", ".cuinc")
-SOURCE_SUFFIXES = UNIT_SUFFIXES + HEADER_SUFFIXES
+# The build makes a source from one of these, by filling it in or by choosing among back ends.
+_ORIGIN_SUFFIXES = tuple(
+    source + origin
+    for source in (".cu", ".cuh", ".c", ".cpp", ".h", ".hpp")
+    for origin in (".in", ".template", ".cuda", ".Cuda", ".CUDA", ".gpu")
+)
+SOURCE_SUFFIXES = UNIT_SUFFIXES + HEADER_SUFFIXES + _ORIGIN_SUFFIXES
 COMPAT_FOLDER = "hip_compat"
 BUILD_FOLDER = "build-hip"
 _TRANSLATOR = re.compile(rf"/{COMPAT_FOLDER}/(?:bin/|cmake/|translate\Z|with-hip\Z|.*\.(?:mk|cmake|sh)\Z)")

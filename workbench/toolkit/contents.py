@@ -88,6 +88,12 @@ PROVIDED = (
     Provided("surfaces.h", "CUDA's forms of surface reads and writes", r"surf\w+"),
     Provided("wide_vectors.h", "CUDA 13's wide vectors", r"\w+4_(?:16|32)a"),
     Provided("fp8_scales.h", "8-bit scales", r"__nv_(?:fp8|cvt)\w*_e8m0\w*", "cuda_fp8.h"),
+    _whole(
+        "management.h",
+        "NVML's common queries",
+        "nvml.h",
+        look_at="AMD SMI answers them, and its sensors are not NVIDIA's: check any limit that a reading is held to.",
+    ),
     _whole("fp8.h", "8-bit floats", "cuda_fp8.h"),
     _whole(
         "gl_interop.h",

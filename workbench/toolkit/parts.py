@@ -24,7 +24,7 @@ DIVISIBLE = (
 # A fix provides these whole, since half of one could be wrong. A native port cuts them to the names in its sources.
 CUT_WHEN_NATIVE = (
     *("constants.h", "host_layouts.h", "integers.h", "later_calls.h", "legacy_blas.h", "legacy_launch.h"),
-    *("runtime_overloads.h", "small_constants.h", "warp.h"),
+    *("management.h", "runtime_overloads.h", "small_constants.h", "warp.h"),
 )
 
 

@@ -16,7 +16,7 @@ from workbench.rules.api.symptoms import MISSING_CMAKE_PACKAGE
 
 _HEADER = re.compile(r"'(.+)' file not found|(\S+): No such file or directory|cannot open source file \"(.+)\"")
 _LIBRARY = re.compile(r"(?:cannot find|unable to find library) -l(\w+)")
-_OTHER_NAMES = {"amdhip64": "hip", "rocthrust": "thrust", "hip-lang": "hip", "hiprtc": "hip"}
+_OTHER_NAMES = {"amdhip64": "hip", "rocthrust": "thrust", "hip-lang": "hip", "hiprtc": "hip", "amd": "amd_smi"}
 _FROM_CUDA = {
     name.lower(): library.package for library in LIBRARIES for name in library.links if library.package != "hip"
 }
