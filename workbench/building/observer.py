@@ -103,10 +103,18 @@ class Observer:
             return self._record(project, setup, vendor, self._contents().with_texts(texts))
         return self._original(project, setup) if vendor is Vendor.NVIDIA else self._recording(project, setup, vendor)
 
-    def _recording(self, project: Project, setup: Setup, vendor: Vendor, *, is_unported: bool = False) -> Recording:
+    def take_as_current(self, project: Project, setup: Setup, recordings: Mapping[Vendor, Recording]) -> None:
+        """For those of texts that have since been committed."""
+        for vendor, recording in recordings.items():
+            cache.store(*self._kept_in(project, setup, vendor, is_unported=False), [recording])
+
+    def _kept_in(self, project: Project, setup: Setup, vendor: Vendor, *, is_unported: bool) -> tuple[Path, str]:
         file = self._file(setup.scope, f"{vendor.name}{'-unported' * is_unported}".lower())
         files = self._key(setup, project.tree.with_paths(setup.paths), with_port=vendor is Vendor.AMD)
-        key = cache.key_of(files, project.main_file, vendor is Vendor.AMD and setup.targets)
+        return file, cache.key_of(files, project.main_file, vendor is Vendor.AMD and setup.targets)
+
+    def _recording(self, project: Project, setup: Setup, vendor: Vendor, *, is_unported: bool = False) -> Recording:
+        file, key = self._kept_in(project, setup, vendor, is_unported=is_unported)
         with self._lock:
             for known in cache.load(file, key):
                 assert isinstance(known, Recording)

@@ -12,7 +12,7 @@ from workbench.catalog.libraries import link_name
 from workbench.text.paths import is_compat
 
 # What the toolchains and CMake add for themselves, and a project's own switch for its AMD build.
-_VENDORS_MACRO = re.compile(r"__CUDACC\w*|NVCC|(?:\w*_)?(?:HIP|ROCM|AMD)(?:_\w*)?|__HIP\w*")
+_VENDORS_MACRO = re.compile(r"__CUDACC\w*|NVCC|USE_PROF_API|(?:\w*_)?(?:HIP|ROCM|AMD)(?:_\w*)?|__HIP\w*")
 _VENDORS_FOLDER = re.compile(
     r"(?i).*/(?:cuda|rocm|nvidia|hip|llvm|clang)[\d.-]*(?:/.*)?|/usr(?:/local)?/include|/include"
 )

@@ -263,6 +263,10 @@ class Project(ABC):
         """For that command, or else for all of hipcc's in that phase. In a dual port, only the AMD build gets them."""
         return ()
 
+    def compile_as_hip(self, paths: Sequence[str]) -> tuple[Edit, ...]:
+        """Gives C++ files to the HIP compiler, in the AMD build."""
+        return ()
+
     def add_library(self, name: str, command: Command | None = None) -> tuple[Edit, ...]:
         """For that command, or else for every link. In a dual port, only the AMD build gets it."""
         return ()

@@ -53,6 +53,7 @@ class _Trial:
     texts: dict[str, str | None]
     numbered: dict[str, str]  # what takes the place of some texts while device code is compared
     shown: list[str] = field(default_factory=list)
+    recordings: dict[Vendor, Recording] = field(default_factory=dict)  # of the last project, which is the opened one
 
 
 class GoingNative:
@@ -121,6 +122,7 @@ class GoingNative:
             self._check_commands(references, trial)
             self._check_builds(references, trial, plan)
         self._commit(trial)
+        self._workspace.observer.take_as_current(project, self._workspace.setup, trial.recordings)
         return not trial.numbered
 
     def _other_projects(self, project: Project) -> list[Project]:
@@ -221,6 +223,7 @@ class GoingNative:
         workspace, root = self._workspace, str(self._context.tree.root)
         for each in references:
             native = workspace.observer.recording(each.project, workspace.setup, Vendor.AMD, trial.texts)
+            trial.recordings[Vendor.AMD] = native
             if native.stopped_at and not each.carried.stopped_at:
                 raise NotNativeError(
                     f"with native lines in {each.project.main_file}, the build stops ({native.stopped_at})"
@@ -231,6 +234,7 @@ class GoingNative:
                 raise NotNativeError(f"with native lines, {difference_text(difference)}")
             if self._context.style is Style.DUAL:
                 cuda = workspace.observer.recording(each.project, workspace.setup, Vendor.NVIDIA, trial.texts)
+                trial.recordings[Vendor.NVIDIA] = cuda
                 for command in sorted(set(cuda.commands) ^ set(each.cuda.commands)):
                     raise NotNativeError(f"native lines would change NVIDIA's command `{command.shown(root)[:200]}`")
 

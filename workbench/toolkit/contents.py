@@ -115,6 +115,7 @@ PROVIDED = (
     Provided("c_calls.h", "cudaMallocHost for C"),
     Provided("context_parameters.h", "CUDA 13's form of cuCtxCreate", r"CUctxCreateParams"),
     Provided("sparse_errors.h", "the names of cuSPARSE's statuses", r"hipsparseGetError(?:Name|String)", "cusparse.h"),
+    Provided("device_queries.h", "the questions that HIP does not answer", ALL),
     Provided("legacy_stream.h", "the name of the default stream", ALL),
     Provided("legacy_launch.h", "the driver API's first launch calls", ALL, "cuda.h"),
     _whole(

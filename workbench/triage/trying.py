@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
@@ -70,23 +71,27 @@ def try_with_libclang(context: Context, error: BuildError, changes: Sequence[Cha
 
 
 def _compile_errors(
-    context: Context, compilation: Compilation, sandboxes: Sandboxes, changes: Sequence[Change]
+    context: Context, compilation: Compilation, sandboxes: Sandboxes, changes: Sequence[Change], action: str
 ) -> list[Diagnostic]:
     with scratch.sandbox_for(context, compilation, sandboxes, changes) as sandbox:
-        command = scratch.hipcc_command(context, compilation, sandbox.root, "-ferror-limit=0", "-c", "-o", "trial.o")
+        command = scratch.hipcc_command(context, compilation, sandbox.root, "-ferror-limit=0", action, "-o", "trial.o")
         return scratch.errors_of(sandbox.run(command)[1])
 
 
 def try_with_hipcc(context: Context, error: BuildError, changes: Sequence[Change], sandboxes: Sandboxes) -> Verdict:
     try:
         compilation = scratch.compilation_of(context, error, (change.path for change in changes))
-        before = context.once(("compiled", compilation), lambda: _compile_errors(context, compilation, sandboxes, ()))
-        causes = [each for each in before if not each.is_consequence]
-        if not any(each.message[:40] == error.message[:40] for each in causes):
-            instead = f"it stops at: {causes[0].message[:100]}" if causes else "the file compiles"
-            raise NotTriedError(f"this error does not occur with the hipcc here ({instead})")
-        after = _compile_errors(context, compilation, sandboxes, changes)
-        return Verdict("hipcc", compare(before, after, changes=changes))
+        # Generating code may take minutes, and only some errors need it.
+        for action in ("-fsyntax-only", "-c"):
+            errors_with = partial(_compile_errors, context, compilation, sandboxes, action=action)
+            before = context.once((action, compilation), partial(errors_with, ()))
+            causes = [each for each in before if not each.is_consequence]
+            if any(each.message[:40] == error.message[:40] for each in causes):
+                return Verdict("hipcc", compare(before, errors_with(changes), changes=changes))
+            if causes:
+                break
+        instead = f"it stops at: {causes[0].message[:100]}" if causes else "the file compiles"
+        raise NotTriedError(f"this error does not occur with the hipcc here ({instead})")
     except NotTriedError as why:
         return Verdict(why_not=str(why))
 

@@ -28,7 +28,7 @@ _FIND_CLANG = (
     "  set(ENV{HIPCXX} ${HIP_CLANG})",
     "endif()",
 )
-_AS_HIP = "set_property(SOURCE ${HIP_SOURCES} PROPERTY LANGUAGE HIP)"
+AS_HIP = "set_property(SOURCE ${HIP_SOURCES} PROPERTY LANGUAGE HIP)"
 _KEEP_QUOTES = (
     """  string(REGEX REPLACE [[(-D[^ =]+="[^"]*")]] [['\\1']] flags "${flags}") # a macro keeps its quotes"""
 )
@@ -159,11 +159,11 @@ class NativeBuild:
             makes_targets = any(
                 each.name not in ("add_subdirectory", "if", "endif", "option") for each in cmake.commands
             )
-            if has_sources and makes_targets and _AS_HIP not in file.text:
+            if has_sources and makes_targets and AS_HIP not in file.text:
                 first = next(
                     (each for each in cmake.commands if each.name != "cmake_minimum_required"), cmake.commands[0]
                 )
-                yield file.insert_lines(_whole_lines(cmake, first)[0], f"{_AS_HIP}\n")
+                yield file.insert_lines(_whole_lines(cmake, first)[0], f"{AS_HIP}\n")
 
     def _counterparts(self) -> list[str]:
         """For the targets, variables and commands of CUDA's packages that the files use."""
@@ -220,7 +220,7 @@ class NativeBuild:
             f'string(APPEND CMAKE_HIP_COMPILE_OBJECT " {" ".join(flags)}") # as nvcc does unasked',
             *[f'add_link_options("$<$<LINK_LANGUAGE:HIP>:{";".join(for_link)}>")'] * bool(for_link),
             "file(GLOB_RECURSE HIP_SOURCES *.cu)",
-            _AS_HIP,
+            AS_HIP,
             *counterparts,
         ]
 
@@ -240,6 +240,7 @@ class NativeBuild:
         before, after = _kept_lines(top, block)
         for_amd, for_nvidia = self._vendor_settings(edits)
         opening, closing = [*_FIND_CLANG, *before, *for_amd], [*self._settings(project), *after]
+        closing += [AS_HIP] * any("HIP_SOURCES" in each for each in after)
         if self._is_dual:
             opening, closing = _under_switch(opening, for_nvidia), _under_switch(closing, [])
         # project() may stand in a branch, and the block must follow them all.

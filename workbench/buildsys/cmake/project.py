@@ -286,6 +286,14 @@ class CMakeProject(Project):
             return self._add_to_block(options)
         return add_before_targets(self._cmake, options, only_for_hip=self._is_dual())
 
+    def compile_as_hip(self, paths: Sequence[str]) -> tuple[Edit, ...]:
+        if not (top := self._top or self._native_top):
+            return ()
+        folder = posixpath.dirname(top.file.path) or "."
+        files = (f"${{CMAKE_CURRENT_SOURCE_DIR}}/{posixpath.relpath(each, folder)}" for each in paths)
+        listed = call("list", ["APPEND", "HIP_SOURCES", *files])
+        return self._add_to_block(listed + f"\n  {native.AS_HIP}" * (top is not self._top))
+
     def add_library(self, name: str, command: Command | None = None) -> tuple[Edit, ...]:
         if self._top or self._native_top:
             return self._add_to_block(call("link_libraries", [name]))

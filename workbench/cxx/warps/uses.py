@@ -31,8 +31,9 @@ _PRINTS = re.compile(r"printf|\bc(?:out|err)\b|\bLOG")
 # Where the width stands among each class's template arguments.
 _LIBRARY_WIDTH = {"WarpReduce": 1, "WarpScan": 1, "WarpExchange": 2, "WarpMergeSort": 2, "WarpLoad": 3, "WarpStore": 3}
 _WIDE = (
-    r"[_CH0](?<!\w.)(?:_AMDGCN_WAVEFRONT_SIZE_*|10_WARP_SIZE|IPCUB_\w*WARP_THREADS|_builtin_amdgcn_\w+"
-    r"|[xX][fF]{16}\w*)\b"
+    r"[_CH](?<!\w.)(?:_AMDGCN_WAVEFRONT_SIZE_*|10_WARP_SIZE|IPCUB_\w*WARP_THREADS|_builtin_amdgcn_\w+)\b"
+    # Wide integers have such literals too, so it must be a warp function's mask, or be named as the lanes'.
+    r"|(?:_sync\s*\(|__syncwarp\s*\(|(?i:lane|warp|wave|full_?mask)\w*[\s=]|__ballot[^;]*?)[\s(]*0[xX][fF]{16}"
 )
 
 

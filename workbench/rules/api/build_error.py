@@ -1,14 +1,17 @@
 """An error of a build, placed in the repository: what rules are asked about."""
 
+import posixpath
 import re
 import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from workbench.model import Location
+from workbench.text.paths import is_compat
 from workbench.toolchain.diagnostic import Diagnostic, Frame, Step
 
 LEADS_HERE = (Step.HERE, Step.INSTANTIATION, Step.MACRO, Step.INCLUDE)
+_HOST_COMPILER = re.compile(r"(?:.*-)?(?:g\+\+|gcc|c\+\+|cc)(?:-\d+)?")
 
 
 @dataclass(frozen=True)
@@ -37,8 +40,10 @@ class BuildError:
 
     @property
     def location(self) -> Location | None:
-        """The nearest frame in the user's own source."""
-        return next((each.location for each in self.frames if each.location and each.frame.step in LEADS_HERE), None)
+        """The nearest frame in the user's own source. A shim that only includes ROCm's header is passed over."""
+        placed = ((each.location, each.frame.step) for each in self.frames if each.frame.step in LEADS_HERE)
+        own = (place for place, step in placed if place and not (step is Step.INCLUDE and is_compat(place.path)))
+        return next(own, None)
 
     @property
     def is_in_library(self) -> bool:
@@ -55,6 +60,11 @@ class BuildError:
             r"gfx[0-9a-f]+", self.diagnostic.command
         )
         return list(dict.fromkeys(named))
+
+    @property
+    def is_from_host_compiler(self) -> bool:
+        """By the command, where the log has it."""
+        return bool(self.words) and _HOST_COMPILER.fullmatch(posixpath.basename(self.words[0])) is not None
 
     def is_from(self, program: str) -> bool:
         """For NVIDIA's programs, which put their name before what they say."""

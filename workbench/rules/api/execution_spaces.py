@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from workbench.cxx.conditions import branches_around
 from workbench.cxx.functions import Function, functions_of
 from workbench.cxx.macros import Macro, macros_of
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Edit
 from workbench.rules.api.context import Context
+from workbench.text.paths import GPU_SUFFIXES, UNIT_SUFFIXES
 
 BOTH = ("__host__", "__device__")
 _LEADING = re.compile(
@@ -74,9 +76,25 @@ def for_both_sides(heads: Sequence[Head], context: Context) -> tuple[Edit, ...]:
         if missing == ["__device__"] and "__host__" in head.words:
             at = head.source.statements.index("__host__", head.start) + len("__host__")
             edits.append(head.source.edit(at, at, " __device__"))
+        elif missing[1:] and spelling == " ".join(BOTH) and _is_read_without_them(head, context):
+            before = head.source.text[head.source.text.rfind("\n", 0, head.start) + 1 : head.start]
+            lines = f"#ifdef __HIP__\n{spelling}\n#endif\n"
+            at_line = head.source.insert_lines(head.start - len(before), lines)
+            edits.append(head.source.edit(head.start, head.start, f"\n{lines}") if before.strip() else at_line)
         elif missing:
             edits.append(head.source.edit(head.start, head.start, f"{spelling if missing[1:] else missing[0]} "))
     return tuple(edits)
+
+
+def _is_read_without_them(head: Head, context: Context) -> bool:
+    """By a host compiler, which knows the attributes only from a header of CUDA's."""
+    if any(
+        re.search(r"__(?:CUDACC|HIPCC|NVCC)__", each.condition) for each in branches_around(head.source, head.start)
+    ):
+        return False
+    units = (path for path in context.graph.dependents([head.source.path]) if path.endswith(UNIT_SUFFIXES))
+    is_read = any(not path.endswith(GPU_SUFFIXES) for path in units)
+    return is_read and not re.search(r"__(?:host|device)__", head.source.statements)
 
 
 def is_destructor(source: SourceFile, function: Function) -> bool:

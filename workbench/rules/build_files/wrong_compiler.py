@@ -17,7 +17,6 @@ _KERNEL_SYNTAX = re.compile(
     r"['‘](?:threadIdx|blockIdx|blockDim|__global__|__device__|__syncthreads|hipLaunchKernelGGL)['’]"
     r"|before ['‘]<['’] token"
 )
-_HOST_COMPILER = re.compile(r"(?:.*-)?(?:g\+\+|gcc|c\+\+|cc)(?:-\d+)?")
 
 
 class WrongCompiler(Rule):
@@ -80,7 +79,7 @@ class WrongCompiler(Rule):
             word = find_argument(context, error, rf"{flag[1]}\S*") if flag[1] else _language_flag(error, context)
             where = [Related(word.location, "the flag")] if word else []
             return self._use_hipcc(f"g++ is given clang's flag {flag[1] or '-x hip'}", error, context, where)
-        if _HOST_COMPILER.fullmatch(program) and _KERNEL_SYNTAX.search(error.message):
+        if error.is_from_host_compiler and _KERNEL_SYNTAX.search(error.message):
             where = [Related(error.location, "device code")] if error.location else []
             return self._use_hipcc(
                 f"{error.unit or 'a file'} has device code, but {program} compiles it", error, context, where

@@ -38,6 +38,15 @@ class HostOnlyCall(Rule):
             becomes="__host__ __device__ inline int square(int side);\n__host__ __device__ inline",
         ),
         Failure(
+            "One that g++ reads too",
+            '#include <hip/hip_runtime.h>\n#include "square.h"\n__global__ void areas(int *n) { *n = square(*n); }\n',
+            files={
+                "square.h": "inline int square(int n) { return n * n; } // <- here\n",
+                "a.cpp": '#include "square.h"\n',
+            },
+            becomes="#ifdef __HIP__\n__host__ __device__\n#endif\ninline int square",
+        ),
+        Failure(
             "An attribute macro that depends on nvcc",
             """
             #include <hip/hip_runtime.h>

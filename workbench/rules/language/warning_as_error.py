@@ -58,7 +58,7 @@ class WarningAsError(Rule):
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
-        found = _GROUP.search(error.message)
+        found = None if error.is_from_host_compiler else _GROUP.search(error.message)
         if found and (fix := _initialised(error, context)):
             return self.finding(error.location, error.message, fix)
         if found is None or found["group"] in _MEAN_WRONG_CODE:

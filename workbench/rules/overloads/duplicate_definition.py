@@ -1,5 +1,6 @@
 import re
 
+from workbench.catalog.names import catalog_names, in_hip_spelling
 from workbench.model import Finding, Fix, Related, Safety
 from workbench.rules.api.build_error import BuildError, PlacedFrame
 from workbench.rules.api.context import Context
@@ -25,7 +26,8 @@ class DuplicateDefinition(Rule):
     title = "Functions that HIP has already"
     explanation = (
         "HIP's headers define more than CUDA's: operators for vector and complex types, and atomics for double. "
-        "A project's own definition of one then collides with HIP's, or makes each use ambiguous."
+        "A project's own definition of one then collides with HIP's, or makes each use ambiguous. "
+        "And HIP has one type for some that differ in CUDA, so the project's overloads for those collide."
     )
     examples = (
         Failure(
@@ -54,6 +56,17 @@ class DuplicateDefinition(Rule):
             hip="5.7",
         ),
         Failure(
+            "Overloads for the runtime's and the driver's errors",
+            """
+            #include <hip/hip_runtime.h>
+            #define cudaError_t hipError_t
+            #define CUresult hipError_t
+            inline bool failed(cudaError_t status) { return status != 0; }
+            inline bool failed(CUresult status) { return status != 0; } // <- here
+            """,
+            becomes="#ifndef __HIP_PLATFORM_AMD__\ninline bool failed(CUresult",
+        ),
+        Failure(
             "Both definitions are the project's",
             """
             #include <hip/hip_runtime.h>
@@ -73,7 +86,9 @@ class DuplicateDefinition(Rule):
             return None
         own = next((each.location for each in rivals if each.location), None)
         hips = next(filter(_is_hips, rivals), None)
-        if hips is None or (found := function_at(context, own)) is None:
+        if hips is None:
+            return self._merged_by_hip(error, rivals, context) if "redefinition of" in error.message else None
+        if (found := function_at(context, own)) is None:
             return None
         source, function = found
         if own is None or own.line > source.location(function.body_at).line:  # something inside it, not the function
@@ -90,3 +105,16 @@ class DuplicateDefinition(Rule):
         return self.finding(
             source.location(function.name_at), message, fix or None, related=[Related(hips.shown, "HIP's")]
         )
+
+    def _merged_by_hip(self, error: BuildError, rivals: list[PlacedFrame], context: Context) -> Finding | None:
+        """Overloads for two of CUDA's types that are one type in HIP."""
+        both = [found for each in rivals[:2] if (found := function_at(context, each.location))]
+        names = [set(re.findall(r"\w+", each.head(source))) & catalog_names().keys() for source, each in both]
+        if len(both) < 2 or names[0] == names[1] or len({frozenset(map(in_hip_spelling, each)) for each in names}) > 1:
+            return None
+        (source, function), types = both[0], " and ".join(sorted(names[0] ^ names[1]))
+        edits = guard_lines(source, function.start, function.end, "#ifndef __HIP_PLATFORM_AMD__")
+        look_at = f"The earlier {function.name} then serves both types. Check that it does the same for this one."
+        fix = edits and Fix(f"Keep one {function.name} in the AMD build", Safety.REVIEW, edits, look_at=look_at)
+        related = [Related(rivals[1].shown, "the earlier one")]
+        return self.finding(error.location, f"{types} are one type in HIP", fix or None, related=related)

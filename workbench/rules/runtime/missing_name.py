@@ -29,9 +29,9 @@ class MissingName(Rule):
             "An attribute that only NVIDIA GPUs have",
             """
             #include <cuda_runtime.h>
-            int has_clusters() {
+            int memory_domains() {
               int answer = 0;
-              cudaDeviceGetAttribute(&answer, cudaDevAttrClusterLaunch, 0); // <- here
+              cudaDeviceGetAttribute(&answer, cudaDevAttrMemSyncDomainCount, 0); // <- here
               return answer;
             }
             """,
@@ -58,7 +58,7 @@ class MissingName(Rule):
             "The same, kept for NVIDIA",
             """
             #if !defined(__HIP_PLATFORM_AMD__) && CUDART_VERSION >= 12000
-            const int attribute = cudaDevAttrClusterLaunch;
+            const int attribute = cudaDevAttrMemSyncDomainCount;
             #endif
             """,
         ),

@@ -36,6 +36,16 @@ class WarpFunction(WarpRule):
             becomes="cells[threadIdx.x / CUDA_WARP_LANES]",
         ),
         Example(
+            "Beside wide integers, whose 64 ones are no mask",
+            """
+            #include <cuda_runtime.h>
+            __global__ void borrow(unsigned long long *limbs) {
+              if (__any_sync(~0u, *limbs == 0)) *limbs = 0xFFFFFFFFFFFFFFFFULL; // <- here
+            }
+            """,
+            becomes='#include "warp.h"',
+        ),
+        Example(
             "In a branch that hipcc has been let into",
             """
             #include <cuda_runtime.h>

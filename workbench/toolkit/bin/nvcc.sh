@@ -148,8 +148,8 @@ compile() {
     return
   fi
   if [[ $1 == *.@(cc|cpp|cxx|C) && ! $is_all_cuda ]]; then
-    run c++ "${for_host[@]}" "-std=gnu++${standard/#[09]?/11}" "${includes[@]}" "${@:2}" "$1"
-    return
+    compile_for_host run c++ "${for_host[@]}" "-std=gnu++${standard/#[09]?/11}" "${includes[@]}" "${@:2}" "$1" &&
+      return "$host_status"
   fi
   # nvcc optimises kernels whatever the host's level is.
   [[ $is_debugged || ${level:--O3} == -O3 ]] || options+=(-Xarch_device -O3)

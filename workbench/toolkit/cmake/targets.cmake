@@ -117,6 +117,11 @@ function(hip_compat_translate_sources target)
     foreach(name LANGUAGE CUDA_SOURCE_PROPERTY_FORMAT COMPILE_FLAGS COMPILE_OPTIONS HIP_COMPAT_IS_TRANSLATED)
       get_property(own_${name} ${owner} PROPERTY ${name})
     endforeach()
+    if(path IN_LIST HIP_SOURCES AND NOT own_HIP_COMPAT_IS_TRANSLATED) # C++ files that need the HIP compiler
+      hip_compat_folder_variable(for_cxx ${target} CMAKE_CXX_FLAGS)
+      set(own_COMPILE_FLAGS "${for_cxx} ${own_COMPILE_FLAGS}")
+      set(own_LANGUAGE CUDA)
+    endif()
     if(own_HIP_COMPAT_IS_TRANSLATED OR NOT (own_LANGUAGE STREQUAL "CUDA" OR own_CUDA_SOURCE_PROPERTY_FORMAT
                                             OR (path MATCHES "\\.cu$" AND NOT own_LANGUAGE MATCHES "^(C|CXX)$")))
       continue()

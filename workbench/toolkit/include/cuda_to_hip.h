@@ -8,6 +8,9 @@
 #endif
 #include <hip/hip_runtime_api.h>
 #undef nodiscard
+#ifdef __HIP__
+#  include <math.h>  // as nvcc does, so that sqrt(2.0f) stays a float on the host
+#endif
 
 // Code tests these to learn whether the runtime's header is included.
 #  define __DRIVER_TYPES_H__

@@ -44,6 +44,9 @@ def place_errors(diagnostics: list[Diagnostic], locator: Locator) -> list[BuildE
     """In the log's order. Messages that only report another's failure are kept where there is no other."""
     causes = _sharing_notes([diagnostic for diagnostic in diagnostics if not diagnostic.is_consequence])
     recipes = [each for each in diagnostics if each.is_consequence and each.tool is Tool.BUILD_SYSTEM and each.place]
+    # A Makefile may ask a program such as nvidia-smi for a value, and go on without. A recipe would end with 127.
+    if recipes and not any("Error 127" in each.message for each in recipes):
+        causes = [each for each in causes if not each.message.endswith(": command not found")] or causes
     repeats: dict[tuple[object, ...], list[Diagnostic]] = {}
     for diagnostic in causes or recipes[:1] or diagnostics[:1]:
         key = _identity(diagnostic)

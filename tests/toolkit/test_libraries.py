@@ -1,0 +1,101 @@
+"""Projects that use NVIDIA's libraries in ways that ROCm's do not allow as they are."""
+
+import subprocess
+
+import pytest
+
+from tests.repositories import Repo
+from tests.toolchains import CHROOT, other_toolchain, root_with
+from workbench.toolkit.supplies import header_text
+
+pytestmark = [other_toolchain, pytest.mark.plain_hipcc]
+
+KEYS = {
+    "main.cu": "__global__ void idle() {}\nint count();\nint main() { idle<<<1, 1>>>(); return count(); }\n",
+    "keys.cpp": "#include <thrust/device_vector.h>\nint count() { return thrust::device_vector<int>(SIZE).size(); }\n",
+}
+BUILDS = {
+    "Makefile": "app: main.cu keys.o\n\tnvcc -o app main.cu keys.o\nkeys.o: keys.cpp\n\tg++ -DSIZE=0 -c keys.cpp\n",
+    "CMakeLists.txt": (
+        "cmake_minimum_required(VERSION 3.18)\nproject(keys CXX CUDA)\nset(CMAKE_CXX_FLAGS -DSIZE=0)\n"
+        "add_executable(app main.cu keys.cpp)\n"
+    ),
+}
+# Two sockets, of which the second has two GPUs that give only what an MI300 gives.
+FAKE_SMI = """
+#include <amd_smi/amdsmi.h>
+amdsmi_status_t amdsmi_get_socket_handles(uint32_t *count, amdsmi_socket_handle *sockets) {
+  *count = 2, sockets[0] = (void *)1, sockets[1] = (void *)2;
+  return AMDSMI_STATUS_SUCCESS;
+}
+amdsmi_status_t amdsmi_get_processor_handles(amdsmi_socket_handle at, uint32_t *count, amdsmi_processor_handle *gpus) {
+  *count = (uintptr_t)at, gpus[0] = (void *)(10 * (uintptr_t)at), gpus[1] = (char *)gpus[0] + 1;
+  return AMDSMI_STATUS_SUCCESS;
+}
+amdsmi_status_t amdsmi_get_temp_metric(amdsmi_processor_handle gpu, amdsmi_temperature_type_t sensor,
+                                       amdsmi_temperature_metric_t metric, int64_t *degrees) {
+  *degrees = 40 + (intptr_t)gpu;
+  return sensor == TEMPERATURE_TYPE_HOTSPOT ? AMDSMI_STATUS_SUCCESS : AMDSMI_STATUS_NOT_SUPPORTED;
+}
+amdsmi_status_t amdsmi_get_power_info(amdsmi_processor_handle gpu, amdsmi_power_info_t *power) {
+  power->current_socket_power = 140, power->average_socket_power = 0xffff;
+  return AMDSMI_STATUS_SUCCESS;
+}
+amdsmi_status_t amdsmi_get_processor_handle_from_bdf(amdsmi_bdf_t place, amdsmi_processor_handle *gpu) {
+  *gpu = (void *)(uintptr_t)(place.fields.domain_number * 1000 + place.fields.bus_number);
+  return place.fields.device_number == 3 && place.fields.function_number == 1 ? 0 : AMDSMI_STATUS_NOT_FOUND;
+}
+"""
+QUERIES = """
+#include "management.h"
+int main(void) {
+  unsigned count = 0, degrees = 0, milliwatts = 0;
+  nvmlDevice_t gpu = 0, by_bus = 0;
+  nvmlDeviceGetCount(&count);
+  nvmlDeviceGetHandleByIndex(2, &gpu);
+  nvmlDeviceGetTemperature(gpu, NVML_TEMPERATURE_GPU, &degrees);
+  nvmlDeviceGetPowerUsage(gpu, &milliwatts);
+  nvmlDeviceGetHandleByPciBusId("0002:c1:03.1", &by_bus);
+  printf("%u %u %u %zu %s", count, degrees, milliwatts, (size_t)by_bus,
+         nvmlErrorString(nvmlDeviceGetHandleByIndex(3, &gpu)));
+}
+"""
+
+
+def ported(place, files):
+    repo = Repo.create(place.folder, files)
+    repo.write(".hipwb.toml", f'launcher = "{place.options["launcher"]}"\n')
+    done = repo.hipwb("port", "--review", "--yes", "--arch=gfx90a")
+    assert "holds gfx90a code" in done.stdout, done.stdout + done.stderr
+    return repo
+
+
+@pytest.mark.parametrize("build_file", BUILDS)
+def test_a_file_for_the_host_compiler_may_use_thrust(build_file, place_for):
+    repo = ported(place_for(launcher=True), {**KEYS, build_file: BUILDS[build_file]})
+    assert repo.read("keys.cpp") == KEYS["keys.cpp"]
+
+
+def test_a_program_that_asks_nvml_and_for_missing_features_links(place_for):
+    main = """#include <cuda.h>
+        #include <nvml.h>
+        __global__ void idle() {}
+        int main() {
+          int has_multicast;
+          CUcontext context;
+          idle<<<1, 1>>>();
+          cuDeviceGetAttribute(&has_multicast, CU_DEVICE_ATTRIBUTE_MULTICAST_SUPPORTED, 0);
+          return cuStreamGetCtx(nullptr, &context) + nvmlInit();
+        }
+    """
+    repo = ported(place_for(launcher=True), {"main.cu": main, "Makefile": "app:\n\tnvcc -o app main.cu -lnvidia-ml\n"})
+    assert "nvmlDeviceGetFanSpeed" not in repo.read("hip_compat/management.h")
+
+
+def test_nvml_gives_what_amd_smi_has_in_its_own_units(place_for):
+    folder, root = place_for(launcher=True).folder.parent, root_with("5.7")[0]
+    for name, text in {"smi.c": FAKE_SMI, "main.c": QUERIES, "management.h": header_text("management.h")}.items():
+        (folder / name).write_text(text)
+    script = f"cd /{folder.relative_to(root)} && gcc -Wall -Werror -D__HIP_PLATFORM_AMD__ main.c smi.c && ./a.out"
+    done = subprocess.run([CHROOT, root, "sh", "-c", script], capture_output=True, text=True, check=False)
+    assert done.stdout == "3 61 140000 2193 invalid argument", done.stderr
