@@ -80,3 +80,24 @@ def test_only_the_target_is_built_and_the_readme_names_it(build, make_repo):
 def test_what_is_no_target_is_refused(target, advice, make_repo):
     done = make_repo({"a.cu": KERNEL}).hipwb("build", f"--target={target}")
     assert (done.returncode, advice in done.stderr) == (2, True)
+
+
+WITH_CUDNN = {
+    "Makefile": "USE_CUDNN ?= 1\nifeq ($(USE_CUDNN),1)\nFLAGS = -DFAST\nendif\napp:\n\tnvcc $(FLAGS) -o app main.cu\n",
+    "CMakeLists.txt": (
+        'cmake_minimum_required(VERSION 3.18)\nproject(net CXX CUDA)\noption(USE_CUDNN "" ON)\n'
+        "add_executable(app main.cu)\nif(USE_CUDNN)\n  target_compile_definitions(app PRIVATE FAST)\nendif()\n"
+    ),
+}
+
+
+@pytest.mark.long
+@pytest.mark.plain_hipcc
+@pytest.mark.parametrize("build_file", WITH_CUDNN)
+def test_a_library_that_rocm_lacks_is_switched_off_for_amd_alone(build_file, make_repo):
+    main = "#ifdef FAST\n#include <cudnn.h>\n#endif\n__global__ void idle() {}\nint main() { idle<<<1, 1>>>(); }\n"
+    repo = make_repo({"main.cu": main, build_file: WITH_CUDNN[build_file]})
+    done = repo.hipwb("port", "--review", "--yes", "--arch=gfx90a")
+    assert "holds gfx90a code" in done.stdout, done.stdout + done.stderr
+    assert "by turning USE_CUDNN off" in repo.git("log", "--format=%s")
+    assert repo.read("main.cu") == main

@@ -19,6 +19,13 @@ FIND_NVCC = 'PATH="$PATH:/usr/local/cuda/bin" && command -v "${CUDACXX:-nvcc}" >
 NO_ROCM_TORCH = "error: this Python has no PyTorch for ROCm"  # what a torch project's build command prints
 
 
+def names_switch(words: str, name: str) -> bool:
+    return (
+        re.fullmatch(rf"(?i)(?!.*(?:NO_|DISABLE|WITHOUT))(?:\w+_)?(?:{words})(?:_(?:ENABLED?|SUPPORT))?", name)
+        is not None
+    )
+
+
 class Vendor(Enum):
     NVIDIA = auto()
     AMD = auto()
@@ -48,6 +55,14 @@ class Setting(Enum):
     MACROS = auto()
     COMPILE_FLAGS = auto()
     LIBRARIES = auto()
+
+
+class Switch(NamedTuple):
+    """An option of the project's own."""
+
+    name: str
+    is_on: bool  # in the AMD build
+    turning_off: tuple[Edit, ...]  # for the AMD build alone; none before the build file is ported
 
 
 class WordList(NamedTuple):
@@ -262,6 +277,10 @@ class Project(ABC):
     def add_flags(self, flags: Sequence[str], phase: Phase, command: Command | None = None) -> tuple[Edit, ...]:
         """For that command, or else for all of hipcc's in that phase. In a dual port, only the AMD build gets them."""
         return ()
+
+    def switch_for(self, words: str) -> Switch | None:
+        """The option that turns on what a pattern names, such as USE_CUDNN."""
+        return None
 
     def compile_as_hip(self, paths: Sequence[str]) -> tuple[Edit, ...]:
         """Gives C++ files to the HIP compiler, in the AMD build."""

@@ -48,6 +48,13 @@ def catalog_names() -> dict[str, Name]:
 
 
 @cache
+def unreturned_errors() -> dict[str, str]:
+    """CUDA's errors that HIP never returns, each with a value above HIP's own that the type can still hold."""
+    errors = (name for name in catalog_names().values() if re.match("cudaError[A-Z]|CUDA_ERROR_", name.cuda))
+    return {each.cuda: f"((hipError_t){number})" for number, each in enumerate(errors, 1500) if not each.hip}
+
+
+@cache
 def _words_beginning(beginning: str) -> re.Pattern[str]:
     """The look-behind comes second, so that the search can skip ahead."""
     return re.compile(rf"{beginning}(?<![\w$]{beginning})\w*")

@@ -53,7 +53,7 @@ def needs_seen_in(cuda: Sequence[Invocation], carried: Sequence[Invocation], giv
     for_gpu = [each for each in compiled if each.language is Language.GPU]
     links = [(command, link) for command in carried if (link := link_of(command))]
     asked = {link_name(name) for command in cuda if (link := link_of(command)) for name in link.libraries}
-    is_old = any((each.standard or 17) < 17 for command in cuda if command.is_nvcc for each in compilations_of(command))
+    is_old = any((each.standard or 17) < 17 for command in cuda for each in compilations_of(command))
     shims = {posixpath.basename(path) for path in context.tree.compat_files}
 
     def read_for(compilation: Compilation) -> list[SourceFile]:

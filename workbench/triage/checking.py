@@ -9,6 +9,7 @@ from difflib import SequenceMatcher
 from workbench.catalog.names import in_hip_spelling
 from workbench.model import Style
 from workbench.rules.api.context import Context
+from workbench.rules.api.parsing import is_gpu_source
 from workbench.rules.api.symptoms import MISSING_HEADER
 from workbench.sandbox.sandbox import Sandboxes
 from workbench.text.changes import Change
@@ -36,7 +37,7 @@ def _with_toolkit(context: Context, unit: str, sandboxes: Sandboxes) -> tuple[li
     texts = toolkit.in_place_of_ports(
         [*context.tree.compat_files, *(f"{folder}/{each}" for each in header_names())], context.tree.text_of
     )
-    first = ["-include", IMPLICIT_HEADER] * unit.endswith(GPU_SUFFIXES)
+    first = ["-include", IMPLICIT_HEADER] * is_gpu_source(unit, context)
     flags = ["-DHIPWB_PARSING", f"-I{toolchain.launcher.there(toolkit.include)}", *first]
     return [Change(path, None, text) for path, text in texts.items()], flags
 

@@ -12,7 +12,7 @@ from workbench.buildsys.cmake import module, native
 from workbench.buildsys.cmake.editing import add_before_targets, add_to_block, call
 from workbench.buildsys.cmake.layout import LISTS, CMakeBuild, asking_for_cuda, cmake_file
 from workbench.buildsys.cmake.porting import port_cmake_file, update_native
-from workbench.buildsys.cmake.switches import SWITCH, amd_backends, amd_options, cuda_options
+from workbench.buildsys.cmake.switches import SWITCH, amd_backends, amd_options, cuda_options, is_off_by_default
 from workbench.buildsys.cmake.syntax import CMakeFile
 from workbench.buildsys.ported import PortedFile
 from workbench.buildsys.project import (
@@ -22,8 +22,10 @@ from workbench.buildsys.project import (
     Project,
     Recipe,
     Setting,
+    Switch,
     Vendor,
     WordList,
+    names_switch,
 )
 from workbench.model import Edit, Location, Style
 from workbench.text.file import decode
@@ -285,6 +287,14 @@ class CMakeProject(Project):
         if self._native_top:
             return self._add_to_block(options)
         return add_before_targets(self._cmake, options, only_for_hip=self._is_dual())
+
+    def switch_for(self, words: str) -> Switch | None:
+        options = (each.words for cmake in self.files for each in cmake.named("option") if each.words)
+        if (option := next((each for each in options if names_switch(words, each[0])), None)) is None:
+            return None
+        line = f'set({option[0]} OFF CACHE BOOL "" FORCE)'
+        is_on = not is_off_by_default(option) and line not in self.text
+        return Switch(option[0], is_on, self._add_to_block(line) if self._top else ())
 
     def compile_as_hip(self, paths: Sequence[str]) -> tuple[Edit, ...]:
         if not (top := self._top or self._native_top):

@@ -11,11 +11,11 @@ from workbench.buildsys.make import editing
 from workbench.buildsys.make.driver import add_to_block, include_of
 from workbench.buildsys.make.native import anchor_of
 from workbench.buildsys.make.porting import Family, port_makefile, uses_cuda
-from workbench.buildsys.make.switches import gpu_switches
+from workbench.buildsys.make.switches import gpu_switches, switch_named
 from workbench.buildsys.make.syntax import REFERENCE, Kind, Makefile, Statement, split_words
 from workbench.buildsys.native import has_warp_functions
 from workbench.buildsys.ported import PortedFile
-from workbench.buildsys.project import Argument, Command, Phase, Project, Recipe, Vendor, WordList
+from workbench.buildsys.project import Argument, Command, Phase, Project, Recipe, Switch, Vendor, WordList
 from workbench.cxx.includes import reach
 from workbench.model import Edit, Style
 from workbench.text.paths import SOURCE_SUFFIXES, UNIT_SUFFIXES, folders_above, is_inside, join
@@ -257,6 +257,13 @@ class MakeProject(Project):
         makefile = self._makefile
         add = editing.add_to_variable if command and phase is Phase.COMPILE else editing.add_to_command
         return tuple(edit for recipe in self._chosen(command, phase) for edit in add(makefile, recipe, flags))
+
+    def switch_for(self, words: str) -> Switch | None:
+        if (found := switch_named(words, [self._makefile, *self._included()])) is None:
+            return None
+        block = self._block()
+        edits = (block[0].file.insert_lines(block[1].end, f"override {found[0]} =\n"),) if block else ()
+        return Switch(*found, edits)
 
     def add_library(self, name: str, command: Command | None = None) -> tuple[Edit, ...]:
         if block := self._block():

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from workbench.buildsys.make.syntax import Kind, Makefile, Statement
+from workbench.buildsys.project import names_switch
 
 _EQUALS = re.compile(r"""(?:else )?ifeq ?[("'] ?(?:\$\(strip )?\$[({](\w+)[)}]\)?["', ]+(\w+)["' )]+""")
 _IS_SET = re.compile(r"(?:else )?ifdef (\w+)")
@@ -54,3 +55,13 @@ def gpu_switches(makefiles: Sequence[Makefile]) -> dict[str, str]:
             if guards_cuda and _is_left_to_the_user(name, makefiles):
                 found.setdefault(name, value)
     return found
+
+
+def switch_named(words: str, makefiles: Sequence[Makefile]) -> tuple[str, bool] | None:
+    """A variable that an empty value turns off, and whether the Makefiles may turn it on."""
+    tests = (test for each in makefiles for test in _tests(each))
+    name = next((name for name, value, _ in tests if names_switch(words, name) and _ON.fullmatch(value)), None)
+    if name is None:
+        return None
+    is_turned_off = any(f"override {name} =\n" in each.file.text.replace("\r", "") for each in makefiles)
+    return name, not (is_turned_off or _is_left_to_the_user(name, makefiles))

@@ -21,7 +21,7 @@ class StaticDeviceVariable(Rule):
     title = "Static device variables in relocatable code"
     stage = Stage.ROCM_VERSION
     explanation = (
-        "With -fgpu-rdc, clang 17 loses a static __device__ or __constant__ variable that the host uses too. "
+        "With -fgpu-rdc, clang loses a static __device__ or __constant__ variable that the host uses too. "
         "Without static it links, if no other file has the name."
     )
     examples = (
@@ -36,7 +36,7 @@ class StaticDeviceVariable(Rule):
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
         name = bare_name(error.diagnostic.symbol) if "undefined symbol" in error.message else ""
-        if not (name and any("lto.tmp" in each for each in error.diagnostic.details)):
+        if not (name and any(re.search(r"\blto\.", each) for each in error.diagnostic.details)):
             return None
         on_device = r"__(?:device|constant)__"
         declared = re.compile(

@@ -15,12 +15,13 @@ from workbench.toolchain.diagnostic import Step
 
 _HOST_FUNCTION = re.compile(r"reference to __host__ function '(.+?)' in|calling a __host__ function\W+([\w:]+)")
 _NOT_VIABLE = re.compile(r"call to __host__ function from __(?:device|global)__")
+_ONLY_ON_DEVICE = "call to __device__ function from __host__ function"
 _FOR_GPU_COMPILERS = "#if defined(__CUDACC__) || defined(__HIPCC__)\n"
 
 
 class HostOnlyCall(Rule):
     name = "host-only-call"
-    title = "Host functions called from kernels"
+    title = "Functions called on the other side"
     stage = Stage.SPECIFIC_ERRORS
     explanation = (
         "A function without __device__ exists only on the host. nvcc lets some such calls pass with a warning, and "
@@ -61,17 +62,18 @@ class HostOnlyCall(Rule):
             becomes=_FOR_GPU_COMPILERS + "#define BOTH __host__",
         ),
         Failure(
-            "The reverse: a device function called on the host",
+            "The reverse: a constructor for the device, which a template calls on the host",
             """
             #include <hip/hip_runtime.h>
-            __device__ int square(int side) { return side * side; }
-            int area() { return square(3); }
+            struct Weight { float value; __device__ Weight(float given) : value(given) {} }; // <- here
+            template <class T> T made(float value) { return T(value); }
+            Weight one() { return made<Weight>(1); }
             """,
-            log=(
-                "main.cu:3:21: error: no matching function for call to 'square'\n"
-                "main.cu:2:16: note: candidate function not viable: call to __device__ function from __host__ "
-                "function\n"
-            ),
+            becomes="__host__ __device__ Weight(float given)",
+        ),
+        Failure(
+            "A call that fits on neither side",
+            "#include <hip/hip_runtime.h>\nint square(int side);\n__device__ int area() { return square(); }\n",
         ),
     )
 
@@ -79,7 +81,7 @@ class HostOnlyCall(Rule):
         named = _HOST_FUNCTION.search(error.message)
         rivals = [each for each in error.steps(Step.CANDIDATE) if _NOT_VIABLE.search(each.frame.message)]
         if not (named or rivals):
-            return None
+            return self._device_only(error, context)
         name = (named[1] or named[2]) if named else "".join(re.findall(r"'(.+?)'", error.message)[:1])
         declared = [*rivals, *(each for each in error.steps(Step.NOTE) if "declared here" in each.frame.message)]
         message = f"{name} is a host function, called from device code"
@@ -98,6 +100,16 @@ class HostOnlyCall(Rule):
         place, fix = _attribute_macro(context, *found) or _add_attributes(context, *found)
         return self.finding(place, message, fix, related=call, subject=name)
 
+    def _device_only(self, error: BuildError, context: Context) -> Finding | None:
+        """In a template, nvcc lets the host call a device function, such as a constructor that it inlines."""
+        rivals = (each for each in error.steps(Step.CANDIDATE) if _ONLY_ON_DEVICE in each.frame.message)
+        found = next(filter(None, (function_at(context, each.location) for each in rivals)), None)
+        if found is None:
+            return None
+        place, fix = _add_attributes(context, *found, side="host")
+        call = [Related(error.location, "called here")] if error.location else []
+        return self.finding(place, f"{found[1].name} is a device function, called on the host", fix, related=call)
+
 
 def _attribute_macro(context: Context, source: SourceFile, function: Function) -> tuple[Location, Fix] | None:
     words = set(re.findall(r"\w+", source.code[function.start : function.name_at]))
@@ -115,10 +127,12 @@ def _attribute_macro(context: Context, source: SourceFile, function: Function) -
     return None
 
 
-def _add_attributes(context: Context, source: SourceFile, function: Function) -> tuple[Location, Fix | None]:
+def _add_attributes(
+    context: Context, source: SourceFile, function: Function, side: str = "device"
+) -> tuple[Location, Fix | None]:
     """clang wants the same attributes on every declaration."""
     edits = for_both_sides([Head.at(source, function.name_at), *declarations_of(source, function, context)], context)
-    look_at = "All that it calls must exist on the device too, and only GPU compilers may read these lines."
+    look_at = f"All that it calls must exist on the {side} too, and only GPU compilers may read these lines."
     name = "~" * is_destructor(source, function) + function.name
-    fix = Fix(f"Compile {name} for the device too", Safety.REVIEW, edits, look_at=look_at) if edits else None
+    fix = Fix(f"Compile {name} for the {side} too", Safety.REVIEW, edits, look_at=look_at) if edits else None
     return source.location(function.name_at), fix

@@ -41,11 +41,16 @@ class UnknownName(Rule):
         origin = (
             f"By its spelling it belongs to {library.title}." if library else "It may be private to NVIDIA's headers."
         )
-        known = context.toolchain.names if context.toolchain else ()
-        wanted = re.sub(r"\A(?:cuda|cu)", "hip", name.replace("internal_", ""))
+        known = context.toolchain.names if context.toolchain else frozenset()
+        wanted = _in_hips_manner(name)
         nearest = difflib.get_close_matches(wanted, known, cutoff=_ALIKE)
         advice = origin + f" The nearest names in this HIP are {', '.join(nearest)}." * bool(nearest)
         advice += "".join(
             f" It comes from `{each.frame.excerpt}`." for each in error.steps(Step.MACRO)[-1:] if each.frame.excerpt
         )
         return self.finding(error.location, f"nothing declares {name}", advice=advice, subject=name)
+
+
+def _in_hips_manner(name: str) -> str:
+    plain = re.sub(r"internal_|_v2(?=_64|\Z)", "", name)
+    return re.sub(r"\ACU(?:DA)?", "HIP", re.sub(r"\Acu(?:da)?", "hip", plain))

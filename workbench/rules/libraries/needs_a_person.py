@@ -5,6 +5,7 @@ from workbench.catalog.by_hand import by_hand
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Related
 from workbench.rules.api.context import Context
+from workbench.rules.api.optional_parts import without
 from workbench.rules.api.rule import Example, Rule
 from workbench.rules.api.stage import Stage
 from workbench.rules.api.symptoms import MISSING_HEADER
@@ -20,7 +21,8 @@ class NeedsAPerson(Rule):
     symptom = MISSING_HEADER
     explanation = (
         "ROCm does this another way, so no rename or header can port it, and the workbench never stubs it. Rewrite it "
-        "under `#ifdef __HIP_PLATFORM_AMD__`, or keep it out of the AMD build."
+        "under `#ifdef __HIP_PLATFORM_AMD__`, or keep it out of the AMD build. Where the project has a switch for "
+        "that, the fix turns it off."
     )
     examples = (
         Example(
@@ -45,4 +47,7 @@ class NeedsAPerson(Rule):
                     Related(source.location(use.start()), "used here") for use in list(lines.values())[:_MAX_USES]
                 ]
                 location, message = source.location(include.start), f"{include.header}: {kind.what} must be rewritten"
-                yield self.finding(location, message, advice=kind.advice, related=related, subject=include.header)
+                fix, impact = without(kind.what, re.escape(kind.what), source, context)
+                yield self.finding(
+                    location, message, fix, advice=kind.advice, related=related, subject=include.header, impact=impact
+                )

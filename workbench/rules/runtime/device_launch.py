@@ -5,6 +5,7 @@ from workbench.cxx.functions import function_holding
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding
 from workbench.rules.api.context import Context
+from workbench.rules.api.optional_parts import without
 from workbench.rules.api.rule import Example, Rule
 from workbench.rules.api.stage import Stage
 
@@ -46,4 +47,6 @@ class DeviceLaunch(Rule):
             words = set(re.findall(r"\w+", source.code[function.start : function.name_at])) if function else set()
             is_on_device = words & {"__global__", "__device__"} and "__host__" not in words
             if is_on_device and not context.preprocessor.is_dead_on_amd(source, launch.start()):
-                yield self.finding(source.location(launch.start()), "HIP cannot launch a kernel from a kernel")
+                fix, impact = without("launches from kernels", r"CDP|DYNAMIC_?PARALLEL\w*", source, context)
+                message = "HIP cannot launch a kernel from a kernel"
+                yield self.finding(source.location(launch.start()), message, fix, impact=impact)

@@ -2,6 +2,7 @@ import re
 from collections.abc import Iterator
 
 from workbench.catalog.by_hand import by_hand
+from workbench.catalog.names import unreturned_errors
 from workbench.cxx.cuda_names import NameUse
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Safety
@@ -10,6 +11,7 @@ from workbench.rules.api.editing import guard_lines
 from workbench.rules.api.rule import Example, Rule
 from workbench.rules.api.stage import Stage
 from workbench.rules.api.symptoms import UNDECLARED_NAME
+from workbench.toolkit import supplies
 from workbench.toolkit.contents import provider_of
 
 _CASE_BODY = re.compile(
@@ -55,6 +57,11 @@ class MissingName(Rule):
             ),
         ),
         Example(
+            "A test for such an error",
+            "#include <cuda_runtime.h>\nbool stub(int code) { return code == cudaErrorStubLibrary; } // <- here\n",
+            becomes="#define cudaErrorStubLibrary ((hipError_t)",
+        ),
+        Example(
             "The same, kept for NVIDIA",
             """
             #if !defined(__HIP_PLATFORM_AMD__) && CUDART_VERSION >= 12000
@@ -82,9 +89,16 @@ class MissingName(Rule):
                 advice = f"A later ROCm has {name.hip} ({name.seen_in} does): port with that."
             else:
                 continue
-            yield self.finding(
-                source.location(use.start), message, _without_case(source, use), subject=name.cuda, advice=advice
-            )
+            fix = _without_case(source, use) or _with_spare_value(source, use, context)
+            yield self.finding(source.location(use.start), message, fix, subject=name.cuda, advice=advice)
+
+
+def _with_spare_value(source: SourceFile, use: NameUse, context: Context) -> Fix | None:
+    if not ((value := unreturned_errors().get(use.name.cuda)) and context.compat.has_stand_ins(source)):
+        return None
+    alias = supplies.alias(context.compat.folder(source.path), use.name.cuda, value)
+    look_at = "No call returns that value, so code that handles this error never runs on AMD GPUs."
+    return Fix(f"Give {use.name.cuda} a spare value in the AMD build", Safety.REVIEW, (), (alias,), look_at)
 
 
 def _without_case(source: SourceFile, use: NameUse) -> Fix | None:
