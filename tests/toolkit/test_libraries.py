@@ -85,7 +85,7 @@ def test_a_program_that_asks_nvml_and_for_missing_features_links(place_for):
           CUcontext context;
           idle<<<1, 1>>>();
           cuDeviceGetAttribute(&has_multicast, CU_DEVICE_ATTRIBUTE_MULTICAST_SUPPORTED, 0);
-          return cuStreamGetCtx(nullptr, &context) + nvmlInit();
+          return cuStreamGetCtx(nullptr, &context) + nvmlInit() + cublasGetCudartVersion();
         }
     """
     repo = ported(place_for(launcher=True), {"main.cu": main, "Makefile": "app:\n\tnvcc -o app main.cu -lnvidia-ml\n"})

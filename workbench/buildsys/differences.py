@@ -14,7 +14,7 @@ from workbench.text.paths import is_compat
 # What the toolchains and CMake add for themselves, and a project's own switch for its AMD build.
 _VENDORS_MACRO = re.compile(r"__CUDACC\w*|NVCC|USE_PROF_API|(?:\w*_)?(?:HIP|ROCM|AMD)(?:_\w*)?|__HIP\w*")
 _VENDORS_FOLDER = re.compile(
-    r"(?i).*/(?:cuda|rocm|nvidia|hip|llvm|clang)[\d.-]*(?:/.*)?|/usr(?:/local)?/include|/include"
+    r"(?i).*/(?:cuda|rocm|nvidia|hip|llvm|clang)[\d.-]*(?:/.*)?|/usr(?:/local)?/include(?:/(?:hip|roc)\w+)?|/include"
 )
 _CUDA_FOLDER = re.compile(r"(?i).*/cuda[\d.-]*(?:/.*)?")
 # Compilers link these unasked, or CMake adds them for CUDA's static runtime. If one is missed, the link fails.

@@ -1,4 +1,4 @@
-// Questions about a device or a stream that CUDA has and HIP does not.
+// Questions about the runtime, a device or a stream that CUDA has and HIP does not.
 #pragma once
 
 #if (defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)) && defined(__cplusplus)
@@ -27,6 +27,9 @@ inline hipError_t hipDeviceGetAttribute(int *value, AbsentFeature, int device) {
 #define cudaDevAttrMaxPersistingL2CacheSize hip_compat::AbsentFeature()
 #define cudaDevAttrMpsEnabled hip_compat::AbsentFeature()
 #define cudaDevAttrSparseCudaArraySupported hip_compat::AbsentFeature()
+
+// The runtime's own number, as cudaRuntimeGetVersion gives it.
+inline size_t cublasGetCudartVersion() { return HIP_VERSION; }
 
 // In HIP, each device has just one context.
 inline hipError_t cuStreamGetCtx(hipStream_t stream, hipCtx_t *context) {
