@@ -51,6 +51,9 @@ class BuildFiles:
         named = re.compile(rf"(?<![\w/]){re.escape(posixpath.relpath(folder, self._scope or '.'))}/{COMPAT_FOLDER}")
         return any(named.search(each.text) for each in projects_at(self._tree, self._scope))
 
+    def project_above(self, path: str) -> Project | None:
+        return self._once(("project", path.rpartition("/")[0]), lambda: project_above(self._tree, path))
+
     def is_project(self, folder: str) -> bool:
         return project_at(self._tree, folder) is not None
 

@@ -20,7 +20,7 @@ _CUDA_FOLDER = re.compile(r"(?i).*/cuda[\d.-]*(?:/.*)?")
 # Compilers link these unasked, or CMake adds them for CUDA's static runtime. If one is missed, the link fails.
 # Debian's HIP 5 has hipRTC inside the runtime.
 _IMPLICIT_LIBRARIES = frozenset(
-    ["amdhip64", "hiprtc", "c", "dl", "gcc", "gcc_s", "gomp", "m", "omp", "pthread", "rt", "stdc++"]
+    ["amdhip64", "atomic_asneeded", "hiprtc", "c", "dl", "gcc", "gcc_s", "gomp", "m", "omp", "pthread", "rt", "stdc++"]
 )
 
 

@@ -1,6 +1,5 @@
 """A project's own switch that builds it without something that HIP lacks."""
 
-from workbench.buildsys.kinds import project_above
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Fix, Impact, Safety
 from workbench.rules.api.context import Context
@@ -8,7 +7,7 @@ from workbench.rules.api.context import Context
 
 def without(what: str, words: str, source: SourceFile, context: Context) -> tuple[Fix | None, Impact | None]:
     """`words` is a pattern for a part of the switch's name. Where the switch is off, the finding is only a note."""
-    project = project_above(context.tree, source.path)
+    project = context.build_files.project_above(source.path)
     switch = project and context.once(("switch", project.main_file, words), lambda: project.switch_for(words))
     if not switch:
         return None, None

@@ -1,7 +1,6 @@
 import posixpath
 import re
 
-from workbench.buildsys.kinds import project_above
 from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
@@ -48,7 +47,7 @@ class HostTemplateLibrary(Rule):
         unit = error.unit
         if not (library and unit) or unit.endswith(GPU_SUFFIXES) or _AS_HIP.search(error.diagnostic.command):
             return None
-        project, fix = project_above(context.tree, unit), None
+        project, fix = context.build_files.project_above(unit), None
         if project and (edits := project.compile_as_hip(_users(project.folder, context))):
             look_at = "These files then get the GPU sources' options, and code under `#ifdef __HIPCC__`."
             fix = Fix("Compile the C++ files that use Thrust or CUB as HIP", Safety.REVIEW, edits, look_at=look_at)
