@@ -233,3 +233,14 @@ def test_a_build_without_kernels_counts_where_it_links_the_runtime(libraries, ou
     auto.accept_scanned()
     port.confirm_build(plan := port.plan_build())
     assert auto.build(plan).outcome is outcome
+
+
+@pytest.mark.long
+def test_an_empty_variable_for_cudas_folder_swallows_no_flag(port_makefiles):
+    folders = "-I$(CUDA_INCLUDE) -Iinner"
+    makefile = f"app:\n\tg++ {folders} -c host.cpp\n\tnvcc {folders} -o app a.cu host.o\n"
+    sources = {name: '#include "grid.h"\n' + text for name, text in (("a.cu", KERNEL), ("host.cpp", HOST))}
+    _, port = port_makefiles({"Makefile": makefile, "inner/grid.h": "", **sources})
+    unattended = port.unattended(review=True, allow_dirty=False, say=print)
+    unattended.accept_scanned()
+    assert unattended.build(port.plan_build()).outcome is Outcome.BUILT

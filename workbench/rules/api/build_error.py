@@ -63,7 +63,9 @@ class BuildError:
 
     @property
     def is_from_host_compiler(self) -> bool:
-        """By the command, where the log has it."""
+        """By the command, or else by quotation marks that only gcc writes."""
+        if "‘" in self.message:
+            return True
         return bool(self.words) and _HOST_COMPILER.fullmatch(posixpath.basename(self.words[0])) is not None
 
     def is_from(self, program: str) -> bool:

@@ -82,7 +82,7 @@ class WrongCompiler(Rule):
         if error.is_from_host_compiler and _KERNEL_SYNTAX.search(error.message):
             where = [Related(error.location, "device code")] if error.location else []
             return self._use_hipcc(
-                f"{error.unit or 'a file'} has device code, but {program} compiles it", error, context, where
+                f"{error.unit or 'a file'} has device code, but {program or 'g++'} compiles it", error, context, where
             )
         return None
 

@@ -21,7 +21,8 @@ takes_value() {
     @($dropped_with_value) | X@(compiler|linker) | @(compiler|linker)-options | options-file | optf | run-args) ;;
     rdc | relocatable-device-code | fmad | ftz | prec-@(div|sqrt) | default-stream | std | x | optimize | machine | ftemplate-*) ;;
     o | output-file | odir | output-directory | M[FTQ] | dependency-@(output|target-name)) ;;
-    [IDULl] | @(include|library)-path | ?(un)define-macro | library | ?(pre-|system-)include | isystem) ;;
+    [IL]) [[ $2 != -* ]] ;; # the variable for CUDA's folder may be empty
+    [DUl] | @(include|library)-path | ?(un)define-macro | library | ?(pre-|system-)include | isystem) ;;
     Werror) [[ $2 == @(all-warnings|cross-|reorder|default-stream|missing-launch|ext-lambda|deprecated-)* ]] ;;
     *) return 1 ;;
   esac
