@@ -42,6 +42,16 @@ class DroppedBranch(Rule):
     )
     examples = (
         Example(
+            "A type's name for GPU sources",
+            """
+            #ifdef __CUDACC__ // <- here
+            typedef float Weight;
+            #endif
+            Weight one() { return 1; }
+            """,
+            becomes="#if defined(__CUDACC__) || defined(__HIPCC__)\ntypedef",
+        ),
+        Example(
             "A kernel's body, an attribute macro, a declaration and a test of the version",
             """
             #include <cuda_runtime.h>
@@ -307,7 +317,8 @@ def _outside_functions(conditional: NvccConditional, macro: str, *, by_kind: boo
         return Impact.WRONG_RESULT, macro
     if _FOR_THE_GPU.search(written) and (by_kind or not taken.strip()):
         return Impact.BUILD, macro
-    if by_kind and not by_pass and ("{" in wanted or _OWN_INCLUDE.search(written)) and not taken.strip():
+    defines = "{" in wanted or _NAMES_A_TYPE.search(wanted) or _OWN_INCLUDE.search(written)
+    if by_kind and not by_pass and defines and not taken.strip():
         return Impact.BUILD, macro  # definitions, here or in a header of the project's
     if not wanted.strip() and (
         _FOR_THE_GPU.search(taken) or re.search(r"\b(?:f?m(?:in|ax)f?|r?sqrtf|float[234])\b", taken)

@@ -49,10 +49,12 @@ class MemberOrder(Rule):
             opening, members = found.end() - 1, _MEMBERS[found["type"]].split()
             values = [source.text[start:end] for start, end in source.arguments(opening)]
             is_by_place = set(values) - {"0", "NULL", "nullptr", "{}"} and not values[0].startswith(".")
-            if not is_by_place or context.preprocessor.is_nvidia_only(source, opening):
+            is_body = source.statements[: found.start()].rstrip().endswith("->")
+            if not is_by_place or is_body or context.preprocessor.is_nvidia_only(source, opening):
                 continue
             end, fix = re.compile(r"\}\s*;").match(source.code, source.closing(opening) or opening), None
-            if end and found["name"] and not found["const"] and function_holding(source, opening):
+            can_assign = found["name"] and not found["const"] and len(values) <= len(members)
+            if end and can_assign and function_holding(source, opening):
                 start = f"\n{source.indent_at(found.start())}{found['name']}."
                 lines = "".join(f"{start}{member} = {value};" for member, value in zip(members, values, strict=False))
                 look_at = "If the variable is static, its members are now set on every pass."
