@@ -34,7 +34,7 @@ class BuildFiles:
         """The folder of the file's project, unless that lies outside the opened one."""
 
         def find() -> str:
-            project = project_above(self._tree, path)
+            project = self.project_above(path)
             return project.folder if project and is_inside(project.folder, self._scope) else self._scope
 
         return self._once(("folder", path.rpartition("/")[0]), find)

@@ -12,7 +12,14 @@ from workbench.buildsys.cmake import module, native
 from workbench.buildsys.cmake.editing import add_before_targets, add_to_block, call
 from workbench.buildsys.cmake.layout import LISTS, CMakeBuild, asking_for_cuda, cmake_file
 from workbench.buildsys.cmake.porting import port_cmake_file, update_native
-from workbench.buildsys.cmake.switches import SWITCH, amd_backends, amd_options, cuda_options, is_off_by_default
+from workbench.buildsys.cmake.switches import (
+    SWITCH,
+    amd_backends,
+    amd_options,
+    cuda_options,
+    is_off_by_default,
+    options_in,
+)
 from workbench.buildsys.cmake.syntax import CMakeFile
 from workbench.buildsys.ported import PortedFile
 from workbench.buildsys.project import (
@@ -289,7 +296,7 @@ class CMakeProject(Project):
         return add_before_targets(self._cmake, options, only_for_hip=self._is_dual())
 
     def switch_for(self, words: str) -> Switch | None:
-        options = (each.words for cmake in self.files for each in cmake.named("option") if each.words)
+        options = options_in(self.files)
         if (option := next((each for each in options if names_switch(words, each[0])), None)) is None:
             return None
         line = f'set({option[0]} OFF CACHE BOOL "" FORCE)'

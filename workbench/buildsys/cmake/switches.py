@@ -11,12 +11,17 @@ _FOR_AMD = re.compile(r"(\w+_)?(?:(?:USE|WITH|ENABLE)_)?(HIP|ROCM)")
 _OFFERED = re.compile(r"(\w+)\}? (?:PROPERTY STRINGS|STREQUAL) ((?:(?! (?:AND|OR) ).)+)")
 
 
+def options_in(files: Iterable[CMakeFile]) -> list[Sequence[str]]:
+    """The words of each, with its name first."""
+    return [each.words for cmake in files for each in cmake.named("option") if each.words]
+
+
 def is_off_by_default(option: Sequence[str]) -> bool:
     return "".join(option[2:]).upper() in ("", "OFF", "FALSE", "NO", "0")
 
 
 def amd_options(files: Iterable[CMakeFile]) -> list[str]:
-    names = (each.words[0] for cmake in files for each in cmake.named("option") if each.words)
+    names = (words[0] for words in options_in(files))
     return [name for name in dict.fromkeys(names) if _FOR_AMD.fullmatch(name)]
 
 
@@ -34,8 +39,7 @@ def amd_backends(files: Sequence[CMakeFile]) -> dict[str, str]:
 
 def cuda_options(build: CMakeBuild) -> list[str]:
     """Those that are off unless given, and without which the build has no GPU code."""
-    options = (each.words for cmake in build.files for each in cmake.named("option") if each.words)
-    off = [words[0] for words in options if is_off_by_default(words)]
+    off = [words[0] for words in options_in(build.files) if is_off_by_default(words)]
     uses = [each for cmake in build.files for each in asking_for_cuda(cmake) if each.name != "check_language"]
     return [name for name in off if not _FOR_AMD.fullmatch(name) and uses and all(name in e.conditions for e in uses)]
 
