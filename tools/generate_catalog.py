@@ -21,7 +21,7 @@ from workbench.text.file import decode
 EXCEPTIONS = Path(__file__).with_name("catalog_exceptions.tsv")
 _CUDA_HEADERS = re.compile(
     r"cuda(_runtime|_runtime_api|_profiler_api|Profiler)?|cudnn\w*|\w+_types|channel_descriptor|driver_functions|cuComplex|nvrtc|nvToolsExt"
-    r"|cublas(_api|_v2|Lt)|curand(_kernel|_normal|_uniform|_lognormal|_poisson|_discrete)?|cufft(Xt)?|cusparse"
+    r"|cublas(_api|_v2|Lt)|curand(_kernel|_normal|_uniform|_lognormal|_poisson|_discrete|_philox\w+|_mtgp32(_host)?)?|cufft(Xt)?|cusparse"
     r"|cusolver(Dn|Sp|Rf|_common)"
 )
 _HIP_FILES = re.compile(r"(hip|hipblas|hiprand|hipfft|hipsparse|hipsolver|roctracer)/.*\.h|.*/cy(hip\w*|roctx)\.pxd")

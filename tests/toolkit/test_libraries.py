@@ -6,6 +6,7 @@ import pytest
 
 from tests.repositories import Repo
 from tests.toolchains import CHROOT, other_toolchain, root_with
+from workbench.toolchain.launcher import Launcher
 from workbench.toolkit.supplies import header_text
 
 pytestmark = [other_toolchain, pytest.mark.plain_hipcc]
@@ -99,3 +100,47 @@ def test_nvml_gives_what_amd_smi_has_in_its_own_units(place_for):
     script = f"cd /{folder.relative_to(root)} && gcc -Wall -Werror -D__HIP_PLATFORM_AMD__ main.c smi.c && ./a.out"
     done = subprocess.run([CHROOT, root, "sh", "-c", script], capture_output=True, text=True, check=False)
     assert done.stdout == "3 61 140000 2193 invalid argument", done.stderr
+
+
+IDIOMS = """#include <cub/device/device_reduce.cuh>
+#include <cublas_v2.h>
+#include <curand_kernel.h>
+#include <curand_philox4x32_x.h>
+#include <cusparse_v2.h>
+#include <cuda/cmath>
+#include <thrust/system/cuda/error.h>
+#include <thrust/system_error.h>
+#define NAME(status) case status: return #status
+const char *name(cublasStatus_t status) { switch (status) { NAME(CUBLAS_STATUS_LICENSE_ERROR); default: return ""; } }
+__device__ curandStatePhilox4_32_10 states[CUB_PTX_WARP_THREADS];
+__global__ void draw(float *cell) { *cell = curand(states) * CURAND_2POW32_INV + cub::CTA_SYNC_OR(1); }
+void multiply(cublasHandle_t blas, const float *a, float *c, int n) {
+  cublasSgemmEx(blas, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, a, a, CUDA_R_32F, n, a, CUDA_R_32F, n, a, c, CUDA_R_32F, n);
+  cublasStrsm(blas, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, CUBLAS_DIAG_UNIT, n, n, a, a, n, c, n);
+  cublasGetVersion(blas, &n), cublasSetWorkspace(blas, c, CUBLAS_VERSION + CUBLAS_GEMM_ALGO3);
+  cusparseConstDnVecDescr_t vector;
+  cusparseCreateConstDnVec(&vector, n, a, CUDA_R_32F);
+}
+int main() {
+  size_t size;
+  float *cells = nullptr;
+  CubDebugExit(cub::DeviceReduce::Reduce(nullptr, size, cells, cells, cuda::ceil_div(9, 2), cuda::maximum<>(), 0.f));
+  throw thrust::system_error(CUB_MAX(cub::CurrentDevice(), 0), thrust::cuda_category());
+}
+"""
+
+
+def test_a_program_may_use_what_rocms_libraries_lack(place_for):
+    makefile = "app:\n\tnvcc -std=c++17 -o app main.cu -lcublas -lcusparse\n"
+    repo = ported(place_for(launcher=True), {"main.cu": IDIOMS, "Makefile": makefile})
+    assert "CUB_ROUND_UP_NEAREST" not in repo.read("hip_compat/cub_utilities.h")
+
+
+def test_philox_gives_the_known_answer_of_its_authors(tmp_path):
+    (tmp_path / "main.hip").write_text(
+        header_text("random_functions.h") + "int main() {"
+        " uint4 r = curand_Philox4x32_10({0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344}, {0xa4093822, 0x299f31d0});"
+        ' printf("%x %x %x %x", +r.x, +r.y, +r.z, +r.w); }\n'
+    )
+    done = Launcher().run("hipcc -w --offload-arch=gfx90a main.hip 2>&- && ./a.out", tmp_path)
+    assert done == (0, "d16cfe09 94fdcceb 5001e420 24126ea1")

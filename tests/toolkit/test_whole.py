@@ -164,3 +164,15 @@ def test_a_host_link_reads_response_files(toolkit, tmp_path):
     (tmp_path / "link.rsp").write_text('"a b.o"\n-lcudadevrt -lcudart_static\n')
     run(toolkit, tmp_path, "nvcc -dc 'a b.cu' && g++ @link.rsp -o app")
     assert b"idle" in (tmp_path / "app").read_bytes()
+
+
+@pytest.mark.long
+def test_a_project_may_have_headers_that_are_named_like_the_toolkits(toolkit, tmp_path):
+    (tmp_path / "own").mkdir()
+    for name in ("constants", "warp"):
+        (tmp_path / f"own/{name}.h").write_text(f"const int {name} = 1;\n")
+    (tmp_path / "a.cu").write_text(
+        '#include <math_constants.h>\n#include "constants.h"\n#include <warp.h>\n'
+        "__global__ void turn(float *angle) { *angle = __shfl_sync(~0u, CUDART_PI_F, constants + warp); }\n"
+    )
+    assert "error" not in run(toolkit, tmp_path, "nvcc -Iown -c a.cu")

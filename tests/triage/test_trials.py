@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.repositories import SMALL, Repo
+from tests.repositories import SMALL, Repo, needs_nvcc
 from tests.toolchains import other_toolchain
 from workbench.rules.api.context import Context
 from workbench.session.demo import make_demo
@@ -164,3 +164,12 @@ def test_an_ssh_launcher_maps_paths_both_ways_and_cancels_the_other_side(ssh, ma
     build.finished.wait()
     status = Path("/proc", (signals / "pid").read_text().strip(), "stat")
     assert not status.exists() or status.read_text().split()[2] == "Z"
+
+
+@other_toolchain
+@needs_nvcc
+def test_an_error_that_nvcc_has_too_is_said_to_be_no_fault_of_the_port(make_repo):
+    broken = "struct Box { int side; };\n__global__ void grow(Box *box) { box->volume++; }\nint main() {}\n"
+    repo = make_repo({"Makefile": "app:\n\tnvcc -o app main.cu\n", "main.cu": broken})
+    said = repo.hipwb("port", "--review", "--yes", "--arch=gfx90a").stdout
+    assert "main.cu:2: the CUDA build fails too: no member named 'volume'" in said

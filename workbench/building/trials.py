@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,10 +18,12 @@ from workbench.sandbox.sandbox import Sandboxes
 from workbench.text.changes import Change, plan_changes
 from workbench.text.paths import SOURCE_SUFFIXES
 from workbench.toolchain.diagnostic import Tool
+from workbench.triage.checking_nvidia import nvccs_error_at
 from workbench.triage.investigation import Investigation, investigate
 from workbench.triage.trying import Verdict, try_with_build, try_with_hipcc, try_with_libclang
 
 TRIAL_SECONDS = 600
+_MAX_PUT_TO_NVCC = 3
 
 
 class Trials:
@@ -95,9 +98,17 @@ class Trials:
             ).result()
         except WorkerError as failure:
             return Investigation(why_not=str(failure))
-        build.problems.learn(error, found.works_with)
+        build.problems.learn(replace(error, works_with=found.works_with))
         self._on_change()
         return found
+
+    def ask_nvcc(self, build: Build) -> None:
+        """Whether it has the first errors that no rule explains, too. Blocks."""
+        unexplained = [build.problems.errors[each.id] for each in build.problems.findings if each.rule is None]
+        for error in unexplained[:_MAX_PUT_TO_NVCC]:
+            with suppress(WorkerError):
+                if said := self._pool.submit(self._setup, nvccs_error_at, error, self._sandboxes()).result():
+                    build.problems.learn(replace(error, nvcc_says=said))
 
     def close(self) -> None:
         self._queue.shutdown(wait=False, cancel_futures=True)

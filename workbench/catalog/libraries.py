@@ -18,6 +18,7 @@ class Library:
     brings: tuple[str, ...] = ()  # the keys of others, whose names its headers declare too
 
 
+_RANDOM_ON_DEVICE = "kernel uniform normal lognormal poisson discrete globals philox4x32_x mtgp32 mtgp32_kernel"
 # A name belongs to the first that matches.
 LIBRARIES = (
     Library(
@@ -34,7 +35,7 @@ LIBRARIES = (
         "blas",
         "cuBLAS",
         r"cublas|CUBLAS_",
-        {"cublas_v2.h": "hipblas/hipblas.h"},
+        dict.fromkeys(("cublas_v2.h", "cublas_api.h"), "hipblas/hipblas.h"),
         {"cublas": "hipblas"},
         "hipblas",
         brings=("complex",),
@@ -43,7 +44,12 @@ LIBRARIES = (
         "rand",
         "cuRAND",
         r"curand|CURAND_",
-        {"curand.h": "hiprand/hiprand.h", "curand_kernel.h": "hiprand/hiprand_kernel.h"},
+        {
+            "curand.h": "hiprand/hiprand.h",
+            **{f"curand_{part}.h": "hiprand/hiprand_kernel.h" for part in _RANDOM_ON_DEVICE.split()},
+            "curand_mtgp32_host.h": "hiprand/hiprand_mtgp32_host.h",
+            "curand_mtgp32dc_p_11213.h": "rocrand/rocrand_mtgp32_11213.h",
+        },
         {"curand": "hiprand"},
         "hiprand",
         "The same seed may give other numbers than with cuRAND, so recorded results may change.",
@@ -61,7 +67,7 @@ LIBRARIES = (
         "solver",
         "cuSOLVER",
         r"cusolver|CUSOLVER|(gesvdj|syevj)Info_t",
-        dict.fromkeys(("cusolverDn.h", "cusolverSp.h", "cusolverRf.h"), "hipsolver/hipsolver.h"),
+        dict.fromkeys(("cusolverDn.h", "cusolverSp.h", "cusolverRf.h", "cusolver_common.h"), "hipsolver/hipsolver.h"),
         {"cusolver": "hipsolver"},
         "hipsolver",
         "hipSOLVER may want other workspace sizes, and leaves `info` at 0 in some functions.",

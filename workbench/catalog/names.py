@@ -11,6 +11,8 @@ from workbench.catalog.libraries import RUNTIME, Library, library_of
 TABLE = Path(__file__).with_name("names.tsv")
 BEGINNINGS = ("cu", "CU", "nv", "NV", "make_cu", "gesvdj", "syevj")  # of every name in the table
 
+_LIBRARY_STATUS = re.compile(r"CU(?:BLAS|SOLVER|SPARSE|RAND)_STATUS_|CUFFT_\w+_ERROR")
+
 SAME_IN_HIP = {
     r"thrust(?:::|/).*": "rocThrust keeps Thrust's headers and names, but for thrust::cuda, which is thrust::hip.",
     r"cub(?:::|/).*": "hipCUB has CUB's names in the namespace hipcub, behind hipcub/hipcub.hpp.",
@@ -49,9 +51,12 @@ def catalog_names() -> dict[str, Name]:
 
 @cache
 def unreturned_errors() -> dict[str, str]:
-    """CUDA's errors that HIP never returns, each with a value above HIP's own that the type can still hold."""
+    """CUDA's errors that ROCm never returns, each with a value above ROCm's own."""
     errors = (name for name in catalog_names().values() if re.match("cudaError[A-Z]|CUDA_ERROR_", name.cuda))
-    return {each.cuda: f"((hipError_t){number})" for number, each in enumerate(errors, 1500) if not each.hip}
+    spare = {each.cuda: f"((hipError_t){number})" for number, each in enumerate(errors, 1500) if not each.hip}
+    # The libraries' types cannot hold another value, but a plain number will do for a comparison or a case.
+    statuses = (name for name in catalog_names().values() if _LIBRARY_STATUS.match(name.cuda))
+    return spare | {each.cuda: str(number) for number, each in enumerate(statuses, 100) if not each.hip}
 
 
 @cache

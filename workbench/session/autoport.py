@@ -141,6 +141,8 @@ class AutoPort:
                 build, together = self.build(plan), len(wanted) == 1 and together
             elif self.accept_scanned():
                 build = self.build(plan)
+        if build.outcome is Outcome.FAILED:
+            self.workspace.builder.trials.ask_nvcc(build)
         return self.go_native(plan, build) if build.outcome is Outcome.BUILT else build
 
     def go_native(self, plan: BuildPlan, build: Build) -> Build:

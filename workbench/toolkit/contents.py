@@ -51,6 +51,7 @@ MIN_MAX = Provided("min_max.h", "CUDA's min and max")
 DEVICE_ADDRESSES = Provided("device_addresses.h", "CUdeviceptr as an integer", part_of="cuda.h")
 NARROWING = Provided("narrowing.h", "nvcc's conversions in braces")
 LAUNCH_BOUNDS = Provided("launch_bounds.h", "CUDA's meaning of __launch_bounds__")
+PER_THREAD_STREAM = Provided("per_thread_stream.h", "the C++ forms of calls with a stream for each thread")
 VERSIONS = _whole("versions.h", "CUDA's version", names=r"CUDA(?:RT)?_VERSION|__CUDACC_VER_(?:MAJOR|MINOR|BUILD)__")
 WARP_LANES = _whole("warp_lanes.h", "the number of lanes in a warp")
 HALF_PAIRS = _whole("half_pairs.h", "the members of pairs")
@@ -71,7 +72,7 @@ RUNTIME_COMPILATION = Provided(
     look_at="The source itself is not ported. `hipwb verify` compiles it with hipRTC, and shows what it computes.",
 )
 # A rule decides whether a port needs one of these, by what the code means without it. So libclang does not get them.
-ONLY_IN_BUILDS = (GROUPS, HOST_LAYOUTS, MIN_MAX, DEVICE_ADDRESSES, NARROWING, LAUNCH_BOUNDS)
+ONLY_IN_BUILDS = (GROUPS, HOST_LAYOUTS, MIN_MAX, DEVICE_ADDRESSES, NARROWING, LAUNCH_BOUNDS, PER_THREAD_STREAM)
 WITH_OWN_RULE = (*ONLY_IN_BUILDS, WARP, RUNTIME_COMPILATION, PTX_INSTRUCTIONS, PTX_MATRICES)
 PROVIDED = (
     *(*WITH_OWN_RULE, BFLOAT16, BLAS, VERSIONS, TENSOR_CORES, PLAIN_TEXTURES),
@@ -112,6 +113,16 @@ PROVIDED = (
         look_at="Before ROCm 6, the limit for one block is given for the whole multiprocessor's.",
     ),
     Provided("blas_solvers.h", "cuBLAS's const factors", part_of="cublas_v2.h"),
+    Provided(
+        "blas_calls.h",
+        "the missing calls of cuBLAS",
+        r"cublasSgemmEx|hipblas(?:GetVersion|SetWorkspace|GetMathMode)",
+        "cublas_v2.h",
+    ),
+    Provided("sparse_calls.h", "cuSPARSE's constant descriptors", r"hipsparse\w+", "cusparse.h"),
+    Provided("random_functions.h", "cuRAND's building blocks", r"CURAND_\w+|_?curand_\w+", "curand_kernel.h"),
+    Provided("cub_utilities.h", "CUB's macros and utilities", r"CUB_\w+|_?Cub\w+", "cub/cub.cuh"),
+    Provided("library_versions.h", "the libraries' versions", r"CU\w+"),
     Provided("c_calls.h", "cudaMallocHost for C"),
     Provided("context_parameters.h", "CUDA 13's form of cuCtxCreate", r"CUctxCreateParams"),
     Provided("sparse_errors.h", "the names of cuSPARSE's statuses", r"hipsparseGetError(?:Name|String)", "cusparse.h"),
@@ -140,7 +151,18 @@ PROVIDED = (
     Provided("runtime_overloads.h", "CUDA's C++ forms of runtime calls"),
 )
 BY_FILE = {each.file: each for each in PROVIDED}
-_BEGINNINGS = ("__", "cu", "CU", "hipC", "nv_bf", "atomic", "surf")  # of nearly all names above
+_BEGINNINGS = (
+    "__",
+    "cu",
+    "CU",
+    "Cub",
+    "_Cub",
+    "_curand",
+    "hipC",
+    "nv_bf",
+    "atomic",
+    "surf",
+)  # of nearly all names above
 
 
 @cache

@@ -8,8 +8,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from workbench.catalog.headers import HIP_RUNTIME, HIPCUB, RUNTIME_HEADERS, THRUST_FOR_HIP
-from workbench.catalog.libraries import LIBRARIES, library_of
+from workbench.catalog.headers import HIP_RUNTIME, HIPCUB, RUNTIME_HEADERS, THRUST_FOR_HIP, is_cub_header
+from workbench.catalog.libraries import LIBRARIES, library_of, library_with_header
 from workbench.toolchain.hipcc import Toolchain
 from workbench.toolkit import supplies
 from workbench.toolkit.contents import ONLY_IN_BUILDS, PROVIDED, RUNTIME, WITH_OWN_RULE, declared
@@ -48,6 +48,20 @@ def _shims(toolchain: Toolchain) -> dict[str, str]:
     return texts | {header: supplies.libcu_shim("", header)[0].seed for header in supplies.LIBCU_HEADERS}
 
 
+def _include(file: str, includer: str) -> str:
+    """By its path, since a project may have a header of that name."""
+    return f'#include "{"../" * includer.count("/")}{file}"\n'
+
+
+def _including(cuda_header: str, headers: Iterable[str]) -> list[str]:
+    """Those that have all of it: each of CUB's stands for the whole library, as do two of cuSPARSE's."""
+    if is_cub_header(cuda_header):
+        return list(filter(is_cub_header, headers))
+    if library := library_with_header(cuda_header):
+        return [each for each, hip in library.headers.items() if hip == library.headers[cuda_header]]
+    return [NAMES_HEADER if cuda_header == RUNTIME else cuda_header]
+
+
 def header_texts(toolchain: Toolchain, names: Mapping[str, str]) -> dict[str, str]:
     """By their paths. `names` are CUDA's, each with its counterpart."""
     texts = {name: supplies.header_text(name) for name in supplies.header_names()} | _shims(toolchain)
@@ -65,17 +79,18 @@ def header_texts(toolchain: Toolchain, names: Mapping[str, str]) -> dict[str, st
         texts[file] += "".join(f'#include "{key}.h"\n' for key in library.brings)
         legacy = {"runtime": [NAMES_HEADER], "driver": ["cuda.h", "cudaGL.h"], "blas": ["cublas.h"]}
         for header in (*library.headers, *legacy.get(library.key, ())):
-            texts[header] += f"#include <{file}>\n"
+            texts[header] += _include(file, header)
     for own in PROVIDED:
         for header in own.stands_for:
-            texts[header] += f"#include <{own.file}>\n"
+            texts[header] += _include(own.file, header)
     for own in (each for each in PROVIDED if each.part_of):
-        included = f"#include <{own.file}>\n"
-        guarded = f"#ifndef HIPWB_PARSING\n{included}#endif\n" if own in ONLY_IN_BUILDS else included
-        texts[NAMES_HEADER if own.part_of == RUNTIME else own.part_of] += guarded
+        for header in _including(own.part_of, texts):
+            included = _include(own.file, header)
+            texts[header] += f"#ifndef HIPWB_PARSING\n{included}#endif\n" if own in ONLY_IN_BUILDS else included
         if own not in WITH_OWN_RULE:
             if hip := _HIPS.get(own.part_of):  # for code that has HIP's spelling already
-                texts[hip] = texts.get(hip, f"#include_next <{hip}>\n") + f"#ifdef HIPWB_PARSING\n{included}#endif\n"
+                for_libclang = f"#ifdef HIPWB_PARSING\n{_include(own.file, hip)}#endif\n"
+                texts[hip] = texts.get(hip, f"#include_next <{hip}>\n") + for_libclang
             defined = re.findall(r"(?m)^#define (?!HIP_COMPAT_|HIPBLAS_USE|ROCM_)(\w+)", texts[own.file])
             marks[own.file] = _marks(own.file, (name for name in defined if name not in toolchain.names))
             texts[own.file] = re.sub(r"\binline\b", f'inline HIPWB_MARK("hip_compat/{own.file}")', texts[own.file])

@@ -26,6 +26,7 @@ from workbench.toolkit.headers import header_texts
 ENTRY = "with-hip"
 IMPLICIT_HEADER = "installed/implicit.h"
 _NVCC_MACRO = re.compile(r"\b__(?:CUDA_ARCH|CUDACC(?:_VER_\w+|_EXTENDED_LAMBDA|_RELAXED_CONSTEXPR)?|NVCC)__\b")
+_THRUST_SYSTEMS = ("= THRUST_DEVICE_SYSTEM_CUDA", "= THRUST_DEVICE_SYSTEM_HIP ")
 _SECONDS_KEPT_UNUSED = 86_400
 
 
@@ -55,9 +56,9 @@ class Toolkit:
         texts = ((path, contents.text_of(path) or "") for path in contents.files if path.endswith(SOURCE_SUFFIXES))
         # include/installed/macros.h says why. Every column stays where it was.
         changed = {
-            path: _NVCC_MACRO.sub(lambda macro: macro[0].lower(), text)
+            path: _NVCC_MACRO.sub(lambda macro: macro[0].lower(), text.replace(*_THRUST_SYSTEMS))
             for path, text in texts
-            if _NVCC_MACRO.search(text)
+            if _NVCC_MACRO.search(text) or _THRUST_SYSTEMS[0] in text
         }
         return contents.with_texts(changed | self.in_place_of_ports(contents.files, contents.text_of))
 

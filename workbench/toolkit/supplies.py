@@ -12,12 +12,20 @@ NAMES_HEADER = "cuda_to_hip.h"
 HEADERS = Path(__file__).with_name("include")
 BARRIER = "libcu_barrier.h"  # libhipcxx has none
 _STANDARD = (
-    "algorithm array bit cassert cfloat climits cmath complex concepts cstddef cstdint cstdlib functional "
-    "initializer_list iterator limits numeric optional ratio span tuple type_traits utility variant"
+    "algorithm array bit bitset cassert cfloat chrono climits cmath complex concepts cstddef cstdint cstdlib cstring "
+    "ctime functional initializer_list iterator limits numbers numeric optional ranges ratio span string_view tuple "
+    "type_traits utility variant version"
 )
+_THRUST_ALIASES = f"""
+#include <{THRUST_FOR_HIP}execution_policy.h>
+namespace thrust {{ namespace cuda = hip; namespace cuda_cub = hip_rocprim; }}
+namespace thrust {{ namespace system {{ namespace cuda = hip; }} }}
+"""
+_THRUST_ERRORS = "#define cuda_category hip_category\n"
 LIBCU_HEADERS = {
     **{f"cuda/std/{name}": "libcu_std.h" for name in _STANDARD.split()},
     **dict.fromkeys(("cuda/atomic", "cuda/std/atomic"), "libcu_atomic.h"),
+    **dict.fromkeys(("cuda/cmath", "cuda/functional"), "libcu_extensions.h"),
     **dict.fromkeys(("cuda/barrier", "cuda/pipeline"), BARRIER),
 }
 
@@ -90,7 +98,7 @@ def shim_text(cuda_header: str, hip_header: str) -> str:
     text = f"{_heading(cuda_header)}{names}{PREAMBLES.get(hip_header, '')}#include <{hip_header}>\n"
     text += "".join(f"#define {guard}\n" for guard, headers in INCLUDE_GUARDS.items() if headers[0] == cuda_header)
     if hip_header.startswith(THRUST_FOR_HIP):
-        return text + f"\n#include <{THRUST_FOR_HIP}execution_policy.h>\nnamespace thrust {{ namespace cuda = hip; }}\n"
+        return text + _THRUST_ALIASES + _THRUST_ERRORS * hip_header.endswith("/error.h")
     return text + "\nnamespace cub = hipcub;\n" if hip_header == HIPCUB else text
 
 

@@ -1,4 +1,4 @@
-"""Asks nvcc whether a fix breaks or changes what it compiles."""
+"""Asks nvcc whether a fix breaks or changes what it compiles, and whether it has an error of hipcc's too."""
 
 import os
 import posixpath
@@ -8,6 +8,8 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from workbench.model import Style
+from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.sandbox.sandbox import Sandbox, Sandboxes
 from workbench.text.changes import Change
@@ -57,3 +59,17 @@ def check_with_nvcc(
             if after is None or after == before:
                 return Check(Shown.CAUSES_ERROR, error) if after is None else Check(if_same)
     return Check(Shown.CHANGES_CODE)
+
+
+def nvccs_error_at(context: Context, error: BuildError, sandboxes: Sandboxes) -> str:
+    """Its first, if that is on the error's line. A task for a worker."""
+    place = error.location
+    if not (place and error.unit and context.style is Style.DUAL and shutil.which("nvcc")):
+        return ""
+    compilation = scratch.compilation_of(context, error, ())
+    if not (scratch.is_plain(compilation.unit) and compilation.unit.endswith(".cu")):
+        return ""
+    with scratch.sandbox_for(context, compilation, sandboxes.without_launcher(), ()) as sandbox:
+        said = _output(context, compilation, sandbox, "-ptx")[1]
+    found = re.search(rf"(?:\A|/){re.escape(posixpath.basename(place.path))}[(:]{place.line}\b.*?error: (.*)", said)
+    return found[1] if found else ""

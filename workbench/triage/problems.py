@@ -46,7 +46,7 @@ class Problems:
         self._lock = threading.RLock()
         self._diagnostics: list[Diagnostic] = []
         self._chosen: dict[str, str] = {}
-        self._works_with: dict[int, tuple[str, ...]] = {}
+        self._learnt: dict[int, BuildError] = {}
         self._causes: dict[int, tuple[Finding, Mapping[str, str]]] = {}
         self._texts: dict[str, str] = {}
         self._tree = Tree(setup().root, ())
@@ -62,10 +62,10 @@ class Problems:
             self._chosen[written] = path
             self._explain()
 
-    def learn(self, error: BuildError, works_with: tuple[str, ...]) -> None:
-        """Takes in the flags with which an investigation saw a failing file compile."""
+    def learn(self, error: BuildError) -> None:
+        """Takes in what has been found out about an error by compiling its file again."""
         with self._lock:
-            self._works_with[error.log_lines[0]] = works_with
+            self._learnt[error.log_lines[0]] = error
             self._explain()
 
     def refresh(self) -> None:
@@ -88,7 +88,8 @@ class Problems:
         locator = Locator(self._tree, snapshot.roots, snapshot.folder, snapshot.text_of, self._chosen)
         as_built = place_errors(self._diagnostics, locator)
         errors = [error.moved(lambda place: self._moved(place, snapshot.text_of(place.path))) for error in as_built]
-        errors = [replace(error, works_with=self._works_with.get(error.log_lines[0], ())) for error in errors]
+        known = ((error, self._learnt.get(error.log_lines[0], error)) for error in errors)
+        errors = [replace(error, works_with=more.works_with, nvcc_says=more.nvcc_says) for error, more in known]
         causes = self._ask_rules(errors)
         settled = {line for problem in self.findings if problem.id in self.fixed for line in problem.log_lines}
         for index, (error, cause) in enumerate(zip(errors, causes, strict=True)):

@@ -204,6 +204,8 @@ class Splitter:
         for start, end, amd in runs:
             argument = next(each for each in command.arguments if each.start <= start < each.end)
             nvidia, is_quoted = file.text[start:end], argument.text.startswith('"')
+            if not amd and argument.text == f'"{nvidia}"' and _LINKS.fullmatch(command.name):
+                start, end = argument.start, argument.end  # CMake refuses an empty argument there
             is_line = is_quoted and ("SHELL:" in argument.text or " " in argument.text or "_FLAGS" in part.variable)
             amd = " ".join(dict.fromkeys(amd.split()) if "::" in amd else amd.split())
             if self._needs.style is Style.CONVERT:

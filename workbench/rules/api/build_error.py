@@ -33,6 +33,7 @@ class BuildError:
     recipe: Location | None = None  # the line of the build file that ran the command
     ambiguous: tuple[str, tuple[Location, ...]] | None = None  # a path in the log, and the files that fit it equally
     works_with: tuple[str, ...] = ()  # flags with which an investigation saw the file compile
+    nvcc_says: str = ""  # where nvcc has been asked, and stops at the same line
 
     @property
     def message(self) -> str:

@@ -39,7 +39,7 @@ class NameRule(Rule):
                 fix = _alias(folder, cuda, hip, look_at)
             header = provider_of(hip)
             if header and (header is RUNTIME_COMPILATION or not context.installed.has_name(hip)):
-                supply = provide_header(source, header, context)
+                supply = provide_header(source, header, context, name=hip)
                 fix = replace(supply, edits=supply.edits + fix.edits, supplies=supply.supplies + fix.supplies)
             yield self.finding(source.location(use.start), f"{cuda} → {hip}", fix, subject=cuda)
 

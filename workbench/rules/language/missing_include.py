@@ -2,13 +2,16 @@ import re
 from pathlib import Path
 
 from workbench.catalog.standard_library import c_header_of, standard_header_of
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import add_include_at_top
+from workbench.rules.api.locating import position_of
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
 from workbench.text.file import decode
+from workbench.toolkit.supplies import LIBCU_HEADERS
 
 _NOT_IN_NAMESPACE = re.compile(
     r"no (?:member|type|template) named '(\w+)' in namespace '(std|thrust)'"
@@ -18,6 +21,7 @@ _UNDECLARED = re.compile(
     r"(?:unknown type name|undeclared identifier) ['‘](\w+)"
     r"|\A['‘](\w+)['’] (?:was|has|does) not (?:been )?(?:decl|name)"
 )
+_NVIDIAS_NAME = re.compile(r"(?P<cub>cub::\w+)|cuda::(?:std::(?P<std>\w+)|maximum|minimum|proclaim_return_type)")
 _COMPILERS_HINT = re.compile(r"is defined in header ['‘]<([\w./]+)>")
 
 
@@ -60,6 +64,12 @@ class MissingInclude(Rule):
             needs="thrust/version.h",
         ),
         Failure(
+            "A name of libcu++, which came in with CUB",
+            "int most() { return cuda::std::numeric_limits<int>::max(); } // <- here\n",
+            files={"Makefile": "main.o:\n\thipcc -std=c++17 --offload-arch=gfx90a -Ihip_compat -c main.cu\n"},
+            becomes="#include <cuda/std/limits>\n",
+        ),
+        Failure(
             "A name of a later standard, whose header is there",
             "#include <algorithm>\nint bounded(int value) { return std::clamp(value, 0, 9); }\n",
             log="main.cu:2:38: error: no member named 'clamp' in namespace 'std'\n",
@@ -73,14 +83,28 @@ class MissingInclude(Rule):
         name, header = missing
         if any(each.header == header for each in source.includes):
             return None
-        fix = Fix(f"Include {header}", Safety.SAFE, (add_include_at_top(source, header),))
+        fix = Fix(
+            f"Include {header}", Safety.SAFE, (add_include_at_top(_first_user(source, name, header, context), header),)
+        )
         return self.finding(error.location, f"{name} is used without its header, {header}", fix, subject=header)
+
+
+def _first_user(source: SourceFile, name: str, header: str, context: Context) -> SourceFile:
+    """The innermost of its headers that lacks the same, so that one include serves all the files around that."""
+    visible = context.visible_from(source.path)
+    if any(each.header == header for other in visible for each in other.includes):
+        return source
+    used = re.compile(rf"\b{re.escape(name)}\b")
+    users = (each for each in visible if used.search(each.code) and not context.policy.is_vendored(each.path))
+    return min(users, key=lambda each: (len(context.visible_from(each.path)), each.path), default=source)
 
 
 def _missing(error: BuildError, context: Context) -> tuple[str, str] | None:
     """The name, and its header."""
     if undeclared := _UNDECLARED.search(error.message):
         name = undeclared[1] or undeclared[2]
+        if name in ("cub", "cuda"):
+            return _brought_by_thrust(error, context)
         return (name, header) if (header := c_header_of(name)) else None
     if (match := _NOT_IN_NAMESPACE.search(error.message)) is None:
         return None
@@ -88,6 +112,22 @@ def _missing(error: BuildError, context: Context) -> tuple[str, str] | None:
     hint = _COMPILERS_HINT.search(error.diagnostic.full_text)
     header = _thrust_header(name, context) if namespace == "thrust" else hint[1] if hint else standard_header_of(name)
     return (f"{namespace}::{name}", header) if header else None
+
+
+def _brought_by_thrust(error: BuildError, context: Context) -> tuple[str, str] | None:
+    """NVIDIA's Thrust includes parts of CUB and libcu++, and its CUB parts of libcu++."""
+    position = position_of(context, error.location)
+    used = position and _NVIDIAS_NAME.match(position.source.code, position.offset)
+    if not used:
+        return None
+    header = (
+        "cub/cub.cuh"
+        if used["cub"]
+        else f"cuda/std/{standard_header_of(used['std'])}"
+        if used["std"]
+        else "cuda/functional"
+    )
+    return (used[0], header) if used["cub"] or header in LIBCU_HEADERS else None
 
 
 def _thrust_header(name: str, context: Context) -> str | None:

@@ -11,7 +11,9 @@ from workbench.rules.api.stage import Stage
 from workbench.toolkit import supplies
 
 _FOR_CUDA = "thrust/system/cuda/"
-_NAMESPACE = re.compile(r"\bthrust\s*::\s*(cuda)\b")
+_NAMESPACE = re.compile(r"\bthrust\s*::\s*(?:system\s*::\s*)?(cuda(?:_cub|_category)?)\b")
+_IN_ROCTHRUST = {"cuda": "hip", "cuda_cub": "hip_rocprim", "cuda_category": "hip_category"}
+_SYSTEM_TEST = re.compile(r"\bTHRUST_DEVICE_SYSTEM\s*([=!])=\s*THRUST_DEVICE_SYSTEM_CUDA\b")
 
 
 class ThrustBackend(Rule):
@@ -22,7 +24,7 @@ class ThrustBackend(Rule):
     mechanical = True
     skips_torch = True
     stage = Stage.HEADERS
-    keywords = ("thrust",)
+    keywords = ("thrust", "THRUST_")
     explanation = "rocThrust keeps Thrust's names, but its backend is thrust::hip, with headers in thrust/system/hip."
     examples = (
         Example(
@@ -38,10 +40,35 @@ class ThrustBackend(Rule):
             converted="thrust::hip::par.on(",
             needs="thrust/version.h",
         ),
+        Example(
+            "A branch for Thrust on a GPU",
+            """
+            #include <thrust/version.h>
+            #if THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CUDA // <- here
+            __global__ void idle() {}
+            #endif
+            """,
+            becomes="_CUDA || THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_HIP)",
+            needs="thrust/version.h",
+        ),
         Example("Thrust with no backend named", "#include <thrust/sort.h>\nnamespace cuda { int streams; }\n"),
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
+        yield from self._names(source, context)
+        for test in _SYSTEM_TEST.finditer(source.code):
+            directive = source.directive_at(test.start())
+            if directive and "THRUST_DEVICE_SYSTEM_HIP" not in source.code[directive.start : directive.end]:
+                joint = "||" if test[1] == "=" else "&&"
+                both = f"({test[0]} {joint} THRUST_DEVICE_SYSTEM {test[1]}= THRUST_DEVICE_SYSTEM_HIP)"
+                fix = Fix(
+                    "Let rocThrust take the branches for Thrust on a GPU",
+                    Safety.SAFE,
+                    (source.edit(*test.span(), both),),
+                )
+                yield self.finding(source.location(test.start()), "rocThrust's device system is HIP, not CUDA", fix)
+
+    def _names(self, source: SourceFile, context: Context) -> Iterator[Finding]:
         preprocessor = context.preprocessor
         includes = [each for each in source.includes if each.header.startswith(_FOR_CUDA)]
         outside = [each for each in includes if each in preprocessor.outside_includes(source)]
@@ -49,7 +76,7 @@ class ThrustBackend(Rule):
         folder = context.compat.folder(source.path)
         headers = [each.header for each in outside]
         if context.compat.renames_in_place(source):
-            edits = [source.edit(*use.span(1), "hip") for use in uses]
+            edits = [source.edit(*use.span(1), _IN_ROCTHRUST[use[1]]) for use in uses]
             edits += (source.edit(each.start, each.end, f"<{_for_hip(each.header)}>") for each in outside)
             fix = Fix(self.commit_subject(Style.CONVERT), Safety.SAFE, tuple(edits))
         else:

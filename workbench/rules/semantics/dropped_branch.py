@@ -20,6 +20,7 @@ _OF_CUDA = re.compile(r"\b(?:cu(?:da|blas|sparse|fft|rand)?[A-Z]\w+|__\w*[a-z\d]
 _TAKES_NVCCS_VALUE = re.compile(rf"(?:#\s*define\s+\w+\s|\w\s*=(?!=))[ \t(]*{NVCC_MACRO.pattern}")
 _NAMES_A_TYPE = re.compile(r"\btypedef\b|\busing\s+\w+\s*=")
 _OWN_INCLUDE = re.compile(r'#\s*include\s*"')
+_MADE_FOR_HIPCC = "#ifdef __HIP__\n__host__ __device__"  # as host-only-call does with a substitute that kernels call
 _FLAG = re.compile(r"(?:#\s*define\s+(\w+)[ \t]+|(\w+)\s*=\s*)(?:1|true)\b")
 _GIVES_UP = re.compile(r"\b(?:assert\s*\(\s*(?:false|0)|__trap|abort|exit|return\s*;)")
 _BETWEEN_THREADS = re.compile(r"\batomic[A-Z]|threadIdx|blockIdx|__sync|__shfl|__ballot|__threadfence")
@@ -320,6 +321,10 @@ def _outside_functions(conditional: NvccConditional, macro: str, *, by_kind: boo
     defines = "{" in wanted or _NAMES_A_TYPE.search(wanted) or _OWN_INCLUDE.search(written)
     if by_kind and not by_pass and defines and not taken.strip():
         return Impact.BUILD, macro  # definitions, here or in a header of the project's
+    if conditional.amd and _MADE_FOR_HIPCC in source.text[
+        conditional.amd.opening.end : conditional.amd.closing.start
+    ].replace("\r", ""):
+        return Impact.NOTE, ""
     if not wanted.strip() and (
         _FOR_THE_GPU.search(taken) or re.search(r"\b(?:f?m(?:in|ax)f?|r?sqrtf|float[234])\b", taken)
     ):

@@ -1,0 +1,48 @@
+import re
+from collections.abc import Iterator
+
+from workbench.model import Finding, Impact
+from workbench.rules.api.context import Context
+from workbench.rules.api.providing import has_header, provide_header, sources_served_by
+from workbench.rules.api.rule import Example, Rule
+from workbench.rules.api.stage import Stage
+from workbench.text.paths import join
+from workbench.toolkit.contents import PER_THREAD_STREAM
+
+_FLAG = re.compile(r"default-stream\W+per-thread")
+_CALL = re.compile(r"\b(?:cuda|hip)(?:Memcpy(?:To|From)Symbol(?:Async)?|LaunchCooperativeKernel)\b")
+_COPY = """
+#include <cuda_runtime.h>
+__device__ float *cells;
+int main() {{ float *own = nullptr; return cudaMemcpyToSymbol(cells, &own, sizeof own); }}{}
+"""
+
+
+class PerThreadStream(Rule):
+    name = "per-thread-stream"
+    title = "Copies to symbols, with a default stream for each thread"
+    impact = Impact.WRONG_RESULT
+    stage = Stage.NAMES
+    skips_torch = True
+    explanation = (
+        "With --default-stream per-thread, HIP has only the C forms of these calls. A number as the symbol does not "
+        "compile, and a pointer is taken for the symbol's address, so the copy fails when it runs."
+    )
+    examples = (
+        Example(
+            "A pointer on the device",
+            _COPY.format(" // <- here"),
+            files={"Makefile": "app: main.cu\n\tnvcc --default-stream per-thread -o app main.cu\n"},
+            becomes='#include "per_thread_stream.h"',
+            converted='#include "hip_compat/per_thread_stream.h"',
+        ),
+        Example("The usual default stream", _COPY.format("")),
+    )
+
+    def in_project(self, folder: str, context: Context) -> Iterator[Finding]:
+        if not any(_FLAG.search(each.text) for each in context.build_files.nearest(None)):
+            return
+        for source in sources_served_by(context.compat.folder(join(folder, "-")), context):
+            if (call := _CALL.search(source.code)) and not has_header(source, PER_THREAD_STREAM, context):
+                fix = provide_header(source, PER_THREAD_STREAM, context)
+                yield self.finding(source.location(call.start()), f"HIP loses the C++ form of {call[0]}", fix)

@@ -1,0 +1,25 @@
+// The libraries of CUDA 12.4, which the AMD build passes for.
+#pragma once
+
+#if defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)
+#define CUBLAS_VERSION 120405
+#define CUBLAS_VER_MAJOR 12
+#define CUBLAS_VER_MINOR 4
+#define CUBLAS_VER_PATCH 5
+#define CUFFT_VERSION 11201
+#define CUFFT_VER_MAJOR 11
+#define CUFFT_VER_MINOR 2
+#define CUFFT_VER_PATCH 1
+#define CURAND_VERSION 10305
+#define CURAND_VER_MAJOR 10
+#define CURAND_VER_MINOR 3
+#define CURAND_VER_PATCH 5
+#define CUSOLVER_VERSION 11601
+#define CUSOLVER_VER_MAJOR 11
+#define CUSOLVER_VER_MINOR 6
+#define CUSOLVER_VER_PATCH 1
+#define CUSPARSE_VERSION 12301
+#define CUSPARSE_VER_MAJOR 12
+#define CUSPARSE_VER_MINOR 3
+#define CUSPARSE_VER_PATCH 1
+#endif
