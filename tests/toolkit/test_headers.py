@@ -16,11 +16,13 @@ from workbench.toolkit.supplies import HEADERS
 NEED_LIBRARIES = {
     "sparse_errors.h",
     "sparse_calls.h",
+    "sparse_solvers.h",
     "blas.h",
     "blas_calls.h",
     "blas_solvers.h",
     "legacy_blas.h",
     "management.h",
+    "range_attributes.h",
 }
 NEED_OPENGL = {"gl_interop.h"}
 USES = """

@@ -108,6 +108,7 @@ IDIOMS = """#include <cub/device/device_reduce.cuh>
 #include <curand_philox4x32_x.h>
 #include <cusparse_v2.h>
 #include <cuda/cmath>
+#include <nvtx3/nvToolsExt.h>
 #include <thrust/system/cuda/error.h>
 #include <thrust/system_error.h>
 #define NAME(status) case status: return #status
@@ -120,6 +121,12 @@ void multiply(cublasHandle_t blas, const float *a, float *c, int n) {
   cublasGetVersion(blas, &n), cublasSetWorkspace(blas, c, CUBLAS_VERSION + CUBLAS_GEMM_ALGO3);
   cusparseConstDnVecDescr_t vector;
   cusparseCreateConstDnVec(&vector, n, a, CUDA_R_32F);
+}
+void solve(cusparseHandle_t sparse, cusparseSpMatDescr_t a, cusparseDnVecDescr_t x, cusparseSpSVDescr_t plan, void *p) {
+  nvtxEventAttributes_t event = {NVTX_VERSION, NVTX_EVENT_ATTRIB_STRUCT_SIZE};
+  nvtxRangePushEx(&event);
+  cusparseSpSV_analysis(sparse, {}, p, a, x, x, CUDA_R_32F, CUSPARSE_SPSV_ALG_DEFAULT, plan, p);
+  cusparseSpSV_solve(sparse, {}, p, a, x, x, CUDA_R_32F, CUSPARSE_SPSV_ALG_DEFAULT, plan);
 }
 int main() {
   size_t size;

@@ -176,3 +176,28 @@ def test_a_project_may_have_headers_that_are_named_like_the_toolkits(toolkit, tm
         "__global__ void turn(float *angle) { *angle = __shfl_sync(~0u, CUDART_PI_F, constants + warp); }\n"
     )
     assert "error" not in run(toolkit, tmp_path, "nvcc -Iown -c a.cu")
+
+
+HOST_MATH = """\
+#include <stdio.h>
+#define SHOW(name) printf("%.17g %.17g ", name(x), (double)name##f(x));
+int main() {
+  const double values[] = {0, 1e-300, 1e-17, 1e-3, 0.25, 0.5, 0.7, 1 - 1e-15, 1, 1.5, 2, 7.3, 30, 1e3, 1e15 + 0.5};
+  for (double value : values) for (double x : {value, -value}) {
+    SHOW(rsqrt) SHOW(rcbrt) SHOW(sinpi) SHOW(cospi) SHOW(erfinv) SHOW(erfcinv) SHOW(erfcx)
+    SHOW(normcdf) SHOW(normcdfinv)
+  }
+}
+"""
+
+
+@other_toolchain
+@needs_nvcc
+def test_the_hosts_mathematics_is_nvccs(toolkit, tmp_path):
+    (tmp_path / "a.cu").write_text("#include <initializer_list>\n" + HOST_MATH)
+    nvidias = subprocess.run("nvcc -w a.cu && ./a.out", shell=True, cwd=tmp_path, capture_output=True, text=True).stdout
+    ours = run(toolkit, tmp_path, "nvcc a.cu 2>&- && ./a.out")
+    found, expected = (list(map(float, each.split())) for each in (ours, nvidias))
+    assert len(expected) == 540
+    assert found[::2] == pytest.approx(expected[::2], rel=1e-12, abs=0, nan_ok=True)
+    assert found[1::2] == pytest.approx(expected[1::2], rel=2e-7, abs=0, nan_ok=True)

@@ -94,8 +94,12 @@ LIBRARIES = (
         "nvtx",
         "NVTX",
         r"nvtx[A-Z]",
-        dict.fromkeys(("nvToolsExt.h", "nvtx3/nvToolsExt.h"), "roctracer/roctx.h"),
-        {"nvToolsExt": "roctx64"},
+        {
+            f"{folder}nvToolsExt{part}.h": "roctracer/roctx.h"
+            for folder in ("", "nvtx3/")
+            for part in ("", "Cuda", "CudaRt")
+        },
+        dict.fromkeys(("nvToolsExt", "nvtx3"), "roctx64"),
         "roctracer",
     ),
     Library(

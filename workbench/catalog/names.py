@@ -50,13 +50,13 @@ def catalog_names() -> dict[str, Name]:
 
 
 @cache
-def unreturned_errors() -> dict[str, str]:
-    """CUDA's errors that ROCm never returns, each with a value above ROCm's own."""
-    errors = (name for name in catalog_names().values() if re.match("cudaError[A-Z]|CUDA_ERROR_", name.cuda))
-    spare = {each.cuda: f"((hipError_t){number})" for number, each in enumerate(errors, 1500) if not each.hip}
-    # The libraries' types cannot hold another value, but a plain number will do for a comparison or a case.
-    statuses = (name for name in catalog_names().values() if _LIBRARY_STATUS.match(name.cuda))
-    return spare | {each.cuda: str(number) for number, each in enumerate(statuses, 100) if not each.hip}
+def spare_values() -> dict[str, str]:
+    """For each of CUDA's errors, a value above ROCm's own. It serves where ROCm never returns that error."""
+    errors = (name for name in catalog_names() if re.match("cudaError[A-Z]|CUDA_ERROR_", name))
+    spare = {name: f"((hipError_t){number})" for number, name in enumerate(errors, 1500)}
+    # The libraries' types have room for hardly another value. A plain number will do for a comparison or a case.
+    spare |= {name: str(number) for number, name in enumerate(filter(_LIBRARY_STATUS.match, catalog_names()), 100)}
+    return spare | {"CUBLAS_STATUS_LICENSE_ERROR": "((hipblasStatus_t)15)", "CUFFT_LICENSE_ERROR": "((hipfftResult)15)"}
 
 
 @cache

@@ -9,7 +9,7 @@ from workbench.building.recording.recorder import NotRecordedError, Recording
 from workbench.building.result import Outcome
 from workbench.building.run import Build, BuildPlan
 from workbench.buildsys.cmake.project import CMakeProject
-from workbench.buildsys.differences import Comparer
+from workbench.buildsys.differences import Aspect, Comparer
 from workbench.buildsys.native import Needs, NotNativeError
 from workbench.buildsys.project import Project, Vendor
 from workbench.collab.decisions import Kind
@@ -230,7 +230,9 @@ class GoingNative:
                 )
             if any(command.is_nvcc for command in native.commands):
                 raise NotNativeError(f"with native lines in {each.project.main_file}, the build still runs nvcc")
-            for difference in Comparer(root, 17).differences(each.carried.commands, native.commands):
+            differences = Comparer(root, 17).differences(each.carried.commands, native.commands)
+            # A folder of CUDA's to search does no harm, and the comparison with the CUDA build reports it.
+            for difference in (one for one in differences if one.aspect is not Aspect.RUN_PATH):
                 raise NotNativeError(f"with native lines, {difference_text(difference)}")
             if self._context.style is Style.DUAL:
                 cuda = workspace.observer.recording(each.project, workspace.setup, Vendor.NVIDIA, trial.texts)

@@ -13,6 +13,10 @@ from workbench.toolkit.parts import DIVISIBLE, index
 
 RUNTIME = "cuda_runtime_api.h"
 ALL = "all that it declares"
+_OF_NVTX = (
+    r"nvtx(?:EventAttributes_t|(?:Domain|String)Handle_t|(?:Domain)?(?:(?:Mark|RangePush|RangeStart)Ex|RangeEnd)"
+    r"|Domain(?:CreateA?|Destroy|RangePop)|Name(?:OsThread|Category)A?|NameCuda(?:Device|Stream|Event)A)"
+)
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,7 @@ DEVICE_ADDRESSES = Provided("device_addresses.h", "CUdeviceptr as an integer", p
 NARROWING = Provided("narrowing.h", "nvcc's conversions in braces")
 LAUNCH_BOUNDS = Provided("launch_bounds.h", "CUDA's meaning of __launch_bounds__")
 PER_THREAD_STREAM = Provided("per_thread_stream.h", "the C++ forms of calls with a stream for each thread")
+HOST_MATH = Provided("host_math.h", "CUDA's mathematical functions for the host")
 VERSIONS = _whole("versions.h", "CUDA's version", names=r"CUDA(?:RT)?_VERSION|__CUDACC_VER_(?:MAJOR|MINOR|BUILD)__")
 WARP_LANES = _whole("warp_lanes.h", "the number of lanes in a warp")
 HALF_PAIRS = _whole("half_pairs.h", "the members of pairs")
@@ -123,6 +128,9 @@ PROVIDED = (
     Provided("random_functions.h", "cuRAND's building blocks", r"CURAND_\w+|_?curand_\w+", "curand_kernel.h"),
     Provided("cub_utilities.h", "CUB's macros and utilities", r"CUB_\w+|_?Cub\w+", "cub/cub.cuh"),
     Provided("library_versions.h", "the libraries' versions", r"CU\w+"),
+    Provided("sparse_solvers.h", "cuSPARSE's triangular solvers", r"cusparseSpSM_solve", "cusparse.h"),
+    Provided("range_attributes.h", "NVTX's attributes and domains", _OF_NVTX, "nvToolsExt.h"),
+    HOST_MATH,
     Provided("c_calls.h", "cudaMallocHost for C"),
     Provided("context_parameters.h", "CUDA 13's form of cuCtxCreate", r"CUctxCreateParams"),
     Provided("sparse_errors.h", "the names of cuSPARSE's statuses", r"hipsparseGetError(?:Name|String)", "cusparse.h"),
@@ -151,18 +159,8 @@ PROVIDED = (
     Provided("runtime_overloads.h", "CUDA's C++ forms of runtime calls"),
 )
 BY_FILE = {each.file: each for each in PROVIDED}
-_BEGINNINGS = (
-    "__",
-    "cu",
-    "CU",
-    "Cub",
-    "_Cub",
-    "_curand",
-    "hipC",
-    "nv_bf",
-    "atomic",
-    "surf",
-)  # of nearly all names above
+# Of nearly all names above.
+_BEGINNINGS = ("__", "cu", "CU", "Cub", "_Cub", "_curand", "nvtx", "hipC", "nv_bf", "atomic", "surf")
 
 
 @cache

@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from workbench.catalog.headers import CUB_ALIAS, HIP_RUNTIME, PREAMBLES
 from workbench.catalog.libraries import library_of
-from workbench.catalog.names import catalog_names, unreturned_errors
+from workbench.catalog.names import catalog_names, spare_values
 from workbench.errors import WorkbenchError
 from workbench.sandbox.contents import Contents
 from workbench.storage.cache import draft_of, key_of
@@ -94,7 +94,7 @@ def _for_libraries(names_header: str) -> str:
 def _files(toolchain: Toolchain, users_names: tuple[tuple[str, str], ...]) -> Mapping[str, str]:
     pairs = ((each.cuda, each.hip) for each in catalog_names().values())
     names = {cuda: hip for cuda, hip in pairs if hip and (hip in toolchain.names or provider_of(hip))}
-    names = {cuda: hip for cuda, hip in (names | unreturned_errors() | dict(users_names)).items() if hip}
+    names = {cuda: hip for cuda, hip in (spare_values() | names | dict(users_names)).items() if hip}
     scripts = (ENTRY, "intercept.c", "intercepted.sh")
     return {
         **{f"include/{name}": text for name, text in header_texts(toolchain, names).items()},

@@ -21,6 +21,7 @@ DIVISIBLE = (
     *("half_functions.h", "launch_features.h", "packed_integers.h", "ptx_instructions.h", "rounding.h"),
     *("scalar_conversions.h", "scalar_functions.h", "surfaces.h", "wide_vectors.h"),
     *("blas_calls.h", "cub_utilities.h", "library_versions.h", "random_functions.h", "sparse_calls.h"),
+    "host_math.h",
 )
 # A fix provides these whole, since half of one could be wrong. A native port cuts them to the names in its sources.
 CUT_WHEN_NATIVE = (

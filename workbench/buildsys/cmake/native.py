@@ -178,6 +178,8 @@ class NativeBuild:
             if (rocm := link_name((name or "cudart").lower())) is not None:
                 lines.append(f"set({variable} {splitter.target_for(rocm)})")
         lines += (f"set({name} {value})" for name, value in _ANSWERS.items() if re.search(rf"\b{name}\b", self._code))
+        if re.search(r"(?:\$\{|LISTS )CMAKE_CUDA_ARCHITECTURES\b", self._code):
+            lines.append('set(CMAKE_CUDA_ARCHITECTURES 75 CACHE STRING "Has no effect on the HIP build")')
         used = {each.name for _, each in self._commands}
         for name in (each for each in _MAKES_TARGET if each in used):
             has_options = any(each.name == name and "OPTIONS" in each.words for _, each in self._commands)

@@ -7,12 +7,13 @@ from workbench.model import Finding, Fix, Related, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.locating import definitions_of
-from workbench.rules.api.projects import failed_command, line_for
+from workbench.rules.api.projects import failed_command, line_for, projects_near
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
 from workbench.toolchain.diagnostic import Tool
 
 _HAVE_NO_LIBRARY = ("hip", "hipcub", "rocprim", "thrust")  # of their own name
+_NAMED_OTHERWISE = {"nccl": "rccl", "roctx": "roctx64", "amdsmi_": "amd_smi", "(?:__)?hip[A-Z]": "amdhip64"}
 
 
 def _library_of(name: str) -> str | None:
@@ -20,7 +21,7 @@ def _library_of(name: str) -> str | None:
     for package in sorted(PACKAGES, key=len, reverse=True):
         if re.match(rf"(?i:{package})[A-Z_]", name) and package not in _HAVE_NO_LIBRARY:
             return "MIOpen" if package == "miopen" else package
-    return "rccl" if name.startswith("nccl") else "amdhip64" if re.match(r"(?:__)?hip[A-Z]", name) else None
+    return next((library for start, library in _NAMED_OTHERWISE.items() if re.match(start, name)), None)
 
 
 class UndefinedSymbol(Rule):
@@ -60,7 +61,8 @@ class UndefinedSymbol(Rule):
         location = error.recipe or line_for(context, error, Setting.LIBRARIES) or error.location
         if library := _library_of(bare_name(symbol)):
             command = failed_command(context, error)
-            edits = command.project.add_library(library, command) if command else ()
+            projects = [command.project] if command else projects_near(context, error)[:1]
+            edits = tuple(edit for each in projects for edit in each.add_library(library, command))
             look_at = "The linker may also need -L with ROCm's lib folder."
             fix = Fix(f"Link with {library}", Safety.REVIEW, edits, look_at=look_at) if edits else None
             return self.finding(location, f"the link lacks -l{library}", fix, subject=library)

@@ -21,7 +21,9 @@ _UNDECLARED = re.compile(
     r"(?:unknown type name|undeclared identifier) ['‘](\w+)"
     r"|\A['‘](\w+)['’] (?:was|has|does) not (?:been )?(?:decl|name)"
 )
-_NVIDIAS_NAME = re.compile(r"(?P<cub>cub::\w+)|cuda::(?:std::(?P<std>\w+)|maximum|minimum|proclaim_return_type)")
+_NVIDIAS_NAME = re.compile(
+    r"(?P<cub>cub::\w+)|cuda::(?:std::(?P<std>\w+)|(?P<part>atomic|memory_order|thread_scope)\w*|m..imum|proclaim_\w+)"
+)
 _COMPILERS_HINT = re.compile(r"is defined in header ['‘]<([\w./]+)>")
 
 
@@ -120,14 +122,10 @@ def _brought_by_thrust(error: BuildError, context: Context) -> tuple[str, str] |
     used = position and _NVIDIAS_NAME.match(position.source.code, position.offset)
     if not used:
         return None
-    header = (
-        "cub/cub.cuh"
-        if used["cub"]
-        else f"cuda/std/{standard_header_of(used['std'])}"
-        if used["std"]
-        else "cuda/functional"
-    )
-    return (used[0], header) if used["cub"] or header in LIBCU_HEADERS else None
+    if used["cub"]:
+        return used[0], "cub/cub.cuh"
+    part = f"std/{standard_header_of(used['std'])}" if used["std"] else "atomic" if used["part"] else "functional"
+    return (used[0], f"cuda/{part}") if f"cuda/{part}" in LIBCU_HEADERS else None
 
 
 def _thrust_header(name: str, context: Context) -> str | None:

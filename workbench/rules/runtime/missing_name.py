@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterator
 
 from workbench.catalog.by_hand import by_hand
-from workbench.catalog.names import unreturned_errors
+from workbench.catalog.names import spare_values
 from workbench.cxx.cuda_names import NameUse
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Safety
@@ -94,7 +94,7 @@ class MissingName(Rule):
 
 
 def _with_spare_value(source: SourceFile, use: NameUse, context: Context) -> Fix | None:
-    if not ((value := unreturned_errors().get(use.name.cuda)) and context.compat.has_stand_ins(source)):
+    if use.name.hip or not ((value := spare_values().get(use.name.cuda)) and context.compat.has_stand_ins(source)):
         return None
     alias = supplies.alias(context.compat.folder(source.path), use.name.cuda, value)
     look_at = "No call returns that value, so code that handles this error never runs on AMD GPUs."

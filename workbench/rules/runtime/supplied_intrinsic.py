@@ -18,6 +18,7 @@ from workbench.toolkit.contents import (
     BFLOAT16_FUNCTIONS,
     BLAS,
     BY_FILE,
+    HOST_MATH,
     VERSIONS,
     Provided,
     declarers_of,
@@ -95,6 +96,14 @@ class SuppliedIntrinsic(Rule):
             converted='#include "hip_compat/runtime_overloads.h"',
         ),
         Failure(
+            "A reciprocal root that the host reaches",
+            """
+            #include <hip/hip_runtime.h>
+            __host__ __device__ float scale(float square) { return rsqrtf(square) * erfinvf(square); } // <- here
+            """,
+            becomes='#include "hip_compat/host_math.h"',
+        ),
+        Failure(
             "Pinned memory in C",
             files={
                 "Makefile": "pin.o:\n\tgcc -D__HIP_PLATFORM_AMD__ -c pin.c\n",
@@ -132,7 +141,9 @@ class SuppliedIntrinsic(Rule):
                     yield from self._missing(Use(name, header.file, source, source.location(source.start)), context)
 
     def in_unit(self, unit: ParsedUnit, context: Context) -> Iterator[Finding]:
-        return self._unnamed([] if context.is_torch else unit.toolkit_uses(unit.host), context)
+        # Most __host__ __device__ functions never run on the host, so only an error shows a need for its mathematics.
+        uses = [] if context.is_torch else unit.toolkit_uses(unit.host)
+        return self._unnamed([each for each in uses if each.header != HOST_MATH.file], context)
 
     def _unnamed(self, uses: list[Use], context: Context) -> Iterator[Finding]:
         """What no name shows: an overload, or a name that a macro puts together."""
@@ -153,6 +164,7 @@ class SuppliedIntrinsic(Rule):
         is_there, impact = _hip_has(name, context), None
         if not replaces_hips(header, name):
             message = f"this HIP has no such form of {name}" if is_there else f"HIP has no {name}"
+            message += " for the host" * (header is HOST_MATH)
         elif is_there:
             message, impact = f"some releases of HIP miscompute {name}", Impact.WRONG_RESULT
         else:

@@ -1,7 +1,7 @@
 # NVIDIA's libraries, and ROCm's that are linked in their place.
 cmake_policy(VERSION 3.21)
 
-set(HIP_COMPAT_CUDA_LIBRARIES cudart=amdhip64 cuda=amdhip64 cudadevrt=amdhip64 cublasLt=hipblaslt cublas=hipblas curand=hiprand cufft=hipfft cusolver=hipsolver cusparse=hipsparse nvrtc=hiprtc nvToolsExt=roctx64 nccl=rccl nvidia-ml=amd_smi nvml=amd_smi culibos=amdhip64 cuda_driver=amdhip64 toolkit=amdhip64 nvtx3=roctx64)
+set(HIP_COMPAT_CUDA_LIBRARIES cudart=amdhip64 cuda=amdhip64 cudadevrt=amdhip64 cublasLt=hipblaslt cublas=hipblas curand=hiprand cufft=hipfft cusolver=hipsolver cusparse=hipsparse nvrtc=hiprtc nvToolsExt=roctx64 nvtx3=roctx64 nccl=rccl nvidia-ml=amd_smi nvml=amd_smi culibos=amdhip64 cuda_driver=amdhip64 toolkit=amdhip64)
 list(TRANSFORM HIP_COMPAT_CUDA_LIBRARIES REPLACE ".*=" "" OUTPUT_VARIABLE HIP_COMPAT_ROCM_LIBRARIES)
 list(TRANSFORM HIP_COMPAT_CUDA_LIBRARIES REPLACE "=.*" "")
 

@@ -50,6 +50,7 @@ inline int DeviceCount() {
   int count;
   return hipGetDeviceCount(&count) == hipSuccess ? count : -1;
 }
+inline hipError_t PtxVersion(int &version, int = 0) { return version = 750, hipSuccess; }
 inline hipError_t SyncStream(hipStream_t stream) { return hipStreamSynchronize(stream); }
 __device__ inline int CTA_SYNC_AND(int predicate) { return __syncthreads_and(predicate); }
 __device__ inline int CTA_SYNC_OR(int predicate) { return __syncthreads_or(predicate); }
