@@ -7,7 +7,7 @@ from workbench.catalog.libraries import LINKED
 from workbench.toolkit.options import ALL_DROPPED, FOR_KERNELS, REFUSED, RENAMED, names_in
 from workbench.toolkit.supplies import HEADERS
 
-_ONLY_CMAKES = {"cuda_driver": "amdhip64", "toolkit": "amdhip64", "nvtx3": "roctx64"}  # names of imported targets
+_ONLY_CMAKES = {"cuda_driver": "amdhip64", "toolkit": "amdhip64"}  # names of imported targets
 
 
 def _listed(form: str, pairs: dict[str, str]) -> str:

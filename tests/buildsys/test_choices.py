@@ -2,6 +2,9 @@
 
 import pytest
 
+from tests.repositories import Repo
+from tests.toolchains import other_toolchain
+from workbench.building.result import Outcome
 from workbench.buildsys.make.switches import gpu_switches
 from workbench.buildsys.make.syntax import Makefile
 from workbench.text.file import TextFile
@@ -107,3 +110,20 @@ def test_a_makefile_that_only_calls_cmake_is_not_the_build(make_repo, scanned):
     makefile = "all:\n\tnvcc --version\n\tcd build && cmake .. && make\nlint:\n\tclang-format -n main.cu\n"
     repo = make_repo({"main.cu": KERNEL, "Makefile": makefile, "CMakeLists.txt": WITH_CUDNN["CMakeLists.txt"]})
     assert scanned(repo, arch=["gfx90a"]).plan_build().command.count("cmake --build") == 1
+
+
+@other_toolchain
+@pytest.mark.plain_hipcc
+def test_an_old_project_with_nvccs_options_goes_native_with_cmake_4(place_for, scanned):
+    place = place_for(hip="6.4")
+    lists = (
+        "cmake_minimum_required(VERSION 2.8)\nproject(old)\nfind_package(CUDA)\n"
+        "cuda_add_executable(app a.cu OPTIONS -arch=sm_35)\n"
+    )
+    repo = Repo.create(place.folder, {"CMakeLists.txt": lists, "a.cu": KERNEL})
+    port = scanned(repo, arch="gfx90a", **place.options)
+    loop = port.unattended(review=True, say=print)
+    loop.accept_scanned()
+    port.confirm_build(plan := port.plan_build())
+    assert loop.build_and_fix(plan).outcome is Outcome.BUILT
+    assert "hip.cmake" not in repo.read("CMakeLists.txt")

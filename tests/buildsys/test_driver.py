@@ -121,6 +121,8 @@ LAYOUTS = {
         "Makefile": "include config/gpu.mk\nall:\n\t$(NVCC) a.cu\n",
         "config/gpu.mk": "NVCC = /x/bin/nvcc\n",
     },
+    "make.inc": {"Makefile": "include make.inc\nall:\n\t$(GPU) a.cu\n", "make.inc": "GPU = /x/bin/nvcc\n"},
+    "settings of any name": {"Makefile": "-include Config\nall:\n\t$(GPU) a.cu\n", "Config": "GPU = /x/bin/nvcc\n"},
     "a subfolder": {"Makefile": "all:\n\t$(MAKE) -C lib\n", "lib/Makefile": "all:\n\tnvcc -c ../a.cu\n"},
     "a module": {"Makefile": "all:\n\tnvcc -arch=compute_75 -ptx a.cu\n\ttest -e a.ptx\n"},
     "CRLF and a comment": {"Makefile": "# Builds.\r\n\r\nNVCC = nvcc\r\nall:\r\n\t$(NVCC) a.cu -c\r\n"},

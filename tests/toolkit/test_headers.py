@@ -35,6 +35,11 @@ __global__ void __launch_bounds__(256, 2) others(const __grid_constant__ float4 
   *small = __nv_fp8_e4m3(float(small[1]) * 2);
   *count = __shfl_sync(-1, *count, 0) + __shfl_down_sync(0xffff, *count, 1) + __ballot_sync(__activemask(), 1);
 }
+__global__ void rows(unsigned *cells) {
+  namespace groups = cooperative_groups;
+  groups::thread_block_tile<64> row = groups::tiled_partition<64>(groups::this_thread_block());
+  cells[row.thread_rank()] = groups::tiled_partition<32>(row).shfl(row.meta_group_rank(), 0);
+}
 #include <algorithm>
 namespace beside_std {
 using namespace std;

@@ -42,6 +42,10 @@ amdsmi_status_t amdsmi_get_power_info(amdsmi_processor_handle gpu, amdsmi_power_
   power->current_socket_power = 140, power->average_socket_power = 0xffff;
   return AMDSMI_STATUS_SUCCESS;
 }
+amdsmi_status_t amdsmi_get_power_cap_info(amdsmi_processor_handle gpu, uint32_t sensor, amdsmi_power_cap_info_t *cap) {
+  cap->power_cap = 750000000;
+  return AMDSMI_STATUS_SUCCESS;
+}
 amdsmi_status_t amdsmi_get_processor_handle_from_bdf(amdsmi_bdf_t place, amdsmi_processor_handle *gpu) {
   *gpu = (void *)(uintptr_t)(place.fields.domain_number * 1000 + place.fields.bus_number);
   return place.fields.device_number == 3 && place.fields.function_number == 1 ? 0 : AMDSMI_STATUS_NOT_FOUND;
@@ -50,14 +54,15 @@ amdsmi_status_t amdsmi_get_processor_handle_from_bdf(amdsmi_bdf_t place, amdsmi_
 QUERIES = """
 #include "management.h"
 int main(void) {
-  unsigned count = 0, degrees = 0, milliwatts = 0;
+  unsigned count = 0, degrees = 0, milliwatts = 0, limit = 0;
   nvmlDevice_t gpu = 0, by_bus = 0;
   nvmlDeviceGetCount(&count);
   nvmlDeviceGetHandleByIndex(2, &gpu);
   nvmlDeviceGetTemperature(gpu, NVML_TEMPERATURE_GPU, &degrees);
   nvmlDeviceGetPowerUsage(gpu, &milliwatts);
   nvmlDeviceGetHandleByPciBusId("0002:c1:03.1", &by_bus);
-  printf("%u %u %u %zu %s", count, degrees, milliwatts, (size_t)by_bus,
+  nvmlDeviceGetEnforcedPowerLimit(gpu, &limit);
+  printf("%u %u %u %u %zu %s", count, degrees, milliwatts, limit, (size_t)by_bus,
          nvmlErrorString(nvmlDeviceGetHandleByIndex(3, &gpu)));
 }
 """
@@ -99,7 +104,7 @@ def test_nvml_gives_what_amd_smi_has_in_its_own_units(place_for):
         (folder / name).write_text(text)
     script = f"cd /{folder.relative_to(root)} && gcc -Wall -Werror -D__HIP_PLATFORM_AMD__ main.c smi.c && ./a.out"
     done = subprocess.run([CHROOT, root, "sh", "-c", script], capture_output=True, text=True, check=False)
-    assert done.stdout == "3 61 140000 2193 invalid argument", done.stderr
+    assert done.stdout == "3 61 140000 750000 2193 invalid argument", done.stderr
 
 
 IDIOMS = """#include <cub/device/device_reduce.cuh>

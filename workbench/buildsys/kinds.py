@@ -23,7 +23,8 @@ _COMPILES = re.compile(r"(?im)^\t.*nvcc.* -(?:o|c|dc)\b")
 
 
 def is_build_file(path: str) -> bool:
-    return not path.endswith(SOURCE_SUFFIXES) and any(kind.is_build_file(path) for kind in KINDS)
+    is_source = path.endswith(SOURCE_SUFFIXES) and not path.endswith(".inc")  # as Makefile.inc and make.inc do
+    return not is_source and any(kind.is_build_file(path) for kind in KINDS)
 
 
 def projects_at(tree: Tree, folder: str) -> list[Project]:

@@ -11,6 +11,8 @@ from workbench.collab.decisions import Kind
 from workbench.errors import WorkbenchError
 from workbench.model import Finding, Impact
 from workbench.rules.build_files.unreadable_file import UnreadableFile
+from workbench.rules.runtime.hidden_name import HiddenName
+from workbench.rules.runtime.supplied_intrinsic import SuppliedIntrinsic
 from workbench.session.committer import Committer
 from workbench.session.going_native import GoingNative
 from workbench.session.undoing import Undoer
@@ -78,8 +80,10 @@ class AutoPort:
         scanner = self.workspace.analyse()
         for is_held in (True, False):
             with scanner.parsing(is_held=is_held):
-                while rounds < MAX_ROUNDS and self.accept(self.scan()):
+                while rounds < MAX_ROUNDS and self.accept(found := self.scan()):
                     rounds += 1
+                    if not is_held and all(map(_only_supplies_a_name, found)):
+                        break
         return rounds > 0
 
     def join_running_build(self) -> None:
@@ -168,3 +172,8 @@ class AutoPort:
     def _reject(self, problem: Finding, comparison: Comparison) -> None:
         """So that another run does not commit and revert it again."""
         self.workspace.decide(Kind.REJECT, [problem], f"hipwb port took its fix back: it {comparison}")
+
+
+def _only_supplies_a_name(finding: Finding) -> bool:
+    """libclang has the whole toolkit anyway, so it would find nothing new after such a fix."""
+    return finding.rule in (SuppliedIntrinsic.name, HiddenName.name) and not (finding.fix and finding.fix.edits)

@@ -56,6 +56,11 @@ class _Trial:
     recordings: dict[Vendor, Recording] = field(default_factory=dict)  # of the last project, which is the opened one
 
 
+def _is_named_otherwise(project: Project) -> bool:
+    """As a fragment is, or an old copy of a Makefile."""
+    return posixpath.basename(project.main_file) not in project.main_files
+
+
 class GoingNative:
     def __init__(self, workspace: Workspace, committer: Committer, say: Callable[[str], None]) -> None:
         self._workspace, self._committer, self._say = workspace, committer, say
@@ -106,7 +111,8 @@ class GoingNative:
         references[:0] = filter(None, (self._other_reference(each, plan) for each in others))
         folder = self._context.compat.folder(project.main_file)
         public = [path for each in references if each.library for path in each.library.public]
-        left_out = [each.folder for each, _ in self._left_out if not is_inside(project.folder, each.folder)]
+        folders = (each.folder for each, _ in self._left_out if not _is_named_otherwise(each))
+        left_out = [each for each in folders if not is_inside(project.folder, each)]
         self._say("Trying native build lines in place of the translator.")
         trial = self._trial(
             references,
@@ -127,10 +133,10 @@ class GoingNative:
 
     def _other_projects(self, project: Project) -> list[Project]:
         covered, others = set(build_lines.files_of(project)), []
-        for each in build_lines.carriers(self._context):
-            if each.main_file not in covered:
-                if posixpath.basename(each.main_file) not in each.main_files:
-                    raise NotNativeError(f"{each.main_file} uses it too, and is no build by itself")
+        for each in sorted(build_lines.carriers(self._context), key=_is_named_otherwise):
+            if each.main_file not in covered and _is_named_otherwise(each):
+                self._left_out.append((each, "make does not read it unasked"))
+            elif each.main_file not in covered:
                 covered.update(build_lines.files_of(each))
                 others.append(each)
         if len(others) >= MAX_BUILDS:

@@ -58,16 +58,20 @@ def is_debian_12s(toolchain: Toolchain) -> bool:
     return toolchain.version[:2] == (5, 2) and toolchain.clang.startswith("/usr/")
 
 
-def _debian_12s(toolchain: Toolchain | None) -> tuple[str, list[str]]:
-    """What must run before CMake there, and its options."""
-    if toolchain is None or not is_debian_12s(toolchain):
-        return "", []
+def _given(option: str, file: Path, toolchain: Toolchain) -> tuple[str, list[str]]:
+    """What must run before CMake, and the option that gives it one of the workbench's files."""
     if not toolchain.launcher.words:
-        return "", [f"-C{DEBIAN_12_SETTINGS}"]
+        return "", [f"{option}{file}"]
     # The workbench's own files cannot be read from the other side.
-    copy = f"{BUILD_FOLDER}/{DEBIAN_12_SETTINGS.name}"
-    write = f"mkdir -p {BUILD_FOLDER} && printf '%s\\n' {shlex.join(DEBIAN_12_SETTINGS.read_text().splitlines())}"
-    return f"{write} > {copy} && ", [f"-C{copy}"]
+    copy = f"{BUILD_FOLDER}/{file.name}"
+    lines = (each.strip() for each in file.read_text().splitlines() if not each.lstrip().startswith("#"))
+    return f"mkdir -p {BUILD_FOLDER} && printf '%s\\n' {shlex.join(filter(None, lines))} > {copy} && ", [
+        f"{option}{copy}"
+    ]
+
+
+def _debian_12s(toolchain: Toolchain | None) -> tuple[str, list[str]]:
+    return _given("-C", DEBIAN_12_SETTINGS, toolchain) if toolchain and is_debian_12s(toolchain) else ("", [])
 
 
 class CMakeProject(Project):
@@ -126,6 +130,7 @@ class CMakeProject(Project):
         options = [
             *switch,
             f"-DCMAKE_HIP_ARCHITECTURES={';'.join(targets) or 'gfx90a'}",
+            *self._for_cmake_4,
             *(f"-D{each}" for each in self.definitions),
         ]
         return f"cmake -B build {shlex.join(options)}\ncmake --build build{self._target_option}"
@@ -137,10 +142,21 @@ class CMakeProject(Project):
         # Many projects name architectures that today's nvcc refuses, unless they are given one.
         return Recipe(build, self._configure(["-DCMAKE_CUDA_ARCHITECTURES=75"]), needs_nvcc=True)
 
+    @cached_property
+    def _for_cmake_4(self) -> list[str]:
+        """It refuses a project that asks for the policies of a release before 3.5, unless it is told to use those."""
+        asked = (
+            "".join(each.words[1:2])
+            for file in self.files
+            for each in file.named("cmake_minimum_required", "cmake_policy")
+        )
+        is_old = any(re.fullmatch(r"2(?:\.\d+)*|3(?:\.[0-4](?:\.\d+)?)?", each) for each in asked)
+        return ["-DCMAKE_POLICY_VERSION_MINIMUM=3.5"] * is_old
+
     def _configure(self, options: Sequence[str]) -> str:
         is_own = self.has_own_hip and f"-D{SWITCH}=ON" in options
         switches = () if is_own else (f"-D{name}=ON" for name in cuda_options(CMakeBuild(self.tree, self._cmake)))
-        users = (*switches, *(f"-D{option}" for option in self.definitions))
+        users = (*switches, *self._for_cmake_4, *(f"-D{option}" for option in self.definitions))
         return shlex.join(["cmake", "-G", "Unix Makefiles", "-B", BUILD_FOLDER, *dict.fromkeys([*options, *users])])
 
     def _configure_for_amd(self, targets: Sequence[str], toolchain: Toolchain | None) -> str:
@@ -151,12 +167,11 @@ class CMakeProject(Project):
             if toolchain and self._compiles_kernels_as_cxx:
                 options.append(f"-DCMAKE_CXX_COMPILER={toolchain.hipcc}")
                 options += (f"-D{name}={';'.join(targets)}" for name in ("GPU_TARGETS", "AMDGPU_TARGETS"))
-            if toolchain and toolchain.launcher.words:
-                options.append(f"-DCMAKE_HIP_COMPILER={toolchain.clang.replace('/clang', '/clang++', 1)}")
-            elif toolchain:
-                options.append(f"-DCMAKE_PROJECT_INCLUDE_BEFORE={module.FOLDER / 'compiler.cmake'}")
-        preparation, settings = _debian_12s(toolchain)
-        return preparation + self._configure([*settings, *options])
+        steps = [_debian_12s(toolchain)]
+        if self.has_own_hip and toolchain:
+            steps.append(_given("-DCMAKE_PROJECT_INCLUDE_BEFORE=", module.FOLDER / "compiler.cmake", toolchain))
+        settings = (option for _, given in steps for option in given)
+        return "".join(preparation for preparation, _ in steps) + self._configure([*settings, *options])
 
     @property
     def _compiles_kernels_as_cxx(self) -> bool:

@@ -20,7 +20,7 @@ _CONDITION = re.compile(r"\$<\w+(?::[^<>]*)?>")
 _FOR_CUDA = re.compile(r"\$<\$<(?:AND:(?:\$<[^<>]*>,)*\$<)?(?:COMPILE|LINK)_LANG(?:UAGE|_AND_ID):(CUDA(?:,NVIDIA)?)>")
 _CUDA_FLAGS = re.compile(r"CMAKE_CUDA_FLAGS(?:_\w+)?")
 _REFERENCE = re.compile(r"\$\{(\w+)\}")
-_TAKES_FLAGS = re.compile(r"\w+_compile_options|add_definitions|set_\w*propert\w+")
+_TAKES_FLAGS = re.compile(r"\w+_compile_options|add_definitions|set_\w*propert\w+|cuda_add_(?:executable|library)")
 _LINKS = re.compile(r"\w*link_(?:libraries|directories|options)|\w*include_directories")
 _TOOLKIT_FOLDER = re.compile(r"(?:-[IL])?/(?:usr/local|opt)/cuda[\d.-]*/[\w/.-]*")
 _FORM = "${%s}"
@@ -111,7 +111,8 @@ class Splitter:
     @cached_property
     def _for_nvcc(self) -> set[_Part]:
         """Where even a flag that other compilers have too, such as -G, is nvcc's."""
-        return set(self._reached_from([each for each in self._parts if each.language or self._is_nvccs(each.variable)]))
+        own = (each for each in self._parts if each.language or self._is_nvccs(each.variable))
+        return set(self._reached_from([*own, *(each for each in self._parts if "OPTIONS" in each.command.words)]))
 
     def _is_nvccs(self, variable: str) -> bool:
         return bool(_CUDA_FLAGS.fullmatch(variable)) or variable.startswith("CUDA_NVCC_FLAGS")

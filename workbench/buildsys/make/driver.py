@@ -55,8 +55,9 @@ def _holds_nvcc_alone(assignment: Statement) -> bool:
 
 
 class DriverPort:
-    def __init__(self, makefile: Makefile) -> None:
-        self._makefile = makefile
+    def __init__(self, makefile: Makefile, settings: Sequence[Makefile] = ()) -> None:
+        """The block also overrides the variables of `settings`, which the Makefile includes."""
+        self._makefile, self._settings = makefile, settings
         self._statements = [each for each in makefile.statements if each.words and not makefile.is_for_hip_or_not(each)]
 
     def _hidden_nvccs(self, statement: Statement) -> Iterator[re.Match[str]]:
@@ -90,6 +91,7 @@ class DriverPort:
         return [
             *(f"override {name} = $(HIP_COMPAT)" for name in roots),
             *(f"override {name} = $(HIP_NVCC)" for name in self._overridden()),
+            *(line for each in self._settings for line in DriverPort(each).overrides()),
         ]
 
     def word_edits(self) -> list[Edit]:

@@ -33,6 +33,7 @@ class Family:
     runs: Sequence[Makefile] = ()
     shares_variables_with: Sequence[Makefile] = ()  # those that it includes, or that may include it
     has_shuffles: bool = False  # in their sources
+    settings: Sequence[Makefile] = ()  # those that it includes and that are not named like one, so get no block
 
 
 def _rewrites(makefile: Makefile) -> list[Rewrite]:
@@ -77,15 +78,18 @@ def _first_port(makefile: Makefile, style: Style, compat_folder: str, family: Fa
     if family.is_below_native and not any(each.names_compiler for each in rewrites):
         return PortedFile()
     lines = tuple(_line(makefile, rewrite) for rewrite in rewrites)
-    if style is Style.CONVERT and not (include_of(makefile) or _NEEDS_THE_DRIVER.search(_unguarded(makefile))):
+    is_set_elsewhere = any(map(uses_cuda, family.settings))
+    if style is Style.CONVERT and not (
+        is_set_elsewhere or include_of(makefile) or _NEEDS_THE_DRIVER.search(_unguarded(makefile))
+    ):
         return PortedFile(lines, tuple(convert_in_place(makefile, rewrites, has_shuffles=family.has_shuffles)))
-    driver = DriverPort(makefile)
+    driver = DriverPort(makefile, family.settings)
     edits = driver.word_edits()
     is_inherited = family.is_run_by_another and style is Style.DUAL and not driver.overrides()
     runs_cuda = style is Style.DUAL and any(
         uses_cuda(each) and not (include_of(each) or anchor_of(each)) for each in family.runs
     )
-    if include_of(makefile) or is_inherited or not (uses_cuda(makefile) or edits or runs_cuda):
+    if include_of(makefile) or is_inherited or not (uses_cuda(makefile) or edits or runs_cuda or is_set_elsewhere):
         named = (UnportedLine(file.location(edit.start), "nvcc is named by its path", "nvcc") for edit in edits)
         return PortedFile(tuple(named), tuple(edits))
     lines = lines or (UnportedLine(Location(file.path, 1), f"{posixpath.basename(file.path)} leads to nvcc", "nvcc"),)

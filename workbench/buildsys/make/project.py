@@ -92,14 +92,25 @@ class MakeProject(Project):
         return Recipe(self.own_command(targets), may_lack_nvcc=True)
 
     @cached_property
+    def _read(self) -> list[Makefile]:
+        """The Makefile and those that it includes, whatever their names are."""
+
+        def included(path: str) -> Iterator[str]:
+            for makefile in self._makefiles([path]):
+                lines = (
+                    each.value for each in makefile.statements if each.kind is Kind.OTHER and "include" in each.value
+                )
+                for words in (split_words(makefile.expand(line)) for line in lines):
+                    if words and words[0].text.endswith("include"):
+                        yield from sorted({join(self.folder, each.text) for each in words[1:]} & self.tree.paths)
+
+        return self._makefiles(reach([self.main_file], included))
+
+    @cached_property
     def _words(self) -> list[str]:
-        """Of the Makefile and those that it includes, with variables filled in."""
+        """Of all those, with variables filled in."""
         words: list[str] = []
-        paths = [self.main_file]
-        for path in paths:
-            if not (file := self.tree.get(path)):
-                continue
-            makefile = file.derive(Makefile)
+        for makefile in self._read:
             plain = (
                 word for statement in makefile.statements if not statement.conditionals for word in statement.words
             )
@@ -108,8 +119,6 @@ class MakeProject(Project):
                 expanded = [word.text for word in split_words(makefile.expand(statement.value))]
                 # Flags that only some builds have, such as -DDEBUG, are left out; folders do no harm.
                 words += (word for word in expanded if not word.startswith("-D") or word in always)
-                if statement.kind is Kind.OTHER and expanded[:1] and expanded[0].endswith("include"):
-                    paths += sorted({join(self.folder, word) for word in expanded[1:]} & self.tree.paths - set(paths))
         return words
 
     def compile_words(self) -> list[str]:
@@ -133,6 +142,7 @@ class MakeProject(Project):
             self._run_by_this(),
             self._included() if is_main else self._includers(),
             self._has_shuffles(style),
+            [each for each in self._read[1:] if not self.is_build_file(each.file.path)],
         )
         return port_makefile(self._makefile, style, compat_folder, family)
 
@@ -160,7 +170,10 @@ class MakeProject(Project):
         return self._makefiles(path for path in paths if path != self.main_file)
 
     def _included(self) -> list[Makefile]:
-        return self._makefiles(filter(self.is_build_file, self.named_files())) if "include" in self.text else []
+        if "include" not in self.text:
+            return []
+        named = (*filter(self.is_build_file, self.named_files()), *(each.file.path for each in self._read[1:]))
+        return self._makefiles(dict.fromkeys(named))
 
     def _includers(self) -> list[Makefile]:
         paths = islice((path for name in self.main_files for path in self.tree.by_name.get(name, [])), _MAX_INCLUDERS)

@@ -76,9 +76,9 @@ def for_both_sides(heads: Sequence[Head], context: Context) -> tuple[Edit, ...]:
         if missing == ["__device__"] and "__host__" in head.words:
             at = head.source.statements.index("__host__", head.start) + len("__host__")
             edits.append(head.source.edit(at, at, " __device__"))
-        elif missing[1:] and spelling == " ".join(BOTH) and _is_read_without_them(head, context):
+        elif missing and (spelling == " ".join(BOTH) or not missing[1:]) and _is_read_without_them(head, context):
             before = head.source.text[head.source.text.rfind("\n", 0, head.start) + 1 : head.start]
-            lines = f"#ifdef __HIP__\n{spelling}\n#endif\n"
+            lines = f"#ifdef __HIP__\n{' '.join(missing)}\n#endif\n"
             at_line = head.source.insert_lines(head.start - len(before), lines)
             edits.append(head.source.edit(head.start, head.start, f"\n{lines}") if before.strip() else at_line)
         elif missing:

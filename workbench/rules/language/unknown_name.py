@@ -36,6 +36,9 @@ class UnknownName(Rule):
         found = re.search(UNDECLARED_NAME, error.message)
         name = (found[1] or found[2]) if found else ""
         library = library_of(name)
+        if name.startswith(("nvml", "NVML_")) and not any(definitions_of(context, name, error)):
+            advice = "Only its common queries are supplied. Ask AMD SMI (amd_smi/amdsmi.h), or keep this for NVIDIA."
+            return self.finding(error.location, f"the port has no {name} of NVML's", advice=advice, subject="NVML")
         if error.is_in_library or not (library or name.startswith("__")) or any(definitions_of(context, name, error)):
             return None
         origin = (

@@ -1,12 +1,12 @@
 import re
 from collections.abc import Iterator
 
-from workbench.cxx.conditions import Branch, branches_of, evaluate
+from workbench.cxx.conditions import Branch, branches_of, evaluate, own_condition
 from workbench.cxx.functions import function_holding, functions_of
 from workbench.cxx.macros import macros_of
 from workbench.cxx.nvcc_conditionals import NVCC_MACRO, NvccConditional, nvcc_conditionals
 from workbench.cxx.tokens import SourceFile
-from workbench.model import Finding, Fix, Impact, Related, Safety
+from workbench.model import Edit, Finding, Fix, Impact, Related, Safety
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Example, Rule
 from workbench.rules.api.stage import Stage
@@ -21,6 +21,7 @@ _TAKES_NVCCS_VALUE = re.compile(rf"(?:#\s*define\s+\w+\s|\w\s*=(?!=))[ \t(]*{NVC
 _NAMES_A_TYPE = re.compile(r"\btypedef\b|\busing\s+\w+\s*=")
 _OWN_INCLUDE = re.compile(r'#\s*include\s*"')
 _MADE_FOR_HIPCC = "#ifdef __HIP__\n__host__ __device__"  # as host-only-call does with a substitute that kernels call
+_ONLY_DEFINES = re.compile(r"(?:\s*#\s*define\b[^\n\\]*\n)+\s*")
 _FLAG = re.compile(r"(?:#\s*define\s+(\w+)[ \t]+|(\w+)\s*=\s*)(?:1|true)\b")
 _GIVES_UP = re.compile(r"\b(?:assert\s*\(\s*(?:false|0)|__trap|abort|exit|return\s*;)")
 _BETWEEN_THREADS = re.compile(r"\batomic[A-Z]|threadIdx|blockIdx|__sync|__shfl|__ballot|__threadfence")
@@ -74,6 +75,27 @@ class DroppedBranch(Rule):
             #endif
             """,
             becomes="#if (__CUDA_ARCH__ >= 350 || defined(__HIP_DEVICE_COMPILE__)) && !defined(LEAVE_ALONE)\n",
+        ),
+        Example(
+            "Attributes for the device pass alone, on code that the host uses too",
+            """
+            #include <cuda_runtime.h>
+            #ifdef __CUDA_ARCH__ // <- here
+            #define SHARED_CODE __device__
+            #else
+            #define SHARED_CODE
+            #endif
+            #if defined(__CUDACC__) && defined(__CUDA_ARCH__) // <- here
+            #define SHARED_TABLE __constant__
+            #else
+            #define SHARED_TABLE
+            #endif
+            static const SHARED_TABLE int kPrimes[] = {2, 3, 5};
+            SHARED_CODE inline int prime(int rank) { return kPrimes[rank]; }
+            __global__ void look_up(int *ranks) { *ranks = prime(*ranks) + kPrimes[ranks[1]]; }
+            int main(int count, char **) { return prime(count); }
+            """,
+            becomes="#ifdef __HIPCC__\n#define SHARED_CODE __host__ __device__\n#elif defined(__CUDA_ARCH__)",
         ),
         Example(
             "A header of the project's that only nvcc reads",
@@ -215,7 +237,7 @@ class DroppedBranch(Rule):
             advice += " That looks like a fallback with the same result, so it is left as it is."
         elif not macro:
             advice += " Those lines are for NVIDIA alone, so the AMD build needs a branch of its own."
-        edits = conditional.following_nvidia(macro) if macro else ()
+        edits = (_for_both_sides(conditional) or conditional.following_nvidia(macro)) if macro else ()
         look_at = "The AMD build then compiles what a current NVIDIA GPU gets: check that HIP has all of it."
         fix = Fix(_TITLE, Safety.REVIEW, edits, look_at=look_at) if edits else None
         related = [
@@ -227,6 +249,21 @@ class DroppedBranch(Rule):
         return self.finding(
             source.location(first.opening.start), message, fix, advice=advice, related=related, impact=impact
         )
+
+
+def _for_both_sides(conditional: NvccConditional) -> tuple[Edit, ...]:
+    """A macro that is __device__ in nvcc's device pass alone marks code for both sides. hipcc must be told so."""
+    source, opening = conditional.source, conditional.chain[0].opening
+    wanted, taken = conditional.code_of(conditional.nvidia), conditional.code_of(conditional.amd)
+    is_first = conditional.nvidia == conditional.chain[0] and "__CUDA_ARCH__" in conditional.conditions
+    if not (is_first and _ONLY_DEFINES.fullmatch(wanted) and "__device__" in wanted):
+        return ()
+    if "__host__" in wanted or "__device__" in taken or re.search("__(?:constant|shared)__", wanted):
+        return ()
+    lines = "".join(f"{line.rstrip()}\n" for line in wanted.replace("__device__", "__host__ __device__").splitlines())
+    condition = " ".join(own_condition(opening).replace("\\", " ").split())
+    end = opening.argument_start + len(opening.argument.rstrip())
+    return (source.edit(source.code.index("#", opening.start), end, f"#ifdef __HIPCC__\n{lines}#elif {condition}"),)
 
 
 def _lines(source: SourceFile, branch: Branch | None) -> str:
@@ -316,6 +353,13 @@ def _outside_functions(conditional: NvccConditional, macro: str, *, by_kind: boo
         return Impact.PERFORMANCE, ""
     if "__align__" in wanted and "align" not in taken:
         return Impact.WRONG_RESULT, macro
+    if (
+        by_pass
+        and by_kind
+        and _ONLY_DEFINES.fullmatch(wanted)
+        and set(re.findall(r"__\w+__", wanted)) == {"__constant__"}
+    ):
+        return Impact.BUILD, "__HIP_DEVICE_COMPILE__"  # the host must keep a table of its own
     if _FOR_THE_GPU.search(written) and (by_kind or not taken.strip()):
         return Impact.BUILD, macro
     defines = "{" in wanted or _NAMES_A_TYPE.search(wanted) or _OWN_INCLUDE.search(written)

@@ -105,8 +105,8 @@ class coalesced_group : public thread_group {
   unsigned meta_rank_, meta_size_;
 };
 
-template <unsigned Size, class Parent = void> struct thread_block_tile : coalesced_group {
-  static_assert(Size <= 32 && (Size & (Size - 1)) == 0, "a tile has 1, 2, 4, 8, 16 or 32 lanes");
+template <unsigned Size, class Parent = void, bool = (Size > 32)> struct thread_block_tile : coalesced_group {
+  static_assert((Size & (Size - 1)) == 0, "a tile's size is a power of two");
   __device__ thread_block_tile(unsigned meta_rank, unsigned meta_size)
       : coalesced_group(~0u >> (32 - Size) << (hip_compat::lane() & -Size), meta_rank, meta_size) {}
   template <class Other> __device__ thread_block_tile(const thread_block_tile<Size, Other> &tile) : coalesced_group(tile) {}
@@ -117,6 +117,21 @@ template <unsigned Size, class Parent = void> struct thread_block_tile : coalesc
   template <class T> __device__ T shfl_up(T value, unsigned delta) const { return hip_compat::shfl_up(value, delta, Size); }
   template <class T> __device__ T shfl_down(T value, unsigned delta) const { return hip_compat::shfl_down(value, delta, Size); }
   template <class T> __device__ T shfl_xor(T value, unsigned bits) const { return hip_compat::shfl_xor(value, bits, Size); }
+};
+
+// A tile of several warps only numbers its threads: it has no barrier, votes or shuffles.
+template <unsigned Size, class Parent> struct thread_block_tile<Size, Parent, true> {
+  __device__ thread_block_tile(unsigned meta_rank, unsigned meta_size) : meta_rank_(meta_rank), meta_size_(meta_size) {}
+  template <class Other> __device__ thread_block_tile(const thread_block_tile<Size, Other> &tile)
+      : thread_block_tile(tile.meta_group_rank(), tile.meta_group_size()) {}
+  __host__ __device__ static constexpr unsigned size() { return Size; }
+  __host__ __device__ static constexpr unsigned num_threads() { return Size; }
+  __device__ static unsigned thread_rank() { return thread_block::thread_rank() % Size; }
+  __device__ unsigned meta_group_rank() const { return meta_rank_; }
+  __device__ unsigned meta_group_size() const { return meta_size_; }
+
+ private:
+  unsigned meta_rank_, meta_size_;
 };
 
 __device__ inline grid_group this_grid() { return {}; }

@@ -18,6 +18,7 @@ typedef enum { NVML_TEMPERATURE_GPU } nvmlTemperatureSensors_t;
 typedef enum { NVML_CLOCK_GRAPHICS, NVML_CLOCK_SM, NVML_CLOCK_MEM } nvmlClockType_t;
 typedef struct { unsigned long long total, free, used; } nvmlMemory_t;
 typedef struct { unsigned gpu, memory; } nvmlUtilization_t;
+typedef struct { unsigned version; nvmlTemperatureSensors_t sensorType; int temperature; } nvmlTemperature_t;
 
 #define NVML_DEVICE_NAME_BUFFER_SIZE 64
 #define NVML_DEVICE_NAME_V2_BUFFER_SIZE 96
@@ -25,6 +26,27 @@ typedef struct { unsigned gpu, memory; } nvmlUtilization_t;
 #define NVML_DEVICE_UUID_BUFFER_SIZE 80
 #define NVML_DEVICE_UUID_V2_BUFFER_SIZE 96
 #define NVML_SYSTEM_DRIVER_VERSION_BUFFER_SIZE 80
+#define nvmlClocksEventReasonNone 0ULL
+#define nvmlClocksEventReasonGpuIdle 1ULL
+#define nvmlClocksEventReasonApplicationsClocksSetting 2ULL
+#define nvmlClocksEventReasonSwPowerCap 4ULL
+#define nvmlClocksEventReasonHwSlowdown 8ULL
+#define nvmlClocksEventReasonSyncBoost 16ULL
+#define nvmlClocksEventReasonSwThermalSlowdown 32ULL
+#define nvmlClocksEventReasonHwThermalSlowdown 64ULL
+#define nvmlClocksEventReasonHwPowerBrakeSlowdown 128ULL
+#define nvmlClocksEventReasonDisplayClockSetting 256ULL
+#define nvmlClocksThrottleReasonNone 0ULL
+#define nvmlClocksThrottleReasonGpuIdle 1ULL
+#define nvmlClocksThrottleReasonApplicationsClocksSetting 2ULL
+#define nvmlClocksThrottleReasonSwPowerCap 4ULL
+#define nvmlClocksThrottleReasonHwSlowdown 8ULL
+#define nvmlClocksThrottleReasonSyncBoost 16ULL
+#define nvmlClocksThrottleReasonSwThermalSlowdown 32ULL
+#define nvmlClocksThrottleReasonHwThermalSlowdown 64ULL
+#define nvmlClocksThrottleReasonHwPowerBrakeSlowdown 128ULL
+#define nvmlClocksThrottleReasonDisplayClockSetting 256ULL
+#define nvmlTemperature_v1 1u
 // AMD SMI sets 16 bits or more of a reading that the GPU does not give.
 #define HIP_COMPAT_NO_READING 0xffff
 
@@ -167,6 +189,31 @@ static inline nvmlReturn_t nvmlDeviceGetTemperature(nvmlDevice_t device, nvmlTem
   if (status) status = amdsmi_get_temp_metric(device, (amdsmi_temperature_type_t)1, AMDSMI_TEMP_CURRENT, &value);
   if (!status) *degrees = (unsigned)value;
   return hip_compat_nvml_status(status);
+}
+
+static inline nvmlReturn_t nvmlDeviceGetTemperatureV(nvmlDevice_t device, nvmlTemperature_t *reading) {
+  return nvmlDeviceGetTemperature(device, reading->sensorType, (unsigned *)&reading->temperature);
+}
+
+// Each AMD chip has reasons of its own. NVML gives this answer too, for GPUs that do not tell.
+static inline nvmlReturn_t nvmlDeviceGetCurrentClocksEventReasons(nvmlDevice_t device, unsigned long long *reasons) {
+  return (void)device, (void)reasons, NVML_ERROR_NOT_SUPPORTED;
+}
+
+static inline nvmlReturn_t nvmlDeviceGetCurrentClocksThrottleReasons(nvmlDevice_t device, unsigned long long *reasons) {
+  return nvmlDeviceGetCurrentClocksEventReasons(device, reasons);
+}
+
+// Some releases give watts, and others microwatts.
+static inline nvmlReturn_t nvmlDeviceGetPowerManagementLimit(nvmlDevice_t device, unsigned *milliwatts) {
+  amdsmi_power_cap_info_t limit;
+  amdsmi_status_t status = amdsmi_get_power_cap_info(device, 0, &limit);
+  if (!status) *milliwatts = (unsigned)(limit.power_cap < 100000 ? limit.power_cap * 1000 : limit.power_cap / 1000);
+  return hip_compat_nvml_status(status);
+}
+
+static inline nvmlReturn_t nvmlDeviceGetEnforcedPowerLimit(nvmlDevice_t device, unsigned *milliwatts) {
+  return nvmlDeviceGetPowerManagementLimit(device, milliwatts);
 }
 
 // A GPU gives either its current power or its average, in watts.

@@ -39,7 +39,15 @@ class CMakeReader(Reader):
             )
         elif line and self._in_message and not line.startswith("Call Stack"):
             self._error.message = f"{self._error.message} {line}".strip()[:1000]
-        elif self._error.message:
+        elif self._error.message and not self._is_unfinished(line):
             self._in_message = False
             self._error.details += filter(None, [line])
         return True
+
+    def _is_unfinished(self, line: str) -> bool:
+        """CMake sets a path off by empty lines, in the middle of a sentence."""
+        return (
+            not line
+            and self._error is not None
+            and re.search(r"directory:(?: \S+)?\Z", self._error.message) is not None
+        )
