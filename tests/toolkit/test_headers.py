@@ -154,3 +154,13 @@ def test_two_sources_of_one_program_may_include_them(place_for):
     launcher = Launcher.from_settings(Settings(**place.options))
     status, output = launcher.run("hipcc --offload-arch=gfx90a -std=c++17 -fgpu-rdc *.hip", place.folder, 600)
     assert status == 0, output
+
+
+@other_toolchain
+def test_a_new_gcc_reads_its_own_library_and_bfloat16_after_hips_header(place_for):
+    place = place_for(hip="6.4")
+    shutil.copytree(HEADERS, place.folder)
+    (place.folder / "host.cpp").write_text('#include "cuda_to_hip.h"\n#include "bfloat16.h"\n#include <format>\n')
+    options = {**place.options, "path_map": tuple(place.options["path_map"].items())}
+    script = "g++ -std=c++20 -D__HIP_PLATFORM_AMD__ -fsyntax-only host.cpp"
+    assert Launcher.from_settings(Settings(**options)).run(script, place.folder) == (0, "")

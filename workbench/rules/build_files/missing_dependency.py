@@ -15,6 +15,9 @@ _HEADER = re.compile(r"'(.+)' file not found|(\S+\.h\w*): No such file or direct
 _PROGRAM = re.compile(r"([\w+.-]+): (?:command )?not found")
 _LIBRARY = re.compile(r"(?:cannot find|unable to find library) -l([\w+.-]+)")
 _PYTHON_MODULE = re.compile(r"No module named '?(\w+)|invalid command 'bdist_(wheel)'")
+_FETCH = re.compile(
+    r"Build step for (\S+) failed|Failed to clone repository: '(.*)'|Each download failed|DOWNLOAD cannot"
+)
 _NVIDIAS = {"nvc++", "nvfortran", "pgc++", "pgcc", "nvc"}
 
 
@@ -36,6 +39,11 @@ class MissingDependency(Rule):
             ),
         ),
         Failure(
+            "One that CMake downloads",
+            files={"CMakeLists.txt": "project(mesh CXX)\nFetchContent_MakeAvailable(spectral) # <- here\n"},
+            log="CMake Error at CMakeLists.txt:2 (FetchContent_MakeAvailable):\n  Build step for spectral failed: 2\n",
+        ),
+        Failure(
             "A well-known one",
             "#include <mpi.h> // <- here\n",
             log="main.cu:1:10: fatal error: 'mpi.h' file not found\n",
@@ -53,7 +61,10 @@ class MissingDependency(Rule):
         if (match := next(filter(None, (each.search(error.message) for each in patterns)), None)) is None:
             return None
         name = next(filter(None, match.groups()))
-        if (dependency := dependency_named(name)) and name.rpartition("/")[2] not in context.tree.by_name:
+        dependency = dependency_named(name)
+        if dependency and match.re is _PROGRAM and name in dependency.package and "-dev" in dependency.package:
+            return None  # a program that is named like its library
+        if dependency and name.rpartition("/")[2] not in context.tree.by_name:
             title, advice = dependency.title, f"Install it: {dependency.package} on Debian."
         elif match.re is _PYTHON_MODULE and name != "torch":
             title, advice = f"the Python module {name}", "Install it for the Python that the build runs."
@@ -67,6 +78,12 @@ class MissingDependency(Rule):
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
         if unrelated := self._unrelated(error, context):
             return unrelated
+        if fetched := _FETCH.search(error.message):
+            advice = (
+                "The CUDA build fetches it too. Without a network, name a copy: -D FETCHCONTENT_SOURCE_DIR_NAME=PATH."
+            )
+            name = next(filter(None, fetched.groups()), "a dependency")
+            return self.finding(error.location, f"CMake could not fetch {name}", advice=advice, subject="fetch")
         if program := _PROGRAM.search(error.message):
             if unported_makefile(context, error):
                 return None

@@ -4,8 +4,8 @@
 #if defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)
 #include <hip/hip_runtime.h>
 
-#if HIP_VERSION >= 60200000 && !defined(__clang__) && __GNUC__ < 13
-// HIP's header may need __bf16, which this g++ lacks. With HIP's names, what it compiles still links with the rest.
+#if HIP_VERSION >= 60200000 && !defined(__HIP__) && !defined(_HIP_INCLUDE_HIP_AMD_DETAIL_HIP_BF16_H_)
+// In some releases only hipcc can read HIP's header. With HIP's names, a host compiler's objects link with the rest.
 #define __nv_bfloat16 __hip_bfloat16
 #define __nv_bfloat162 __hip_bfloat162
 #define __nv_bfloat16_raw __hip_bfloat16_raw

@@ -10,6 +10,8 @@
 #undef nodiscard
 #ifdef __HIP__
 #  include <math.h>  // as nvcc does, so that sqrt(2.0f) stays a float on the host
+#else
+#  undef __noinline__  // libstdc++ needs the name, and CUDA leaves it free
 #endif
 
 // Code tests these to learn whether the runtime's header is included.
