@@ -13,17 +13,7 @@ from workbench.storage.settings import Settings
 from workbench.toolchain.launcher import Launcher
 from workbench.toolkit.supplies import HEADERS
 
-NEED_LIBRARIES = {
-    "sparse_errors.h",
-    "sparse_calls.h",
-    "sparse_solvers.h",
-    "blas.h",
-    "blas_calls.h",
-    "blas_solvers.h",
-    "legacy_blas.h",
-    "management.h",
-    "range_attributes.h",
-}
+NEED_LIBRARIES = {"sparse_errors.h", "blas.h", "blas_solvers.h", "legacy_blas.h", "management.h"}
 NEED_OPENGL = {"gl_interop.h"}
 USES = """
 __global__ void __launch_bounds__(256, 2) others(const __grid_constant__ float4 v, float4 *cells, int *count) {

@@ -156,3 +156,24 @@ def test_philox_gives_the_known_answer_of_its_authors(tmp_path):
     )
     done = Launcher().run("hipcc -w --offload-arch=gfx90a main.hip 2>&- && ./a.out", tmp_path)
     assert done == (0, "d16cfe09 94fdcceb 5001e420 24126ea1")
+
+
+OLD_CODE = """#include <omp.h>
+__global__ void twice(int *cell) { register int old = *cell; *cell = 2 * old; }
+int main() {
+#pragma omp parallel
+  twice<<<omp_get_thread_num(), 1>>>(nullptr);
+}
+"""
+WITH_OPENMP = {
+    "Makefile": "app:\n\tnvcc -Xcompiler -fopenmp -c main.cu\n\tnvcc -o app main.o -lgomp\n",
+    "CMakeLists.txt": "cmake_minimum_required(VERSION 3.18)\nproject(old CXX CUDA)\nadd_executable(app main.cu)\n"
+    'set(CMAKE_CUDA_FLAGS "-Xcompiler -fopenmp")\ntarget_link_libraries(app gomp)\n',
+}
+
+
+@pytest.mark.parametrize("build_file", WITH_OPENMP)
+def test_old_code_that_names_gccs_openmp_needs_no_edit(build_file, place_for):
+    repo = ported(place_for(launcher=True), {"main.cu": OLD_CODE, build_file: WITH_OPENMP[build_file]})
+    assert repo.read("main.cu") == OLD_CODE
+    assert not list(repo.root.glob("hip_compat/**/hip.*")), "it has native lines"

@@ -106,6 +106,12 @@ def test_an_error_that_has_nothing_to_do_with_an_edit_was_hidden(new_error, is_w
     assert compare(before, read_log(new_error.split("\n")), changes=[change]).is_worse is is_worse
 
 
+def test_more_errors_of_the_kind_that_a_fix_mends_were_hidden():
+    change = Change("a.cu", "register int a;\n" + "\n" * 9, "int a;\n" + "\n" * 9)
+    errors = [read_log([f"a.cu:{line}:1: error: no 'register'" for line in lines]) for lines in ([1], [5, 6])]
+    assert not compare(*errors, changes=[change]).is_worse
+
+
 @pytest.mark.parametrize("prefix", ["", "[12:00:01] "])
 def test_a_linkers_warning_does_not_hide_its_errors(prefix):
     lines = ["/usr/bin/ld: a.o: warning: relocation in read-only section", "/usr/bin/ld: a.o: bad reloc symbol index"]

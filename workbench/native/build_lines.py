@@ -70,7 +70,7 @@ def needs_seen_in(cuda: Sequence[Invocation], carried: Sequence[Invocation], giv
 
     host_folders = folders_of(each for each in cuda if not each.is_nvcc and reads_shims(each))
     linking = (each for each in cuda if (link := link_of(each)) and any(map(link_name, link.libraries)))
-    has_old_code = is_old and any(_OLD_CODE.search(source.code) for each in for_gpu for source in read_for(each))
+    has_old_code = any(_OLD_CODE.search(source.code) for each in for_gpu for source in read_for(each))
     has_level = any("-Xarch_device -O3" in " ".join(each.words) for each in carried)
     return replace(
         given,

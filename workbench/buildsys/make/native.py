@@ -218,10 +218,10 @@ class NativeMakefile:
             "HIPCC ?= hipcc",
             f"HIP_ARCH ?= {ASK_THE_GPU}",
             f"HIP_COMPAT := $(dir $(lastword $(MAKEFILE_LIST))){compat}",
-            f"HIP_CC = $(HIPCC) {' '.join(flags)} $(HIPCC_FLAGS) $(HIP_LIBS)",
+            f"HIP_CC = $(HIPCC) {' '.join(flags)} $(HIPCC_FLAGS) $(HIP_LIBS)" + " $(HIP_OPENMP)" * needs.has_gpu_openmp,
             *kept,
         ]
-        if "HIP_OPENMP" in values:
+        if needs.has_gpu_openmp:
             lines += [
                 "# What clang compiles needs its OpenMP runtime, also where gcc links.",
                 "HIP_LLVM := $(shell HIP_PLATFORM=amd $(HIPCC) -print-resource-dir 2> /dev/null)/../..",

@@ -13,7 +13,13 @@ from workbench.rules.api.stage import Stage
 from workbench.toolchain.diagnostic import Tool
 
 _HAVE_NO_LIBRARY = ("hip", "hipcub", "rocprim", "thrust")  # of their own name
-_NAMED_OTHERWISE = {"nccl": "rccl", "roctx": "roctx64", "amdsmi_": "amd_smi", "(?:__)?hip[A-Z]": "amdhip64"}
+_NAMED_OTHERWISE = {
+    "nccl": "rccl",
+    "roctx": "roctx64",
+    "amdsmi_": "amd_smi",
+    "__kmpc_": "omp",
+    "(?:__)?hip[A-Z]": "amdhip64",
+}
 
 
 def _library_of(name: str) -> str | None:

@@ -156,8 +156,8 @@ compile() {
   [[ $is_debugged || ${level:--O3} == -O3 ]] || options+=(-Xarch_device -O3)
   # Lanes may give a shuffle a value that they never set. clang would take the branch that sets it in every lane.
   [[ ! -e $headers/warp.h ]] || options+=(-Xclang -no-enable-noundef-analysis)
-  # ROCm's libraries need C++17, which refuses two things that older code may have.
-  [[ $standard == @(17|1z|2?) ]] || options+=(-Wno-error=register -Wno-error=dynamic-exception-spec)
+  # ROCm's libraries need C++17, which refuses two things that older code may have. nvcc only warns of the first.
+  options+=(-Wno-error=register -Wno-error=dynamic-exception-spec)
   [[ $action != @(E|M|MM) ]] || options+=(--cuda-host-only)
   options+=("-std=c++${standard/#[!2]?/17}")
   # Only the workbench's whole toolkit has this header.

@@ -56,6 +56,8 @@ function(hip_compat_translate_own_options target)
 
   # nvcc optimises device code whatever the build type, and clang only when it is told to.
   set(default -Xarch_device -O3)
+  # ROCm's libraries need C++17, which refuses two things that older code may have. nvcc only warns of the first.
+  list(APPEND default -Wno-error=register -Wno-error=dynamic-exception-spec)
   # Lanes may give a shuffle a value that they never set. clang would take the branch that sets it in every lane.
   if(EXISTS "${HIP_COMPAT_DIR}/warp.h")
     list(APPEND default -Xclang -no-enable-noundef-analysis)

@@ -1,7 +1,7 @@
 // The calls of cuBLAS that hipBLAS lacks, or declares without const. As templates they yield to hipBLAS's own.
 #pragma once
 
-#if (defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)) && defined(__cplusplus)
+#if (defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)) && defined(__cplusplus) && __has_include(<hipblas/hipblas.h>)
 #include <hip/hip_runtime_api.h>
 #  define HIPBLAS_USE_HIP_HALF
 #  define ROCM_MATHLIBS_API_USE_HIP_COMPLEX

@@ -1,7 +1,7 @@
 // NVTX's attributes and domains, over ROCTX, which keeps only the text of a mark or a range.
 #pragma once
 
-#if defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)
+#if (defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)) && __has_include(<roctracer/roctx.h>)
 #include <roctracer/roctx.h>
 #include <stdint.h>
 #include <wchar.h>

@@ -1,7 +1,7 @@
 // cuSPARSE's descriptors of constant data, which hipSPARSE has only from release 3.
 #pragma once
 
-#if (defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)) && defined(__cplusplus)
+#if (defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)) && defined(__cplusplus) && __has_include(<hipsparse/hipsparse.h>)
 #include <hipsparse/hipsparse.h>
 #if hipsparseVersionMajor < 3
 

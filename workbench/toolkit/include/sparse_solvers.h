@@ -1,7 +1,7 @@
 // cuSPARSE's triangular solvers keep the buffer that their analysis was given. hipSPARSE's want it again.
 #pragma once
 
-#if (defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)) && defined(__cplusplus)
+#if (defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)) && defined(__cplusplus) && __has_include(<hipsparse/hipsparse.h>)
 #include <hipsparse/hipsparse.h>
 
 #include <map>

@@ -120,10 +120,13 @@ class _Reach:
         self._names.update(re.findall(r"\w+", f"{removed} {added}"))
         self._is_unlimited |= "#" in removed + added or any(removed.count(each) != added.count(each) for each in "{}")
 
-    def includes(self, diagnostic: Diagnostic) -> bool:
+    def has_line_of(self, diagnostic: Diagnostic) -> bool:
         places = {(posixpath.basename(each.path), each.line) for each in diagnostic.frames}
+        return self._is_unlimited or not self._lines.isdisjoint(places)
+
+    def includes(self, diagnostic: Diagnostic) -> bool:
         names = re.findall(r"\w+", " ".join(re.findall(r"['‘`](.+?)['’]", diagnostic.message)))
-        return self._is_unlimited or not (self._lines.isdisjoint(places) and self._names.isdisjoint(names))
+        return self.has_line_of(diagnostic) or not self._names.isdisjoint(names)
 
 
 def compare(
@@ -144,7 +147,8 @@ def compare(
         sources = {word for word in diagnostic.command.split() if re.search(r"\.(cu|hip|cpp|cc|cxx|c)\Z", word)}
         never_reached = bool(removed and sources and sources_before) and sources.isdisjoint(sources_before)
         is_elsewhere = bool(removed) and not reach.includes(diagnostic)
-        return was_cut_short or never_reached or is_elsewhere or stage_of(diagnostic) > earliest
+        is_more_of_it = _key(diagnostic) in map(_key, old) and not reach.has_line_of(diagnostic)
+        return was_cut_short or never_reached or is_more_of_it or is_elsewhere or stage_of(diagnostic) > earliest
 
     revealed = sum(map(was_hidden, fresh))
     return Comparison(len(removed), len(fresh) - revealed, revealed)
