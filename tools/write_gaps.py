@@ -47,6 +47,16 @@ _TEMPLATE = """\
 {headers}
 These serve NVIDIA's own headers, and are left out: {internals}.
 
+## Libraries
+
+| what | what to do |
+|---|---|
+| cuSOLVER's sparse and 64-bit calls | port with a ROCm that has them; none has the low-level sparse ones |
+| `trmm` into a third matrix; cuRAND's orderings and direction vectors | port with ROCm 6 or later |
+| `cub::DeviceFor`, `DeviceReduce::TransformReduce` | port with a later hipCUB |
+| a `cufftHandle` as a number, such as -1; the members of a `curandState` | use a null handle; use cuRAND's functions |
+| a pointer to one of CUB's functions; bfloat16 keys in its radix sorts | call it in a lambda; sort the keys as floats |
+
 ## Device properties
 
 No HIP has {properties} in `cudaDeviceProp`. Before ROCm 6 it also lacks most that CUDA added after version 4, such as

@@ -152,6 +152,14 @@ compile() {
     compile_for_host run c++ "${for_host[@]}" "-std=gnu++${standard/#[09]?/11}" "${includes[@]}" "${@:2}" "$1" &&
       return "$host_status"
   fi
+  # CMake's tests of the compiler have no kernels, and hipcc takes seconds for each.
+  if [[ $1 == *CMakeCUDACompilerABI.cu ]]; then
+    run c++ -fPIC -D__CUDACC__ "${includes[@]}" "${@:2}" -x c++ "$1"
+    return
+  elif [[ $1 == *CMakeCUDACompilerId.cu ]]; then
+    run c++ -fPIC -std=c++17 -D__{CUDACC,NVCC}__ -D__CUDACC_VER_{MAJOR__=12,MINOR__=4,BUILD__=0} "${@:2}" -x c++ "$1"
+    return
+  fi
   # nvcc optimises kernels whatever the host's level is.
   [[ $is_debugged || ${level:--O3} == -O3 ]] || options+=(-Xarch_device -O3)
   # Lanes may give a shuffle a value that they never set. clang would take the branch that sets it in every lane.
