@@ -30,6 +30,8 @@ class HeaderRule(Rule):
             if context.is_torch:
                 yield from self._for_torch(source, include)
                 continue
+            if context.compat.has_stand_ins(source) and context.preprocessor.is_dead_on_amd(source, include.start):
+                continue
             if hip := self.counterpart(include.header):
                 yield self._for_include(source, include, hip, context, is_repeat=hip in included)
             if is_unconditional(source, include.start):

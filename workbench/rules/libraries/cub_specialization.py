@@ -1,6 +1,7 @@
 import re
 from collections.abc import Iterator
 
+from workbench.catalog.headers import is_cub_header
 from workbench.cxx.cub import cub_includes
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Safety
@@ -32,13 +33,18 @@ class CubSpecialization(Rule):
             becomes="namespace hipcub {",
             needs="hipcub/hipcub.hpp",
         ),
+        Example(
+            "The project's own name for hipCUB",
+            "#include <hipcub/hipcub.hpp>\nnamespace cub {\nusing namespace hipcub;\n}\n",
+        ),
         Example("A namespace of the project's own", "namespace cub {\nint volume(int side);\n}\n"),
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
         preprocessor = context.preprocessor
-        if not any(cub_includes(each, preprocessor) for each in context.visible_from(source.path)):
-            return
+        includes = [each for other in context.visible_from(source.path) for each in cub_includes(other, preprocessor)]
+        if not includes or not all(is_cub_header(each.header) for each in includes):
+            return  # a project that includes hipCUB has its own way
         for opening in _OPENING.finditer(source.code):
             if not (source.directive_at(opening.start()) or preprocessor.is_nvidia_only(source, opening.start())):
                 text = source.text[opening.start() : opening.end()].replace("cub", "hipcub", 1)

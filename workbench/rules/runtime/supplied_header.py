@@ -75,7 +75,10 @@ class SuppliedHeader(Rule):
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
         for include in context.preprocessor.outside_includes(source):
-            if fix := _fix(source, include, context):
+            is_dead = context.compat.has_stand_ins(source) and context.preprocessor.is_dead_on_amd(
+                source, include.start
+            )
+            if not is_dead and (fix := _fix(source, include, context)):
                 location = source.location(include.start)
                 yield self.finding(location, f"HIP has no {include.header}", fix, subject=include.header)
 
