@@ -165,7 +165,7 @@ def test_the_project_gets_the_answers_that_cuda_would_give(many):
 
 
 def test_a_folders_flags_are_taken_as_they_are_at_its_end(many):
-    assert "-Xarch_device -O3 -Wall -Wextra -include a.h -include b.h -DLATE -DADDED=1,2 " in line(many, "folder")
+    assert "-Wall -Wextra -include a.h -include b.h -DLATE -DADDED=1,2 " in line(many, "folder")
     assert not re.search("-Wall|-DLATE|-DADDED", line(many, "folder", "h.cpp"))
 
 

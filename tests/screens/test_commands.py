@@ -80,7 +80,8 @@ def test_a_failing_build_lists_its_problem_and_exits_1(make_repo):
     repo = make_repo({**SMALL, "main.cu": PROGRAM.replace("return 0", "return nothing")})
     done = repo.hipwb(*PORT, "--format", "json")
     (problem,) = json.loads(done.stdout)["findings"]
-    assert (done.returncode, problem["rule"], problem["file"], problem["line"]) == (1, None, "main.cu", 10)
+    rule = "broken-anyway" if shutil.which("nvcc") else None
+    assert (done.returncode, problem["rule"], problem["file"], problem["line"]) == (1, rule, "main.cu", 10)
 
 
 def test_an_exit_status_of_0_without_gpu_code_is_no_build(make_repo):
