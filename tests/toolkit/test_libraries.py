@@ -120,6 +120,12 @@ IDIOMS = """#include <cub/device/device_reduce.cuh>
 const char *name(cublasStatus_t status) { switch (status) { NAME(CUBLAS_STATUS_LICENSE_ERROR); default: return ""; } }
 __device__ curandStatePhilox4_32_10 states[CUB_PTX_WARP_THREADS];
 __global__ void draw(float *cell) { *cell = curand(states) * CURAND_2POW32_INV + cub::CTA_SYNC_OR(1); }
+__global__ void shift(int *cells) {
+  using Store = cub::BlockStore<int, 32, 2, cub::BLOCK_STORE_WARP_TRANSPOSE>;
+  __shared__ Store::TempStorage storage;
+  int own[2] = {1, 2};
+  Store(storage).Store(cells, own);
+}
 void multiply(cublasHandle_t blas, const float *a, float *c, int n) {
   cublasSgemmEx(blas, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, a, a, CUDA_R_32F, n, a, CUDA_R_32F, n, a, c, CUDA_R_32F, n);
   cublasStrsm(blas, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, CUBLAS_DIAG_UNIT, n, n, a, a, n, c, n);

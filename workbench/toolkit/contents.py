@@ -57,6 +57,7 @@ NARROWING = Provided("narrowing.h", "nvcc's conversions in braces")
 LAUNCH_BOUNDS = Provided("launch_bounds.h", "CUDA's meaning of __launch_bounds__")
 PER_THREAD_STREAM = Provided("per_thread_stream.h", "the C++ forms of calls with a stream for each thread")
 HOST_MATH = Provided("host_math.h", "CUDA's mathematical functions for the host")
+CUB_ONE_WARP = Provided("cub_one_warp.h", "CUB's loads and stores for a block of one warp", part_of="cub/cub.cuh")
 VERSIONS = _whole("versions.h", "CUDA's version", names=r"CUDA(?:RT)?_VERSION|__CUDACC_VER_(?:MAJOR|MINOR|BUILD)__")
 WARP_LANES = _whole("warp_lanes.h", "the number of lanes in a warp")
 HALF_PAIRS = _whole("half_pairs.h", "the members of pairs")
@@ -78,7 +79,7 @@ RUNTIME_COMPILATION = Provided(
 )
 # A rule decides whether a port needs one of these, by what the code means without it. So libclang does not get them.
 ONLY_IN_BUILDS = (GROUPS, HOST_LAYOUTS, MIN_MAX, DEVICE_ADDRESSES, NARROWING, LAUNCH_BOUNDS, PER_THREAD_STREAM)
-WITH_OWN_RULE = (*ONLY_IN_BUILDS, WARP, RUNTIME_COMPILATION, PTX_INSTRUCTIONS, PTX_MATRICES)
+WITH_OWN_RULE = (*ONLY_IN_BUILDS, WARP, RUNTIME_COMPILATION, PTX_INSTRUCTIONS, PTX_MATRICES, CUB_ONE_WARP)
 PROVIDED = (
     *(*WITH_OWN_RULE, BFLOAT16, BLAS, VERSIONS, TENSOR_CORES, PLAIN_TEXTURES),
     _whole("copies.h", "asynchronous copies", "cuda_pipeline.h", "cuda_pipeline_primitives.h"),

@@ -22,7 +22,8 @@ _UNDECLARED = re.compile(
     r"|\A['‘](\w+)['’] (?:was|has|does) not (?:been )?(?:decl|name)"
 )
 _NVIDIAS_NAME = re.compile(
-    r"(?P<cub>cub::\w+)|cuda::(?:std::(?P<std>\w+)|(?P<part>atomic|memory_order|thread_scope)\w*|m..imum|proclaim_\w+)"
+    r"(?P<cub>cub::\w+)"
+    r"|cuda::(?:std::(?P<std>\w+)|(?P<part>atomic|memory_order|thread_scope)\w*|maximum|minimum|proclaim_\w+)"
 )
 _COMPILERS_HINT = re.compile(r"is defined in header ['‘]<([\w./]+)>")
 
