@@ -37,12 +37,16 @@ HIP_COMPAT_GEMM_EX(cublasSgemmEx, float)
   inline hipblasStatus_t name(hipblasHandle_t handle, hipblasSideMode_t side, hipblasFillMode_t fill,                \
                               hipblasOperation_t operation, hipblasDiagType_t diagonal, int m, int n, const T *alpha, \
                               const T *a, int lda, T *b, int ldb) {                                                  \
-    return name(handle, side, fill, operation, diagonal, m, n, alpha, const_cast<T *>(a), lda, b, ldb);              \
+    return ::name(handle, side, fill, operation, diagonal, m, n, alpha, const_cast<T *>(a), lda, b, ldb);            \
   }
+// Apart, so that legacy_blas.h can still take the address of hipBLAS's own.
+namespace blas_additions {
 HIP_COMPAT_TRSM(hipblasStrsm, float)
 HIP_COMPAT_TRSM(hipblasDtrsm, double)
 HIP_COMPAT_TRSM(hipblasCtrsm, hipFloatComplex)
 HIP_COMPAT_TRSM(hipblasZtrsm, hipDoubleComplex)
+}  // namespace blas_additions
+using namespace blas_additions;
 
 #define HIP_COMPAT_TRSM_BATCHED(name, T)                                                                             \
   template <class = void>                                                                                            \

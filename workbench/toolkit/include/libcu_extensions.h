@@ -20,7 +20,7 @@ template <class A, class B> __host__ __device__ constexpr auto round_down(A valu
   return std::common_type_t<A, B>(value / step * step);
 }
 
-#define HIP_COMPAT_EXTREME(name, choice)                                                                \
+#define HIP_COMPAT_CHOOSER(name, choice)                                                                \
   template <class T = void> struct name {                                                               \
     __host__ __device__ constexpr T operator()(const T &a, const T &b) const { return choice; }         \
   };                                                                                                    \
@@ -30,8 +30,8 @@ template <class A, class B> __host__ __device__ constexpr auto round_down(A valu
       return choice;                                                                                    \
     }                                                                                                   \
   };
-HIP_COMPAT_EXTREME(maximum, a < b ? b : a)
-HIP_COMPAT_EXTREME(minimum, a < b ? a : b)
+HIP_COMPAT_CHOOSER(maximum, a < b ? b : a)
+HIP_COMPAT_CHOOSER(minimum, a < b ? a : b)
 
 // nvcc needs to be told what a device lambda returns. clang sees that by itself.
 template <class Result, class Function> __host__ __device__ constexpr Function proclaim_return_type(Function function) {
