@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+import threading
 import time
 
 import pytest
@@ -109,6 +110,14 @@ def test_a_worker_that_dies_is_replaced(make_repo, scanned):
         time.sleep(0.01)
     with pytest.raises(WorkerError, match="AttributeError"):
         pool.submit(lambda: port._workspace.setup, getattr, "nothing").result()
+    assert pool.submit(lambda: port._workspace.setup, getattr, "style").result() == "dual"
+    pool.close()
+
+
+def test_a_task_that_cannot_be_sent_fails_and_the_next_one_runs(make_repo, scanned):
+    port, pool = scanned(make_repo(SMALL)), Pool(timeout=60, size=1)
+    with pytest.raises(TypeError, match="pickle"):
+        pool.submit(lambda: port._workspace.setup, getattr, threading.Lock()).result()
     assert pool.submit(lambda: port._workspace.setup, getattr, "style").result() == "dual"
     pool.close()
 

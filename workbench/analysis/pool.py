@@ -151,6 +151,8 @@ class Pool:
                     result = process.run(setup(), task, arguments, timeout, niceness)
             except (WorkerError, OSError) as error:
                 future.set_exception(WorkerError(error))
+            except Exception as error:  # such as an argument that cannot be pickled; its caller must not wait for ever
+                future.set_exception(error)
             else:
                 future.set_result(result)
 

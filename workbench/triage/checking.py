@@ -23,6 +23,7 @@ from workbench.triage.compile_check import Check, CompileCheck, Shown
 from workbench.triage.scratch import Compilation, NotTriedError
 
 MAX_UNITS = 8
+_LAUNCH_BRACKET = re.compile(r"[ \t]*([<>])[ \t]*\1[ \t]*\1[ \t]*")
 
 
 def edits_code(path: str) -> bool:
@@ -57,9 +58,9 @@ def _errors(
 
 
 def _written_lines(changes: Iterable[Change]) -> Iterator[tuple[str, int]]:
-    """A line that is only spaced otherwise, as a launch's brackets may be, has the errors that it had hidden."""
+    """Closing up a launch's brackets writes no line, since it only uncovers the errors that the gaps had hidden."""
     for change in changes:
-        before, after = (re.sub(r"[ \t]*([<>])[ \t]*", r"\1", each or "") for each in (change.before, change.after))
+        before, after = (_LAUNCH_BRACKET.sub(r"\1\1\1", each or "") for each in (change.before, change.after))
         matcher = SequenceMatcher(None, before.split("\n"), after.split("\n"))
         for kind, _, _, first, end in matcher.get_opcodes():
             yield from ((change.path, index + 1) for index in range(first, end) if kind != "equal")

@@ -30,9 +30,8 @@ def _around(diff: list[Line], remarks: list[Line], height: int) -> list[Line]:
 
 
 def fix_lines(
-    port: Port, finding: Finding, fix: Fix, diff: list[Line], size: tuple[int, int], lead: str = ""
+    port: Port, finding: Finding, fix: Fix, diff: list[Line], width: int, height: int, lead: str = ""
 ) -> list[Line]:
-    width, height = size
     remarks = prose(fix.look_at, width, "yellow") if fix.look_at else []
     mark, colour = MARKS[fix.safety]
     heading = wrapped(
@@ -91,7 +90,7 @@ def finding_lines(port: Port, finding: Finding, width: int, height: int) -> list
     why = prose(finding.explanation or "No rule knows this error. Press e to edit the line.", width)
     is_fixed = (build := port.latest_build()) is not None and finding.id in build.fixed
     if finding.fix:
-        fix = fix_lines(port, finding, finding.fix, preview_lines(port, [finding], width, height), (width, height))
+        fix = fix_lines(port, finding, finding.fix, preview_lines(port, [finding], width, height), width, height)
         fix += prose("There are other choices: t shows them.", width, "dim") if finding.alternatives else []
     elif is_fixed:
         fix = prose("✓ Its fix is committed. Press b to build again.", width, "green")

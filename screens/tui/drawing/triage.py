@@ -46,7 +46,7 @@ def _choices(port: Port, build: Build, problem: Finding, chosen: int, width: int
     for index, fix in enumerate(problem.choices):
         lead = f"{'›' if index == chosen else ' '}{index + 1} " if problem.alternatives else ""
         diff = preview_lines(port, [replace(problem, fix=fix)], width, height) if index == chosen else []
-        sections.append(fix_lines(port, problem, fix, diff, (width, height), lead))
+        sections.append(fix_lines(port, problem, fix, diff, width, height, lead))
     return joined(*sections)
 
 

@@ -9,6 +9,7 @@ from workbench.cxx.tokens import Include, SourceFile
 from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import guard_lines, replace_include
+from workbench.rules.api.providing import needs_no_port
 from workbench.rules.api.rule import Rule
 from workbench.rules.api.stage import Stage
 from workbench.rules.api.symptoms import MISSING_HEADER
@@ -30,7 +31,7 @@ class HeaderRule(Rule):
             if context.is_torch:
                 yield from self._for_torch(source, include)
                 continue
-            if context.compat.has_stand_ins(source) and context.preprocessor.is_dead_on_amd(source, include.start):
+            if needs_no_port(source, include, context):
                 continue
             if hip := self.counterpart(include.header):
                 yield self._for_include(source, include, hip, context, is_repeat=hip in included)

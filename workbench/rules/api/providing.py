@@ -3,7 +3,7 @@
 import posixpath
 
 from workbench.cxx.conditions import is_unconditional
-from workbench.cxx.tokens import SourceFile
+from workbench.cxx.tokens import Include, SourceFile
 from workbench.model import Edit, Fix, Safety
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import add_include_at_top
@@ -12,6 +12,11 @@ from workbench.text.paths import SOURCE_SUFFIXES, is_compat, join
 from workbench.toolkit import supplies
 from workbench.toolkit.contents import Provided
 from workbench.toolkit.parts import DIVISIBLE, cut_to, words_in
+
+
+def needs_no_port(source: SourceFile, include: Include, context: Context) -> bool:
+    """A dual port leaves an include as it is if hipcc never reads it."""
+    return context.compat.has_stand_ins(source) and context.preprocessor.is_dead_on_amd(source, include.start)
 
 
 def path_to(source: SourceFile, header: Provided, context: Context) -> str:

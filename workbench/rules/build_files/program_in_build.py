@@ -1,12 +1,14 @@
 import posixpath
 import re
+from collections.abc import Iterator
 
+from workbench.buildsys.make.syntax import Kind, Makefile
 from workbench.model import Finding
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Failure, Rule
 
-_RUNS_A_PROGRAM = re.compile(r"\t[\s@+]*(\./\S+|\$[@<^](?!\S))")
+_IN_THE_BUILD = re.compile(r"\$[@<^]\Z|(?!\$)[^\s/=]+/")
 _KERNEL = "#include <hip/hip_runtime.h>\n__global__ void idle() {}\nint main() { idle<<<1, 1>>>(); return 1; }\n"
 _LINK = "app: main.cu\n\thipcc --offload-arch=gfx90a -o $@ $<\n"
 
@@ -26,6 +28,11 @@ class ProgramInBuild(Rule):
             files={"Makefile": f"{_LINK}\t./$@ --quick # <- here\n"},
         ),
         Failure(
+            "After another command, and named by a variable",
+            _KERNEL,
+            files={"Makefile": f"OUT = bin\n{_LINK}\tmkdir $(OUT) && cp app $(OUT) && $(OUT)/app # <- here\n"},
+        ),
+        Failure(
             "A script of the repository",
             files={"Makefile": "all:\n\t./prepare.sh\n", "prepare.sh": "exit 1\n"},
             log="./prepare.sh\nmake: *** [Makefile:2: all] Error 1\n",
@@ -34,9 +41,20 @@ class ProgramInBuild(Rule):
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
         recipe = error.location if error.diagnostic.is_consequence else None
-        makefile = context.tree.get(recipe.path) if recipe else None
-        if not (recipe and makefile and (program := _RUNS_A_PROGRAM.match(makefile.line(recipe.line)))):
+        if not (recipe and (file := context.tree.get(recipe.path))):
             return None
-        if posixpath.normpath(posixpath.join(posixpath.dirname(recipe.path), program[1])) in context.tree.paths:
+        programs = _programs_run(Makefile(file), file.line_span(recipe.line)[0])
+        # A recipe may change folders, so the repository's own scripts are known by their names.
+        if set(map(posixpath.basename, programs)) <= set(map(posixpath.basename, context.tree.paths)):
             return None
         return self.finding(recipe, f"the build runs a program that it has made, and {error.message}")
+
+
+def _programs_run(makefile: Makefile, offset: int) -> Iterator[str]:
+    """By the recipe at that place, without those that are installed: a bare name, or an absolute path."""
+    recipe = next((each for each in makefile.statements if each.start <= offset < each.end), None)
+    starts_a_command = True
+    for word in recipe.words if recipe and recipe.kind is Kind.RECIPE else ():
+        if starts_a_command and _IN_THE_BUILD.match(program := makefile.expand(word.text)):
+            yield program.split()[0]
+        starts_a_command = word.text.endswith(("&&", "||", ";"))

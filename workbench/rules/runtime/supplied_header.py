@@ -7,7 +7,7 @@ from workbench.cxx.tokens import Include, SourceFile
 from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import guard_lines, replace_include
-from workbench.rules.api.providing import provide_header
+from workbench.rules.api.providing import needs_no_port, provide_header
 from workbench.rules.api.rule import Example, Rule
 from workbench.rules.api.stage import Stage
 from workbench.rules.api.symptoms import MISSING_HEADER
@@ -75,10 +75,7 @@ class SuppliedHeader(Rule):
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
         for include in context.preprocessor.outside_includes(source):
-            is_dead = context.compat.has_stand_ins(source) and context.preprocessor.is_dead_on_amd(
-                source, include.start
-            )
-            if not is_dead and (fix := _fix(source, include, context)):
+            if not needs_no_port(source, include, context) and (fix := _fix(source, include, context)):
                 location = source.location(include.start)
                 yield self.finding(location, f"HIP has no {include.header}", fix, subject=include.header)
 
