@@ -18,8 +18,6 @@ KINDS: tuple[type[Project], ...] = (
     *(MesonProject, AutotoolsProject, SetuptoolsProject, ScriptProject),
 )
 _NAMES_GPU_COMPILERS = re.compile(r"(?i)cuda|nvcc|(?<![a-z])hip|rocm|\.cu\b")
-_RUNS_CMAKE = re.compile(r"(?im)^\t.*\bcmake\b")
-_COMPILES = re.compile(r"(?im)^\t.*nvcc.* -(?:o|c|dc)\b")
 
 
 def is_build_file(path: str) -> bool:
@@ -36,14 +34,7 @@ def projects_at(tree: Tree, folder: str) -> list[Project]:
         for kind, path in named
         if path in tree.paths and kind.is_one.search((project := kind(tree, folder, path)).text)
     ]
-    return sorted(found, key=_is_secondary) if found[1:] else found
-
-
-def _is_secondary(project: Project) -> bool:
-    only_calls_cmake = (
-        project.kind == "make" and _RUNS_CMAKE.search(project.text) and not _COMPILES.search(project.text)
-    )
-    return bool(only_calls_cmake) or not project.is_for_gpus.search(project.text)
+    return sorted(found, key=lambda each: not each.builds_gpu_code) if found[1:] else found
 
 
 def project_at(tree: Tree, folder: str, kind: str | None = None) -> Project | None:

@@ -139,6 +139,11 @@ class Project(ABC):
         self.options: Sequence[str] = ()  # the user's: NAME=VALUE, or a target to build
 
     @property
+    def builds_gpu_code(self) -> bool:
+        """A guess that chooses among the build files of one folder."""
+        return self.is_for_gpus.search(self.text) is not None
+
+    @property
     def definitions(self) -> list[str]:
         return [each for each in self.options if "=" in each]
 

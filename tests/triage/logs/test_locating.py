@@ -63,6 +63,13 @@ def test_a_program_that_a_script_misses_is_named(triage):
     assert "Install it: clang on Debian." in problem.explanation
 
 
+def test_the_last_words_of_an_unknown_tool_are_kept(triage):
+    said = "Fatal error: can't create obj/main.o: No such file or directory"
+    log = f"g++ -c main.cpp -o obj/main.o\nAssembler messages:\n{said}\nmake: *** [Makefile:2: obj/main.o] Error 1\n"
+    (problem,) = triage(log).problems()
+    assert said in problem.message
+
+
 def test_files_that_fit_equally_are_offered_and_not_guessed(triage):
     port = triage("In file included from ops/plain.cpp:1:\nutil.h:1:12" + ERROR)
     (problem,) = port.problems()

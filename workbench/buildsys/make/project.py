@@ -28,6 +28,8 @@ _MAKEFILE = re.compile(
 )
 _MAX_INCLUDERS = 200
 _RUNS_MAKE = re.compile(r"\$[({]MAKE[)}]|(?:\t@?|[;&] *)make\b")
+_RUNS_CMAKE = re.compile(r"(?im)^\t.*\bcmake\b")
+_COMPILES = re.compile(r"(?im)^\t.*nvcc.* -(?:o|c|dc)\b")
 _FINDS_FOLDERS = re.compile(r"wildcard [^)]*\*/|shell (?:find|ls)\b| in \*")
 
 
@@ -53,6 +55,15 @@ class MakeProject(Project):
     @classmethod
     def is_build_file(cls, path: str) -> bool:
         return _MAKEFILE.fullmatch(path.rpartition("/")[2]) is not None
+
+    @property
+    def builds_gpu_code(self) -> bool:
+        """Its comments and messages do not count, since one that only runs scripts or CMake speaks of nvcc too."""
+        statements = (each for each in self._makefile.statements if each.words)
+        acting = (each for each in statements if each.words[0].text not in ("echo", "printf"))
+        code = "\n".join(f"{each.name} {each.value}".strip() for each in acting)
+        only_runs_cmake = _RUNS_CMAKE.search(self.text) and not _COMPILES.search(self.text)
+        return not only_runs_cmake and self.is_for_gpus.search(code) is not None
 
     def build_command(self, targets: Sequence[str], toolchain: Toolchain | None = None) -> str:
         # -k shows every file's errors.

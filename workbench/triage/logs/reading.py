@@ -17,6 +17,7 @@ from workbench.triage.logs.readers.reader import Reading
 
 # A line goes to the first that takes it.
 READERS = (CompilerReader, CMakeReader, NvccReader, BackendReader, LinkerReader, MakeReader, DriverReader, PythonReader)
+_MAX_UNREAD = 300  # characters of a line
 
 
 class LogReader:
@@ -29,9 +30,10 @@ class LogReader:
         texts = list(map(unwrapped, lines))
         for line, rest in zip(texts, self._prefixes.removed_from(texts), strict=True):
             text = line if len(rest) == len(line) else unwrapped(rest)
-            for reader in self._readers:
-                if reader.read(text):
-                    break
+            if any(reader.read(text) for reader in self._readers):
+                self.reading.unread = ""
+            elif text:
+                self.reading.unread = text[:_MAX_UNREAD]
             self.reading.line += 1
 
 

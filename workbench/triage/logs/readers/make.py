@@ -24,6 +24,8 @@ class MakeReader(Reader):
                 reading.folders.remove(match[2])
         elif match := _RECIPE_FAILED.match(line):
             message = f"the step that makes {match['goal']} failed ({match['how']})"
+            if reading.unread:  # a tool that no reader knows gives its reason last
+                message += f', after the line "{reading.unread}"'
             diagnostic = reading.add(Tool.BUILD_SYSTEM, message, is_consequence=True)
             if match["path"]:
                 recipe = Frame(Step.HERE, match["path"], int(match["line"]), 0, "the recipe that failed", reading.line)

@@ -22,6 +22,7 @@ class Reading:
     diagnostics: list[Diagnostic] = field(default_factory=list)
     commands: deque[str] = field(default_factory=lambda: deque(maxlen=200))
     folders: list[str] = field(default_factory=list)
+    unread: str = ""  # the latest line, if no reader knew it
     warnings: int = 0
     line: int = 0
     _messages: set[str] = field(default_factory=set)
