@@ -133,6 +133,15 @@ def test_headers_are_cut_to_what_is_called_and_grow_again(make_repo):
     assert built_clone(repo)[0].targets_in("app") == {"gfx1030"}
 
 
+def test_a_library_may_stand_before_the_source_that_needs_it(make_repo):
+    makefile = "app: main.cu libstep.a\n\tnvcc -DSTEP=2 -L. -lstep main.cu -o $@\n"
+    makefile += "libstep.a: step.cpp\n\tg++ -fPIC -c step.cpp && ar rc $@ step.o\n"
+    program = "int step();\n" + PROGRAM.replace("<<<1, 4>>>", "<<<1, step()>>>")
+    repo = make_repo({"Makefile": makefile, "main.cu": program, "step.cpp": "int step() { return 4; }\n"})
+    assert_native(repo, port(repo))
+    assert built_clone(repo)[0].targets_in("app") == {"gfx1030"}
+
+
 def test_host_code_and_subfolders_are_built_by_their_own_compilers(make_repo):
     files = {
         "Makefile": "include rules.mk\napp: host.o\n\t$(MAKE) -C gpu\n\tg++ -o $@ host.o gpu/main.o $(LIBS)\n"

@@ -44,6 +44,7 @@ class Needs:
     is_relocatable: bool = False
     has_shuffles: bool = False
     is_linked_by_host: bool = False
+    has_libraries_first: bool = False  # a link names one of the project's before an object, which nvcc allows
     cuda_folders: frozenset[str] = frozenset()  # those in which a command uses CUDA
     host_folders: frozenset[str] = frozenset()  # those in which a host compiler is run on code with CUDA's headers
     has_gpu_openmp: bool = False

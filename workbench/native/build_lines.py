@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import attrgetter
 
 from workbench.buildsys.cmake import module
@@ -25,7 +25,7 @@ from workbench.cxx.tree import Tree
 from workbench.model import Edit
 from workbench.rules.api.context import Context
 from workbench.text.changes import apply_edits
-from workbench.text.paths import is_compat, join
+from workbench.text.paths import UNIT_SUFFIXES, is_compat, join
 
 _OLD_CODE = re.compile(r"\bregister\s|\)\s*throw\s*\(")
 _ASKS_FOR_COMPILER = re.compile(r"(?!.*__HIP_PLATFORM_AMD__).*\b__HIP(?:CC)?__\b", re.DOTALL)
@@ -97,6 +97,7 @@ def needs_seen_in(cuda: Sequence[Invocation], carried: Sequence[Invocation], giv
         has_shuffles=any(UNSET_VALUES in " ".join(each.words) for each in carried),
         is_relocatable=any(each.is_relocatable for each in for_gpu),
         is_linked_by_host=any(not command.is_hipcc or "-shared" in command.words for command, _ in links) or not links,
+        has_libraries_first=any(_has_libraries_first(each) for each in cuda if each.is_nvcc and link_of(each)),
         cuda_folders=host_folders | folders_of([*linking, *(each for each in cuda if each.is_nvcc)]),
         host_folders=host_folders,
         has_gpu_openmp=any(each.has_openmp for each in for_gpu),
@@ -104,6 +105,18 @@ def needs_seen_in(cuda: Sequence[Invocation], carried: Sequence[Invocation], giv
         absent_libraries=frozenset(filter(None, asked))
         - {"amdhip64"}
         - {name for _, link in links for name in link.libraries},
+    )
+
+
+def _has_libraries_first(command: Invocation) -> bool:
+    """The system's libraries and CUDA's are shared ones, so only those in the project's own folders count."""
+    folders = [each[2:] or after for each, after in pairwise([*command.words, ""]) if each.startswith("-L")]
+    has_own_folder = any(not posixpath.isabs(each) or each.startswith(command.folder) for each in folders)
+    last = max((at for at, each in enumerate(command.words) if each.endswith((".o", *UNIT_SUFFIXES))), default=0)
+    return any(
+        each.endswith(".a") or (has_own_folder and each.startswith("-l") and not link_name(each[2:]))
+        for each in command.words[:last]
+        if each != "-lineinfo"
     )
 
 

@@ -208,6 +208,7 @@ class NativeMakefile:
             *("$(addprefix --offload-arch=,$(HIP_ARCH))", "-std=c++17", "-Qunused-arguments", "-I$(HIP_COMPAT)"),
             *[f"-include $(HIP_COMPAT)/{needs.first_header}"] * bool(needs.first_header),
             *["-fPIC"] * needs.is_linked_by_host,
+            *["-fuse-ld=lld"] * needs.has_libraries_first,  # it takes them in any order
             *[SEPARATE_COMPILATION] * needs.is_relocatable,
             *[UNSET_VALUES] * needs.has_shuffles,
         ]

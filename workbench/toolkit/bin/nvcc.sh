@@ -218,7 +218,12 @@ act_as_nvcc() {
   ((${#sources[@]} + ${#inputs[@]})) || { echo 'nvcc fatal   : No input files specified' >&2 && exit 1; }
 
   case $action in
-    link) link_with_hipcc "${flags[@]}" -o "${output:-a.out}" "${objects[@]}" "${inputs[@]}" ;;
+    link)
+      inputs=("${objects[@]}" "${inputs[@]}")
+      # nvcc links its inputs as one group, so a library may stand before what needs it. lld refuses nested groups.
+      [[ ${inputs[*]} == *start-group* ]] || inputs=(-Wl,--start-group "${inputs[@]}" -Wl,--end-group)
+      link_with_hipcc "${flags[@]}" -o "${output:-a.out}" "${inputs[@]}"
+      ;;
     lib) run ar rcs "${output:-a.a}" "${objects[@]}" ${inputs[*]/#-*/} ;;
     dlink) cc -x c -c /dev/null -o "${output:-a_dlink.o}" ;; # hipcc does that as part of the last link
   esac || exit
