@@ -142,6 +142,26 @@ def test_a_library_may_stand_before_the_source_that_needs_it(make_repo):
     assert built_clone(repo)[0].targets_in("app") == {"gfx1030"}
 
 
+def test_a_program_that_cmake_writes_to_ask_the_gpu_compiles(make_repo):
+    probe = '#include <cstdio>\nint main() { int n = 0; cudaGetDeviceCount(&n); puts(n ? "86" : "75"); }'
+    lists = LISTS + (
+        f"file(WRITE ${{CMAKE_BINARY_DIR}}/ask.cu [[{probe}]])\n"
+        "if(NOT DEFINED GPUS)\n  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --run ask.cu -o ask\n"
+        "    WORKING_DIRECTORY ${CMAKE_BINARY_DIR} OUTPUT_VARIABLE GPUS OUTPUT_STRIP_TRAILING_WHITESPACE)\nendif()\n"
+        "set_target_properties(app PROPERTIES CUDA_ARCHITECTURES ${GPUS})\n"
+    )
+    repo = make_repo({"main.cu": PROGRAM, "CMakeLists.txt": lists, ".hipwb.toml": "native = false\n"})
+    port(repo)
+    assert "cudaGetDeviceCount" in repo.read("hip_compat/cuda_to_hip.h")
+
+
+def test_a_property_that_hip_leaves_empty_keeps_its_argument(make_repo):
+    lists = LISTS + 'set(FOR "-arch=sm_86")\nset_source_files_properties(main.cu PROPERTIES COMPILE_FLAGS ${FOR})\n'
+    lists += "set_target_properties(app PROPERTIES COMPILE_FLAGS -Wno-deprecated-gpu-targets)\n"
+    repo = make_repo({"main.cu": PROGRAM, "CMakeLists.txt": lists})
+    assert_native(repo, port(repo))
+
+
 def test_host_code_and_subfolders_are_built_by_their_own_compilers(make_repo):
     files = {
         "Makefile": "include rules.mk\napp: host.o\n\t$(MAKE) -C gpu\n\tg++ -o $@ host.o gpu/main.o $(LIBS)\n"

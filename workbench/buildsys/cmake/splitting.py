@@ -198,6 +198,17 @@ class Splitter:
                 for found in re.compile(r"(?<=CMAKE_)CUDA(?=_FLAGS)").finditer(file.text, command.start, command.end):
                     yield file.edit(*found.span(), language)
             yield from self._split(part, list(_runs(file.text, words)))
+            yield from self._quoting(part)
+
+    def _quoting(self, part: _Part) -> Iterator[Edit]:
+        """A property's value must stay one argument where HIP gets nothing from it."""
+        for each in part.command.arguments if part.command.name.endswith("_properties") and not part.language else ():
+            if _REFERENCE.fullmatch(each.text) and self._is_emptied(each):
+                yield part.cmake.file.edit(each.start, each.end, f'"{each.text}"')
+
+    def _is_emptied(self, reference: Word) -> bool:
+        values = self._values.get(reference.text[2:-1], [])
+        return any(each.words for each in values) and not self._word_matters(reference, frozenset())
 
     def _split(self, part: _Part, runs: Sequence[tuple[int, int, str]]) -> Iterator[Edit]:
         file, command = part.cmake.file, part.command
@@ -209,14 +220,15 @@ class Splitter:
                 start, end = argument.start, argument.end  # CMake refuses an empty argument there
             is_line = is_quoted and ("SHELL:" in argument.text or " " in argument.text or "_FLAGS" in part.variable)
             amd = " ".join(dict.fromkeys(amd.split()) if "::" in amd else amd.split())
+            quote = '"' * (not amd and argument.text == nvidia and command.name.endswith("_properties"))
             if self._needs.style is Style.CONVERT:
-                yield file.edit(start, end, amd if is_line or not is_quoted else amd.replace(" ", ";"))
+                yield file.edit(start, end, quote * 2 + (amd if is_line or not is_quoted else amd.replace(" ", ";")))
                 continue
             values = (
                 f'"{nvidia}"' if is_quoted and re.search(r"[\s;()#]", nvidia) else " ".join(nvidia.split()),
                 f'"{amd}"' if is_line and " " in amd else amd,
             )
-            yield file.edit(start, end, self._variables.reference(*values, _FORM))
+            yield file.edit(start, end, quote + self._variables.reference(*values, _FORM) + quote)
             # CMake reads a variable where it is set, so one that names another must be set beside its use.
             (local if "${" in nvidia else self.definitions).extend(self._variables.take_new(are_local="${" in nvidia))
         if local:

@@ -2,13 +2,16 @@ import re
 from collections.abc import Iterator
 
 from workbench.cxx.assembly import assembly_in
+from workbench.cxx.functions import function_holding
 from workbench.cxx.tokens import SourceFile
-from workbench.model import Finding
+from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
+from workbench.rules.api.editing import guard_lines
 from workbench.rules.api.ptx_fixes import TITLE, fixes_for
 from workbench.rules.api.rule import Example, Failure, Rule
 from workbench.rules.api.stage import Stage
+from workbench.text.paths import SOURCE_SUFFIXES
 
 _REFUSED = re.compile(
     r"invalid (?:input|output) constraint|invalid instruction|couldn't allocate (?:input|output) reg|invalid % escape"
@@ -103,6 +106,19 @@ class InlinePtx(Rule):
             }
             """,
         ),
+        Example(
+            "One with no translation, in a function that nothing calls",
+            """
+            #include <cuda_runtime.h>
+            __device__ inline unsigned multiprocessor() {
+              unsigned number;
+              asm("mov.u32 %0, %smid;" : "=r"(number)); // <- here
+              return number;
+            }
+            __global__ void idle() {}
+            """,
+            becomes="#ifndef __HIP_PLATFORM_AMD__\n__device__ inline unsigned multiprocessor",
+        ),
         Example("The host's assembly", 'void fence() { asm volatile("mfence" ::: "memory"); }\n'),
     )
 
@@ -117,6 +133,7 @@ class InlinePtx(Rule):
             advice = f"There is no sure translation of {obstacle}." if obstacle else ""
             register = re.search(r"%[a-z_]\w*", obstacle)
             message = f"AMD GPUs have no {register[0] if register else name or 'PTX'}"
+            fix = fix or _leave_out_if_unused(source, each.start, context)
             yield self.finding(source.location(each.start), message, fix, subject=name, advice=advice)
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
@@ -135,3 +152,19 @@ class InlinePtx(Rule):
         )
         message = f"inline assembly that AMD GPUs do not have ({error.message})"
         return [self.finding(location, message), *above][-1]
+
+
+def _leave_out_if_unused(source: SourceFile, offset: int, context: Context) -> Fix | None:
+    """clang refuses PTX even there. Only a plain function qualifies, since others are used without being named."""
+    function = function_holding(source, offset)
+    head = set(re.findall(r"\w+", function.head(source))) if function else set()
+    if not function or "__device__" not in head or head & {"operator", "virtual", "override", "final"}:
+        return None
+    name = re.compile(rf"\b{re.escape(function.name)}\b")
+    project = context.tree.under(context.build_files.project_folder(source.path), SOURCE_SUFFIXES)
+    others = context.sources({*project, *context.graph.dependents([source.path])})
+    if sum(len(name.findall(each.text)) for each in others if each.has_any(function.name)) > 1:
+        return None
+    edits = guard_lines(source, function.start, function.end, "#ifndef __HIP_PLATFORM_AMD__")
+    look_at = f"Nothing here calls {function.name}. Code elsewhere that does will not compile for AMD GPUs."
+    return Fix(f"Leave {function.name} out of the AMD build", Safety.REVIEW, edits, look_at=look_at) if edits else None

@@ -73,6 +73,12 @@ class MissingInclude(Rule):
             becomes="#include <cuda/std/limits>\n",
         ),
         Failure(
+            "One that came in with cooperative groups, beside other parts of libcu++",
+            "namespace cuda {}\nint order() { return cuda::memory_order_relaxed; } // <- here\n",
+            files={"Makefile": "main.o:\n\thipcc -std=c++17 --offload-arch=gfx90a -Ihip_compat -c main.cu\n"},
+            becomes="#include <cuda/atomic>\n",
+        ),
+        Failure(
             "A name of a later standard, whose header is there",
             "#include <algorithm>\nint bounded(int value) { return std::clamp(value, 0, 9); }\n",
             log="main.cu:2:38: error: no member named 'clamp' in namespace 'std'\n",
@@ -109,6 +115,8 @@ def _missing(error: BuildError, context: Context) -> tuple[str, str] | None:
         if name in ("cub", "cuda"):
             return _brought_by_thrust(error, context)
         return (name, header) if (header := c_header_of(name)) else None
+    if "in namespace 'cuda" in error.message:
+        return _brought_by_thrust(error, context)
     if (match := _NOT_IN_NAMESPACE.search(error.message)) is None:
         return None
     name, namespace = match[1] or match[3], match[2] or match[4]
@@ -118,9 +126,10 @@ def _missing(error: BuildError, context: Context) -> tuple[str, str] | None:
 
 
 def _brought_by_thrust(error: BuildError, context: Context) -> tuple[str, str] | None:
-    """NVIDIA's Thrust includes parts of CUB and libcu++, and its CUB parts of libcu++."""
+    """NVIDIA's Thrust includes parts of CUB and libcu++, and CUB and cooperative groups parts of libcu++."""
     position = position_of(context, error.location)
-    used = position and _NVIDIAS_NAME.match(position.source.code, position.offset)
+    start = position and re.search(r"[\w:]*\Z", position.source.code[max(position.offset - 20, 0) : position.offset])
+    used = position and start and _NVIDIAS_NAME.match(position.source.code, position.offset - len(start[0].lstrip(":")))
     if not used:
         return None
     if used["cub"]:

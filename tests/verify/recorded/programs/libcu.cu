@@ -5,8 +5,10 @@
 #include <cuda/atomic>
 #include <cuda/barrier>
 #include <cuda/pipeline>
+#include <cuda/std/array>
 #include <cuda/std/limits>
 #include <cuda/std/tuple>
+#include <cuda/std/utility>
 
 #include "report.h"
 
@@ -31,6 +33,12 @@ __global__ void look(Report *report, Totals *totals) {
   KEEP(totals->count.compare_exchange_strong(expected, 1)), KEEP(expected), KEEP(totals->count.exchange(4) + totals->count);
   KEEP(totals->bits.load()), KEEP(totals->sum), KEEP(totals->lowest);
   KEEP(cuda::std::get<1>(cuda::std::make_tuple(1, cuda::std::numeric_limits<short>::max())));
+  for (int second = 1; second < 4; second++) {
+    cuda::std::array<int, 3> a = {1, 2, 3}, b = {1, second, 3};
+    KEEP(a == b), KEEP(a != b), KEEP(a < b), KEEP(a <= b), KEEP(a > b), KEEP(a >= b);
+    cuda::std::swap(a[0], b[2]);
+    KEEP(cuda::std::exchange(a[0], 7)), KEEP(a[0]), KEEP(b[2]);
+  }
 }
 
 __global__ void copies(Report *report, const int *cells) {
