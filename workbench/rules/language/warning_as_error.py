@@ -18,6 +18,7 @@ _MEAN_WRONG_CODE = frozenset(
         *("non-pod-varargs", "return-type", "address-of-temporary", "return-stack-address", "undefined-internal"),
         *("shorten-64-to-32", "shift-count-overflow", "uninitialized", "sometimes-uninitialized", "array-bounds"),
         *("null-dereference", "unsequenced", "implicit-function-declaration", "int-conversion"),
+        "atomic-alignment",  # the call that takes its place has nothing to link with on a GPU
     }
 )
 _ADVISED = r"initialize the variable '(\w+)'"

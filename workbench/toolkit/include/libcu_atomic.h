@@ -38,30 +38,92 @@ __host__ __device__ inline void atomic_thread_fence(memory_order order, thread_s
   HIP_COMPAT_UPDATE(name, Operand, old sign given)     \
   __host__ __device__ T operator sign##=(Operand given) const { return fetch_##name(given) sign given; }
 
-// `Holder` is a T, or a reference to one.
-template <class T, class Holder>
-struct atomic_operations {
-  using value_type = T;
-  using difference_type = typename ::std::conditional<::std::is_pointer<T>::value, ptrdiff_t, T>::type;
-  static constexpr bool is_always_lock_free = true;
-  static constexpr size_t required_alignment = sizeof(T);
+template <class T> constexpr bool fits_a_word = sizeof(T) <= 8 && (sizeof(T) & (sizeof(T) - 1)) == 0;
 
-  __host__ __device__ bool is_lock_free() const { return true; }
+// `Holder` is a T, or a reference to one.
+template <class T, class Holder, bool = fits_a_word<T>>
+struct atomic_cell {
+  // The compiler makes an instruction only for a type that is aligned to its size, as a pair of ints is not.
+  struct alignas(sizeof(T)) Word { T value; };
+
   __host__ __device__ T load(memory_order order = memory_order_seq_cst) const {
-    T value;
-    __atomic_load(address(), &value, int(order));
-    return value;
+    Word word;
+    __atomic_load(address(), &word, int(order));
+    return word.value;
   }
   __host__ __device__ void store(T value, memory_order order = memory_order_seq_cst) const {
-    __atomic_store(address(), &value, int(order));
+    Word word{value};
+    __atomic_store(address(), &word, int(order));
   }
   __host__ __device__ T exchange(T value, memory_order order = memory_order_seq_cst) const {
-    __atomic_exchange(address(), &value, &value, int(order));
-    return value;
+    Word word{value};
+    __atomic_exchange(address(), &word, &word, int(order));
+    return word.value;
   }
   __host__ __device__ bool compare_exchange_strong(T &expected, T value, memory_order order, memory_order failure) const {
-    return __atomic_compare_exchange(address(), &expected, &value, false, int(order), int(failure));
+    Word seen{expected}, word{value};
+    if (__atomic_compare_exchange(address(), &seen, &word, false, int(order), int(failure))) return true;
+    return expected = seen.value, false;
   }
+
+  __host__ __device__ Word *address() const { return (Word *)&held; }
+  alignas(::std::is_reference<Holder>::value ? sizeof(T *) : sizeof(T)) Holder held;
+};
+
+// As in libcu++, other sizes take a lock, and are compared by their own operator.
+template <class T>
+struct atomic_cell<T, T, false> {
+  __host__ __device__ T load(memory_order = memory_order_seq_cst) const {
+    T value;
+    locked([&] { value = held; });
+    return value;
+  }
+  __host__ __device__ void store(T value, memory_order = memory_order_seq_cst) const { exchange(value); }
+  __host__ __device__ T exchange(T value, memory_order = memory_order_seq_cst) const {
+    T old;
+    locked([&] { old = held, held = value; });
+    return old;
+  }
+  __host__ __device__ bool compare_exchange_strong(T &expected, T value, memory_order, memory_order) const {
+    bool is_equal;
+    locked([&] {
+      is_equal = held == expected;
+      if (is_equal) held = value; else expected = held;
+    });
+    return is_equal;
+  }
+
+  // No lane leaves the loop before the others, or one might keep the lock while its wavefront waits for it.
+  template <class Work> __host__ __device__ void locked(Work work) const {
+    for (bool is_waiting = true; any_lane(is_waiting);) {
+      if (is_waiting && !__atomic_exchange_n(&lock, 1, __ATOMIC_SEQ_CST)) {
+        work(), is_waiting = false;
+        __atomic_store_n(&lock, 0, __ATOMIC_SEQ_CST);
+      }
+    }
+  }
+  __host__ __device__ static bool any_lane(bool is_so) {
+#ifdef __HIP_DEVICE_COMPILE__
+    return __ockl_wfany_i32(is_so);
+#else
+    return is_so;
+#endif
+  }
+
+  mutable T held;
+  mutable int lock;
+};
+
+template <class T, class Holder>
+struct atomic_operations : atomic_cell<T, Holder> {
+  using value_type = T;
+  using difference_type = typename ::std::conditional<::std::is_pointer<T>::value, ptrdiff_t, T>::type;
+  using atomic_cell<T, Holder>::load;
+  using atomic_cell<T, Holder>::compare_exchange_strong;
+  static constexpr bool is_always_lock_free = fits_a_word<T>;
+  static constexpr size_t required_alignment = sizeof(T);
+
+  __host__ __device__ bool is_lock_free() const { return is_always_lock_free; }
   __host__ __device__ bool compare_exchange_strong(T &expected, T value, memory_order order = memory_order_seq_cst) const {
     const bool acquires = order != memory_order_relaxed && order != memory_order_release;
     const memory_order failure = order == memory_order_seq_cst ? order : acquires ? memory_order_acquire : memory_order_relaxed;
@@ -90,22 +152,19 @@ struct atomic_operations {
   }
   __host__ __device__ void notify_one() const {}
   __host__ __device__ void notify_all() const {}
-
-  __host__ __device__ T *address() const { return const_cast<T *>(&held); }
-  Holder held;
 };
 
 template <class T, thread_scope = thread_scope_system>
-struct alignas(sizeof(T)) atomic : atomic_operations<T, T> {
+struct atomic : atomic_operations<T, T> {
   atomic() = default;
   atomic(const atomic &) = delete;
-  __host__ __device__ constexpr atomic(T value) : atomic_operations<T, T>{value} {}
+  __host__ __device__ constexpr atomic(T value) : atomic_operations<T, T>{{value}} {}
   __host__ __device__ T operator=(T value) { return this->store(value), value; }
 };
 
 template <class T, thread_scope = thread_scope_system>
 struct atomic_ref : atomic_operations<T, T &> {
-  __host__ __device__ explicit constexpr atomic_ref(T &value) : atomic_operations<T, T &>{value} {}
+  __host__ __device__ explicit constexpr atomic_ref(T &value) : atomic_operations<T, T &>{{value}} {}
   __host__ __device__ T operator=(T value) const { return this->store(value), value; }
 };
 

@@ -14,7 +14,15 @@
 
 namespace cg = cooperative_groups;
 
+struct Pair { int key, value; };
+struct Triple {
+  int count, sum, bits;
+  __host__ __device__ bool operator==(const Triple &other) const { return count == other.count; }
+};
+
 struct Totals {
+  cuda::atomic<Pair, cuda::thread_scope_device> pair;
+  cuda::atomic<Triple, cuda::thread_scope_device> triple;
   cuda::atomic<int, cuda::thread_scope_device> count;
   cuda::std::atomic<unsigned> bits;
   float sum;
@@ -22,6 +30,10 @@ struct Totals {
 };
 
 __global__ void contend(Totals *totals) {
+  const int t = threadIdx.x;
+  for (Pair seen = totals->pair.load(); !totals->pair.compare_exchange_weak(seen, {seen.key + 1, seen.value - t});) {}
+  Triple seen = totals->triple.load();
+  while (t % 8 == 0 && !totals->triple.compare_exchange_strong(seen, {seen.count + 1, seen.sum + t, seen.bits | t})) {}
   ++totals->count, totals->count -= 3;
   totals->bits.fetch_xor(threadIdx.x * 2654435761u, cuda::std::memory_order_relaxed);
   cuda::atomic_ref<float, cuda::thread_scope_device>(totals->sum).fetch_add(threadIdx.x);
@@ -30,6 +42,9 @@ __global__ void contend(Totals *totals) {
 
 __global__ void look(Report *report, Totals *totals) {
   int expected = 5;
+  const Pair pair = totals->pair.exchange({1, 2});
+  const Triple triple = totals->triple.exchange({3, 4, 5});
+  KEEP(pair.key), KEEP(pair.value), KEEP(triple.count), KEEP(triple.sum), KEEP(triple.bits), KEEP(totals->triple.load().sum);
   KEEP(totals->count.compare_exchange_strong(expected, 1)), KEEP(expected), KEEP(totals->count.exchange(4) + totals->count);
   KEEP(totals->bits.load()), KEEP(totals->sum), KEEP(totals->lowest);
   KEEP(cuda::std::get<1>(cuda::std::make_tuple(1, cuda::std::numeric_limits<short>::max())));
