@@ -45,7 +45,7 @@ bool reserve(float *&rows, size_t &pitch, hipEvent_t &event) {
   hipStreamCaptureStatus status;
   hipGraph_t graph;
   if (hipStreamGetCaptureInfo(0, &status) || hipStreamGetCaptureInfo(0, &status, nullptr, &graph)) return true;
-  return hipMallocPitch(&rows, &pitch, 4, 4) || hipEventCreate(&event, 0) || hipStreamWaitEvent(0, event);
+  return hipMallocPitch(&rows, &pitch, 4, 4) || hipEventCreate(&event, 0) || hipStreamWaitEvent(0, std::ref(event));
 }
 """
 HALF_USES = """

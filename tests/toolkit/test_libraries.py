@@ -143,6 +143,9 @@ void solve(cusparseHandle_t sparse, cusparseSpMatDescr_t a, cusparseDnVecDescr_t
 int main() {
   size_t size;
   float *cells = nullptr;
+  int blocks;
+  const cub::SwitchDevice last(cub::DeviceCountUncached() - 1);
+  CubDebugExit(cub::MaxSmOccupancy(blocks, shift, 32));
   CubDebugExit(cub::DeviceReduce::Reduce(nullptr, size, cells, cells, cuda::ceil_div(9, 2), cuda::maximum<>(), 0.f));
   throw thrust::system_error(CUB_MAX(cub::CurrentDevice(), 0), thrust::cuda_category());
 }

@@ -170,7 +170,11 @@ PROVIDED = (
         "the missing atomics",
         r"atomic(?:Add|Sub|Exch|Min|Max|Inc|Dec|CAS|And|Or|Xor)_block|atomic(?:Inc|Dec)_system",
     ),
-    Provided("later_calls.h", "CUDA 12's and 13's forms of runtime calls", r"(?:cudaG|CUg)raphExecUpdateResultInfo"),
+    Provided(
+        "later_calls.h",
+        "CUDA 12's and 13's forms of runtime calls",
+        r"(?:cudaG|CUg)raphExecUpdateResultInfo|cudaInitDevice(?:FlagsAreValid)?",
+    ),
     Provided("runtime_overloads.h", "CUDA's C++ forms of runtime calls"),
 )
 BY_FILE = {each.file: each for each in PROVIDED}

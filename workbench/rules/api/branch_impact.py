@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from workbench.cxx.conditions import Branch, branches_of, evaluate
+from workbench.cxx.definitions import is_declared_at
 from workbench.cxx.functions import function_holding, functions_of
 from workbench.cxx.macros import macros_of
 from workbench.cxx.nvcc_conditionals import NVCC_MACRO, NvccConditional
@@ -47,6 +48,8 @@ def impact_of(conditional: NvccConditional, context: Context) -> tuple[Impact, s
     names = {use.name for file, branch in branches for use in context.cuda.uses(file) if use.start in branch}
     can_follow = not _ONLY_NVIDIA.search(wanted + further) and all(map(context.installed.can_use, names))
     if not can_follow or _SUPPLIED.search(wanted + further):
+        if not (function or by_pass or by_version or taken.strip()) and _defines_what_is_called(conditional, context):
+            return Impact.BUILD, macro  # the other rules then port what is NVIDIA's in there
         is_lost = function and "__global__" in function.head(source) and not _CHANGES_NO_RESULT.sub("", taken)
         is_lost = is_lost or (function and by_pass and not taken.strip() and not _goes_on(conditional, function.end))
         return (Impact.WRONG_RESULT, macro if can_follow else "") if is_lost else None
@@ -68,6 +71,20 @@ def impact_of(conditional: NvccConditional, context: Context) -> tuple[Impact, s
     is_slower = by_version and set(_OF_CUDA.findall(wanted + further)) - set(_OF_CUDA.findall(taken))
     is_quicker = function and by_pass and _has_instruction_for(wanted, taken, context)
     return (Impact.PERFORMANCE, macro) if verdict[0] is Impact.NOTE and (is_slower or is_quicker) else verdict
+
+
+def _defines_what_is_called(conditional: NvccConditional, context: Context) -> bool:
+    """Whether nvcc's branch has a function that the AMD build calls, and gets from nowhere else."""
+    source, nvidia = conditional.source, conditional.nvidia
+    if not (nvidia and (names := {each.name for each in functions_of(source) if each.name_at in nvidia})):
+        return False
+    call = re.compile(rf"(?<![\w.>])({'|'.join(map(re.escape, sorted(names)))})\s*[(<]")
+    called, declared = set[str](), set[str]()
+    for user in context.sources(context.graph.dependents([source.path])):
+        for each in call.finditer(user.statements):
+            if not context.preprocessor.is_dead_on_amd(user, each.start()):
+                (declared if is_declared_at(user, *each.span(1)) else called).add(each[1])
+    return any(not (context.toolchain and name in context.toolchain.names) for name in called - declared)
 
 
 def _has_instruction_for(wanted: str, taken: str, context: Context) -> bool:

@@ -97,6 +97,18 @@ class DroppedBranch(Rule):
             becomes='#if defined(__CUDACC__) || defined(__HIPCC__)\n#include "solver.h"',
         ),
         Example(
+            "Helpers for nvcc, with PTX among them",
+            """
+            #include <cuda_runtime.h>
+            #ifdef __CUDACC__ // <- here
+            __device__ inline unsigned lane() { unsigned id; asm("mov.u32 %0, %%laneid;" : "=r"(id)); return id; }
+            namespace gpu { inline void wake() { cudaFree(0); } }
+            #endif
+            int main() { gpu::wake(); }
+            """,
+            becomes="#if defined(__CUDACC__) || defined(__HIPCC__)\n",
+        ),
+        Example(
             "A quicker way, for toolkits that have it",
             """
             #include <cuda_runtime.h>

@@ -50,7 +50,16 @@ inline int DeviceCount() {
   int count;
   return hipGetDeviceCount(&count) == hipSuccess ? count : -1;
 }
+inline int DeviceCountUncached() { return DeviceCount(); }
+struct SwitchDevice {
+  inline explicit SwitchDevice(int device) : earlier(CurrentDevice()) { (void)hipSetDevice(device); }
+  ~SwitchDevice() { (void)hipSetDevice(earlier); }
+  const int earlier;
+};
 inline hipError_t PtxVersion(int &version, int = 0) { return version = 750, hipSuccess; }
+template <class Kernel> inline hipError_t MaxSmOccupancy(int &blocks, Kernel kernel, int threads, int shared_bytes = 0) {
+  return hipOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, shared_bytes);
+}
 inline hipError_t SyncStream(hipStream_t stream) { return hipStreamSynchronize(stream); }
 __device__ inline int CTA_SYNC_AND(int predicate) { return __syncthreads_and(predicate); }
 __device__ inline int CTA_SYNC_OR(int predicate) { return __syncthreads_or(predicate); }

@@ -1,4 +1,4 @@
-// Calls to which CUDA 12 and 13 have given other parameters than HIP's, and the driver's copy that needs no direction.
+// Calls to which CUDA 12 and 13 have given other parameters than HIP's, or that are made of HIP's older ones.
 #pragma once
 
 #if (defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)) && defined(__cplusplus)
@@ -31,6 +31,16 @@ HIP_COMPAT_CALL(hipMemAdvise)(const void *start, size_t bytes, hipMemoryAdvise a
 }
 HIP_COMPAT_CALL(hipMemcpyAsync)(void *to, const void *from, size_t bytes, hipStream_t stream) {
   return hipMemcpyAsync(to, from, bytes, hipMemcpyDefault, stream);
+}
+
+#define cudaInitDeviceFlagsAreValid 1
+inline hipError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
+  int current;
+  hipError_t status = hipGetDevice(&current);
+  if (status != hipSuccess || (status = hipSetDevice(device)) != hipSuccess) return status;
+  if (flags & 1) status = hipSetDeviceFlags(device_flags);
+  const hipError_t restored = hipSetDevice(current);
+  return status != hipSuccess ? status : restored;
 }
 
 #define HIP_COMPAT_WITH_EDGES(name, Nodes, Count)                                                      \

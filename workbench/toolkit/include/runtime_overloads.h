@@ -25,8 +25,8 @@ inline hipError_t hipHostGetDevicePointer(hip_compat::AnyPointer pointer, void *
 template <class = void> inline hipError_t hipEventCreate(hipEvent_t *event, unsigned flags) {
   return hipEventCreateWithFlags(event, flags);
 }
-inline hipError_t hipStreamWaitEvent(hipStream_t stream, hip_compat::Converted<hipEvent_t> event) {
-  return hipStreamWaitEvent(stream, event.value, 0);
+template <class = void> inline hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event) {
+  return hipStreamWaitEvent(stream, event, 0);
 }
 template <class = void> inline hipError_t hipGraphInstantiate(hipGraphExec_t *instance, hipGraph_t graph, unsigned long long flags = 0) {
   return hipGraphInstantiateWithFlags(instance, graph, flags);

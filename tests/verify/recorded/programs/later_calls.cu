@@ -19,6 +19,8 @@ int main() {
   *cell = 1;
   const cudaMemLocation gpu = {cudaMemLocationTypeDevice, 0};
   printf("%d ", cudaMemAdvise(cell, sizeof *cell, cudaMemAdviseSetPreferredLocation, gpu));
+  printf("%d\n", cudaInitDevice(0, cudaDeviceScheduleBlockingSync, cudaInitDeviceFlagsAreValid));
+  printf("%d\n", cudaInitDevice(99, 0, 0) == cudaErrorInvalidDevice && cudaGetLastError() == cudaErrorInvalidDevice);
   printf("%d\n", cudaMemPrefetchAsync(cell, sizeof *cell, gpu, 0, stream));
 
   cudaGraph_t graph = two_steps(stream, cell, 2);
