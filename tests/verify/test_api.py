@@ -4,7 +4,7 @@ import pytest
 
 from tests.verify.running import files_in, run
 
-NAMES = ("mathematics", "memory", "services", "streams", "textures")
+NAMES = ("mathematics", "memory", "repetition", "services", "streams", "textures")
 RULES = f"all: {' '.join(NAMES)}\n%: %.hip\n\thipcc -O1 -std=c++17 --offload-arch=gfx90a -o $@ $< -lpthread\n"
 FILES = {**files_in("api"), "Makefile": RULES}
 PRINTED = "-1  2.50|ab |c -1099511627776 0xff   7% 1 16\n"

@@ -64,6 +64,7 @@ class KernelCode:
     max_threads: int
     depends_on_order: bool
     may_order_blocks: bool
+    is_repeatable: bool
     is_observed: bool
     basic_block_count: int
 
@@ -72,7 +73,7 @@ class KernelCode:
         argument_bytes = max((offset + size for offset, size in self.parameters), default=0)
         counts = (len(self.waits), len(self.parameters), argument_bytes, self.site_count)
         numbers = [self.private_bytes, self.shared_bytes, *counts, self.max_threads, self.depends_on_order]
-        numbers += [self.may_order_blocks, self.is_observed, self.basic_block_count]
+        numbers += [self.may_order_blocks, self.is_repeatable, self.is_observed, self.basic_block_count]
         fields = [
             f"ptr {resume}",
             f"ptr {run_row}",

@@ -24,6 +24,7 @@ _WITHOUT_EFFECT = re.compile(
 _HARMLESS_ASSEMBLY = re.compile(r"(?:\s|\\0[9A]|;[^\\]*|s_(?:waitcnt|nop|sleep)[^;\\]*)*")
 _IDENTITIES = re.compile(r"canonicalize|(?:launder|strip)\.invariant\.group")
 _NOT_FOR_THE_HOST = re.compile(r"experimental\.constrained\..*|fptrunc\.round.*|[gs]et\.(?:rounding|fp).*|va_.*")
+_OTHER_INPUT = re.compile(r"image_|mem(?:real)?time|counter")  # a texture's description, or a clock
 _ORDERS_BLOCKS = re.compile(r"dm_.*|(?:\w+\.)?atomic\..*")
 _PURE = re.compile(r"workgroup\.id\..|.*\.ptr|mbcnt\...|wavefrontsize")
 _OF_AMD = ("llvm.amdgcn.", "__ockl_")
@@ -115,6 +116,7 @@ class Calls:
     def _call_service(self, instruction: Instruction, call: Call, service: str, plain: str) -> None:
         emitter, arguments = self._emitter, list(call.arguments)
         self._library.may_order_blocks |= _ORDERS_BLOCKS.fullmatch(plain) is not None
+        self._library.has_other_inputs |= _OTHER_INPUT.search(service) is not None
         self._library.prints |= plain.startswith(("printf_", "fprintf_"))
         if "atomic." in plain or plain == "ds.fadd":
             emitter.site(Action.ATOMIC, call.type)

@@ -144,6 +144,7 @@ def kernel_library(module: Module, kernel: Function, waits: Sequence[Wait], opti
         max_threads=int(bound.partition(",")[2]) if bound else MAX_BLOCK_THREADS,
         depends_on_order=library.depends_on_order,
         may_order_blocks=library.may_order_blocks,
+        is_repeatable=not (library.depends_on_order or library.has_other_inputs),
         is_observed=options.is_observed,
         basic_block_count=len(library.basic_blocks),
     )

@@ -73,6 +73,7 @@ struct KernelCode {
   uint32_t max_threads;
   uint32_t depends_on_order;  // of its blocks, which then run one after another
   uint32_t may_order_blocks;  // by atomics, volatile reads, the heap or the grid's barrier
+  uint32_t is_repeatable;     // it reads nothing but its arguments and allocations, and changes only those
   uint32_t is_observed;       // it reports its accesses, and which of its basic blocks it reaches
   uint32_t basic_block_count;
 };

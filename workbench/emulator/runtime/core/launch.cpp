@@ -8,6 +8,7 @@
 #include "device.h"
 #include "events.h"
 #include "memory.h"
+#include "repetition.h"
 #include "settings.h"
 #include "trace.h"
 #include "workers.h"
@@ -94,6 +95,24 @@ void note_pointers_in(const std::vector<char> &arguments) {
   }
 }
 
+void run_blocks(Launch &launch) {
+  Kernel &kernel = launch.kernel;
+  const LaunchShape &shape = launch.shape;
+  std::atomic<uint64_t> next{0};
+  const uint64_t batch = shape.blocks() / settings().cores / batches_for_a_core + 1;
+  static BlockScheduler &callers = *new BlockScheduler;  // whichever thread that is: launches take turns
+  if (shape.blocks() == 1 || kernel.code->depends_on_order || settings().is_traced || settings().is_reversed) {
+    callers.run(launch, next, batch, BlockScheduler::Blocks::all);
+  } else if (callers.run(launch, next, 1, BlockScheduler::Blocks::observed); next < shape.blocks()) {
+    kernel.module->quick_code(kernel);
+    on_all_cores([&, caller = pthread_self()] {
+      static thread_local BlockScheduler *own;
+      BlockScheduler &scheduler = pthread_self() == caller ? callers : *(own ? own : own = new BlockScheduler);
+      scheduler.run(launch, next, batch, BlockScheduler::Blocks::not_observed);
+    });
+  }
+}
+
 }  // namespace
 
 std::atomic<uint64_t> launch_count;
@@ -160,18 +179,9 @@ bool run_kernel(Kernel &kernel, const LaunchShape &shape, const std::vector<char
 
   static uint64_t clock;
   Launch launch{kernel, shape, dispatch, clock += cycles_between_launches};
-  std::atomic<uint64_t> next{0};
-  const uint64_t batch = shape.blocks() / settings().cores / batches_for_a_core + 1;
-  static BlockScheduler &callers = *new BlockScheduler;  // whichever thread that is: it holds the lock
-  if (shape.blocks() == 1 || kernel.code->depends_on_order || settings().is_traced || settings().is_reversed) {
-    callers.run(launch, next, batch, BlockScheduler::Blocks::all);
-  } else if (callers.run(launch, next, 1, BlockScheduler::Blocks::observed); next < shape.blocks()) {
-    kernel.module->quick_code(kernel);
-    on_all_cores([&, caller = pthread_self()] {
-      static thread_local BlockScheduler *own;
-      BlockScheduler &scheduler = pthread_self() == caller ? callers : *(own ? own : own = new BlockScheduler);
-      scheduler.run(launch, next, batch, BlockScheduler::Blocks::not_observed);
-    });
+  if (Repetition repetition(launch, arguments); !repetition.changes_nothing()) {
+    run_blocks(launch);
+    if (!launch.has_trapped) repetition.has_run();
   }
   totals.work += work_of(kernel, shape);
   if (settings().is_traced) finish_trace(kernel);
