@@ -188,3 +188,15 @@ def test_old_code_that_names_gccs_openmp_needs_no_edit(build_file, place_for):
     repo = ported(place_for(launcher=True), {"main.cu": OLD_CODE, build_file: WITH_OPENMP[build_file]})
     assert repo.read("main.cu") == OLD_CODE
     assert not list(repo.root.glob("hip_compat/**/hip.*")), "it has native lines"
+
+
+@pytest.mark.keeps_translator
+def test_cmake_finds_the_packages_of_nvidias_libraries(place_for):
+    lists = (
+        "cmake_minimum_required(VERSION 3.21)\nproject(sums LANGUAGES CXX CUDA)\n"
+        "find_package(Thrust 2 REQUIRED CONFIG)\nthrust_create_target(Thrust)\nfind_package(CUB REQUIRED)\n"
+        "add_executable(app main.cu)\ntarget_link_libraries(app Thrust CUB::CUB)\n"
+    )
+    program = "#include <thrust/pair.h>\n__global__ void first(int *n) { *n = thrust::make_pair(1, 2).first; }\n"
+    repo = ported(place_for(launcher=True), {"CMakeLists.txt": lists, "main.cu": program + "int main() {}\n"})
+    assert "find_package(Thrust 2" in repo.read("CMakeLists.txt")

@@ -121,6 +121,14 @@ def test_it_builds_and_verifies_untouched_and_ported(kind, make_repo):
     assert not ported["on_toolkit"]
 
 
+@pytest.mark.long
+def test_a_script_may_ask_nvidia_smi_for_the_architecture(make_repo):
+    script = "set -e\nsm=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader | tr -d .)\ntest $sm -gt 50\n"
+    repo = make_repo(SOURCES | {"build.sh": script + "nvcc -arch=sm_$sm -DSTEP=5 -o app main.cpp kernels.cu\n"})
+    built = answer(repo, "port", "--review")["build"]
+    assert (built["outcome"], built["on_toolkit"]) == ("built", False), built
+
+
 SETUP = """\
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext

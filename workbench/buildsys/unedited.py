@@ -49,7 +49,9 @@ class UneditedProject(Project):
             return PortedFile()
         files = (
             Supply(join(compat_folder, ENTRY), supplies.script_text(ENTRY)),
-            *supplies.compilers(compat_folder, "nvcc", "g++", "gcc", "c++", "cc"),
+            *supplies.compilers(
+                compat_folder, "nvcc", "g++", "gcc", "c++", "cc", *["nvidia-smi"] * ("compute_cap" in self.text)
+            ),
             *supplies.implicit_header(compat_folder, Style.DUAL),
             *(supplies.alias(compat_folder, name, in_hip_spelling(name)) for name in self.probed_names),
         )

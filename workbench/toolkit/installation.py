@@ -99,6 +99,13 @@ def _files(toolchain: Toolchain, users_names: tuple[tuple[str, str], ...]) -> Ma
     return {
         **{f"include/{name}": text for name, text in header_texts(toolchain, names).items()},
         **{each.path: each.seed for each in supplies.compilers("", "nvcc", "g++", "gcc", "c++", "cc")},
+        **{
+            f"share/cmake/{package}/{package}{file}": (
+                supplies.HEADERS.with_name("cmake") / f"modules/CCCL{file}"
+            ).read_text()
+            for package in ("Thrust", "CUB", "libcudacxx", "CCCL")
+            for file in ("Config.cmake", "ConfigVersion.cmake")
+        },
         **{name: supplies.script_text(name) for name in scripts},
     }
 

@@ -23,6 +23,9 @@ _WHERE_USED = {
     "modules/FindCUDAToolkit": r"find_package CUDAToolkit\b|include FindCUDAToolkit\b",
     "modules/FindCUDA": r"find_package CUDA\b|include FindCUDA(?![\w/])",
     "modules/FindCUDA/select_compute_arch": r"find_package CUDA\b|include FindCUDA\b",
+    **dict.fromkeys(
+        ("cccl", "modules/CCCLConfig", "modules/CCCLConfigVersion"), r"find_package (?:Thrust|CUB|libcudacxx|CCCL)\b"
+    ),
     "checks": r"check_(?:compiler_flag|source_compiles|source_runs) CUDA\b",
     "custom_commands": (
         r"cuda_compile_(?:ptx|cubin|fatbin)\b|cuda_wrap_srcs \S+ (?!OBJ\b)|find_program .*\bnvcc\b"

@@ -16,6 +16,6 @@ endforeach()
 cmake_language(DEFER CALL hip_compat_translate_project)
 
 # Only a project that needs these has them.
-foreach(hip_compat_part checks custom_commands module_path packages)
+foreach(hip_compat_part cccl checks custom_commands module_path packages)
   include("${CMAKE_CURRENT_LIST_DIR}/${hip_compat_part}.cmake" OPTIONAL)
 endforeach()

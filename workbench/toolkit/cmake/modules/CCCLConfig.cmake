@@ -1,0 +1,18 @@
+# Takes the place of the packages of NVIDIA's C++ libraries. ROCm's are headers beside HIP's, so the targets are empty.
+foreach(hip_compat_target Thrust::Thrust CUB::CUB libcudacxx::libcudacxx CCCL::CCCL CCCL::Thrust CCCL::CUB CCCL::libcudacxx)
+  if(NOT TARGET ${hip_compat_target})
+    add_library(${hip_compat_target} INTERFACE IMPORTED GLOBAL)
+  endif()
+endforeach()
+
+function(thrust_create_target target)
+  cmake_parse_arguments(given "FROM_OPTIONS" "HOST;DEVICE" "" ${ARGN})
+  if(given_FROM_OPTIONS)
+    set(given_HOST "${THRUST_HOST_SYSTEM}")
+    set(given_DEVICE "${THRUST_DEVICE_SYSTEM}")
+  endif()
+  if(NOT "${given_HOST}" MATCHES "^(CPP)?$" OR NOT "${given_DEVICE}" MATCHES "^(CUDA)?$")
+    message(FATAL_ERROR "The HIP build has Thrust only with HOST CPP and DEVICE CUDA, and ${target} asks for another system")
+  endif()
+  add_library(${target} INTERFACE IMPORTED GLOBAL)
+endfunction()
