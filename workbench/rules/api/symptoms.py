@@ -9,6 +9,7 @@ UNDECLARED_NAME = (
     r"(?:undeclared identifier|type name|incomplete type) '(?:struct |enum )?(\w+)"
     r"|(\w+)\W (?:was not declared|does not name)"
 )
+HOST_FROM_DEVICE = re.compile(r"call to __host__ function from __(?:device|global)__")
 MISSING_CMAKE_PACKAGE = re.compile(r"provided by\s+\"([\w-]+)\"|Could NOT find (\w+)")
 MISSING_COMPILER = re.compile(r"(\S*(?:nvcc|hipcc)): command not found")
 UNKNOWN_FLAG = re.compile(
@@ -21,6 +22,15 @@ UNKNOWN_TARGET = re.compile(
     r"|unknown target CPU"
     r"|not a recognized processor|invalid AMDGPU target)\W+((?:gfx|sm_|compute_)\w+|native)"
 )
+
+
+def runtime_call_on_device(error: BuildError) -> str | None:
+    """The function of HIP's runtime that device code calls. A launch is such a call too."""
+    called = re.search(
+        r"(reference to __host__ function|no matching function for call to) '(_*hip[A-Z]\w*)", error.message
+    )
+    is_on_device = called and ("__host__" in called[1] or HOST_FROM_DEVICE.search(error.diagnostic.full_text))
+    return called[2] if called and is_on_device else None
 
 
 def nvcc_word(error: BuildError) -> str | None:

@@ -11,10 +11,10 @@ from workbench.rules.api.execution_spaces import Head, declarations_of, for_both
 from workbench.rules.api.locating import definitions_of, function_at
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
+from workbench.rules.api.symptoms import HOST_FROM_DEVICE, runtime_call_on_device
 from workbench.toolchain.diagnostic import Step
 
 _HOST_FUNCTION = re.compile(r"reference to __host__ function '(.+?)' in|calling a __host__ function\W+([\w:]+)")
-_NOT_VIABLE = re.compile(r"call to __host__ function from __(?:device|global)__")
 _ONLY_ON_DEVICE = "call to __device__ function from __host__ function"
 _FOR_GPU_COMPILERS = "#if defined(__CUDACC__) || defined(__HIPCC__)\n"
 
@@ -79,13 +79,13 @@ class HostOnlyCall(Rule):
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        if runtime_call_on_device(error):
+            return None  # CUDA has it there, so the rule device-launch explains it
         named = _HOST_FUNCTION.search(error.message)
-        rivals = [each for each in error.steps(Step.CANDIDATE) if _NOT_VIABLE.search(each.frame.message)]
+        rivals = [each for each in error.steps(Step.CANDIDATE) if HOST_FROM_DEVICE.search(each.frame.message)]
         if not (named or rivals):
             return self._device_only(error, context)
         name = (named[1] or named[2]) if named else "".join(re.findall(r"'(.+?)'", error.message)[:1])
-        if name == "__hipPushCallConfiguration":
-            return None  # a launch, which the rule device-launch explains
         declared = [*rivals, *(each for each in error.steps(Step.NOTE) if "declared here" in each.frame.message)]
         message = f"{name} is a host function, called from device code"
         if declared and not any(each.location for each in declared):

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from workbench.cxx.functions import function_holding
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding
+from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.optional_parts import without
 from workbench.rules.api.rule import Example, Failure, Rule
 from workbench.rules.api.stage import Stage
+from workbench.rules.api.symptoms import runtime_call_on_device
 
 
 class DeviceLaunch(Rule):
@@ -39,6 +41,13 @@ class DeviceLaunch(Rule):
             log="main.cu:3:58: error: reference to __host__ function '__hipPushCallConfiguration' in __global__ "
             "function\n",
         ),
+        Failure(
+            "A call of the runtime",
+            """
+            #include <hip/hip_runtime.h>
+            __global__ void clear(int *cell) { (void)hipMemsetAsync(cell, 0, 4); } // <- here
+            """,
+        ),
         Example(
             "From either side, by its pass",
             """
@@ -61,3 +70,10 @@ class DeviceLaunch(Rule):
                 fix, impact = without("launches from kernels", r"CDP|DYNAMIC_?PARALLEL\w*", source, context)
                 message = "HIP cannot launch a kernel from a kernel"
                 yield self.finding(source.location(launch.start()), message, fix, impact=impact)
+
+    def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        """A launch is left to the scan's finding, which may have a fix."""
+        if (name := runtime_call_on_device(error)) is None or name.startswith("__"):
+            return None
+        message = f"HIP's runtime has no calls for kernels, such as {name}"
+        return self.finding(error.location, message, subject="the device runtime")
