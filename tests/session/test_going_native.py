@@ -155,6 +155,12 @@ def test_a_program_that_cmake_writes_to_ask_the_gpu_compiles(make_repo):
     assert "cudaGetDeviceCount" in repo.read("hip_compat/cuda_to_hip.h")
 
 
+def test_an_include_that_a_fix_adds_gets_its_shim_before_the_next_build(make_repo):
+    program = PROGRAM + "int most() { return cuda::std::numeric_limits<int>::max(); }\n"
+    repo = make_repo({"main.cu": program, **ONE_FILE["make"], ".hipwb.toml": "native = false\n"})
+    assert port(repo).count("Building:") == 2
+
+
 def test_a_property_that_hip_leaves_empty_keeps_its_argument(make_repo):
     lists = LISTS + 'set(FOR "-arch=sm_86")\nset_source_files_properties(main.cu PROPERTIES COMPILE_FLAGS ${FOR})\n'
     lists += "set_target_properties(app PROPERTIES COMPILE_FLAGS -Wno-deprecated-gpu-targets)\n"

@@ -98,6 +98,11 @@ class AutoPort:
                         break
         return rounds > 0
 
+    def _accept_supplies(self) -> None:
+        """A fix that adds an include may need a shim for it, which is not worth a build to find out."""
+        with self.workspace.analyse().parsing(is_held=True):
+            self.accept([each for each in self.scan() if each.fix and not each.fix.edits])
+
     def join_running_build(self) -> None:
         """Such as that of a run that was killed. Nothing is committed under it, since it is reading the files."""
         builder = self.workspace.builder
@@ -144,6 +149,7 @@ class AutoPort:
             )
             if not (commits := self.accept(wanted)):
                 break
+            self._accept_supplies()
             before, build = build, self.build(plan)
             comparison = compare(
                 before.reading.diagnostics, build.reading.diagnostics, before.reading.commands, changes
