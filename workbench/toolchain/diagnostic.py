@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+NO_GPU = "no ROCm-capable device is detected"  # what HIP's runtime tells a program
+
 
 class Tool(StrEnum):
     COMPILER = "compiler"

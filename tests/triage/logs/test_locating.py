@@ -70,6 +70,12 @@ def test_the_last_words_of_an_unknown_tool_are_kept(triage):
     assert said in problem.message
 
 
+def test_a_missing_gpu_counts_only_where_nothing_else_fails(triage):
+    log = "error at main.cu(18): [100] no ROCm-capable device is detected.\n"
+    assert [each.rule for each in triage(log).problems()] == ["program-in-build"]
+    assert [each.rule for each in triage(f"{log}sh: 1: clang: not found\n").problems()] == ["missing-dependency"]
+
+
 def test_files_that_fit_equally_are_offered_and_not_guessed(triage):
     port = triage("In file included from ops/plain.cpp:1:\nutil.h:1:12" + ERROR)
     (problem,) = port.problems()

@@ -7,6 +7,7 @@ from workbench.model import Finding
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Failure, Rule
+from workbench.toolchain.diagnostic import NO_GPU
 
 _IN_THE_BUILD = re.compile(r"\$[@<^]\Z|(?!\$)[^\s/=]+/")
 _KERNEL = "#include <hip/hip_runtime.h>\n__global__ void idle() {}\nint main() { idle<<<1, 1>>>(); return 1; }\n"
@@ -40,6 +41,8 @@ class ProgramInBuild(Rule):
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        if NO_GPU in error.message:
+            return self.finding(error.location, f"the build runs a program that needs a GPU: {error.message}")
         recipe = error.location if error.diagnostic.is_consequence else None
         if not (recipe and (file := context.tree.get(recipe.path))):
             return None

@@ -2,7 +2,7 @@
 
 import re
 
-from workbench.toolchain.diagnostic import Tool
+from workbench.toolchain.diagnostic import NO_GPU, Tool
 from workbench.triage.logs.readers.reader import Reader
 
 _COMPILER = (
@@ -44,5 +44,7 @@ class DriverReader(Reader):
         elif match := _NOT_FOUND.fullmatch(line):
             self.reading.add(Tool.DRIVER, f"{match[1]}: command not found")
         else:
+            if NO_GPU in line:  # a probe may say this and do no harm, so it counts only where nothing else fails
+                self.reading.add(Tool.DRIVER, line, is_consequence=True)
             return False
         return True
