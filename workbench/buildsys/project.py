@@ -143,6 +143,14 @@ class Project(ABC):
         """A guess that chooses among the build files of one folder."""
         return self.is_for_gpus.search(self.text) is not None
 
+    def programs_run_at(self, line: int) -> list[str]:
+        """By the command on that line, without those that are installed: a bare name, or an absolute path."""
+        return []
+
+    def embedded_programs(self) -> list[Word]:
+        """The sources that stand inside the build file, such as one that asks for the GPU's architecture."""
+        return []
+
     @property
     def definitions(self) -> list[str]:
         return [each for each in self.options if "=" in each]

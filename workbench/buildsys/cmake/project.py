@@ -35,7 +35,7 @@ from workbench.buildsys.project import (
     names_switch,
 )
 from workbench.model import Edit, Location, Style
-from workbench.text.file import decode
+from workbench.text.file import Word, decode
 from workbench.text.paths import BUILD_FOLDER, SOURCE_SUFFIXES, folders_above, is_compat, join
 from workbench.toolchain.hipcc import Toolchain
 
@@ -83,6 +83,10 @@ class CMakeProject(Project):
     @classmethod
     def is_build_file(cls, path: str) -> bool:
         return path.endswith((".cmake", LISTS))
+
+    def embedded_programs(self) -> list[Word]:
+        arguments = (word for each in self.file.derive(CMakeFile).commands for word in each.arguments)
+        return [each for each in arguments if re.search(r"\bmain\s*\(", each.text)]
 
     @cached_property
     def files(self) -> list[CMakeFile]:

@@ -30,6 +30,7 @@ _MAX_INCLUDERS = 200
 _RUNS_MAKE = re.compile(r"\$[({]MAKE[)}]|(?:\t@?|[;&] *)make\b")
 _RUNS_CMAKE = re.compile(r"(?im)^\t.*\bcmake\b")
 _COMPILES = re.compile(r"(?im)^\t.*nvcc.* -(?:o|c|dc)\b")
+_IN_THE_BUILD = re.compile(r"\$[@<^]\Z|(?!\$)[^\s/=]+/")
 _FINDS_FOLDERS = re.compile(r"wildcard [^)]*\*/|shell (?:find|ls)\b| in \*")
 
 
@@ -64,6 +65,16 @@ class MakeProject(Project):
         code = "\n".join(f"{each.name} {each.value}".strip() for each in acting)
         only_runs_cmake = _RUNS_CMAKE.search(self.text) and not _COMPILES.search(self.text)
         return not only_runs_cmake and self.is_for_gpus.search(code) is not None
+
+    def programs_run_at(self, line: int) -> list[str]:
+        offset, makefile = self.file.line_span(line)[0], self._makefile
+        recipe = next((each for each in makefile.statements if each.start <= offset < each.end), None)
+        programs, starts_a_command = [], True
+        for word in recipe.words if recipe and recipe.kind is Kind.RECIPE else ():
+            if starts_a_command and _IN_THE_BUILD.match(program := makefile.expand(word.text)):
+                programs.append(program.split()[0])
+            starts_a_command = word.text.endswith(("&&", "||", ";"))
+        return programs
 
     def build_command(self, targets: Sequence[str], toolchain: Toolchain | None = None) -> str:
         # -k shows every file's errors.

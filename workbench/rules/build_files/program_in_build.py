@@ -1,15 +1,11 @@
 import posixpath
-import re
-from collections.abc import Iterator
 
-from workbench.buildsys.make.syntax import Kind, Makefile
 from workbench.model import Finding
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Failure, Rule
 from workbench.toolchain.diagnostic import NO_GPU
 
-_IN_THE_BUILD = re.compile(r"\$[@<^]\Z|(?!\$)[^\s/=]+/")
 _KERNEL = "#include <hip/hip_runtime.h>\n__global__ void idle() {}\nint main() { idle<<<1, 1>>>(); return 1; }\n"
 _LINK = "app: main.cu\n\thipcc --offload-arch=gfx90a -o $@ $<\n"
 
@@ -44,20 +40,10 @@ class ProgramInBuild(Rule):
         if NO_GPU in error.message:
             return self.finding(error.location, f"the build runs a program that needs a GPU: {error.message}")
         recipe = error.location if error.diagnostic.is_consequence else None
-        if not (recipe and (file := context.tree.get(recipe.path))):
+        if not (recipe and recipe.path in context.tree.paths):
             return None
-        programs = _programs_run(Makefile(file), file.line_span(recipe.line)[0])
+        programs = context.build_files.project_of(recipe.path).programs_run_at(recipe.line)
         # A recipe may change folders, so the repository's own scripts are known by their names.
         if set(map(posixpath.basename, programs)) <= set(map(posixpath.basename, context.tree.paths)):
             return None
         return self.finding(recipe, f"the build runs a program that it has made, and {error.message}")
-
-
-def _programs_run(makefile: Makefile, offset: int) -> Iterator[str]:
-    """By the recipe at that place, without those that are installed: a bare name, or an absolute path."""
-    recipe = next((each for each in makefile.statements if each.start <= offset < each.end), None)
-    starts_a_command = True
-    for word in recipe.words if recipe and recipe.kind is Kind.RECIPE else ():
-        if starts_a_command and _IN_THE_BUILD.match(program := makefile.expand(word.text)):
-            yield program.split()[0]
-        starts_a_command = word.text.endswith(("&&", "||", ";"))

@@ -1,7 +1,6 @@
 import re
 from collections.abc import Iterator
 
-from workbench.buildsys.cmake.syntax import CMakeFile
 from workbench.catalog.headers import HIPCUB, RUNTIME_HEADERS, is_cub_header
 from workbench.catalog.libraries import library_with_header
 from workbench.cxx.tokens import SourceFile
@@ -16,7 +15,6 @@ from workbench.text.paths import join
 from workbench.toolkit import supplies
 
 _TITLE = "Map what generated and fetched sources use of CUDA"
-_IS_CMAKE = re.compile(r"(?:CMakeLists\.txt|\.cmake)\Z")
 _MAKEFILE = (
     "main.o:\n\tprintf '#include <cuda_runtime.h>\\nint wait() {{ return {}(); }}\\n' > made.cu\n"
     "\thipcc --offload-arch=gfx90a -Ihip_compat -c main.cu\n"
@@ -45,13 +43,12 @@ class OutsideSource(Rule):
 
     def in_build_file(self, file: SourceFile, context: Context) -> Iterator[Finding]:
         """CMake files hold small programs that ask the GPU. Their errors reach no log, so the names are read here."""
-        if not (file.has_any("main") and _IS_CMAKE.search(file.path) and context.style is Style.DUAL):
+        if not (file.has_any("main") and context.style is Style.DUAL):
             return
         folder = context.compat.folder(file.path)
         if context.tree.paths.isdisjoint(join(folder, f"cmake/{part}.cmake") for part in ("custom_commands", "checks")):
             return  # the port does not compile them
-        arguments = (word for each in file.derive(CMakeFile).commands for word in each.arguments)
-        for program in (each for each in arguments if re.search(r"\bmain\s*\(", each.text)):
+        for program in context.build_files.project_of(file.path).embedded_programs():
             for name in sorted(set(re.findall(r"\w+(?:\.h\b)?", program.text))):
                 wanted, look_at = _supplies_for(name, folder, context)
                 if not all(is_supplied(each, context.tree.get(each.path)) for each in wanted):
