@@ -64,11 +64,15 @@ std::string HostStack::text() const {
 
 uint64_t HostStack::digest() const { return hipwb::digest(addresses_, count_ * sizeof *addresses_); }
 
+uint64_t real_nanoseconds() {
+  timespec now;
+  syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1'000'000'000 + now.tv_nsec;
+}
+
 Event::Event(std::string_view kind) : text_("{\"event\":") {
   append_quoted(text_, kind);
-  timespec now;
-  syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);  // the program's own clock must not notice
-  with("time", now.tv_sec * 1'000'000'000 + now.tv_nsec);
+  with("time", real_nanoseconds());
 }
 
 Event &Event::with(std::string_view key, std::string_view text) {

@@ -24,6 +24,9 @@ class HostStack {
   int count_ = 0;
 };
 
+// Straight from the system, since the program's own clock must not notice.
+uint64_t real_nanoseconds();
+
 // Usage: Event("launch").with("kernel", name).write();
 class Event {
  public:

@@ -1,12 +1,9 @@
 #include "repetition.h"
 
-#include <sys/syscall.h>
-#include <time.h>
-#include <unistd.h>
-
 #include <unordered_map>
 
 #include "digest.h"
+#include "events.h"
 #include "memory.h"
 #include "settings.h"
 
@@ -15,12 +12,6 @@ namespace {
 
 constexpr uint64_t launches_before_first_look = 16;
 constexpr size_t max_histories = 4096;
-
-uint64_t nanoseconds() {
-  timespec now;
-  syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);  // the program's own clock must not notice
-  return now.tv_sec * 1'000'000'000 + now.tv_nsec;
-}
 
 // None where there are more bytes than that. A digest reads about five bytes in a nanosecond.
 std::optional<uint64_t> digest_of_memory(uint64_t max_bytes) {
@@ -62,14 +53,14 @@ Repetition::Repetition(const Launch &launch, const std::vector<char> &arguments)
     memory_before_ = digest_of_memory(history_->duration);
     if (changes_nothing()) history_->looks_in_vain = 0;
   }
-  start_time_ = nanoseconds();
+  start_time_ = real_nanoseconds();
 }
 
 bool Repetition::changes_nothing() const { return memory_before_ && memory_before_ == history_->unchanged_memory; }
 
 void Repetition::has_run() {
   if (!history_) return;
-  history_->duration = nanoseconds() - start_time_;
+  history_->duration = real_nanoseconds() - start_time_;
   if (!memory_before_) return;
   if (digest_of_memory(UINT64_MAX) == memory_before_) history_->unchanged_memory = memory_before_;
   // The steps of a simulation are launched alike too, and should not pay for this.
