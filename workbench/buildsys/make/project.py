@@ -69,12 +69,9 @@ class MakeProject(Project):
     def programs_run_at(self, line: int) -> list[str]:
         offset, makefile = self.file.line_span(line)[0], self._makefile
         recipe = next((each for each in makefile.statements if each.start <= offset < each.end), None)
-        programs, starts_a_command = [], True
-        for word in recipe.words if recipe and recipe.kind is Kind.RECIPE else ():
-            if starts_a_command and _IN_THE_BUILD.match(program := makefile.expand(word.text)):
-                programs.append(program.split()[0])
-            starts_a_command = word.text.endswith(("&&", "||", ";"))
-        return programs
+        commands = recipe.commands() if recipe and recipe.kind is Kind.RECIPE else ()
+        programs = (makefile.expand(command[0].text) for command in commands)
+        return [each.split()[0] for each in programs if _IN_THE_BUILD.match(each)]
 
     def build_command(self, targets: Sequence[str], toolchain: Toolchain | None = None) -> str:
         # -k shows every file's errors.

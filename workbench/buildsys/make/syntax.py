@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cached_property
 from itertools import takewhile
@@ -22,6 +23,7 @@ _JOINS_WORDS = re.compile(r"""["'\\]|\$[({](?![\w.-]+[)}])""")
 REFERENCE = re.compile(r"\$[({]([\w.-]+)[)}]")
 _TESTS_USE_HIP = re.compile(r"\$[({]USE_HIP[)}]|\Aifn?def USE_HIP\b")
 _SWITCH = re.compile(r"if(?P<negated>n?)eq \(\$\(USE_HIP\), ?1\)")
+_SEPARATORS = {"&&", "||", ";", "|", "then", "do", "else"}
 _MAX_EXPANSION = 100_000
 
 
@@ -47,6 +49,14 @@ class Statement(NamedTuple):
     @property
     def value(self) -> str:
         return " ".join(word.text for word in self.words)
+
+    def commands(self) -> Iterator[tuple[Word, ...]]:
+        """Its words as the shell would part them. Each command keeps the separator that ends it."""
+        start = 0
+        for end, word in enumerate(self.words, 1):
+            if word.text in _SEPARATORS or word.text.endswith(";") or end == len(self.words):
+                yield self.words[start:end]
+                start = end
 
 
 def split_words(text: str, start: int = 0, end: int | None = None) -> tuple[Word, ...]:

@@ -21,7 +21,6 @@ _TOOLKIT = r"(?:\$[({]\w*(?:CUDA|cuda)\w*[)}]|/(?:usr/local|opt|usr/lib)/cuda[\d
 _TOOLKIT_FOLDER = re.compile(rf"""-([IL]|isystem)\s*["']?({_TOOLKIT}[\w/$(){{}}.-]*)["']?""")
 _RUN_PATH = re.compile(rf"-Wl,-{{1,2}}rpath[=,]({_TOOLKIT}[\w/]*)")
 _NO_COMMAND = re.compile(r"echo|printf|\$[({](info|warning|error) .*|[-s]?include", re.DOTALL)
-_SEPARATORS = {"&&", "||", ";", "|", "then", "do", "else"}
 _WRAPPERS = re.compile(r"ccache|sccache|time|\$[({]\w+[)}]|\w+=.*")
 
 
@@ -61,17 +60,13 @@ class Translator:
 
     def _nvcc_commands(self, statement: Statement) -> Iterator[Sequence[Word]]:
         """Each run of words from nvcc to the end of its command."""
-        at_command, start = True, None
-        for index, word in enumerate(statement.words):
-            if start is None and at_command and self._is_nvcc(word):
-                start = index
-            ends = word.text in _SEPARATORS or word.text.endswith(";")
-            if ends and start is not None:
-                yield statement.words[start : index + 1]
-                start = None
-            at_command = ends or (at_command and _WRAPPERS.fullmatch(word.text) is not None)
-        if start is not None:
-            yield statement.words[start:]
+        for command in statement.commands():
+            for index, word in enumerate(command):
+                if self._is_nvcc(word):
+                    yield command[index:]
+                    break
+                if not _WRAPPERS.fullmatch(word.text):
+                    break
 
     @cached_property
     def _passed_to_nvcc(self) -> set[str]:
