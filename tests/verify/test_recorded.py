@@ -61,6 +61,33 @@ def test_the_supplied_headers_give_cudas_results(make_repo, scanned):
     assert_all_runs_print_what_was_recorded(repo, "programs")
 
 
+COUNTS_BLOCKS = """\
+#include <cstdio>
+__global__ void count(int *blocks) {
+  unsigned number;
+  asm volatile("mov.u32 %0, %%smid;" : "=r"(number));
+  if (threadIdx.x == 0) atomicAdd(&blocks[number], 1);
+}
+int main() {
+  int size, *blocks, total = 0, idle = 0;
+  cudaDeviceGetAttribute(&size, cudaDevAttrMultiProcessorCount, 0);
+  cudaMallocManaged(&blocks, size * sizeof(int));
+  cudaMemset(blocks, 0, size * sizeof(int));
+  count<<<1000, 96>>>(blocks);
+  cudaDeviceSynchronize();
+  for (int at = 0; at < size; at++) total += blocks[at], idle += !blocks[at];
+  printf("%d blocks, %d idle\\n", total, idle);
+}
+"""
+
+
+def test_the_numbers_of_the_multiprocessors_have_no_gaps(make_repo, scanned):
+    repo = make_repo({"main.cu": COUNTS_BLOCKS, "Makefile": makefile("main.cu", "nvcc")})
+    scanned(repo).unattended(review=True, say=print).accept_scanned()
+    said = verify(repo)
+    assert (said["outcome"], {each["output"] for each in said["runs"]}) == ("same", {"1000 blocks, 0 idle\n"}), said
+
+
 @other_toolchain
 @pytest.mark.keeps_translator
 def test_textures_on_a_target_that_has_none_give_cudas_results(make_repo, monkeypatch):

@@ -8,6 +8,7 @@ _AXES = {"tid": "threadIdx", "ntid": "blockDim", "ctaid": "blockIdx", "nctaid": 
 SPECIAL_REGISTERS = {
     "laneid": _LANE,
     "warpid": f"{_THREAD} / 32",
+    "smid": "hip_compat_smid()",
     "WARP_SZ": "32",
     "lanemask_eq": f"1u << {_LANE}",
     "lanemask_lt": f"(1u << {_LANE}) - 1",

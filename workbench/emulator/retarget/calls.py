@@ -24,7 +24,8 @@ _WITHOUT_EFFECT = re.compile(
 _HARMLESS_ASSEMBLY = re.compile(r"(?:\s|\\0[9A]|;[^\\]*|s_(?:waitcnt|nop|sleep)[^;\\]*)*")
 _IDENTITIES = re.compile(r"canonicalize|(?:launder|strip)\.invariant\.group")
 _NOT_FOR_THE_HOST = re.compile(r"experimental\.constrained\..*|fptrunc\.round.*|[gs]et\.(?:rounding|fp).*|va_.*")
-_OTHER_INPUT = re.compile(r"image_|mem(?:real)?time|counter")  # a texture's description, or a clock
+_CYCLE_COUNTER = re.compile(r"s_mem(?:real)?time|read\w+counter")
+_REGISTERS_OF_THE_PLACE = (4, 20, 23)  # HW_ID, XCC_ID and HW_ID1
 _ORDERS_BLOCKS = re.compile(r"dm_.*|(?:\w+\.)?atomic\..*")
 _PURE = re.compile(r"workgroup\.id\..|.*\.ptr|mbcnt\...|wavefrontsize")
 _OF_AMD = ("llvm.amdgcn.", "__ockl_")
@@ -89,6 +90,8 @@ class Calls:
             emitter.narrow(index, 32, "i32", instruction.result)
         elif plain == "groupstaticsize":
             emitter.add(f"load i32, ptr {SHARED_BYTES}", instruction.result)
+        elif plain == "s.getreg" and int(call.arguments[0].value) % 64 not in _REGISTERS_OF_THE_PLACE:
+            emitter.not_modelled("a hardware register", instruction)
         elif may_have_service and (service := self._service_for("trap" if plain in _TRAPS else operation)):
             self._call_service(instruction, call, service, plain)
         elif plain in ("maxnum", "minnum") and elements_of(call.type)[1] == "half":
@@ -116,7 +119,8 @@ class Calls:
     def _call_service(self, instruction: Instruction, call: Call, service: str, plain: str) -> None:
         emitter, arguments = self._emitter, list(call.arguments)
         self._library.may_order_blocks |= _ORDERS_BLOCKS.fullmatch(plain) is not None
-        self._library.has_other_inputs |= _OTHER_INPUT.search(service) is not None
+        self._library.reads_cycle_counter |= _CYCLE_COUNTER.fullmatch(service) is not None
+        self._library.uses_images |= "image_" in service
         self._library.prints |= plain.startswith(("printf_", "fprintf_"))
         if "atomic." in plain or plain == "ds.fadd":
             emitter.site(Action.ATOMIC, call.type)

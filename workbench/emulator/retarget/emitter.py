@@ -39,7 +39,8 @@ class Library:
     globals: dict[str, str] = field(default_factory=dict)  # declarations and strings, by name
     may_order_blocks: bool = False
     prints: bool = False
-    has_other_inputs: bool = False  # than its arguments and allocations
+    reads_cycle_counter: bool = False
+    uses_images: bool = False  # textures or surfaces, whose descriptions lie outside the allocations
     basic_blocks: list[list[Location]] = field(default_factory=list)  # the project's lines in each that is observed
 
     @property

@@ -24,7 +24,6 @@ from workbench.ir.syntax import NAME, unquoted
 
 _FOR_THE_GPU = re.compile(rf'\bc"[^"]*"|(@{NAME})|(,? addrspace\(\d+\)| syncscope\("[^"]*"\))|(\baddrspacecast\b)')
 _ROUNDS = re.compile(r"\bf(?:add|sub|mul|div|ma|muladd|ptrunc)\b|call (?:\w+ )*(?:half|float|double) @")
-_READS_CYCLE_COUNTER = re.compile(r"@hipwb_(?:s_mem(?:real)?time|read\w+counter)\b")
 _OURS = ("@llvm.", "@hipwb")
 
 
@@ -144,7 +143,7 @@ def kernel_library(module: Module, kernel: Function, waits: Sequence[Wait], opti
         max_threads=int(bound.partition(",")[2]) if bound else MAX_BLOCK_THREADS,
         depends_on_order=library.depends_on_order,
         may_order_blocks=library.may_order_blocks,
-        is_repeatable=not (library.depends_on_order or library.has_other_inputs),
+        is_repeatable=not (library.depends_on_order or library.reads_cycle_counter or library.uses_images),
         is_observed=options.is_observed,
         basic_block_count=len(library.basic_blocks),
     )
@@ -152,7 +151,6 @@ def kernel_library(module: Module, kernel: Function, waits: Sequence[Wait], opti
     name, location = module.lines.function_at(kernel.subprogram) or (unquoted(kernel.name), None)
     lines = module.lines.all_in(module.functions[each].body for each in reached if each in module.functions)
     text, all_lines = assembly.text(defines_variables=False), sorted({*lines, *filter(None, [location])})
-    rounds, reads_counter = (bool(each.search(text)) for each in (_ROUNDS, _READS_CYCLE_COUNTER))
     return text, KernelMap(
         name,
         location,
@@ -160,7 +158,7 @@ def kernel_library(module: Module, kernel: Function, waits: Sequence[Wait], opti
         library.sites,
         all_lines,
         library.basic_blocks,
-        rounds,
-        reads_counter,
+        bool(_ROUNDS.search(text)),
+        library.reads_cycle_counter,
         unquoted(kernel.name),
     )

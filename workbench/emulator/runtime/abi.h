@@ -101,7 +101,7 @@ struct Dispatch {
   DispatchPacket packet;
   ImplicitArguments implicit;
   const char *arguments;
-  uint32_t rounding_seed, clock_step;
+  uint32_t rounding_seed, clock_step, multiprocessors;
   uint16_t thread_id[3][max_block_threads];
 };
 

@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterator
 
 from workbench.cxx.assembly import assembly_in
-from workbench.cxx.functions import function_holding
+from workbench.cxx.functions import Function, function_holding
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.build_error import BuildError
@@ -97,12 +97,22 @@ class InlinePtx(Rule):
             """,
             becomes="if (p) *(unsigned *)((char *)to + 4) = 1u;",
         ),
-        Failure(
+        Example(
             "The number of a multiprocessor",
+            """
+            #include <cuda_runtime.h>
+            __global__ void place(unsigned *cell) {
+              asm("mov.u32 %0, %%smid;" : "=r"(*cell)); // <- here
+            }
+            """,
+            becomes="hip_compat_smid()",
+        ),
+        Failure(
+            "That number with the warp's, which together name a place that no other running warp has",
             """
             #include <hip/hip_runtime.h>
             __global__ void place(unsigned *cell) {
-              asm("mov.u32 %0, %%smid;" : "=r"(*cell)); // <- here
+              asm("mov.u32 %0, %%smid; mov.u32 %1, %%warpid;" : "=r"(cell[0]), "=r"(cell[1])); // <- here
             }
             """,
         ),
@@ -110,14 +120,14 @@ class InlinePtx(Rule):
             "One with no translation, in a function that nothing calls",
             """
             #include <cuda_runtime.h>
-            __device__ inline unsigned multiprocessor() {
+            __device__ inline unsigned multiprocessors() {
               unsigned number;
-              asm("mov.u32 %0, %smid;" : "=r"(number)); // <- here
+              asm("mov.u32 %0, %nsmid;" : "=r"(number)); // <- here
               return number;
             }
             __global__ void idle() {}
             """,
-            becomes="#ifndef __HIP_PLATFORM_AMD__\n__device__ inline unsigned multiprocessor",
+            becomes="#ifndef __HIP_PLATFORM_AMD__\n__device__ inline unsigned multiprocessors",
         ),
         Example("The host's assembly", 'void fence() { asm volatile("mfence" ::: "memory"); }\n'),
     )
@@ -128,7 +138,10 @@ class InlinePtx(Rule):
             for each in assembly_in(source)
             if each.is_ptx and not context.preprocessor.is_dead_on_amd(source, each.start)
         ]
-        for each, fix, obstacle in fixes_for(source, statements, context):
+        for each, translation, in_the_way in fixes_for(source, statements, context):
+            fix, obstacle = translation, in_the_way
+            if "%smid" in each.instructions and _reads_warp_slot(source, context):
+                fix, obstacle = None, "%smid where %warpid is read too"
             name = "".join(re.findall(r"(?:^|[;{}]|@\S+)\s*([a-z][\w.:]*)", each.instructions)[:1])
             advice = f"There is no sure translation of {obstacle}." if obstacle else ""
             register = re.search(r"%[a-z_]\w*", obstacle)
@@ -154,16 +167,35 @@ class InlinePtx(Rule):
         return [self.finding(location, message), *above][-1]
 
 
-def _leave_out_if_unused(source: SourceFile, offset: int, context: Context) -> Fix | None:
-    """clang refuses PTX even there. Only a plain function qualifies, since others are used without being named."""
+def _project_of(source: SourceFile, context: Context) -> list[SourceFile]:
+    project = context.tree.under(context.build_files.project_folder(source.path), SOURCE_SUFFIXES)
+    return list(context.sources({*project, *context.graph.dependents([source.path])}))
+
+
+def _reads_warp_slot(source: SourceFile, context: Context) -> bool:
+    """A port's %warpid counts within the block. With %smid it would give two running warps the same place."""
+    return any(
+        "%warpid" in statement.instructions and not _unused_function(each, statement.start, context)
+        for each in _project_of(source, context)
+        if each.has_any("warpid")
+        for statement in assembly_in(each)
+    )
+
+
+def _unused_function(source: SourceFile, offset: int, context: Context) -> Function | None:
+    """Only a plain function qualifies, since others are used without being named."""
     function = function_holding(source, offset)
     head = set(re.findall(r"\w+", function.head(source))) if function else set()
     if not function or "__device__" not in head or head & {"operator", "virtual", "override", "final"}:
         return None
     name = re.compile(rf"\b{re.escape(function.name)}\b")
-    project = context.tree.under(context.build_files.project_folder(source.path), SOURCE_SUFFIXES)
-    others = context.sources({*project, *context.graph.dependents([source.path])})
-    if sum(len(name.findall(each.text)) for each in others if each.has_any(function.name)) > 1:
+    uses = sum(len(name.findall(each.text)) for each in _project_of(source, context) if each.has_any(function.name))
+    return None if uses > 1 else function
+
+
+def _leave_out_if_unused(source: SourceFile, offset: int, context: Context) -> Fix | None:
+    """clang refuses PTX even there."""
+    if (function := _unused_function(source, offset, context)) is None:
         return None
     edits = guard_lines(source, function.start, function.end, "#ifndef __HIP_PLATFORM_AMD__")
     look_at = f"Nothing here calls {function.name}. Code elsewhere that does will not compile for AMD GPUs."

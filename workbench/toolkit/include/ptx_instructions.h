@@ -23,6 +23,37 @@ __device__ inline bool &hip_compat_carry_flag() {
   return flags[threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)];
 }
 
+// A number for the compute unit, with gaps. In older HIP, __smid() gives several units the same.
+__device__ inline unsigned hip_compat_compute_unit() {
+#if defined(__gfx908__) || defined(__gfx90a__)
+  const unsigned hw_id = __builtin_amdgcn_s_getreg(31 << 11 | 4);
+  return (hw_id >> 13 & 7) << 4 | (hw_id >> 8 & 15);
+#elif defined(__gfx940__) || defined(__gfx941__) || defined(__gfx942__) || defined(__gfx950__)
+  const unsigned hw_id = __builtin_amdgcn_s_getreg(31 << 11 | 4), die = __builtin_amdgcn_s_getreg(3 << 11 | 20);
+  return die << 6 | (hw_id >> 13 & 3) << 4 | (hw_id >> 8 & 15);
+#elif defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__) || defined(__gfx1030__)
+  const unsigned hw_id = __builtin_amdgcn_s_getreg(31 << 11 | 23);
+  return (hw_id >> 18 & 7) << 5 | (hw_id >> 16 & 1) << 4 | (hw_id >> 10 & 15);
+#else
+  return __smid() % 1024;
+#endif
+}
+
+// Programs expect %smid to be below multiProcessorCount.
+// So each compute unit takes the lowest free number when it first asks. The tables hold one more, so 0 means free.
+__device__ inline unsigned hip_compat_smid() {
+  static unsigned number_of_unit[1024], unit_with_number[1024];
+  const unsigned unit = hip_compat_compute_unit();
+  if (const unsigned known = __atomic_load_n(&number_of_unit[unit], __ATOMIC_RELAXED)) return known - 1;
+  for (unsigned number = 0;; number++) {
+    const unsigned owner = atomicCAS(&unit_with_number[number], 0u, unit + 1);
+    if (owner == 0 || owner == unit + 1) {
+      __atomic_store_n(&number_of_unit[unit], number + 1, __ATOMIC_RELAXED);
+      return number;
+    }
+  }
+}
+
 template <class T> __device__ inline T hip_compat_addc_cc(T a, T b, bool &carry) {
   const T partial = a + b, sum = partial + carry;
   carry = partial < a || sum < partial;

@@ -344,6 +344,11 @@ HIPWB_PLAIN void ptx_bar_warp_sync(u32 mask) { __syncwarp(mask); }
 // Special registers
 HIPWB_PLAIN u32 ptx_laneid() { return lane(); }
 HIPWB_PLAIN u32 ptx_warpid() { return (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) / 32; }
+// The emulator's HW_ID has the number's low 4 bits from bit 8 on, and the others from bit 13 on.
+HIPWB_PLAIN u32 ptx_smid() {
+  const u32 id = __builtin_amdgcn_s_getreg(31 << 11 | 4);
+  return (id >> 8 & 15) | id >> 13 << 4;
+}
 HIPWB_PLAIN u32 ptx_WARP_SZ() { return 32; }
 HIPWB_PLAIN u32 ptx_lanemask_eq() { return 1u << lane(); }
 HIPWB_PLAIN u32 ptx_lanemask_lt() { return ptx_lanemask_eq() - 1; }

@@ -173,6 +173,7 @@ bool run_kernel(Kernel &kernel, const LaunchShape &shape, const std::vector<char
   describe(dispatch, *kernel.code, shape);
   dispatch.arguments = arguments.data();
   dispatch.rounding_seed = settings().rounding_seed;
+  dispatch.multiprocessors = device().multiprocessors;
   dispatch.clock_step = settings().is_cycle_counter_varied ? 1370 : 1000;
   ++launch_count;
   if (settings().is_idle) return true;

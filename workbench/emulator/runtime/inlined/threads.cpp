@@ -42,6 +42,16 @@ HIPWB_INLINED uint32_t hipwb_is_shared(Caller caller, const char *address) {
   return static_cast<uint64_t>(address - caller.block->shared) < caller.block->shared_bytes;
 }
 
+// A field of HW_ID, HW_ID1 or XCC_ID, which say where a wavefront runs. Blocks go to the compute units in turn.
+HIPWB_INLINED uint32_t hipwb_s_getreg(Caller caller, uint32_t field) {
+  const uint32_t *id = caller.block->id, *grid = caller.block->dispatch->implicit.grid_size;
+  const uint64_t block = id[0] + grid[0] * (id[1] + uint64_t{grid[1]} * id[2]);
+  const uint32_t unit = block % caller.block->dispatch->multiprocessors;
+  const uint32_t hw_id = unit % 16 << 8 | unit / 16 << 13, hw_id1 = unit % 16 << 10 | (unit & 16) << 12 | unit / 32 << 18;
+  const uint32_t whole = field % 64 == 4 ? hw_id : field % 64 == 23 ? hw_id1 : unit / 64;
+  return whole >> (field >> 6 & 31) & ((uint64_t{2} << (field >> 11)) - 1);
+}
+
 // Time passes only when it is looked at, so that a run is repeatable and a loop that waits for it ends soon.
 HIPWB_INLINED uint64_t hipwb_s_memtime(Caller caller) {
   return caller.block->clock += caller.block->dispatch->clock_step;
