@@ -109,8 +109,10 @@ class GoingNative:
         """Returns whether the last trial was of exactly what is committed."""
         others = self._other_projects(project)
         references = [self._reference(project, plan)]
-        references[:0] = filter(None, (self._other_reference(each, plan) for each in others))
         folder = self._context.compat.folder(project.main_file)
+        if others:  # building them takes long, and is in vain if this project's commands cannot be native
+            self._check_commands(references, self._trial(references, Headers(folder, {}, {}), "cuda_runtime.h"))
+        references[:0] = filter(None, (self._other_reference(each, plan) for each in others))
         public = [path for each in references if each.library for path in each.library.public]
         folders = (each.folder for each, _ in self._left_out if not _is_named_otherwise(each))
         left_out = [each for each in folders if not is_inside(project.folder, each)]

@@ -58,6 +58,12 @@ HOST_ATOMICS = Provided(
 )
 MIN_MAX = Provided("min_max.h", "CUDA's min and max")
 DEVICE_ADDRESSES = Provided("device_addresses.h", "CUdeviceptr as an integer", part_of="cuda.h")
+FFT_PLANS = Provided(
+    "fft_plans.h",
+    "cufftHandle as an integer",
+    part_of="cufft.h",
+    look_at="Code that is built apart from this project cannot share a plan with it.",
+)
 NARROWING = Provided("narrowing.h", "nvcc's conversions in braces")
 LAUNCH_BOUNDS = Provided("launch_bounds.h", "CUDA's meaning of __launch_bounds__")
 PER_THREAD_STREAM = Provided("per_thread_stream.h", "the C++ forms of calls with a stream for each thread")
@@ -88,6 +94,7 @@ ONLY_IN_BUILDS = (
     HOST_LAYOUTS,
     MIN_MAX,
     DEVICE_ADDRESSES,
+    FFT_PLANS,
     NARROWING,
     LAUNCH_BOUNDS,
     PER_THREAD_STREAM,

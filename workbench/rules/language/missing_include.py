@@ -18,14 +18,15 @@ _NOT_IN_NAMESPACE = re.compile(
     r"|['‘](\w+)['’] (?:is not a member of|in namespace) ['‘](std|thrust)['’]"
 )
 _UNDECLARED = re.compile(
-    r"(?:unknown type name|undeclared identifier) ['‘](\w+)"
+    r"(?:unknown type name|undeclared identifier|(?:implicit declaration of|undeclared(?: library)?) function)"
+    r" ['‘](\w+)"
     r"|\A['‘](\w+)['’] (?:was|has|does) not (?:been )?(?:decl|name)"
 )
 _NVIDIAS_NAME = re.compile(
     r"(?P<cub>cub::\w+)"
     r"|cuda::(?:std::(?P<std>\w+)|(?P<part>atomic|memory_order|thread_scope)\w*|maximum|minimum|proclaim_\w+)"
 )
-_COMPILERS_HINT = re.compile(r"is defined in header ['‘]<([\w./]+)>")
+_COMPILERS_HINT = re.compile(r"(?:is defined in header|include(?: the header)?) ['‘]?<([\w./]+)>")
 
 
 class MissingInclude(Rule):
@@ -54,6 +55,15 @@ class MissingInclude(Rule):
             "std::uint8_t symbol; // <- here\n",
             log="main.cu:1:6: error: ‘uint8_t’ in namespace ‘std’ does not name a type; did you mean ‘wint_t’?\n",
             becomes="#include <cstdint>\n",
+        ),
+        Failure(
+            "A function that C code calls undeclared, which gcc refuses from release 14 on",
+            files={"clear.c": "void clear(int *cells) { bzero(cells, 8); } // <- here\n"},
+            log=(
+                "clear.c:1:26: error: implicit declaration of function ‘bzero’ [-Wimplicit-function-declaration]\n"
+                "clear.c:1:1: note: include ‘<strings.h>’ or provide a declaration of ‘bzero’\n"
+            ),
+            becomes="#include <strings.h>\n",
         ),
         Failure(
             "An algorithm of Thrust's",
@@ -110,17 +120,17 @@ def _first_user(source: SourceFile, name: str, header: str, context: Context) ->
 
 def _missing(error: BuildError, context: Context) -> tuple[str, str] | None:
     """The name, and its header."""
+    hint = _COMPILERS_HINT.search(error.diagnostic.full_text)
     if undeclared := _UNDECLARED.search(error.message):
         name = undeclared[1] or undeclared[2]
         if name in ("cub", "cuda"):
             return _brought_by_thrust(error, context)
-        return (name, header) if (header := c_header_of(name)) else None
+        return (name, header) if (header := c_header_of(name) or (hint and hint[1])) else None
     if "in namespace 'cuda" in error.message:
         return _brought_by_thrust(error, context)
     if (match := _NOT_IN_NAMESPACE.search(error.message)) is None:
         return None
     name, namespace = match[1] or match[3], match[2] or match[4]
-    hint = _COMPILERS_HINT.search(error.diagnostic.full_text)
     header = _thrust_header(name, context) if namespace == "thrust" else hint[1] if hint else standard_header_of(name)
     return (f"{namespace}::{name}", header) if header else None
 
