@@ -94,6 +94,7 @@ def test_declarations(text):
 @pytest.mark.parametrize(
     "text",
     [
+        "operator NAME() const { return a; }",
         "return NAME(x);",
         "else NAME(x);",
         "case NAME:",

@@ -65,6 +65,8 @@ def _follows_a_type(source: SourceFile, before: str, after: str, end: int) -> bo
     words = re.findall(r"\w+", prefix)
     if not _TYPE_AND_STARS.fullmatch(prefix) or _STARTS_AN_EXPRESSION.intersection(words):
         return False
+    if "operator" in words:  # a conversion is named for a type that exists
+        return False
     if words[-1] in _TAGS and prefix[-1] not in "*&":
         return after in "{:="
     if words == ["using"]:

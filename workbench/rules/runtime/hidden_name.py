@@ -5,9 +5,10 @@ from workbench.cxx.macros import macros_of
 from workbench.cxx.tokens import SourceFile
 from workbench.cxx.unit import ParsedUnit, Use
 from workbench.model import Finding, Fix, Safety
+from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.providing import include_for_both
-from workbench.rules.api.rule import Example, Rule
+from workbench.rules.api.rule import Example, Failure, Rule
 from workbench.rules.api.stage import Stage
 from workbench.rules.api.symptoms import UNDECLARED_NAME
 from workbench.text.changes import is_supplied
@@ -28,7 +29,7 @@ class HiddenName(Rule):
     symptom = UNDECLARED_NAME
     explanation = (
         "The compiler uses this name of CUDA's here, though the text does not show it: a macro pastes it together, or "
-        "the project defines it for another configuration."
+        "the project defines it for another configuration or in another scope."
     )
     examples = (
         Example(
@@ -52,6 +53,15 @@ class HiddenName(Rule):
             cuDoubleComplex sum; // <- here
             """,
             becomes="#define cuDoubleComplex hipDoubleComplex",
+        ),
+        Failure(
+            "A name that the project also gives to something of its own",
+            """
+            #include <hip/hip_runtime.h>
+            struct Options { bool cudaDeviceReset; };
+            bool finish(Options options) { return options.cudaDeviceReset && cudaDeviceReset() == 0; } // <- here
+            """,
+            becomes="#define cudaDeviceReset hipDeviceReset",
         ),
         Example(
             "A macro that makes other words, and the project's own mapping",
@@ -79,6 +89,18 @@ class HiddenName(Rule):
             is_hidden = use.name in stubbed or use.name not in use.source.line(use.location.line)
             if use.header == NAMES.file and use.name not in seen and is_hidden:
                 yield from self._unmapped(use, [each.header for source in sources for each in source.includes], context)
+
+    def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        """The token pass took the name for the project's own, and the compiler has shown that it is not."""
+        found, at = re.search(UNDECLARED_NAME, error.message), error.location
+        name = next(filter(None, found.groups())) if found else ""
+        source = context.tree.get(at.path) if at and name in context.cuda.catalog and not context.is_torch else None
+        if not (source and at and name in source.line(at.line)) or error.is_in_library:
+            return None
+        is_seen = any(use.name.cuda == name for use in context.cuda.uses(source))
+        if is_seen or context.preprocessor.is_nvidia_only(source, source.line_span(at.line)[0]):
+            return None
+        return next(self._unmapped(Use(name, NAMES.file, source, at), (), context), None)
 
     def _unmapped(self, use: Use, included: Sequence[str], context: Context) -> Iterator[Finding]:
         """A library's name goes into the shim for its header, which a build without the library does not include."""
