@@ -64,6 +64,10 @@ def test_the_supplied_headers_give_cudas_results(make_repo, scanned):
 COUNTS_BLOCKS = """\
 #include <cstdio>
 __global__ void count(int *blocks) {
+  unsigned long long start, now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(start));
+  do asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  while (now - start < 2000);
   unsigned number;
   asm volatile("mov.u32 %0, %%smid;" : "=r"(number));
   if (threadIdx.x == 0) atomicAdd(&blocks[number], 1);
@@ -81,7 +85,7 @@ int main() {
 """
 
 
-def test_the_numbers_of_the_multiprocessors_have_no_gaps(make_repo, scanned):
+def test_the_timer_advances_and_the_multiprocessors_numbers_have_no_gaps(make_repo, scanned):
     repo = make_repo({"main.cu": COUNTS_BLOCKS, "Makefile": makefile("main.cu", "nvcc")})
     scanned(repo).unattended(review=True, say=print).accept_scanned()
     said = verify(repo)

@@ -17,6 +17,10 @@ SPECIAL_REGISTERS = {
     "lanemask_ge": f"~((1u << {_LANE}) - 1)",
     "clock": "clock()",
     "clock64": "clock64()",
+    "clock_hi": "clock64() >> 32",
+    "globaltimer": "hip_compat_nanoseconds()",
+    "globaltimer_lo": "hip_compat_nanoseconds()",
+    "globaltimer_hi": "hip_compat_nanoseconds() >> 32",
     **{f"{ptx}.{axis}": f"{cuda}.{axis}" for ptx, cuda in _AXES.items() for axis in "xyz"},
 }
 _ORDERED = {"eq": "==", "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "lo": "<", "ls": "<=", "hi": ">", "hs": ">="}

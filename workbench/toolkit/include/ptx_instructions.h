@@ -23,6 +23,17 @@ __device__ inline bool &hip_compat_carry_flag() {
   return flags[threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)];
 }
 
+// %globaltimer. The steady clock ticks at 25 MHz on these cards, and at 100 MHz on later ones.
+__device__ inline unsigned long long hip_compat_nanoseconds() {
+#if defined(__gfx900__) || defined(__gfx906__) || defined(__gfx908__) || defined(__gfx90a__)
+  return wall_clock64() * 40;
+#elif defined(__HIP_DEVICE_COMPILE__)
+  return wall_clock64() * 10;
+#else
+  return 0;  // HIP 5.2 hides the clock while the host's code is compiled
+#endif
+}
+
 // A number for the compute unit, with gaps. In older HIP, __smid() gives several units the same.
 __device__ inline unsigned hip_compat_compute_unit() {
 #if defined(__gfx908__) || defined(__gfx90a__)

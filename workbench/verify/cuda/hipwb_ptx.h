@@ -357,6 +357,10 @@ HIPWB_PLAIN u32 ptx_lanemask_gt() { return ~ptx_lanemask_le(); }
 HIPWB_PLAIN u32 ptx_lanemask_ge() { return ~ptx_lanemask_lt(); }
 HIPWB_PLAIN u32 ptx_clock() { return clock64(); }
 HIPWB_PLAIN u64 ptx_clock64() { return clock64(); }
+HIPWB_PLAIN u32 ptx_clock_hi() { return ptx_clock64() >> 32; }
+HIPWB_PLAIN u64 ptx_globaltimer() { return clock64(); }
+HIPWB_PLAIN u32 ptx_globaltimer_lo() { return ptx_globaltimer(); }
+HIPWB_PLAIN u32 ptx_globaltimer_hi() { return ptx_globaltimer() >> 32; }
 HIPWB_PLAIN u32 ptx_tid_x() { return threadIdx.x; }
 HIPWB_PLAIN u32 ptx_tid_y() { return threadIdx.y; }
 HIPWB_PLAIN u32 ptx_tid_z() { return threadIdx.z; }
