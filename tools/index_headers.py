@@ -23,14 +23,15 @@ _ENUMERATORS = re.compile(r"(?m)^enum cuda\w+ \{(.*)\}")
 
 
 def _split(text: str) -> Iterator[str]:
-    """At the end of each declaration. These headers indent whatever continues one."""
+    """At the end of each declaration. These headers indent whatever continues one, except for directives."""
     lines = text.splitlines(keepends=True)
     part = ""
     for line, following in zip(lines, [*lines[1:], "#"], strict=True):
         part += line
         is_opening = line.startswith("//") or re.fullmatch(r"template <.*>\n", line) or line.endswith("\\\n")
         goes_on = following[0] in " \n" or following.startswith(("}\n", "};", "#pragma clang"))
-        if not (is_opening or goes_on):
+        is_in_braces = part.count("{") > part.count("}") and not _FRAME.fullmatch(part)
+        if not (is_opening or goes_on or is_in_braces):
             yield part
             part = ""
 
@@ -63,7 +64,7 @@ def _parts_of(header: str) -> list[Part]:
         elif _FRAME.fullmatch(each):
             parts.append(Part(size))
             is_public = "// namespace" in each or (is_public and "namespace hip_compat" not in each)
-        elif macro := _MACRO.search(each):
+        elif macro := _MACRO.match(re.sub(rf"\A{_COMMENTS}", "", each)):
             parts.append(Part(size, frozenset([macro[1]]), is_public=macro[1] not in macros))
         else:
             code = _expanded(re.sub(r"//.*", "", each), macros)

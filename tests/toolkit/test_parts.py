@@ -8,7 +8,7 @@ from tests.repositories import Repo, of_rule
 from workbench.cxx.tree import Tree
 from workbench.model import Fix, Safety
 from workbench.text.changes import plan_changes
-from workbench.toolkit.parts import DIVISIBLE, cut_to, index
+from workbench.toolkit.parts import CUT_WHEN_NATIVE, DIVISIBLE, cut_to, index, texts_of
 from workbench.toolkit.supplies import header_names, header_text
 
 
@@ -28,6 +28,12 @@ def test_in_any_order_the_parts_add_up_to_the_header(header, tmp_path):
     for name in [*random.Random(1).sample(names, len(names)), ""]:
         supply(tmp_path, header, name)
     assert (tmp_path / header).read_text() == header_text(header)
+
+
+@pytest.mark.parametrize("header", [*DIVISIBLE, *CUT_WHEN_NATIVE])
+def test_no_function_is_cut_in_two(header):
+    for part, text in zip(index()[header], texts_of(header), strict=True):
+        assert text.count("{") == text.count("}") or (not part.declares and "namespace" in text), text
 
 
 @pytest.mark.long
