@@ -23,6 +23,7 @@ MINIMUM = "cmake_minimum_required(VERSION 3.18)"
         (f"{MINIMUM} # why\n\nproject(p CUDA)\n", f"{MINIMUM} # why\n\n{BLOCK}\nproject(p CUDA)\n"),
         (f"{MINIMUM} project(p CUDA)\n", f"{MINIMUM}\n{BLOCK} project(p CUDA)\n"),
         ("\ufeffPROJECT(p)\nFIND_PACKAGE(CUDA)", f"\ufeff{BLOCK}\nPROJECT(p)\nFIND_PACKAGE(CUDA)"),
+        (f"{MINIMUM}\nfind_package(CUDA)\n", f"{MINIMUM}\n\n{BLOCK}\nfind_package(CUDA)\n"),
         ("set(L C CUDA)\nproject(p ${L})\n", f"{BLOCK}\nset(L C CUDA)\nproject(p ${{L}})\n"),
         ('project(CUDA)\n#[[ enable_language(CUDA) ]]\nmessage("find_package(CUDA)")\n', None),
     ],

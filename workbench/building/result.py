@@ -52,7 +52,7 @@ class BuildResult:
         return {
             Outcome.RUNNING: "building",
             Outcome.FAILED: f"failed: {problems}" if self.problems else f"failed with exit status {self.status}",
-            Outcome.NO_GPU_CODE: f"not built: it exited 0, but made no {targets} code (does it compile a GPU source?)",
+            Outcome.NO_GPU_CODE: f"not built: it exited 0, but made no {targets} code (does it need a --target?)",
             Outcome.UNCHECKED: "it exited 0, but its products cannot be read from here: build again",
             Outcome.CANCELLED: "cancelled",
             Outcome.READ: problems,

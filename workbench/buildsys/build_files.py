@@ -62,7 +62,7 @@ class BuildFiles:
         """For finding and editing in this one file, though it may be a fragment that another includes."""
         kinds = [kind for kind in KINDS if kind.is_build_file(path)] or [LooseFiles]
         projects = [kind(self._tree, posixpath.dirname(path), path) for kind in kinds]
-        return next((each for each in projects[1:] if each.is_one.search(each.text)), projects[0])
+        return next((each for each in projects[1:] if each.can_be_built), projects[0])
 
     def nearest(self, source: str | None, first: str | None = None) -> list[Project]:
         """One for each build file: `first`, then those nearest to the source."""

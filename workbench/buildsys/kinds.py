@@ -29,11 +29,7 @@ def projects_at(tree: Tree, folder: str) -> list[Project]:
     """Those that build GPU code come first: a Makefile may only call CMake, or a linter."""
     prefix = f"{folder}/" if folder else ""
     named = ((kind, prefix + name) for kind in KINDS for name in kind.main_files)
-    found = [
-        project
-        for kind, path in named
-        if path in tree.paths and kind.is_one.search((project := kind(tree, folder, path)).text)
-    ]
+    found = [each for kind, path in named if path in tree.paths and (each := kind(tree, folder, path)).can_be_built]
     return sorted(found, key=lambda each: not each.builds_gpu_code) if found[1:] else found
 
 

@@ -139,6 +139,11 @@ class Project(ABC):
         self.options: Sequence[str] = ()  # the user's: NAME=VALUE, or a target to build
 
     @property
+    def can_be_built(self) -> bool:
+        """Not a fragment, nor a file of that name for something else."""
+        return self.is_one.search(self.text) is not None
+
+    @property
     def builds_gpu_code(self) -> bool:
         """A guess that chooses among the build files of one folder."""
         return self.is_for_gpus.search(self.text) is not None

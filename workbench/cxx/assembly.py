@@ -8,7 +8,7 @@ from workbench.cxx.tokens import SourceFile
 
 _STATEMENT = re.compile(r"[a_](?<!\w.)(?:(?<=a)sm|(?<=_)_asm(?:__)?)\b(?:\s*(?:volatile|__volatile__))?\s*\(")
 _IS_PTX = re.compile(
-    r"\b[a-z]\w*(?:\.[\w:]+)*\.(?:[usbf](?:8|16|32|64)|b?f16(?:x2)?|sync|async|pred|gl|cta|gpu|sys|L2)\b"
+    r"\b[a-z]\w*(?:\.[\w:]+)*\.(?:[usbf](?:8|16|32|64)|b?f16(?:x2)?|sync|async|pred|gl|cta|gpu|sys|global|shared|local|L[12])\b"
     r"|\.reg\b|\A\s*(?:trap|exit|brkpt)\s*;"
 )
 _STRING = re.compile(r'"[^"]*"')

@@ -26,6 +26,13 @@ def cmake_file(tree: Tree, path: str) -> CMakeFile | None:
     return file.derive(CMakeFile) if file else None
 
 
+def is_top(tree: Tree, cmake: CMakeFile) -> bool:
+    """Whether it can be built by itself. CMake makes up a project() where the outermost file has none."""
+    above = (join(folder, LISTS) for folder in folders_above(cmake.file.path)[1:])
+    is_outermost = cmake.named("cmake_minimum_required") and not any(each in tree.paths for each in above)
+    return bool(cmake.named("project") or is_outermost)
+
+
 def enables_cuda(cmake: CMakeFile, command: Command) -> bool:
     languages = " ".join(command.words[command.name == "project" :]).replace("${GPU_LANGUAGE}", "CUDA")
     return command.name in ("project", "enable_language") and "CUDA" in re.split(r"[\s;]+", cmake.expand(languages))
@@ -98,6 +105,6 @@ def build_of(tree: Tree, path: str, scope: str) -> CMakeBuild | None:
     """The outermost in the scope that uses CUDA. None for a file that this build never reaches."""
     for folder in reversed(folders_above(path)):
         top = cmake_file(tree, join(folder, LISTS)) if is_inside(folder, scope) else None
-        if top and top.named("project") and (build := CMakeBuild(tree, top)).uses_cuda:
+        if top and is_top(tree, top) and (build := CMakeBuild(tree, top)).uses_cuda:
             return build if any(each.file.path == path for each in build.files) else None
     return None

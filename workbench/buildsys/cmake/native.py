@@ -238,6 +238,8 @@ class NativeBuild:
     def ported(self) -> list[Edit]:
         """For a build that includes the module."""
         top, edits = self._build.top, self._in_place()
+        if not top.named("project"):
+            raise NotNativeError(f"{top.file.path} has no project() for them to follow")
         file, block, (project, *_) = top.file, block_of(top), top.named("project")
         before, after = _kept_lines(top, block)
         for_amd, for_nvidia = self._vendor_settings(edits)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from workbench.buildsys.cmake import module, native
 from workbench.buildsys.cmake.editing import add_before_targets, add_to_block, call
-from workbench.buildsys.cmake.layout import LISTS, CMakeBuild, asking_for_cuda, cmake_file
+from workbench.buildsys.cmake.layout import LISTS, CMakeBuild, asking_for_cuda, cmake_file, is_top
 from workbench.buildsys.cmake.porting import port_cmake_file, update_native
 from workbench.buildsys.cmake.switches import (
     SWITCH,
@@ -83,6 +83,10 @@ class CMakeProject(Project):
     @classmethod
     def is_build_file(cls, path: str) -> bool:
         return path.endswith((".cmake", LISTS))
+
+    @property
+    def can_be_built(self) -> bool:
+        return super().can_be_built or is_top(self.tree, self._cmake)
 
     def embedded_programs(self) -> list[Word]:
         arguments = (word for each in self.file.derive(CMakeFile).commands for word in each.arguments)

@@ -47,6 +47,14 @@ class BackendCrash(Rule):
             log="LLVM ERROR: Cannot select: 0x2f0: v2i16 = SMAX3 0x2f1, 0x2f2, 0x2f3\nIn function: _Z7largestIsEvPT_\n",
         ),
         Failure(
+            "An instruction that the compiler made and then refused, while linking",
+            files={"Makefile": "app:\n\thipcc -fgpu-rdc -o app main.o # <- here\n"},
+            log=(
+                "lld: error: Illegal instruction detected: SOP2/SOPC instruction requires too many immediate constants\n"
+                "make: *** [Makefile:2: app] Error 1\n"
+            ),
+        ),
+        Failure(
             "NVIDIA's assembler",
             """
             __global__ void fill(int *out) {

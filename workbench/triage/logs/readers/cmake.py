@@ -45,9 +45,9 @@ class CMakeReader(Reader):
         return True
 
     def _is_unfinished(self, line: str) -> bool:
-        """CMake sets a path off by empty lines, in the middle of a sentence."""
+        """CMake sets a path or an expression off by empty lines, in the middle of a sentence."""
         return (
             not line
             and self._error is not None
-            and re.search(r"directory:(?: \S+)?\Z", self._error.message) is not None
+            and re.search(r"(?:directory|expression):(?: \S+)?\Z", self._error.message) is not None
         )
