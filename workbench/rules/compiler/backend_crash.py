@@ -50,7 +50,7 @@ class BackendCrash(Rule):
             "An instruction that the compiler made and then refused, while linking",
             files={"Makefile": "app:\n\thipcc -fgpu-rdc -o app main.o # <- here\n"},
             log=(
-                "lld: error: Illegal instruction detected: SOP2/SOPC instruction requires too many immediate constants\n"
+                "lld: error: Illegal instruction detected: Operand has incorrect register class.\n"
                 "make: *** [Makefile:2: app] Error 1\n"
             ),
         ),
