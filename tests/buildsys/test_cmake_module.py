@@ -110,6 +110,7 @@ add_compile_options(-DNOT_FOR_NVCC)
 if(CUDA_VERSION VERSION_GREATER "6.5")
   cuda_add_library(old SHARED ../k.cu ../h.cpp OPTIONS -DGIVEN PLAIN -DPLAIN DEBUG -DDEBUG)
 endif()
+cuda_add_library(headers ../k.cuh STATIC)
 list(APPEND CUDA_NVCC_FLAGS -DLATER)
 cuda_compile(objects ../k.cu)
 add_executable(compiled ../h.cpp ${objects})
@@ -123,7 +124,7 @@ def many(tmp_path_factory):
     cases += (case(f"table{index}", f"$<{FOR_CUDA}:{' '.join(words)}>") for index, words in enumerate(TABLE))
     files = {"CMakeLists.txt": LANGUAGE + "".join(cases), "flags/CMakeLists.txt": FLAGS, "old/CMakeLists.txt": OLD}
     files["habits/CMakeLists.txt"] = HABITS
-    sources = {"k.cu": "int main() {}\n", "h.cpp": "", "c.c": "", "marked.cpp": ""}
+    sources = {"k.cu": "int main() {}\n", "h.cpp": "", "c.c": "", "marked.cpp": "", "k.cuh": ""}
     folder = Folder(tmp_path_factory.mktemp("a project"), files | sources)
     folder.port()
     folder.apply([folder.project().find("-fconserve-stack")[0].removed()])

@@ -96,6 +96,18 @@ class SuppliedIntrinsic(Rule):
             converted='#include "hip_compat/runtime_overloads.h"',
         ),
         Failure(
+            "Arguments that have a default in CUDA",
+            """
+            #include <hip/hip_runtime.h>
+            __global__ void idle() {}
+            bool start(hipArray_t *volume, hipChannelFormatDesc format, hipExtent extent) {
+              if (hipMalloc3DArray(volume, &format, extent)) return false; // <- here
+              return hipLaunchCooperativeKernel((void *)idle, 1, 64, nullptr) == hipSuccess;
+            }
+            """,
+            becomes='#include "hip_compat/runtime_overloads.h"',
+        ),
+        Failure(
             "A reciprocal root that the host reaches",
             """
             #include <hip/hip_runtime.h>

@@ -31,6 +31,29 @@ template <class = void> inline hipError_t hipStreamWaitEvent(hipStream_t stream,
 template <class = void> inline hipError_t hipGraphInstantiate(hipGraphExec_t *instance, hipGraph_t graph, unsigned long long flags = 0) {
   return hipGraphInstantiateWithFlags(instance, graph, flags);
 }
+template <class = void> inline hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t *instance, hipGraph_t graph) {
+  return hipGraphInstantiateWithFlags(instance, graph, 0);
+}
+template <class = void> inline hipError_t hipMalloc3DArray(hipArray_t *array, const hipChannelFormatDesc *format, hipExtent extent) {
+  return hipMalloc3DArray(array, format, extent, 0);
+}
+template <class Array>
+inline hipError_t hipMemcpy2DArrayToArray(hipArray_t to, size_t to_x, size_t to_y, Array from, size_t from_x, size_t from_y,
+                                          size_t width, size_t height) {
+  return hipMemcpy2DArrayToArray(to, to_x, to_y, from, from_x, from_y, width, height, hipMemcpyDeviceToDevice);
+}
+template <class Parameters>
+inline hipError_t hipSignalExternalSemaphoresAsync(const hipExternalSemaphore_t *semaphores, Parameters each, unsigned count) {
+  return hipSignalExternalSemaphoresAsync(semaphores, each, count, nullptr);
+}
+template <class Parameters>
+inline hipError_t hipWaitExternalSemaphoresAsync(const hipExternalSemaphore_t *semaphores, Parameters each, unsigned count) {
+  return hipWaitExternalSemaphoresAsync(semaphores, each, count, nullptr);
+}
+template <class Kernel>
+inline hipError_t hipLaunchCooperativeKernel(Kernel kernel, dim3 grid, dim3 block, void **arguments, size_t shared_bytes = 0) {
+  return hipLaunchCooperativeKernel((const void *)kernel, grid, block, arguments, unsigned(shared_bytes), hipStream_t());
+}
 template <class... Outputs>
 inline hipError_t hipStreamGetCaptureInfo(hipStream_t stream, hip_compat::Converted<hipStreamCaptureStatus *> status, Outputs... more) {
   return hipStreamGetCaptureInfo_v2(stream, status.value, more...);

@@ -49,5 +49,5 @@ class CMakeReader(Reader):
         return (
             not line
             and self._error is not None
-            and re.search(r"(?:directory|expression):(?: \S+)?\Z", self._error.message) is not None
+            and re.search(r":\Z|(?:directory|expression): \S+\Z", self._error.message) is not None
         )
