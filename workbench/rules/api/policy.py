@@ -63,7 +63,8 @@ class Policy:
         return cls(settings.exclude, vendored, tuple(submodules), settings.ignore, settings.names)
 
     def excludes(self, path: str) -> bool:
-        return _matches(path, self.excluded)
+        """CMake's own files, which some commit, hold preprocessed sources with every name of CUDA's."""
+        return "CMakeFiles/" in path or _matches(path, self.excluded)
 
     def silences(self, finding: Finding, tree: Tree) -> bool:
         location = finding.location

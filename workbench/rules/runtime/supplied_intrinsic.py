@@ -96,6 +96,15 @@ class SuppliedIntrinsic(Rule):
             converted='#include "hip_compat/runtime_overloads.h"',
         ),
         Failure(
+            "One that the project extends to another type",
+            """
+            #include <hip/hip_runtime.h>
+            struct Pair { float x, y; };
+            __device__ Pair __ldcv(const Pair *at) { return {__ldcv(&at->x), __ldcv(&at->y)}; } // <- here
+            """,
+            becomes='#include "hip_compat/cache_hints.h"',
+        ),
+        Failure(
             "Arguments that have a default in CUDA",
             """
             #include <hip/hip_runtime.h>
@@ -161,7 +170,8 @@ class SuppliedIntrinsic(Rule):
         """What no name shows: an overload, or a name that a macro puts together."""
         for use in (each for each in uses if each.header in BY_FILE):
             header, is_operator = BY_FILE[use.header], use.name.startswith("operator")
-            is_overload = _hip_has(use.name, context) and not replaces_hips(header, use.name)
+            has_others = _hip_has(use.name, context) or use.name in _defined_for(use.source, context)
+            is_overload = has_others and not replaces_hips(header, use.name)
             is_seen = header.file in DIVISIBLE if is_operator else header in providers_of(use.name) and not is_overload
             is_wanted = _was_cuda(use.source, context) or not replaces_hips(header, use.name)
             if is_wanted and not (is_seen and (is_operator or use.name in use.source.code)):
