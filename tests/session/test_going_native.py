@@ -168,6 +168,16 @@ def test_a_property_that_hip_leaves_empty_keeps_its_argument(make_repo):
     assert_native(repo, port(repo))
 
 
+def test_sources_may_lie_outside_the_project_and_only_some_be_relocatable(make_repo):
+    lists = LISTS.replace("main.cu", "../src/main.cu") + "add_library(apart OBJECT apart.cu)\n"
+    lists += "set_target_properties(apart PROPERTIES CUDA_SEPARABLE_COMPILATION ON)\ntarget_link_libraries(app apart)\n"
+    repo = make_repo(
+        {"src/main.cu": PROGRAM, "demo/apart.cu": "__global__ void idle() {}\n", "demo/CMakeLists.txt": lists}
+    )
+    assert_native(repo, said := port(repo, "demo"))
+    assert "With fewer headers" not in said
+
+
 def test_host_code_and_subfolders_are_built_by_their_own_compilers(make_repo):
     files = {
         "Makefile": "include rules.mk\napp: host.o\n\t$(MAKE) -C gpu\n\tg++ -o $@ host.o gpu/main.o $(LIBS)\n"

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from workbench.analysis.depth import Depth, Level
 from workbench.analysis.passes import Job, Report, TokenReport, TypeReport
-from workbench.buildsys.kinds import is_build_file, projects_in
+from workbench.buildsys.kinds import is_build_file
 from workbench.cxx.includes import reach
 from workbench.cxx.tree import Tree
 from workbench.rules.api.context import Context, Setup
@@ -26,8 +26,7 @@ def files_to_analyse(context: Context) -> set[str]:
     tree, scope = context.tree, context.scope
     known = (path for path in tree.under(scope) if path.endswith(SOURCE_SUFFIXES) or is_build_file(path))
     wanted = {path for path in known if not (is_compat(path) or context.policy.excludes(path))}
-    named = (path for project in projects_in(tree, scope) for path in project.named_files()) if scope else ()
-    return wanted.union(path for path in named if not is_compat(path))
+    return wanted.union(context.build_files.named_files())
 
 
 def surroundings_of(setup: Setup, tree: Tree) -> str:

@@ -52,6 +52,15 @@ class BuildFiles:
         named = re.compile(rf"(?<![\w/]){re.escape(posixpath.relpath(folder, self._scope or '.'))}/{COMPAT_FOLDER}")
         return any(named.search(each.text) for each in projects_at(self._tree, self._scope))
 
+    def named_files(self) -> list[str]:
+        """The builds in an opened folder may compile files from outside it."""
+
+        def find() -> list[str]:
+            projects = projects_in(self._tree, self._scope) if self._scope else ()
+            return [path for project in projects for path in project.named_files() if not is_compat(path)]
+
+        return self._once("named files", find)
+
     def project_above(self, path: str) -> Project | None:
         return self._once(("project", path.rpartition("/")[0]), lambda: project_above(self._tree, path))
 

@@ -141,7 +141,8 @@ class Comparer:
             if (new := after.get(output)) is None:
                 yield output, (Aspect.PRODUCT, "linked", "")
                 continue
-            for name in sorted(old.libraries):
+            # CMake links cuBLASLt for cuBLAS's sake. Code that calls it is stopped by the linker anyway.
+            for name in sorted(old.libraries - ({"cublasLt"} if "cublas" in old.libraries else set())):
                 wanted = name if (rocm := link_name(name)) is None else rocm
                 if wanted and wanted not in new.libraries | _IMPLICIT_LIBRARIES:
                     yield output, (Aspect.LIBRARY, f"-l{name}", "")

@@ -42,6 +42,8 @@ class Needs:
     standard: int = 17  # of C++, for GPU code
     overrides: tuple[str, ...] = ()  # flags for hipcc that must follow the project's own
     is_relocatable: bool = False
+    is_partly_relocatable: bool = False
+    sources_folder: str | None = None  # the innermost that holds all .cu files that are compiled
     has_shuffles: bool = False
     is_linked_by_host: bool = False
     has_libraries_first: bool = False  # a link names one of the project's before an object, which nvcc allows

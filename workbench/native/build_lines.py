@@ -85,6 +85,8 @@ def needs_seen_in(cuda: Sequence[Invocation], carried: Sequence[Invocation], giv
     host_folders = folders_of(each for each in cuda if not each.is_nvcc and reads_shims(each))
     linking = (each for each in cuda if (link := link_of(each)) and any(map(link_name, link.libraries)))
     has_old_code = any(_OLD_CODE.search(source.code) for each in for_gpu for source in read_for(each))
+    paths = (each.source.removeprefix(f"{context.tree.root}/") for each in for_gpu)
+    folders = [posixpath.dirname(each) for each in paths if each.endswith(".cu") and each in context.tree.paths]
     has_level = any("-Xarch_device -O3" in " ".join(each.words) for each in carried)
     return replace(
         given,
@@ -96,6 +98,8 @@ def needs_seen_in(cuda: Sequence[Invocation], carried: Sequence[Invocation], giv
         ),
         has_shuffles=any(UNSET_VALUES in " ".join(each.words) for each in carried),
         is_relocatable=any(each.is_relocatable for each in for_gpu),
+        is_partly_relocatable=len({each.is_relocatable for each in for_gpu}) > 1,
+        sources_folder=posixpath.commonpath(folders) if folders else None,
         is_linked_by_host=any(not command.is_hipcc or "-shared" in command.words for command, _ in links) or not links,
         has_libraries_first=any(_has_libraries_first(each) for each in cuda if each.is_nvcc and link_of(each)),
         cuda_folders=host_folders | folders_of([*linking, *(each for each in cuda if each.is_nvcc)]),

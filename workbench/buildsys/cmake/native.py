@@ -17,7 +17,7 @@ from workbench.catalog.libraries import link_name
 from workbench.cxx.tree import Tree
 from workbench.model import Edit, Style
 from workbench.text.file import join_lines
-from workbench.text.paths import COMPAT_FOLDER
+from workbench.text.paths import COMPAT_FOLDER, is_inside
 
 _FIND_CLANG = (
     "set(ENV{HIP_PLATFORM} amd)",
@@ -33,6 +33,10 @@ _KEEP_QUOTES = (
     """  string(REGEX REPLACE [[(-D[^ =]+="[^"]*")]] [['\\1']] flags "${flags}") # a macro keeps its quotes"""
 )
 _OPTIMISED = "-Xarch_device -O3"  # nvcc optimises kernels in every build type
+_RELOCATABLE_BY_TARGET = (
+    "add_compile_options($<$<AND:$<COMPILE_LANGUAGE:HIP>,$<BOOL:$<TARGET_PROPERTY:CUDA_SEPARABLE_COMPILATION>>>:"
+    f"{SEPARATE_COMPILATION}>)"
+)
 _MAKES_TARGET = ("cuda_add_library", "cuda_add_executable")
 # What the build's files may ask of CUDA, so that they take the branches that they take with it.
 _ANSWERS = {
@@ -209,7 +213,7 @@ class NativeBuild:
             flags.append(f'-include \\"${{CMAKE_CURRENT_SOURCE_DIR}}/{compat}/{needs.first_header}\\"')
         for_link = ["-fopenmp", "-lomp"] * needs.has_gpu_openmp
         if needs.is_relocatable:
-            flags.append(SEPARATE_COMPILATION)
+            flags += [SEPARATE_COMPILATION] * (not needs.is_partly_relocatable)
             for_link += [SEPARATE_COMPILATION, "--hip-link", "-O3"]
         runtime = "$<BUILD_INTERFACE:hip::host>" if re.search(r"\bEXPORT\b", self._code) else "hip::host"
         return [
@@ -220,11 +224,18 @@ class NativeBuild:
             call("include_directories", ["BEFORE", compat]),
             f"set(CMAKE_HIP_STANDARD {needs.standard})",
             f'string(APPEND CMAKE_HIP_COMPILE_OBJECT " {" ".join(flags)}") # as nvcc does unasked',
+            *[_RELOCATABLE_BY_TARGET] * needs.is_partly_relocatable,
             *[f'add_link_options("$<$<LINK_LANGUAGE:HIP>:{";".join(for_link)}>")'] * bool(for_link),
-            "file(GLOB_RECURSE HIP_SOURCES *.cu)",
+            f"file(GLOB_RECURSE HIP_SOURCES {self._way_up_to_sources()}*.cu)",
             AS_HIP,
             *counterparts,
         ]
+
+    def _way_up_to_sources(self) -> str:
+        """A build may compile files from outside its own folder."""
+        own, sources = self._build.folder, self._needs.sources_folder
+        is_below = sources is None or is_inside(sources, own)
+        return "" if is_below else posixpath.relpath(posixpath.commonpath([own, sources or ""]) or ".", own) + "/"
 
     def _vendor_settings(self, edits: Sequence[Edit]) -> tuple[list[str], list[str]]:
         texts = "".join(each.text for each in edits)

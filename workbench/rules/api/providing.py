@@ -70,7 +70,10 @@ def compat_to_check(folder: str, context: Context) -> str | None:
 
 def sources_served_by(folder: str, context: Context) -> list[SourceFile]:
     """Given a hip_compat/ folder. With those that they include from elsewhere."""
-    own = (path for path in context.tree.under(context.scope, SOURCE_SUFFIXES) if not is_compat(path))
+    inside = (path for path in context.tree.under(context.scope, SOURCE_SUFFIXES) if not is_compat(path))
+    own = dict.fromkeys(
+        [*inside, *(path for path in context.build_files.named_files() if path.endswith(SOURCE_SUFFIXES))]
+    )
     return context.sources(context.graph.closure(path for path in own if context.compat.folder(path) == folder))
 
 
