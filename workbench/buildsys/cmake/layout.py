@@ -11,7 +11,7 @@ from workbench.cxx.tree import Tree
 from workbench.text.paths import folders_above, is_compat, is_inside, join
 
 LISTS = "CMakeLists.txt"
-_OWN_FOLDER = re.compile(r"\$\{CMAKE_CURRENT_(?:SOURCE|LIST)_DIR\}")
+OWN_FOLDER = re.compile(r"\$\{CMAKE_CURRENT_(?:SOURCE|LIST)_DIR\}")
 _TOOLKIT_SEARCHES = {
     ("find_package", "CUDA"),
     ("find_package", "CUDAToolkit"),
@@ -94,7 +94,7 @@ class CMakeBuild:
         is_module = not cmake.file.path.endswith(LISTS)
         for command in cmake.named("add_subdirectory", "subdirs"):
             for word in command.words[: 1 if command.name == "add_subdirectory" else None]:
-                name = _OWN_FOLDER.sub(".", word)
+                name = OWN_FOLDER.sub(".", word)
                 if is_module or "$" in name:  # it could be any
                     yield from self._below(LISTS)
                 else:

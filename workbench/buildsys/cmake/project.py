@@ -1,5 +1,6 @@
 """A folder that CMake configures."""
 
+import fnmatch
 import json
 import posixpath
 import re
@@ -10,7 +11,7 @@ from pathlib import Path
 
 from workbench.buildsys.cmake import module, native
 from workbench.buildsys.cmake.editing import add_before_targets, add_to_block, call
-from workbench.buildsys.cmake.layout import LISTS, CMakeBuild, asking_for_cuda, cmake_file, is_top
+from workbench.buildsys.cmake.layout import LISTS, OWN_FOLDER, CMakeBuild, asking_for_cuda, cmake_file, is_top
 from workbench.buildsys.cmake.porting import port_cmake_file, update_native
 from workbench.buildsys.cmake.switches import (
     SWITCH,
@@ -50,7 +51,6 @@ _COMMANDS_FOR = {
     Setting.LIBRARIES: ("target_link_libraries",),
 }
 _REPLACE = "hip_compat_replace_option"
-_OWN_FOLDER = re.compile(r"\$\{CMAKE_CURRENT_(?:SOURCE|LIST)_DIR\}")
 _TOP_FOLDER = re.compile(r"\$\{(?:CMAKE|PROJECT)_SOURCE_DIR\}")
 
 
@@ -236,7 +236,7 @@ class CMakeProject(Project):
         """From the project's folder."""
         own = posixpath.relpath(posixpath.dirname(cmake.file.path) or ".", self.folder or ".")
         text = re.sub(r"\$<BUILD_INTERFACE:(.*)>", r"\1", cmake.expand(word))
-        parts = (_OWN_FOLDER.sub(".", part) for part in re.split(r"[;\s]+", text))
+        parts = (OWN_FOLDER.sub(".", part) for part in re.split(r"[;\s]+", text))
         paths = (_TOP_FOLDER.sub(".", part) if _TOP_FOLDER.match(part) else posixpath.join(own, part) for part in parts)
         return [path for path in paths if "$" not in path]
 
@@ -265,7 +265,8 @@ class CMakeProject(Project):
             if word.endswith(SOURCE_SUFFIXES)
             for path in self._paths(cmake, word)
         }
-        return sorted(paths & self.tree.paths)
+        globbed = (path for each in paths if "*" in each for path in fnmatch.filter(self.tree.paths, each))
+        return sorted((paths & self.tree.paths).union(globbed))
 
     @property
     def _cmake(self) -> CMakeFile:

@@ -13,6 +13,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _REFERENCE = re.compile(r"\$\{(\w+)\}")
+_TO_COMPONENT = {"ABSOLUTE": "", "REALPATH": "", "DIRECTORY": "/..", "PATH": "/.."}
 _MAX_EXPANSION = 20_000
 
 
@@ -88,6 +89,8 @@ class CMakeFile:
         for command in self.commands:
             if assigned := assignment(command):
                 values[assigned[0]] += (unquoted(word.text) for word in assigned[1])
+            elif command.name == "get_filename_component" and len(words := command.words) > 2:
+                values[words[0]] += [words[1] + _TO_COMPONENT[words[2]]] if words[2] in _TO_COMPONENT else []
         return values
 
     def expand(self, text: str, active: frozenset[str] = frozenset()) -> str:
