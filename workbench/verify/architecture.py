@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from workbench.cxx.conditions import Branch, branches_of, evaluate
+from workbench.cxx.effects import stores_nothing
 from workbench.cxx.functions import function_holding
 from workbench.cxx.tokens import SourceFile
 
@@ -13,15 +14,19 @@ def architectures_for(sources: Sequence[SourceFile]) -> list[int]:
     """In the order to try them. Code for nvcc's default uses less that is not modelled, but some code refuses it."""
     testing = (source for source in sources if "__CUDA_ARCH__" in source.text)
     # Its port may be empty too, and would then pass for the same.
-    has_empty_kernel = any(_is_kernel_for_later(source, each) for source in testing for each in branches_of(source))
-    return [_LATER] if has_empty_kernel else [_DEFAULT, _LATER]
+    has_empty_function = any(_is_all_for_later(source, each) for source in testing for each in branches_of(source))
+    return [_LATER] if has_empty_function else [_DEFAULT, _LATER]
 
 
-def _is_kernel_for_later(source: SourceFile, branch: Branch) -> bool:
-    """Whether that branch is the whole body of a kernel, and only the later architecture compiles it."""
-    by_default, later = (evaluate(branch.condition, {"__CUDA_ARCH__": each}, 0) for each in (_DEFAULT, _LATER))
-    kernel = function_holding(source, branch.opening.start) if later and not by_default else None
-    if not (kernel and "__global__" in kernel.head(source) and kernel.body_at < branch.opening.start):
+def _is_all_for_later(source: SourceFile, branch: Branch) -> bool:
+    """Whether that branch has all the work of a function, and only the later architecture compiles it."""
+    function = function_holding(source, branch.opening.start) if _is_taken(branch, _LATER) else None
+    if _is_taken(branch, _DEFAULT) or not (function and function.body_at < branch.opening.start):
         return False
     code = source.statements
-    return not (code[kernel.body_at + 1 : branch.opening.start] + code[branch.closing.end : kernel.end - 1]).strip()
+    by_default = code[function.body_at + 1 : branch.opening.start] + code[branch.closing.start : function.end - 1]
+    return stores_nothing(by_default) and not stores_nothing(code[branch.opening.end : branch.closing.start])
+
+
+def _is_taken(branch: Branch, architecture: int) -> bool:
+    return bool(evaluate(branch.condition, {"__CUDA_ARCH__": architecture}, 0))

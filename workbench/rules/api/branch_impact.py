@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from workbench.cxx.conditions import Branch, branches_of, evaluate
 from workbench.cxx.definitions import is_declared_at
+from workbench.cxx.effects import does_nothing
 from workbench.cxx.functions import function_holding, functions_of
 from workbench.cxx.macros import macros_of
 from workbench.cxx.nvcc_conditionals import NVCC_MACRO, NvccConditional
@@ -16,7 +17,6 @@ from workbench.toolkit.contents import standing_for
 _ONLY_NVIDIA = re.compile(r"\b(?:asm|__asm__|__nv_(?!bfloat)\w+|this_cluster)\b")
 # The port's own versions are correct and slow: better than nothing, and worse than a fallback.
 _SUPPLIED = re.compile(r"\b(?:nvcuda|wmma|cuda\s*::|__pipeline\w*|__cvta\w*)\b")
-_CHANGES_NO_RESULT = re.compile(r"(?m)^\s*#.*|\b(?:\w*printf|\w*assert|__syncwarp|__builtin_assume)\s*\([^;]*;|[\s;{}]")
 _OF_CUDA = re.compile(r"\b(?:cu(?:da|blas|sparse|fft|rand)?[A-Z]\w+|__\w*[a-z\d])(?=\s*\()|\bcuda\w+Async\b")
 _TAKES_NVCCS_VALUE = re.compile(rf"(?:#\s*define\s+\w+\s|\w\s*=(?!=))[ \t(]*{NVCC_MACRO.pattern}")
 _NAMES_A_TYPE = re.compile(r"\btypedef\b|\busing\s+\w+\s*=")
@@ -50,8 +50,8 @@ def impact_of(conditional: NvccConditional, context: Context) -> tuple[Impact, s
     if not can_follow or _SUPPLIED.search(wanted + further):
         if not (function or by_pass or by_version or taken.strip()) and _defines_what_is_called(conditional, context):
             return Impact.BUILD, macro  # the other rules then port what is NVIDIA's in there
-        is_lost = function and "__global__" in function.head(source) and not _CHANGES_NO_RESULT.sub("", taken)
-        is_lost = is_lost or (function and by_pass and not taken.strip() and not _goes_on(conditional, function.end))
+        is_lost = function and "__global__" in function.head(source) and does_nothing(taken)
+        is_lost = is_lost or (function and by_pass and does_nothing(taken) and not _goes_on(conditional, function.end))
         return (Impact.WRONG_RESULT, macro if can_follow else "") if is_lost else None
     # Whether it tells the device from the host, or nvcc from other compilers, and not new from old.
     by_kind = all(
@@ -162,9 +162,7 @@ def _goes_on(conditional: NvccConditional, end: int) -> bool:
 
 
 def _in_a_body(wanted: str, taken: str, macro: str, *, by_kind: bool, goes_on: bool) -> tuple[Impact, str]:
-    does, does_instead = (
-        bool(_CHANGES_NO_RESULT.sub("", code)) for code in (wanted, re.sub(r"\bexit\s*\([^;]*;", "", taken))
-    )
+    does, does_instead = not does_nothing(wanted), not does_nothing(re.sub(r"\bexit\s*\([^;]*;", "", taken))
     if (does and not (does_instead or goes_on)) or (
         _GIVES_UP.search(taken) and not _GIVES_UP.search(wanted) and not by_kind
     ):

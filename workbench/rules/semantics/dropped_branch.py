@@ -190,6 +190,8 @@ class DroppedBranch(Rule):
               wmma::fragment<wmma::accumulator, 16, 16, 16, float> zeros;
               wmma::fill_fragment(zeros, 0.0f);
               wmma::store_matrix_sync(tile, zeros, 16, wmma::mem_row_major);
+            #else
+              (void)tile;
             #endif
             }
             """,
