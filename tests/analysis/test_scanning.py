@@ -55,7 +55,7 @@ def test_an_opened_folder_brings_what_it_uses_from_outside(make_repo, scanned):
 def test_cmake_reaches_outside_through_a_computed_folder_and_a_glob(make_repo, scanned):
     lists = 'project(p CUDA)\nget_filename_component(ROOT "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)\n'
     lists += "file(GLOB parts ../parts/*.cu)\nadd_executable(app ${ROOT}/src/a.cu ${parts})\n"
-    sources = dict.fromkeys(["parts/b.cu", "src/a.cu", "src/unused.cu"], "#include <cuda.h>\n")
+    sources = dict.fromkeys(["parts/b.cu", "parts/old/c.cu", "src/a.cu", "src/unused.cu"], "#include <cuda.h>\n")
     findings = of_rule(scanned(make_repo({"one/CMakeLists.txt": lists, **sources}), "one").findings(), "runtime-header")
     assert [finding.location.path for finding in findings] == ["parts/b.cu", "src/a.cu"]
 

@@ -258,15 +258,14 @@ class CMakeProject(Project):
         return words
 
     def named_files(self) -> list[str]:
-        words = ((cmake, word) for cmake in self.files for command in cmake.commands for word in command.words)
-        paths = {
-            join(self.folder, path)
-            for cmake, word in words
-            if word.endswith(SOURCE_SUFFIXES)
-            for path in self._paths(cmake, word)
-        }
-        globbed = (path for each in paths if "*" in each for path in fnmatch.filter(self.tree.paths, each))
-        return sorted((paths & self.tree.paths).union(globbed))
+        named: set[str] = set()
+        for cmake, command in ((file, each) for file in self.files for each in file.commands):
+            words = (each for each in command.words if each.endswith(SOURCE_SUFFIXES))
+            for path in (join(self.folder, path) for word in words for path in self._paths(cmake, word)):
+                matches = fnmatch.filter(self.tree.paths, path) if "*" in path else [path]
+                is_deep = "GLOB_RECURSE" in command.words
+                named.update(each for each in matches if is_deep or each.count("/") == path.count("/"))
+        return sorted(named & self.tree.paths)
 
     @property
     def _cmake(self) -> CMakeFile:

@@ -89,8 +89,9 @@ class CMakeFile:
         for command in self.commands:
             if assigned := assignment(command):
                 values[assigned[0]] += (unquoted(word.text) for word in assigned[1])
-            elif command.name == "get_filename_component" and len(words := command.words) > 2:
-                values[words[0]] += [words[1] + _TO_COMPONENT[words[2]]] if words[2] in _TO_COMPONENT else []
+            elif command.name == "get_filename_component" and "".join(command.words[2:3]) in _TO_COMPONENT:
+                name, path, component = command.words[:3]
+                values[name].append(path + _TO_COMPONENT[component])
         return values
 
     def expand(self, text: str, active: frozenset[str] = frozenset()) -> str:

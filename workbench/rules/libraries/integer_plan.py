@@ -28,6 +28,7 @@ class IntegerPlan(Rule):
             int kept = -1;
             void prepare() { cufftPlan1d(&kept, 64, CUFFT_C2C, 1); } // <- here
             void finish() { cufftDestroy(kept); }
+            auto *const make_plan = &cufftPlan1d;
             """,
             files={
                 "Makefile": "main.o:\n\thipcc --offload-arch=gfx90a -Ihip_compat -c main.cu\n",

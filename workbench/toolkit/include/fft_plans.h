@@ -3,9 +3,11 @@
 
 #if __has_include(<hipfft/hipfft.h>)
 #include <hipfft/hipfft.h>
-#include <hipfft/hipfftXt.h>
 #include <stdio.h>
 #include <stdlib.h>
+#ifdef __cplusplus
+#include <hipfft/hipfftXt.h>  // it must not see the macros below
+#endif
 
 // They are weak, so that all of a program's files share them. The number 0 is no plan.
 enum { hip_compat_max_plans = 1 << 16 };
@@ -30,37 +32,69 @@ static inline hipfftResult hip_compat_destroy_plan(int number) {
   return hipfftDestroy(plan);
 }
 
+#ifdef __cplusplus
+// These are functions, since wrappers for several precisions take their addresses.
+extern "C++" {
+template <class Function, Function> struct hip_compat_Numbered;
+template <class... Rest, hipfftResult (*kCall)(hipfftHandle, Rest...)>
+struct hip_compat_Numbered<hipfftResult (*)(hipfftHandle, Rest...), kCall> {
+  static hipfftResult call(int number, Rest... rest) { return kCall(hip_compat_plan(number), rest...); }
+};
+template <class... Rest, hipfftResult (*kCall)(hipfftHandle *, Rest...)>
+struct hip_compat_Numbered<hipfftResult (*)(hipfftHandle *, Rest...), kCall> {
+  static hipfftResult call(int *number, Rest... rest) { return kCall(hip_compat_new_plan(number), rest...); }
+};
+}
+#define HIP_COMPAT_TAKES_PLAN(name) (hip_compat_Numbered<decltype(&name), &name>::call)
+#define HIP_COMPAT_MAKES_PLAN HIP_COMPAT_TAKES_PLAN
+#else
+#define HIP_COMPAT_WITH_PLAN(number, ...) (hip_compat_plan(number), __VA_ARGS__)
+#define HIP_COMPAT_WITH_NEW_PLAN(number, ...) (hip_compat_new_plan(number), ##__VA_ARGS__)
+#define HIP_COMPAT_TAKES_PLAN(name) name HIP_COMPAT_WITH_PLAN
+#define HIP_COMPAT_MAKES_PLAN(name) name HIP_COMPAT_WITH_NEW_PLAN
+#endif
+
 #define hipfftHandle int
 #define hipfftDestroy hip_compat_destroy_plan
-#define hipfftCreate(plan) hipfftCreate(hip_compat_new_plan(plan))
-#define hipfftPlan1d(plan, ...) hipfftPlan1d(hip_compat_new_plan(plan), __VA_ARGS__)
-#define hipfftPlan2d(plan, ...) hipfftPlan2d(hip_compat_new_plan(plan), __VA_ARGS__)
-#define hipfftPlan3d(plan, ...) hipfftPlan3d(hip_compat_new_plan(plan), __VA_ARGS__)
-#define hipfftPlanMany(plan, ...) hipfftPlanMany(hip_compat_new_plan(plan), __VA_ARGS__)
-#define hipfftMakePlan1d(plan, ...) hipfftMakePlan1d(hip_compat_plan(plan), __VA_ARGS__)
-#define hipfftMakePlan2d(plan, ...) hipfftMakePlan2d(hip_compat_plan(plan), __VA_ARGS__)
-#define hipfftMakePlan3d(plan, ...) hipfftMakePlan3d(hip_compat_plan(plan), __VA_ARGS__)
-#define hipfftMakePlanMany(plan, ...) hipfftMakePlanMany(hip_compat_plan(plan), __VA_ARGS__)
-#define hipfftMakePlanMany64(plan, ...) hipfftMakePlanMany64(hip_compat_plan(plan), __VA_ARGS__)
-#define hipfftGetSize(plan, ...) hipfftGetSize(hip_compat_plan(plan), __VA_ARGS__)
-#define hipfftGetSize1d(plan, ...) hipfftGetSize1d(hip_compat_plan(plan), __VA_ARGS__)
-#define hipfftGetSize2d(plan, ...) hipfftGetSize2d(hip_compat_plan(plan), __VA_ARGS__)
-#define hipfftGetSize3d(plan, ...) hipfftGetSize3d(hip_compat_plan(plan), __VA_ARGS__)
-#define hipfftGetSizeMany(plan, ...) hipfftGetSizeMany(hip_compat_plan(plan), __VA_ARGS__)
-#define hipfftGetSizeMany64(plan, ...) hipfftGetSizeMany64(hip_compat_plan(plan), __VA_ARGS__)
-#define hipfftSetAutoAllocation(plan, ...) hipfftSetAutoAllocation(hip_compat_plan(plan), __VA_ARGS__)
-#define hipfftSetWorkArea(plan, ...) hipfftSetWorkArea(hip_compat_plan(plan), __VA_ARGS__)
-#define hipfftSetStream(plan, ...) hipfftSetStream(hip_compat_plan(plan), __VA_ARGS__)
-#define hipfftExecC2C(plan, ...) hipfftExecC2C(hip_compat_plan(plan), __VA_ARGS__)
-#define hipfftExecR2C(plan, ...) hipfftExecR2C(hip_compat_plan(plan), __VA_ARGS__)
-#define hipfftExecC2R(plan, ...) hipfftExecC2R(hip_compat_plan(plan), __VA_ARGS__)
-#define hipfftExecZ2Z(plan, ...) hipfftExecZ2Z(hip_compat_plan(plan), __VA_ARGS__)
-#define hipfftExecD2Z(plan, ...) hipfftExecD2Z(hip_compat_plan(plan), __VA_ARGS__)
-#define hipfftExecZ2D(plan, ...) hipfftExecZ2D(hip_compat_plan(plan), __VA_ARGS__)
-#define hipfftXtSetCallback(plan, ...) hipfftXtSetCallback(hip_compat_plan(plan), __VA_ARGS__)
-#define hipfftXtClearCallback(plan, ...) hipfftXtClearCallback(hip_compat_plan(plan), __VA_ARGS__)
-#define hipfftXtSetCallbackSharedSize(plan, ...) hipfftXtSetCallbackSharedSize(hip_compat_plan(plan), __VA_ARGS__)
-#define hipfftXtMakePlanMany(plan, ...) hipfftXtMakePlanMany(hip_compat_plan(plan), __VA_ARGS__)
-#define hipfftXtGetSizeMany(plan, ...) hipfftXtGetSizeMany(hip_compat_plan(plan), __VA_ARGS__)
-#define hipfftXtExec(plan, ...) hipfftXtExec(hip_compat_plan(plan), __VA_ARGS__)
+#define hipfftCreate HIP_COMPAT_MAKES_PLAN(hipfftCreate)
+#define hipfftPlan1d HIP_COMPAT_MAKES_PLAN(hipfftPlan1d)
+#define hipfftPlan2d HIP_COMPAT_MAKES_PLAN(hipfftPlan2d)
+#define hipfftPlan3d HIP_COMPAT_MAKES_PLAN(hipfftPlan3d)
+#define hipfftPlanMany HIP_COMPAT_MAKES_PLAN(hipfftPlanMany)
+#define hipfftMakePlan1d HIP_COMPAT_TAKES_PLAN(hipfftMakePlan1d)
+#define hipfftMakePlan2d HIP_COMPAT_TAKES_PLAN(hipfftMakePlan2d)
+#define hipfftMakePlan3d HIP_COMPAT_TAKES_PLAN(hipfftMakePlan3d)
+#define hipfftMakePlanMany HIP_COMPAT_TAKES_PLAN(hipfftMakePlanMany)
+#define hipfftMakePlanMany64 HIP_COMPAT_TAKES_PLAN(hipfftMakePlanMany64)
+#define hipfftGetSize HIP_COMPAT_TAKES_PLAN(hipfftGetSize)
+#define hipfftGetSize1d HIP_COMPAT_TAKES_PLAN(hipfftGetSize1d)
+#define hipfftGetSize2d HIP_COMPAT_TAKES_PLAN(hipfftGetSize2d)
+#define hipfftGetSize3d HIP_COMPAT_TAKES_PLAN(hipfftGetSize3d)
+#define hipfftGetSizeMany HIP_COMPAT_TAKES_PLAN(hipfftGetSizeMany)
+#define hipfftGetSizeMany64 HIP_COMPAT_TAKES_PLAN(hipfftGetSizeMany64)
+#define hipfftSetAutoAllocation HIP_COMPAT_TAKES_PLAN(hipfftSetAutoAllocation)
+#define hipfftSetWorkArea HIP_COMPAT_TAKES_PLAN(hipfftSetWorkArea)
+#define hipfftSetStream HIP_COMPAT_TAKES_PLAN(hipfftSetStream)
+#define hipfftExecC2C HIP_COMPAT_TAKES_PLAN(hipfftExecC2C)
+#define hipfftExecR2C HIP_COMPAT_TAKES_PLAN(hipfftExecR2C)
+#define hipfftExecC2R HIP_COMPAT_TAKES_PLAN(hipfftExecC2R)
+#define hipfftExecZ2Z HIP_COMPAT_TAKES_PLAN(hipfftExecZ2Z)
+#define hipfftExecD2Z HIP_COMPAT_TAKES_PLAN(hipfftExecD2Z)
+#define hipfftExecZ2D HIP_COMPAT_TAKES_PLAN(hipfftExecZ2D)
+#define hipfftXtSetCallback HIP_COMPAT_TAKES_PLAN(hipfftXtSetCallback)
+#define hipfftXtClearCallback HIP_COMPAT_TAKES_PLAN(hipfftXtClearCallback)
+#define hipfftXtSetCallbackSharedSize HIP_COMPAT_TAKES_PLAN(hipfftXtSetCallbackSharedSize)
+#define hipfftXtMakePlanMany HIP_COMPAT_TAKES_PLAN(hipfftXtMakePlanMany)
+#define hipfftXtGetSizeMany HIP_COMPAT_TAKES_PLAN(hipfftXtGetSizeMany)
+#define hipfftXtExec HIP_COMPAT_TAKES_PLAN(hipfftXtExec)
+#define hipfftXtSetGPUs HIP_COMPAT_TAKES_PLAN(hipfftXtSetGPUs)
+#define hipfftXtMalloc HIP_COMPAT_TAKES_PLAN(hipfftXtMalloc)
+#define hipfftXtMemcpy HIP_COMPAT_TAKES_PLAN(hipfftXtMemcpy)
+#define hipfftXtExecDescriptor HIP_COMPAT_TAKES_PLAN(hipfftXtExecDescriptor)
+#define hipfftXtExecDescriptorC2C HIP_COMPAT_TAKES_PLAN(hipfftXtExecDescriptorC2C)
+#define hipfftXtExecDescriptorR2C HIP_COMPAT_TAKES_PLAN(hipfftXtExecDescriptorR2C)
+#define hipfftXtExecDescriptorC2R HIP_COMPAT_TAKES_PLAN(hipfftXtExecDescriptorC2R)
+#define hipfftXtExecDescriptorZ2Z HIP_COMPAT_TAKES_PLAN(hipfftXtExecDescriptorZ2Z)
+#define hipfftXtExecDescriptorD2Z HIP_COMPAT_TAKES_PLAN(hipfftXtExecDescriptorD2Z)
+#define hipfftXtExecDescriptorZ2D HIP_COMPAT_TAKES_PLAN(hipfftXtExecDescriptorZ2D)
 #endif
