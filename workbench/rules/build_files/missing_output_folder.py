@@ -32,6 +32,11 @@ class MissingOutputFolder(Rule):
             },
             becomes="!.gitignore",
         ),
+        Failure(
+            "A folder that may not be written to",
+            files={"Makefile": "app:\n\tg++ -o /opt/app main.o\n"},
+            log="ld: cannot open output file /opt/app: Permission denied\nmake: *** [Makefile:2: app] Error 1\n",
+        ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:

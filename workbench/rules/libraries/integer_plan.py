@@ -44,6 +44,11 @@ class IntegerPlan(Rule):
             becomes='#include "fft_plans.h"',
             needs="hipfft/hipfft.h",
         ),
+        Failure(
+            "Another pointer that is given a number",
+            "float *cells = 1;\n",
+            log="main.cu:1:8: error: cannot initialize a variable of type 'float *' with an rvalue of type 'int'\n",
+        ),
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
