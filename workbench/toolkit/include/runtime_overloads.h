@@ -34,9 +34,11 @@ template <class = void> inline hipError_t hipGraphInstantiate(hipGraphExec_t *in
 template <class = void> inline hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t *instance, hipGraph_t graph) {
   return hipGraphInstantiateWithFlags(instance, graph, 0);
 }
+#ifndef hipMalloc3DArray  // plain_textures.h has its own
 template <class = void> inline hipError_t hipMalloc3DArray(hipArray_t *array, const hipChannelFormatDesc *format, hipExtent extent) {
   return hipMalloc3DArray(array, format, extent, 0);
 }
+#endif
 template <class Array>
 inline hipError_t hipMemcpy2DArrayToArray(hipArray_t to, size_t to_x, size_t to_y, Array from, size_t from_x, size_t from_y,
                                           size_t width, size_t height) {
