@@ -28,3 +28,7 @@ def test_only_the_later_one_is_tried_where_the_default_does_no_work(before, othe
 )
 def test_a_fallback_is_tried_first(otherwise):
     assert tried(PLACE, otherwise) == [750, 900]
+
+
+def test_a_function_with_unused_in_its_name_does_work():
+    assert tried(PLACE, "clear_unused(a, n);") == [750, 900]

@@ -2,7 +2,7 @@
 
 import re
 
-_UNUSED = r"\(\s*void\s*\)\s*\(?\s*\w+\s*\)?|(?:static_cast<\s*void\s*>|\w*(?i:unused)\w*)\s*\([\w\s,]*\)"
+_UNUSED = r"\(\s*void\s*\)\s*\(?\s*\w+\s*\)?|(?:static_cast<\s*void\s*>|\b(?:\w*UNUSED\w*|unused))\s*\([\w\s,]*\)"
 _REPORTS = r"\b(?:\w*printf|\w*assert|__syncwarp|__builtin_assume)\s*\([^;]*"
 _INERT = re.compile(rf"(?m)^\s*#.*|(?:{_UNUSED}|{_REPORTS})\s*;|[\s;{{}}]")
 # What a kernel does before its work: it finds its place, and leaves if that is outside the data.

@@ -112,7 +112,8 @@ class InlinePtx(Rule):
             """
             #include <hip/hip_runtime.h>
             __global__ void place(unsigned *cell) {
-              asm("mov.u32 %0, %%smid; mov.u32 %1, %%warpid;" : "=r"(cell[0]), "=r"(cell[1])); // <- here
+              asm("mov.u32 %0, %%warpid;" : "=r"(cell[1])); // <- here
+              asm("mov.u32 %0, %%smid;" : "=r"(cell[0]));
             }
             """,
         ),
@@ -140,7 +141,8 @@ class InlinePtx(Rule):
         ]
         for each, translation, in_the_way in fixes_for(source, statements, context):
             fix, obstacle = translation, in_the_way
-            if "%smid" in each.instructions and _reads_warp_slot(source, context):
+            # Neighbouring statements share one fix.
+            if fix and any("hip_compat_smid" in edit.text for edit in fix.edits) and _reads_warp_slot(source, context):
                 fix, obstacle = None, "%smid where %warpid is read too"
             name = "".join(re.findall(r"(?:^|[;{}]|@\S+)\s*([a-z][\w.:]*)", each.instructions)[:1])
             advice = f"There is no sure translation of {obstacle}." if obstacle else ""
