@@ -67,8 +67,8 @@ class KernelsScreen(FindingScreen):
 
     def _read(self) -> None:
         self.port.kernels.measure()
-        self.port.kernels.try_fixes(lambda line: self._post(self.message.show, line, "dim"))
-        self._post(self.message.show, "")
+        self.port.kernels.try_fixes(partial(self._post, self.message.show_progress))
+        self._post(self.message.show_progress, "")
 
     async def update(self) -> None:
         port, build = self.port, self.port.latest_build()

@@ -26,8 +26,16 @@ class MessageLine(Widget):
     """Says what just happened, until the next thing is done."""
 
     _text = Text()
+    _is_progress = False
+
+    def show_progress(self, message: str) -> None:
+        """Work in the background never covers or clears the answer to a key."""
+        if self._is_progress or not self._text:
+            self.show(message, "dim")
+            self._is_progress = True
 
     def show(self, message: str, style: str = "") -> None:
+        self._is_progress = False
         if message or self.display:
             self._text = Text.assemble(
                 (printable(message), style)
