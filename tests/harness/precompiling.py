@@ -14,13 +14,16 @@ from zlib import crc32
 RUNTIME = "hip/hip_runtime.h"
 TARGET = "--offload-arch="
 HOST = "host"
+EDITS = "CCC_OVERRIDE_OPTIONS"  # by which a build for the emulator sets its target, some macros and a forced header
+KEPT_EDIT = re.compile(r"(?<= )(?:\+-D|\^)\S+")
 SOURCE = re.compile(r"[^-].*\.(cu|hip|cpp)")
 LEVEL = re.compile(r"-O[0-3]")
 SETTING = re.compile(r"-D\w+(=\w+)?|-f(gpu-rdc|PIC|PIE)|--(rocm|hip-device-lib)-path=/.+")
 OTHER = re.compile(
     r"-[cgw]|-MD|-x ?hip|-std=.+|--offload-arch=\w+|--hip-link|-ferror-limit=\d+|-W(?!p,|system).+"
-    r"|-[IlL].+|-(o|MT|MF|isystem|mllvm) .+|.+\.o|-Xarch_device -O3|-Qunused-arguments|-include .+/cuda_runtime\.h"
-    r"|-Xclang -no-enable-noundef-analysis"
+    r"|-[IlL].+|-(o|MT|MF|isystem|mllvm) .+|.+\.o|-Xarch_device -O3|-Qunused-arguments|-munsafe-fp-atomics"
+    r"|-include (.+/)?(cuda_runtime|implicit|\.?cuda_to_hip)\.h|-Xclang -no-enable-noundef-analysis"
+    r"|--cuda-device-only|-fsyntax-only|--no-gpu-bundle-output|-fno-gpu-rdc"
 )
 WITH_VALUE = {"-o", "-x", "-MT", "-MF", "-isystem", "-mllvm", "-Xarch_device", "-Xclang", "-include"}
 NEXT_INCLUDE = re.compile(r'(?:\s|//[^\n\\]*\n|#pragma once\n)*(?:#include ([<"])([^>"]+)[>"]|\Z)')
@@ -58,7 +61,7 @@ def begins_with_runtime(path, folders):
 
 def precompile(folder, compiler, settings, side):
     """Into a folder with a file for each side, from which clang picks the one that fits."""
-    made = f"{folder}/sides/{side}.pch"
+    made, (options, edits) = f"{folder}/sides/{side}.pch", settings
     with open(f"{folder}/{side}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if os.path.exists(made):
@@ -68,9 +71,8 @@ def precompile(folder, compiler, settings, side):
         else:
             words = ["--cuda-device-only", TARGET + side]
         words += ("-c", "-S", "-Xclang", "-emit-pch", "-Xclang", "-fpch-instantiate-templates", "-o", f"{side}.draft")
-        subprocess.run(
-            [compiler, *settings, *words, "-x", "hip", f"{folder}/first.hip"], cwd=folder, capture_output=True
-        )
+        command = [compiler, *options, *words, "-x", "hip", f"{folder}/first.hip"]
+        subprocess.run(command, cwd=folder, capture_output=True, env={**os.environ, EDITS: f"#{edits}"})
         os.replace(f"{folder}/{side}.draft", made)
 
 
@@ -88,15 +90,16 @@ def shared_headers(home, compiler, settings, targets, has_runtime):
 
 
 def hides_a_header(include_folders, headers):
-    """Whether a folder holds a file whose path is the end of a precompiled header's."""
+    """Whether a folder holds a file whose path is the end of a precompiled header's. HIP's are named from hip/ on."""
     with open(f"{headers}/inputs") as file:
         inputs = file.read()
+    own, others = "".join(re.findall(r"/hip/\S+\s", inputs)), re.sub(r"/hip/\S+", "", inputs)
     return any(
         os.path.isfile(f"{folder}/{name}{rest}")
         for folder in filter(os.path.isdir, include_folders)
         for name in os.listdir(folder)
         if f"/{name}" in inputs
-        for rest in re.findall(rf"/{re.escape(name)}(?=(/\S*|)\s)", inputs)
+        for rest in re.findall(rf"/{re.escape(name)}(?=(/\S*|)\s)", own if name == "hip" else others)
     )
 
 
@@ -113,13 +116,18 @@ def headers_for(home, compiler, arguments):
     sources = list(filter(SOURCE.fullmatch, options))
     targets = [each.removeprefix(TARGET) for each in options if each.startswith(TARGET)]
     is_understood = all(any(kind.fullmatch(each) for kind in (SOURCE, LEVEL, SETTING, OTHER)) for each in options)
-    if not (sources and targets and is_understood) or "CCC_OVERRIDE_OPTIONS" in os.environ:
+    if not (sources and targets and is_understood):
         return None
+    edits = os.environ.get(EDITS, "")
+    targets = re.findall(rf"/{TARGET}(\w+)/", edits)[:1] or targets
     folders = [include[1] for each in options if (include := re.fullmatch(r"-(?:I|isystem )(.+)", each))]
     is_forced = any(each.startswith("-include ") for each in options)
     has_runtime = is_forced or all(begins_with_runtime(source, folders) for source in sources)
-    headers = shared_headers(home, compiler, settings_in(options, compiler), targets, has_runtime)
-    return None if hides_a_header(folders, headers) else headers
+    # The baseline's toolkit has its own copy of HIP's headers. It lies in the shared cache, and never changes.
+    toolkits = [each for each in folders if "^-include" in edits and each.startswith(os.path.dirname(home))]
+    settings = [*settings_in(options, compiler), *(f"-I{each}" for each in toolkits)]
+    headers = shared_headers(home, compiler, (settings, " ".join(KEPT_EDIT.findall(edits))), targets, has_runtime)
+    return None if hides_a_header(set(folders) - set(toolkits), headers) else headers
 
 
 def main(home, compiler, *arguments):

@@ -44,6 +44,14 @@ def test_the_command_of_a_dual_port_gets_the_headers(folder, monkeypatch):
     assert headers_for(shared_folder() / "headers", shutil.which("hipcc"), f"{flags} -c -x hip main.cu".split())
 
 
+def test_a_build_for_the_emulator_gets_the_headers_of_the_target_that_it_sets(folder, monkeypatch):
+    monkeypatch.setenv("CCC_OVERRIDE_OPTIONS", "#s/^--offload-arch=.*/--offload-arch=gfx1030/ +-DLANES=32")
+    check = "#ifdef __HIP_DEVICE_COMPILE__\nstatic_assert(__AMDGCN_WAVEFRONT_SIZE == LANES);\n#endif\n"
+    folder.write("main.cu", RUNTIME + check)
+    done = folder.run(precompiling_folder() / "hipcc", "-MD", "-MF", "read", *WORDS)
+    assert (done.returncode, "first.hip" in folder.read("read")) == (0, True), done.stderr
+
+
 def test_each_target_gets_its_own_headers(folder):
     checks = "".join(
         f"#if defined __{target}__ && __AMDGCN_WAVEFRONT_SIZE == {lanes}\n#warning {target} checked\n#endif\n"
