@@ -19,6 +19,7 @@ def test_excluded_paths_and_ignored_rules(make_repo, scanned):
         ["a.cu", "old/b.cu", "src/old/c.cu", "gen/d.cu", "src/gen/e.cu", "f_test.cu", "b/CMakeFiles/g.cu"],
         LAUNCH + "#include <cuda.h>\n",
     )
+    files["src/._e.cu"] = "\0\5\26\7Mac OS X"
     settings = 'exclude = ["old", "/gen/", "*_test.cu"]\nignore = ["runtime-header"]\n'
     assert places(scanned(make_repo({**files, ".hipwb.toml": settings})).findings()) == ["a.cu:1", "src/gen/e.cu:1"]
 

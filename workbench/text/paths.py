@@ -18,6 +18,11 @@ BUILD_FOLDER = "build-hip"
 _TRANSLATOR = re.compile(rf"/{COMPAT_FOLDER}/(?:bin/|cmake/|translate\Z|with-hip\Z|.*\.(?:mk|cmake|sh)\Z)")
 
 
+def is_leftover(path: str) -> bool:
+    """Some projects commit CMake's preprocessed sources, or the binary `._` file that macOS puts beside each file."""
+    return "CMakeFiles/" in path or "/._" in f"/{path}"
+
+
 def is_inside(path: str, folder: str) -> bool:
     """Both are paths from the repository's root; the root itself is the empty string."""
     return not folder or path == folder or path.startswith(folder + "/")

@@ -77,7 +77,6 @@ def _debian_12s(toolchain: Toolchain | None) -> tuple[str, list[str]]:
 class CMakeProject(Project):
     kind = "cmake"
     main_files = (LISTS,)
-    is_one = re.compile(r"(?im)^\W?\s*project\s*\(")
     is_for_gpus = re.compile(r"(?i)cuda|\bhip|\.cu\b|add_subdirectory")
 
     @classmethod
@@ -86,7 +85,7 @@ class CMakeProject(Project):
 
     @property
     def can_be_built(self) -> bool:
-        return super().can_be_built or is_top(self.tree, self._cmake)
+        return is_top(self.tree, self._cmake)
 
     def embedded_programs(self) -> list[Word]:
         arguments = (word for each in self.file.derive(CMakeFile).commands for word in each.arguments)

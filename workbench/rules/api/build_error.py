@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from workbench.model import Location
 from workbench.text.paths import is_compat
-from workbench.toolchain.diagnostic import Diagnostic, Frame, Step
+from workbench.toolchain.diagnostic import Diagnostic, Frame, Step, Tool
 
 LEADS_HERE = (Step.HERE, Step.INSTANTIATION, Step.MACRO, Step.INCLUDE)
 _HOST_COMPILER = re.compile(r"(?:.*-)?(?:g\+\+|gcc|c\+\+|cc)(?:-\d+)?")
@@ -45,6 +45,11 @@ class BuildError:
         placed = ((each.location, each.frame.step) for each in self.frames if each.frame.step in LEADS_HERE)
         own = (place for place, step in placed if place and not (step is Step.INCLUDE and is_compat(place.path)))
         return next(own, None)
+
+    @property
+    def undefined_symbol(self) -> str:
+        """Empty unless this is a linker's complaint about one."""
+        return self.diagnostic.symbol if self.diagnostic.tool is Tool.LINKER and "undefined" in self.message else ""
 
     @property
     def is_in_library(self) -> bool:

@@ -12,7 +12,7 @@ from workbench.errors import WorkbenchError
 from workbench.model import Finding, Fix
 from workbench.storage.settings import Settings
 from workbench.text.file import TextFile
-from workbench.text.paths import compat_parent, is_inside
+from workbench.text.paths import compat_parent, is_inside, is_leftover
 
 _SILENCER = re.compile(r"(?://|/\*|#)\s*hipwb:\s*ignore\b((?:[\s,]+[a-z]+(?:-[a-z]+)+)*)")
 _STARTS_WITH_A_STAR = re.compile(r"(?:\A|(?<=/))(?=\*)(?!\*\*(?:/|\Z))")
@@ -63,8 +63,7 @@ class Policy:
         return cls(settings.exclude, vendored, tuple(submodules), settings.ignore, settings.names)
 
     def excludes(self, path: str) -> bool:
-        """CMake's own files, which some commit, hold preprocessed sources with every name of CUDA's."""
-        return "CMakeFiles/" in path or _matches(path, self.excluded)
+        return is_leftover(path) or _matches(path, self.excluded)
 
     def silences(self, finding: Finding, tree: Tree) -> bool:
         location = finding.location

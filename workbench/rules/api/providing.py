@@ -8,7 +8,7 @@ from workbench.model import Edit, Fix, Safety
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import add_include_at_top
 from workbench.text.changes import is_supplied
-from workbench.text.paths import SOURCE_SUFFIXES, is_compat, join
+from workbench.text.paths import SOURCE_SUFFIXES, is_compat, is_leftover, join
 from workbench.toolkit import supplies
 from workbench.toolkit.contents import Provided
 from workbench.toolkit.parts import DIVISIBLE, cut_to, words_in
@@ -70,7 +70,8 @@ def compat_to_check(folder: str, context: Context) -> str | None:
 
 def sources_served_by(folder: str, context: Context) -> list[SourceFile]:
     """Given a hip_compat/ folder. With those that they include from elsewhere."""
-    inside = (path for path in context.tree.under(context.scope, SOURCE_SUFFIXES) if not is_compat(path))
+    sources = context.tree.under(context.scope, SOURCE_SUFFIXES)
+    inside = (path for path in sources if not (is_compat(path) or is_leftover(path)))
     own = dict.fromkeys(
         [*inside, *(path for path in context.build_files.named_files() if path.endswith(SOURCE_SUFFIXES))]
     )

@@ -10,7 +10,6 @@ from workbench.rules.api.locating import definitions_of
 from workbench.rules.api.projects import failed_command, line_for, projects_near
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
-from workbench.toolchain.diagnostic import Tool
 
 _HAVE_NO_LIBRARY = ("hip", "hipcub", "rocprim", "thrust")  # of their own name
 _NAMED_OTHERWISE = {
@@ -61,9 +60,8 @@ class UndefinedSymbol(Rule):
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
-        if error.diagnostic.tool is not Tool.LINKER or "undefined" not in error.message or not error.diagnostic.symbol:
+        if not (symbol := error.undefined_symbol):
             return None
-        symbol = error.diagnostic.symbol
         location = error.recipe or line_for(context, error, Setting.LIBRARIES) or error.location
         if library := _library_of(bare_name(symbol)):
             command = failed_command(context, error)

@@ -11,9 +11,6 @@ class UnreadableFile(Rule):
     examples = (Example("Text beyond ASCII", '// Größe in µm\nconst char *unit = "µm";\n'),)
 
     def for_file(self, path: str, reason: str, *, is_build_file: bool) -> Finding:
-        """Projects from Windows often carry a UTF-16 resource header that no GPU code includes.
-
-        macOS leaves a binary `._` file beside each source, which no build reads.
-        """
-        matters = (path.endswith((*GPU_SUFFIXES, ".cuh")) or is_build_file) and "/._" not in f"/{path}"
+        """Projects from Windows often carry a UTF-16 resource header that no GPU code includes."""
+        matters = path.endswith((*GPU_SUFFIXES, ".cuh")) or is_build_file
         return self.finding(Location(path, 1), reason, impact=Impact.BUILD if matters else Impact.NOTE)

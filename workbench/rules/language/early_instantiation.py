@@ -11,7 +11,6 @@ from workbench.rules.api.context import Context
 from workbench.rules.api.locating import definitions_of
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
-from workbench.toolchain.diagnostic import Tool
 
 _TITLE = "Instantiate class templates after their members' definitions"
 _ROW = "template <class T> struct Row {\n  Row();\n  T sum();\n};\n"
@@ -51,13 +50,13 @@ class EarlyInstantiation(Rule):
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
-        if error.diagnostic.tool is not Tool.LINKER or "undefined" not in error.message or not error.diagnostic.symbol:
+        if not (symbol := error.undefined_symbol):
             return None
-        member = re.match(r"(?:\w+::)*(\w+)<.*>::", demangle(error.diagnostic.symbol))
+        member = re.match(r"(?:\w+::)*(\w+)<.*>::", demangle(symbol))
         if member is None:
             return None
         name = member[1]
-        for source in dict.fromkeys(each for each, _ in definitions_of(context, error.diagnostic.symbol)):
+        for source in dict.fromkeys(each for each, _ in definitions_of(context, symbol)):
             if (end := _end_of_members(source, name)) and (early := list(_instantiations(source, name, end, context))):
                 first, match = early[0]
                 message = f"{name} is instantiated before {source.path} defines its members"
