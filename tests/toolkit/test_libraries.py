@@ -91,6 +91,10 @@ def test_a_program_that_asks_nvml_and_for_missing_features_links(place_for):
           int has_multicast;
           CUcontext context;
           idle<<<1, 1>>>();
+          cudaStreamAttrValue hint = {};
+          hint.accessPolicyWindow.hitProp = cudaAccessPropertyPersisting;
+          cudaStreamSetAttribute(nullptr, cudaStreamAttributeAccessPolicyWindow, &hint);
+          cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, cudaDeviceProp().persistingL2CacheMaxSize);
           cuDeviceGetAttribute(&has_multicast, CU_DEVICE_ATTRIBUTE_MULTICAST_SUPPORTED, 0);
           return cuStreamGetCtx(nullptr, &context) + nvmlInit() + cublasGetCudartVersion();
         }

@@ -58,6 +58,11 @@ HOST_ATOMICS = Provided(
 )
 MIN_MAX = Provided("min_max.h", "CUDA's min and max")
 DEVICE_ADDRESSES = Provided("device_addresses.h", "CUdeviceptr as an integer", part_of="cuda.h")
+DEVICE_FEATURES = Provided(
+    "device_features.h",
+    "the device properties that HIP 5 lacks",
+    look_at="Before ROCm 6 these are constants, and not the device's own answers.",
+)
 FFT_PLANS = Provided(
     "fft_plans.h",
     "cufftHandle as an integer",
@@ -94,6 +99,7 @@ ONLY_IN_BUILDS = (
     HOST_LAYOUTS,
     MIN_MAX,
     DEVICE_ADDRESSES,
+    DEVICE_FEATURES,
     FFT_PLANS,
     NARROWING,
     LAUNCH_BOUNDS,
@@ -131,6 +137,7 @@ PROVIDED = (
         names=r"cudaGLSetGLDevice|cudaGraphicsMapFlags(?:None|ReadOnly|WriteDiscard)",
     ),
     Provided("hints.h", "CUDA's hints to its optimiser", ALL),
+    Provided("cache_windows.h", "CUDA's hints to its L2 cache", ALL),
     Provided("small_constants.h", "the constants for halves and bfloat16", ALL),
     Provided("host_half.h", "arithmetic with halves on the host", part_of="cuda_fp16.h"),
     Provided("integers.h", "the missing integer functions"),

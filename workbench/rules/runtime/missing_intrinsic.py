@@ -41,11 +41,6 @@ class MissingIntrinsic(Rule):
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
-        if member := re.search(r"no member named '(\w+)' in 'hipDeviceProp_t", error.message):
-            advice = "Ask hipDeviceGetAttribute, or give the AMD build a constant. ROCm 6 added most of CUDA's members."
-            return self.finding(
-                error.location, f"this HIP's device properties have no {member[1]}", advice=advice, subject=member[1]
-            )
         called = "".join(re.findall(r"(?:identifier|call to|named|type name) '(\w+)'", error.message)[:1])
         if (gap := gap_of(called, error.diagnostic.full_text)) and gap.has_errors_of_its_own:
             return self.finding(error.location, f"HIP lacks {gap.what}: {called}", advice=gap.advice, subject=called)

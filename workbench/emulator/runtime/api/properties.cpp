@@ -94,7 +94,9 @@ void describe_further(hipDeviceProp_t &gpu, const FurtherProperties &further) {
   gpu.maxBlocksPerMultiProcessor = further.blocks_per_multiprocessor;
   gpu.asyncEngineCount = further.copy_engines;
   gpu.singleToDoublePrecisionPerfRatio = further.single_to_double_ratio;
-  gpu.deviceOverlap = gpu.unifiedAddressing = gpu.streamPrioritiesSupported = gpu.memoryPoolsSupported = 1;
+  // ROCm fills this from direct access to host memory, which a card on PCIe lacks. Its attribute is always 1.
+  gpu.unifiedAddressing = settings().is_described_as_nvidia();
+  gpu.deviceOverlap = gpu.streamPrioritiesSupported = gpu.memoryPoolsSupported = 1;
   gpu.globalL1CacheSupported = gpu.localL1CacheSupported = 1;
   gpu.hostRegisterSupported = gpu.canUseHostPointerForRegisteredMem = 1;
   gpu.surfaceAlignment = gpu.textureAlignment;
