@@ -81,6 +81,17 @@ def test_port_leaves_out_a_fix_whose_trial_is_worse(make_repo, scanned):
     assert repo.git("branch", "--list", "hip-port") == ""
 
 
+def test_a_trial_sees_a_fix_to_the_header_that_the_command_forces_in(make_repo, scanned):
+    files = {
+        "Makefile": "main.o:\n\thipcc --offload-arch=gfx90a -include $(CURDIR)/hip_compat/cuda_to_hip.h -c main.cu\n",
+        "hip_compat/cuda_to_hip.h": "#pragma once\n#include <hip/hip_runtime.h>\n#define cudaDeviceProp hipDeviceProp_t\n",
+        "hip_compat/cuda_runtime.h": '#include "cuda_to_hip.h"\n',
+        "main.cu": "int overlaps(cudaDeviceProp gpu) { return gpu.deviceOverlap; }\n",
+    }
+    said = port_with_review(scanned(repo := make_repo(files)))
+    assert "device_features.h" in repo.read("hip_compat/cuda_to_hip.h"), said
+
+
 def test_port_backs_out_a_fix_that_makes_the_build_worse_and_does_not_repeat_it(make_repo, scanned):
     repo = make_repo({"Makefile": POLICED, "main.cu": NEEDS_A_CAST})
     assert 'Reverted "Count in bytes where the pointer has no type": it removes 1 error, adds 1' in port_with_review(

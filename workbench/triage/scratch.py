@@ -69,11 +69,18 @@ def require_toolchain(context: Context) -> Toolchain:
     return context.toolchain
 
 
+def _forced_headers(context: Context, compilation: Compilation) -> dict[str, str]:
+    """The tracked files that the command names with -include, by its words for them."""
+    named = {word: os.path.relpath(word, context.tree.root) for word in compilation.flags.others if os.path.isabs(word)}
+    return {word: path for word, path in named.items() if path in context.tree.paths}
+
+
 def sandbox_for(
     context: Context, compilation: Compilation, sandboxes: Sandboxes, changes: Sequence[Change]
 ) -> AbstractContextManager[Sandbox]:
     """With the files that it reads."""
-    paths = [*context.graph.closure([compilation.unit]), *context.tree.compat_files]
+    read = context.graph.closure([compilation.unit, *_forced_headers(context, compilation).values()])
+    paths = [*read, *context.tree.compat_files]
     return sandboxes.without_writable().temporary(Contents(context.tree.root, paths).with_changes(changes))
 
 
@@ -88,9 +95,10 @@ def hipcc_command(context: Context, compilation: Compilation, copy: Path, *more:
     beside = str(root / posixpath.dirname(compilation.unit))
     outside = [toolchain.launcher.there(folder) for folder in (beside, *compilation.flags.include_folders)]
     compat = [folder] if (copy / (folder := context.compat.folder(compilation.unit))).is_dir() else []
+    forced = _forced_headers(context, compilation)  # the copy's, or a fix to one would not be seen
     words = [
         *(f"-I{folder}" for folder in dict.fromkeys([*inside, *compat, *outside])),
-        *compilation.flags.others,
+        *(f"./{forced[word]}" if word in forced else word for word in compilation.flags.others),
         *compilation.options,
         *(f"--offload-arch={target}" for target in compilation.targets),
         *more,
