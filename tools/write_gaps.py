@@ -59,9 +59,12 @@ These serve NVIDIA's own headers, and are left out: {internals}.
 
 ## Device properties
 
-No HIP has {properties} in `cudaDeviceProp`. Before ROCm 6 it also lacks most that CUDA added after version 4. A dual
-port gets [the common ones](rules.md#missing-property) as constants. For the others, ask `cudaDeviceGetAttribute`, or give the AMD build a constant.
-From ROCm 6 on, `unifiedAddressing` is 0 on a card that is attached by PCIe, though `cudaDevAttrUnifiedAddressing` is 1.
+No HIP has {properties} in `cudaDeviceProp`.
+
+Before ROCm 6 it also lacks most that CUDA added after version 4. A dual port gets
+[the common ones](rules.md#missing-property) as constants. For the others, ask `cudaDeviceGetAttribute`, or give the
+AMD build a constant. From ROCm 6 on, `unifiedAddressing` is 0 on a card that is attached by PCIe, though
+`cudaDevAttrUnifiedAddressing` is 1.
 
 ## nvcc's options
 

@@ -84,7 +84,7 @@ def test_port_leaves_out_a_fix_whose_trial_is_worse(make_repo, scanned):
 def test_a_trial_sees_a_fix_to_the_header_that_the_command_forces_in(make_repo, scanned):
     files = {
         "Makefile": "main.o:\n\thipcc --offload-arch=gfx90a -include $(CURDIR)/hip_compat/cuda_to_hip.h -c main.cu\n",
-        "hip_compat/cuda_to_hip.h": "#pragma once\n#include <hip/hip_runtime.h>\n#define cudaDeviceProp hipDeviceProp_t\n",
+        "hip_compat/cuda_to_hip.h": "#include <hip/hip_runtime.h>\n#define cudaDeviceProp hipDeviceProp_t\n",
         "hip_compat/cuda_runtime.h": '#include "cuda_to_hip.h"\n',
         "main.cu": "int overlaps(cudaDeviceProp gpu) { return gpu.deviceOverlap; }\n",
     }
