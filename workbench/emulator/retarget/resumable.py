@@ -23,7 +23,8 @@ from workbench.ir.types import Types, aligned
 
 RESUME = "@hipwb.resume"
 DECLARATIONS = {
-    "@hipwb_stop_at": "declare void @hipwb_stop_at(ptr, i64, i32)",
+    "@hipwb_stop_at": "declare void @hipwb_stop_at(ptr, i64, i32, i32)",
+    "@hipwb_stop_all_at": "declare void @hipwb_stop_all_at(ptr, i64, i64, i32)",
     **{f"@hipwb_{name}": f"declare ptr @hipwb_{name}(ptr, i64)" for name in ("frame", "shared", "kernarg_segment_ptr")},
 }
 
@@ -32,6 +33,7 @@ _MAX_COPIES = 256  # the host's compiler goes through the whole kernel for each
 _PRIVATE_ALIGNMENT = 64
 _BEHIND_WAIT = "hipwb.behind."
 _PARAMETERS = f"ptr {BLOCK}, ptr noalias {FRAME}, ptr %hipwb.private, i32 %hipwb.wait, i64 %hipwb.first, i64 %hipwb.end"
+_FILLS = "i32 %hipwb.fills"
 _ARGUMENTS = _PARAMETERS.replace(" noalias", "")
 
 
@@ -97,27 +99,39 @@ def _load_parameters(kernel: Function, types: Types) -> tuple[list[str], list[tu
     return lines, layout
 
 
-def _are_copies_small(blocks: Blocks, starts: list[str]) -> bool:
-    def within_segment(label: str) -> list[str]:
-        return [] if blocks[label][-1].opcode == WAIT else blocks[label][-1].successors
+def _segment(blocks: Blocks, start: str) -> list[list[Instruction]]:
+    """The blocks that a thread may run from there up to its next wait."""
+    labels = reachable([start], lambda label: [] if blocks[label][-1].opcode == WAIT else blocks[label][-1].successors)
+    return [blocks[label] for label in labels]
 
+
+def _are_copies_small(blocks: Blocks, starts: list[str]) -> bool:
     if len(starts) > _MAX_COPIES:
         return False
-    copied = sum(len(blocks[label]) for start in starts for label in reachable([start], within_segment))
+    copied = sum(len(block) for start in starts for block in _segment(blocks, start))
     return copied <= _MAX_GROWTH * sum(map(len, blocks.values()))
+
+
+def _stop_of(block: list[Instruction]) -> int | None:
+    return int(block[-1].items[0]) if block[-1].opcode == WAIT else FINISHED if block[-1].opcode == "ret" else None
+
+
+def _only_stop(segment: list[list[Instruction]]) -> int | None:
+    stops = set(map(_stop_of, segment)) - {None}
+    return stops.pop() if len(stops) == 1 else None
 
 
 def _stop_threads(blocks: Blocks) -> None:
     for block in blocks.values():
-        if block[-1].opcode in (WAIT, "ret"):
-            number = block[-1].items[0] if block[-1].opcode == WAIT else FINISHED
+        if (number := _stop_of(block)) is not None:
             block[-1:] = [
-                Instruction(None, f"call void @hipwb_stop_at({CALLER_PARAMETERS}, i32 {number})"),
+                Instruction(None, f"call void @hipwb_stop_at({CALLER_PARAMETERS}, i32 {number}, {_FILLS})"),
                 Instruction(None, "br label %hipwb.next"),
             ]
 
 
-def _entry_point(numbers: list[int], *, has_copies: bool, private_offset: int) -> list[str]:
+def _entry_point(copies: dict[int, int | None], private_offset: int) -> list[str]:
+    """`copies` has each wait that gets one, with the wait that must come next where there is just one."""
     lines = [
         f"define internal void {RESUME}(ptr {BLOCK}, i32 %hipwb.wait, i32 %first, i32 %end) nounwind {{",
         f"  {FRAME} = call ptr @hipwb_frame(ptr {BLOCK}, i64 0)",
@@ -125,16 +139,20 @@ def _entry_point(numbers: list[int], *, has_copies: bool, private_offset: int) -
         "  %hipwb.first = zext i32 %first to i64",
         "  %hipwb.end = zext i32 %end to i64",
     ]
-    if not has_copies:
-        return [*lines, f"  call void @hipwb.threads({_ARGUMENTS})", "  ret void", "}"]
-    cases = " ".join(f"i32 {number}, label %at.{number}" for number in numbers[1:])
+    if not copies:
+        return [*lines, f"  call void @hipwb.threads({_ARGUMENTS}, i32 0)", "  ret void", "}"]
+    cases = " ".join(f"i32 {number}, label %at.{number}" for number in copies if number)
     lines.append(f"  switch i32 %hipwb.wait, label %at.0 [ {cases} ]")
-    for number in numbers:
+    for number in copies:
         lines += [f"at.{number}:", f"  call void @hipwb.from.{number}({_ARGUMENTS})", "  ret void"]
     lines.append("}")
-    for number in numbers:
+    for number, stop in copies.items():
         lines.append(f"define internal void @hipwb.from.{number}({_PARAMETERS}) nounwind noinline {{")
-        lines += [f"  call void @hipwb.threads({_ARGUMENTS.replace('%hipwb.wait', str(number))})", "  ret void", "}"]
+        arguments = _ARGUMENTS.replace("%hipwb.wait", str(number))
+        lines.append(f"  call void @hipwb.threads({arguments}, i32 {stop is not None:d})")
+        if stop is not None:
+            lines.append(f"  call void @hipwb_stop_all_at(ptr {BLOCK}, i64 %hipwb.first, i64 %hipwb.end, i32 {stop})")
+        lines += ["  ret void", "}"]
     return lines
 
 
@@ -146,6 +164,7 @@ def make_resumable(
     starts = {0: next(iter(blocks)), **behind}
     arrays, private_bytes = _take_private_arrays(blocks, module)
     has_copies = _are_copies_small(blocks, list(starts.values()))
+    copies = {number: _only_stop(_segment(blocks, starts[number])) for number in sorted(starts) if has_copies}
 
     hoisting = Hoisting(blocks, invariant_loads, arrays)
     live = ControlFlow(blocks).live_into(behind.values()) if behind else []
@@ -167,7 +186,7 @@ def make_resumable(
         *map(str, hoisting.moved(varying=True)),
     ]
     lines = [
-        f"define internal void @hipwb.threads({_PARAMETERS}) nounwind alwaysinline {{",
+        f"define internal void @hipwb.threads({_PARAMETERS}, {_FILLS}) nounwind alwaysinline {{",
         "hipwb.start:",
         *before_loop,
         f"%hipwb.is.small = icmp ule i64 %hipwb.end, {MAX_BLOCK_THREADS}",
@@ -183,7 +202,7 @@ def make_resumable(
         "hipwb.done:",
         "ret void",
         "}",
-        *_entry_point(sorted(starts), has_copies=has_copies, private_offset=frame.size),
+        *_entry_point(copies, frame.size),
     ]
     frame_bytes = frame.size + private_bytes * (MAX_BLOCK_THREADS if behind else 1)
     row = row_function(lowered, invariant_loads, loads) if may_run_rows and not behind else []

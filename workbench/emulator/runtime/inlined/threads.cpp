@@ -61,7 +61,13 @@ HIPWB_INLINED uint64_t hipwb_readcyclecounter(Caller caller) { return hipwb_s_me
 HIPWB_INLINED uint64_t hipwb_readsteadycounter(Caller caller) { return hipwb_s_memtime(caller); }
 
 HIPWB_INLINED void hipwb_note_call(Caller caller) { caller.block->call_site = caller.site; }
-HIPWB_INLINED void hipwb_stop_at(Caller caller, uint32_t wait) { caller.block->wait[caller.thread] = wait; }
+// Where all threads must come to the same wait, one fill behind their loop is quicker than a store for each.
+HIPWB_INLINED void hipwb_stop_at(Caller caller, uint32_t wait, uint32_t is_left_to_fill) {
+  if (!is_left_to_fill) caller.block->wait[caller.thread] = wait;
+}
+HIPWB_INLINED void hipwb_stop_all_at(Caller first, uint64_t end, uint32_t wait) {
+  for (uint64_t thread = first.thread; thread < end; ++thread) first.block->wait[thread] = wait;
+}
 HIPWB_INLINED void hipwb_bring_operand(Caller caller, uint64_t value) { caller.block->operand[caller.thread] = value; }
 HIPWB_INLINED void hipwb_bring_second_operand(Caller caller, uint64_t value) {
   caller.block->second_operand[caller.thread] = value;
