@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -247,3 +248,9 @@ def test_an_empty_variable_for_cudas_folder_swallows_no_flag(port_makefiles):
     unattended = port.unattended(review=True, allow_dirty=False, say=print)
     unattended.accept_scanned()
     assert unattended.build(port.plan_build()).outcome is Outcome.BUILT
+
+
+def test_a_makefile_that_looks_for_mpi_does_not_find_a_wrapper(port_makefiles):
+    repo, _ = port_makefiles({"Makefile": "app:\n\tnvcc -c a.cu\nfound:\n\t@command -v mpic++ || echo none\n"})
+    said = repo.run("make", "USE_HIP=1", "found").stdout
+    assert said.strip() == (shutil.which("mpic++") or "none")

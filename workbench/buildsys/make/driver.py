@@ -19,6 +19,7 @@ _INCLUDE = re.compile(rf"include .*hip_compat/{re.escape(FRAGMENT)}")
 _HOST_COMPILER = re.compile(
     r"(?<![\w./+-])(?:g\+\+|gcc|c\+\+|cc|clang(?:\+\+)?|mpi(?:cc|cxx|c\+\+))(?:-\d+)?(?![\w.+-])"
 )
+_SOUGHT_MPI = re.compile(r"\b(?:which|command -v|type(?: -\w)?|hash) (mpi(?:cc|cxx|c\+\+))")
 # A folder, which may hold references and calls of functions, and the program's name.
 _NVCC_IN_TEXT = re.compile(
     r"""(?<![^\s=;,("'`])(?P<folder>(?:\$[({](?:[^(){}]|\([^()]*\))*[)}]|[\w./~+-])*/)?nvcc(?![\w./-])"""
@@ -35,7 +36,9 @@ def driver_files(makefiles: Sequence[Makefile], folder: str) -> tuple[Supply, ..
     """With a wrapper for each compiler that the Makefiles may run."""
     code = " ".join(each.value for makefile in makefiles for each in makefile.statements)
     defaults = (name for variable, name, suffixes in _DEFAULTS if _may_use_default(makefiles, code, variable, suffixes))
-    compilers = sorted({"nvcc", *_HOST_COMPILER.findall(code), *defaults})
+    # A wrapper would pass for an MPI that is not installed. A real one runs gcc, and so reaches that wrapper.
+    sought = {name: "gcc" if name == "mpicc" else "g++" for name in _SOUGHT_MPI.findall(code)}
+    compilers = sorted({"nvcc", *(sought.get(name, name) for name in _HOST_COMPILER.findall(code)), *defaults})
     return Supply(join(folder, FRAGMENT), _FRAGMENT_FILE.read_text()), *supplies.compilers(folder, *compilers)
 
 
