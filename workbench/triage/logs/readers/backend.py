@@ -6,7 +6,8 @@ from workbench.toolchain.diagnostic import Tool
 from workbench.triage.logs.readers.reader import Reader
 
 _FAILURE = re.compile(
-    r"(?:LLVM ERROR: |(?:\S{1,200}: )?(?:fatal )?error: (?:error in backend: |(?=Illegal instruction detected)))(.*)"
+    r"(?:LLVM ERROR: |(?:\S{1,200}: )?(?:fatal )?error: "
+    r"(?:error in backend: |(?=Illegal instruction detected|unsupported expression in static initializer)))(.*)"
 )
 _CRASH = re.compile(r"PLEASE submit a bug report|Stack dump:|.{0,500}: Assertion .* failed\.|UNREACHABLE executed")
 _FUNCTION = re.compile(r"In function: (\S+)|\d+\.\s+Running pass .* on function ['\"]@?([^'\"]+)|- function: +(\S+)")
