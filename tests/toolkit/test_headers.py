@@ -42,6 +42,7 @@ void CUDART_CB on_done(hipStream_t, hipError_t, void *) {}
 bool reserve(float *&rows, size_t &pitch, hipEvent_t &event) {
   if (hipMemcpyToSymbolAsync(rows, &pitch, 4) || hipMemcpyFromSymbolAsync(&pitch, rows, 4, 0)) return true;
   if (hipStreamSynchronize(hipStreamLegacy)) return true;
+  if (hipMemPrefetchAsync(rows, 4, hipMemLocation{hipMemLocationTypeHost, 0}, 0)) return true;
   hipStreamCaptureStatus status;
   hipGraph_t graph;
   if (hipStreamGetCaptureInfo(0, &status) || hipStreamGetCaptureInfo(0, &status, nullptr, &graph)) return true;

@@ -16,6 +16,14 @@ typedef std::nullptr_t NoEdgeData;
 inline int device_at(hipMemLocation place) { return place.type == hipMemLocationTypeDevice ? place.id : hipCpuDeviceId; }
 }  // namespace hip_compat
 
+// With CUDA's values. The calls below take any of the host's places for the CPU, and HIP's own calls refuse them.
+#if HIP_VERSION < 70100000
+#define hipMemLocationTypeNone ((hipMemLocationType)0)
+#define hipMemLocationTypeHost ((hipMemLocationType)2)
+#define hipMemLocationTypeHostNuma ((hipMemLocationType)3)
+#define hipMemLocationTypeHostNumaCurrent ((hipMemLocationType)4)
+#endif
+
 // Templates, so that a later HIP's own functions are preferred and do not collide.
 #define HIP_COMPAT_CALL(name) template <class = void> inline hipError_t(name)
 
