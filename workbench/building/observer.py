@@ -28,7 +28,7 @@ from workbench.storage import cache
 from workbench.storage.settings import Settings
 from workbench.text.changes import Change
 from workbench.text.file import digest
-from workbench.text.paths import BUILD_FOLDER, GPU_SUFFIXES, SOURCE_SUFFIXES, is_about_building, is_compat
+from workbench.text.paths import BUILD_FOLDER, GPU_SUFFIXES, SOURCE_SUFFIXES, is_about_building, is_compat, is_leftover
 from workbench.text.tree import Stamp, stamp_of
 from workbench.toolkit.installation import installed
 from workbench.vcs.repository import Repository
@@ -231,5 +231,6 @@ def _products(recording: Recording, setup: Setup) -> list[str]:
 def _never_compiled(project: Project, recording: Recording) -> list[str]:
     """One that another file includes is compiled with that."""
     tree, compiled = project.tree, _sources(recording)
-    paths = [path for path in tree.under(project.folder, GPU_SUFFIXES) if f"{tree.root}/{path}" not in compiled]
+    sources = tree.under(project.folder, GPU_SUFFIXES)
+    paths = [path for path in sources if f"{tree.root}/{path}" not in compiled and not is_leftover(path)]
     return [] if recording.stopped_at else tree.without_included(paths)

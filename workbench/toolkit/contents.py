@@ -187,7 +187,7 @@ PROVIDED = (
     Provided(
         "later_calls.h",
         "CUDA 12's and 13's forms of runtime calls",
-        r"(?:cudaG|CUg)raphExecUpdateResultInfo|cudaInitDevice(?:FlagsAreValid)?|cudaMemLocationType(?:None|Host\w*)",
+        r"(?:cudaG|CUg)raphExecUpdateResultInfo|cudaInitDevice(?:FlagsAreValid)?|hipMemLocationType(?:None|Host\w*)",
     ),
     Provided("runtime_overloads.h", "CUDA's C++ forms of runtime calls"),
 )

@@ -11,7 +11,7 @@ from workbench.model import Finding, Impact, Location, Related
 from workbench.rules.runs.not_modelled import NotModelled
 from workbench.rules.runs.run_difference import RunDifference
 from workbench.rules.runs.run_fault import RunFault
-from workbench.text.paths import SOURCE_SUFFIXES, is_compat
+from workbench.text.paths import GPU_SUFFIXES, SOURCE_SUFFIXES, is_compat
 from workbench.verify.comparing.result import Difference, Observed
 from workbench.verify.events import Fault, Kind, LaunchedKernel
 from workbench.verify.faults import describe, rule_of
@@ -145,7 +145,8 @@ def _difference(verdict: Verdict, hazards: Sequence[Finding], tree: Tree, scope:
         ),
         *shaping,
     ]
-    location = places[0][0] or next((each.location for each in related), Location(min(tree.paths), 1))
+    anywhere = Location(min(tree.under(scope, GPU_SUFFIXES) or tree.paths), 1)
+    location = places[0][0] or next((each.location for each in related), anywhere)
     distinct = {(each.location.path, each.location.line): each for each in reversed(related)}
     cause = (
         f"On {first.run}, {describe(first.cause)}. " * (shape == places[0][0]) + rule_of(first.cause)

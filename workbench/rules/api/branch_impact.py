@@ -66,6 +66,8 @@ def impact_of(conditional: NvccConditional, context: Context) -> tuple[Impact, s
         if function
         else _outside_functions(conditional, macro, by_kind=by_kind)
     )
+    if verdict[0] is Impact.NOTE and not (by_pass or by_version) and _turns_code_on(conditional, context):
+        return Impact.WRONG_RESULT, macro
     # The newer way uses something that the fallback does without, and HIP has it.
     further += "" if function or not by_version else _choosing_by_its_flags(conditional, context)
     is_slower = by_version and set(_OF_CUDA.findall(wanted + further)) - set(_OF_CUDA.findall(taken))
@@ -106,6 +108,13 @@ def _switched_on(conditional: NvccConditional, context: Context) -> Iterator[tup
         for branch in branches_of(user):
             if evaluate(branch.condition, nvidia, 0) and not evaluate(branch.condition, amd, 0):
                 yield user, branch
+
+
+def _turns_code_on(conditional: NvccConditional, context: Context) -> bool:
+    """Whether nvcc's branch sets a flag for code that the AMD build should have too. Mere assembly has a fallback."""
+    branches = (file.code[each.opening.end : each.closing.start] for file, each in _switched_on(conditional, context))
+    code = "".join(branches) + _choosing_by_its_flags(conditional, context)
+    return bool(code.strip()) and (not _ONLY_NVIDIA.search(code) or re.search(r"<<<|__global__", code) is not None)
 
 
 def _choosing_by_its_flags(conditional: NvccConditional, context: Context) -> str:

@@ -37,6 +37,22 @@ class DroppedBranch(Rule):
             becomes="#if defined(__CUDACC__) || defined(__HIPCC__)\ntypedef",
         ),
         Example(
+            "A flag that turns the GPU code on",
+            """
+            #include <cuda_runtime.h>
+            #ifdef __CUDACC__ // <- here
+            #define WITH_GPU
+            #endif
+            __global__ void relax() {}
+            int main() {
+            #ifdef WITH_GPU
+              relax<<<1, 1>>>();
+            #endif
+            }
+            """,
+            becomes="#if defined(__CUDACC__) || defined(__HIPCC__)\n#define WITH_GPU",
+        ),
+        Example(
             "A kernel's body, an attribute macro, a declaration and a test of the version",
             """
             #include <cuda_runtime.h>
