@@ -13,14 +13,18 @@ all: app reset blas/routines api/mathematics
 app: main.cu
 \tnvcc -O2 -std=c++17 -o app main.cu -lcufft -lcurand -lcusolver -lcusparse
 reset: reset.cpp
-\tnvcc -g -o $@ $< -lcufft
+\tnvcc -g -o $@ $< -lcufft -lcusparse
 %: %.hip
 \tnvcc -x cu -O2 -std=c++17 -o $@ $< -lhipblas
 """
 RESET = """\
 #include <cufft.h>
+#include <cusparse.h>
 #include <cuda_runtime.h>
 int main() {
+  cusparseHandle_t sparse;
+  int version = 0;
+  if (cusparseCreate(&sparse) || cusparseGetVersion(sparse, &version) || version < 200000) return 3;
   cufftHandle plan;
   if (cufftPlan1d(&plan, 8, CUFFT_C2C, 1) || cudaDeviceReset()) return 2;
   return cufftDestroy(plan);
@@ -45,4 +49,4 @@ def test_they_give_what_nvidias_do_and_pass_their_own_checks(place_for):
     # The checks of hipBLAS read their results without waiting, which is a race.
     faults = [line for line in done.stderr.splitlines() if "routines.hip" not in line]
     faults = [line for line in faults if re.search("reset| with no|without waiting", line)]
-    assert faults == ["hipwb: reset.cpp:6: hipfftDestroy gets a handle that was created before the device was reset"]
+    assert faults == ["hipwb: reset.cpp:10: hipfftDestroy gets a handle that was created before the device was reset"]

@@ -1,5 +1,7 @@
 #include "descriptors.h"
 
+#include <hipsparse/hipsparse-version.h>
+
 #include <algorithm>
 #include <tuple>
 
@@ -94,6 +96,10 @@ HIPWB_LIBRARY hipsparseCreate(Handle **handle) {
 }
 HIPWB_LIBRARY hipsparseDestroy(Handle *handle) {
   return serve([&] { destroy(handle); });
+}
+HIPWB_LIBRARY hipsparseGetVersion(Handle *handle, int *version) {
+  constexpr int installed = hipsparseVersionMajor * 100000 + hipsparseVersionMinor * 100 + hipsparseVersionPatch;
+  return serve([&] { live(handle), result_at(version) = installed; });
 }
 HIPWB_LIBRARY hipsparseSetStream(Handle *handle, hipStream_t stream) {
   return serve([&] { live(handle).stream = stream; });
