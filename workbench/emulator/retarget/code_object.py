@@ -70,7 +70,8 @@ def _quick_to_compile(text: str, *, is_observed: bool) -> tuple[str, str]:
         return _CHECK.sub(r"\g<0> noinline", text), "-O1 -mllvm -regalloc=fast -mllvm -optimize-regalloc=0"
     if len(_CHECK.findall(text)) > _MAX_INLINED_CHECKS:
         return _CHECK.sub(r"\g<0> noinline", text), "-O1"
-    return text, "-O1" if is_observed else "-O2"
+    # A thread that is idle between two barriers does little but jump, and aligned targets make that quicker.
+    return text, "-O1" if is_observed else "-O2 -mllvm -align-all-nofallthru-blocks=5"
 
 
 class CodeObject:
