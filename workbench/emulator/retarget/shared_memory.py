@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from workbench.emulator.retarget.abi import CALLER_PARAMETERS, SHARED_SPACE
 from workbench.ir.instruction import Instruction
 from workbench.ir.module import Blocks, Module
-from workbench.ir.syntax import end_of_brackets, globals_in, unquoted
+from workbench.ir.syntax import end_of_brackets, globals_in, operand_of, split_list, unquoted
 from workbench.ir.types import aligned
 
 _BASE = "%hipwb.shared"
@@ -15,6 +15,7 @@ _CONSTANT_EXPRESSION = re.compile(
     r"\b(getelementptr|addrspacecast|bitcast|ptrtoint|inttoptr|trunc|[sz]ext|add|sub|mul|shl|lshr|ashr|and|or|xor"
     r"|icmp \w+|select)(?: (?:inbounds|nusw|nuw|nsw|exact))* \("
 )
+_VECTOR = re.compile(r"<((?:ptr|i\d+) [^<>]*)>")
 _BINARY = re.compile(r"(\w+) (.*), \1 (.*)")
 
 
@@ -53,7 +54,15 @@ class _Addresses:
                 if opening[1] not in ("getelementptr", "select") and (binary := _BINARY.fullmatch(operands)):
                     operands = f"{binary[1]} {binary[2]}, {binary[3]}"
                 text = text[: opening.start()] + self._value(f"{opening[1]} {operands}") + text[end:]
-        return text
+        return _VECTOR.sub(lambda vector: self._vector(vector[1]) if _BASE in vector[1] else vector[0], text)
+
+    def _vector(self, listed: str) -> str:
+        """The optimiser makes one of a small array of pointers."""
+        elements, vector = split_list(listed), "poison"
+        type = f"<{len(elements)} x {operand_of(elements[0]).type}>"
+        for index, element in enumerate(elements):
+            vector = self._value(f"insertelement {type} {vector}, {element}, i32 {index}")
+        return vector
 
 
 def _from_number(instruction: Instruction) -> Iterator[Instruction]:

@@ -119,10 +119,29 @@ void advice_and_pools() {
   EXPECT(!hipMemPoolGetAttribute(pool, hipMemPoolAttrUsedMemCurrent, &used) && used == 0);
 }
 
+// The optimiser makes a constant vector of the two addresses.
+__global__ void reverse_in_turn(int *cells, int turn) {
+  __shared__ int even[4], odd[4];
+  int *rows[2];
+  rows[0] = even, rows[1] = odd;
+  even[threadIdx.x] = 0;
+  rows[turn & 1][threadIdx.x] = threadIdx.x;
+  __syncthreads();
+  cells[threadIdx.x] = odd[3 - threadIdx.x] + even[threadIdx.x];
+}
+
+void pointers_to_shared_memory() {
+  int *cells = managed<int>(4);
+  reverse_in_turn<<<1, 4>>>(cells, 1);
+  OK(hipDeviceSynchronize());
+  EXPECT(cells[0] == 3 && cells[3] == 0);
+}
+
 int main() {
   device_and_errors();
   linear_memory();
   symbols_and_host_memory();
   boxes();
   advice_and_pools();
+  pointers_to_shared_memory();
 }
