@@ -25,7 +25,7 @@ inline int device_at(hipMemLocation place) { return place.type == hipMemLocation
 #endif
 
 // Templates, so that a later HIP's own functions are preferred and do not collide.
-#define HIP_COMPAT_CALL(name) template <class = void> inline hipError_t(name)
+#define HIP_COMPAT_CALL(name) template <class = void> inline hipError_t (name)
 
 HIP_COMPAT_CALL(hipGraphExecUpdate)(hipGraphExec_t instance, hipGraph_t graph, cudaGraphExecUpdateResultInfo *outcome) {
   outcome->errorNode = outcome->errorFromNode = nullptr;
