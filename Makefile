@@ -26,9 +26,9 @@ test: test-tools
 test-all: test
 	@$(MAKE) --no-print-directory test-others
 
-# What test-all adds to test. An nvcc from tools/install-nvcc comes last on the PATH.
+# What test-all adds to test, WITHOUT the tests of one mark if that is given. An nvcc from tools/install-nvcc comes last on the PATH.
 test-others: toolchains
-	PATH="$$PATH:$(CURDIR)/.venv/nvcc/bin" $(PYTEST) -m 'other_toolchain or long'
+	PATH="$$PATH:$(CURDIR)/.venv/nvcc/bin" $(PYTEST) -m '(other_toolchain or long)$(if $(WITHOUT), and not $(WITHOUT))'
 
 test-tools: setup
 	@tools/install-packages tmux screen g++ cmake ninja:ninja-build meson autoreconf:autoconf pgrep:procps ssh-keygen:openssh-client git-lfs \

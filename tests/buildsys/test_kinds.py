@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from tests.buildsys.cmake_projects import configure_for_amd
 from tests.repositories import PROGRAM, SMALL, Repo, needs_nvcc
 from tests.toolchains import other_toolchain
+from tests.variations import variation
 from tests.verify.running import verify
 from workbench.buildsys.make.project import MakeProject
 from workbench.buildsys.torch.porting import port_setup_script
@@ -23,6 +24,7 @@ PORT = ("port", "--arch", "gfx90a", "--yes")
 
 @other_toolchain
 @needs_nvcc
+@variation
 def test_a_cmake_project_shows_its_hazards_and_builds_without_the_workbench(tmp_path):
     repo = Repo(make_demo("row-statistics", tmp_path))
     assert repo.hipwb("scan", "--quick", "--fail-on", "wrong-result").returncode == 1

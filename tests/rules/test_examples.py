@@ -5,6 +5,7 @@ import pytest
 from tests.repositories import needs_nvcc, of_rule
 from tests.rules.projects import uses_types
 from tests.toolchains import marks_for, other_toolchain
+from tests.variations import variation
 from tools.write_rule_reference import PAGE, reference
 from workbench.analysis.registry import all_rules
 from workbench.building.result import Outcome
@@ -12,13 +13,22 @@ from workbench.model import Style
 from workbench.rules.api.kernel_rule import Built
 from workbench.rules.api.rule import Failure
 
+IN_CI = 2  # of a rule's examples that are built, for each test
+
 
 def examples(wanted, *, of_failures=False):
+    def is_taken(example):
+        return isinstance(example, Failure) == of_failures and not isinstance(example, Built) and wanted(example)
+
     rows = [
-        pytest.param(rule, example, id=f"{rule.name}: {example.title}", marks=marks_for(example.hip, example.needs))
+        pytest.param(
+            rule,
+            example,
+            id=f"{rule.name}: {example.title}",
+            marks=marks_for(example.hip, example.needs) + [variation] * (bool(example.places) and number >= IN_CI),
+        )
         for rule in all_rules().values()
-        for example in rule.examples
-        if isinstance(example, Failure) == of_failures and not isinstance(example, Built) and wanted(example)
+        for number, example in enumerate(filter(is_taken, rule.examples))
     ]
     return pytest.mark.parametrize(("rule", "example"), rows)
 

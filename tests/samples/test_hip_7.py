@@ -8,6 +8,7 @@ import pytest
 
 from tests.repositories import Repo
 from tests.toolchains import other_toolchain, switch_to
+from tests.variations import varied
 from tests.verify.running import makefile, verify
 from workbench.session.demo import make_demo, samples
 from workbench.storage.settings import Settings
@@ -110,7 +111,7 @@ def test_no_sample_is_left_out():
     assert {*PROGRAMS, *LACKING} == set(samples())
 
 
-@pytest.mark.parametrize("name", PROGRAMS)
+@pytest.mark.parametrize("name", varied(PROGRAMS, in_ci=("ambiguous-shuffle", "row-statistics")))
 def test_a_sample_is_ported_and_builds(name, tmp_path):
     (program, targets), repo = PROGRAMS[name], Repo(make_demo(name, tmp_path))
     done = repo.hipwb(*port_command(targets), "--format=json")

@@ -4,15 +4,16 @@ import pytest
 
 from tests.repositories import Repo, needs_nvcc
 from tests.toolchains import other_toolchain
+from tests.variations import variation, varied
 from tests.verify.running import verify
 from workbench.session.demo import make_demo
 
 # Those that are CUDA, each with its program. test_kinds.py has the one for CMake, and the rest need a library.
 FOR_NVIDIA = {"heat-plate": "heat-plate", "guarded-overload": "survey"}
 NAMES = (
-    "ambiguous-shuffle",
-    "library-argument-order",
-    *(pytest.param(each, marks=[other_toolchain, needs_nvcc]) for each in FOR_NVIDIA),
+    *varied(("ambiguous-shuffle", "library-argument-order"), in_ci=()),
+    pytest.param("heat-plate", marks=[other_toolchain, needs_nvcc, variation]),
+    pytest.param("guarded-overload", marks=[other_toolchain, needs_nvcc]),
 )
 
 

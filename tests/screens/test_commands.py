@@ -11,6 +11,7 @@ import pytest
 
 from tests.repositories import PROGRAM, SMALL, Repo
 from tests.terminal import Terminal
+from tests.variations import varied
 
 PORT = ("port", "--arch", "gfx90a", "--yes")
 
@@ -37,7 +38,7 @@ def test_scan_prints_the_documented_json_and_changes_nothing(make_repo):
     assert repo.state() == before
 
 
-@pytest.mark.parametrize("style", ["dual", "convert"])
+@pytest.mark.parametrize("style", varied(("dual", "convert"), in_ci=("convert",)))
 @pytest.mark.long
 def test_port_builds_from_a_clean_clone_and_is_done_the_second_time(style, demo):
     done = demo.hipwb(*PORT, "--review", "--arch", "gfx1030", "--style", style)

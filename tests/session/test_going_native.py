@@ -10,6 +10,7 @@ import pytest
 from tests.buildsys.cmake_projects import configure_for_amd
 from tests.repositories import needs_nvcc
 from tests.toolchains import other_toolchain
+from tests.variations import variation
 
 pytestmark = [pytest.mark.long, pytest.mark.plain_hipcc]
 
@@ -309,6 +310,7 @@ def test_a_library_takes_its_header_along_to_its_users(make_repo, tmp_path):
     assert user.make().targets_in("user") == {"gfx1030"}
 
 
+@variation
 def test_a_package_that_leaves_finding_cuda_to_its_users_gets_native_lines(make_repo):
     versioned = """\
 include(CMakePackageConfigHelpers)
@@ -324,6 +326,7 @@ install(FILES ${PROJECT_BINARY_DIR}/sumsConfigVersion.cmake DESTINATION lib/cmak
     assert "A user's kernel builds against the library, once it is installed." in said
 
 
+@variation
 def test_a_converted_cmake_project_needs_no_module(make_repo):
     repo = make_repo({"main.cu": PROGRAM, **ONE_FILE["cmake"]})
     assert_native(repo, port(repo, "--style=convert"))
@@ -354,7 +357,10 @@ int main() {
 """
 
 
-@pytest.mark.parametrize(("kind", "style"), [("make", "dual"), ("cmake", "dual"), ("make", "convert")])
+@pytest.mark.parametrize(
+    ("kind", "style"),
+    [("make", "dual"), *(pytest.param(*each, marks=variation) for each in (("cmake", "dual"), ("make", "convert")))],
+)
 def test_a_value_that_only_the_leader_sets_is_set_by_no_other_lane(kind, style, make_repo):
     repo = make_repo({**ONE_FILE[kind], "main.cu": TICKETS})
     port(repo, f"--style={style}")

@@ -6,6 +6,7 @@ import pytest
 
 from tests.repositories import Repo
 from tests.toolchains import CHROOT, other_toolchain, root_with
+from tests.variations import varied
 from workbench.toolchain.launcher import Launcher
 from workbench.toolkit.supplies import header_text
 
@@ -76,7 +77,7 @@ def ported(place, files):
     return repo
 
 
-@pytest.mark.parametrize("build_file", BUILDS)
+@pytest.mark.parametrize("build_file", varied(BUILDS, in_ci=("Makefile",)))
 @pytest.mark.keeps_translator
 def test_a_file_for_the_host_compiler_may_use_thrust(build_file, place_for):
     repo = ported(place_for(launcher=True), {**KEYS, build_file: BUILDS[build_file]})
@@ -187,7 +188,7 @@ WITH_OPENMP = {
 }
 
 
-@pytest.mark.parametrize("build_file", WITH_OPENMP)
+@pytest.mark.parametrize("build_file", varied(WITH_OPENMP, in_ci=("Makefile",)))
 def test_old_code_that_names_gccs_openmp_needs_no_edit(build_file, place_for):
     repo = ported(place_for(launcher=True), {"main.cu": OLD_CODE, build_file: WITH_OPENMP[build_file]})
     assert repo.read("main.cu") == OLD_CODE

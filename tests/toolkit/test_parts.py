@@ -5,6 +5,7 @@ import random
 import pytest
 
 from tests.repositories import Repo, of_rule
+from tests.variations import variation
 from workbench.cxx.tree import Tree
 from workbench.model import Fix, Safety
 from workbench.text.changes import plan_changes
@@ -37,6 +38,7 @@ def test_no_function_is_cut_in_two(header):
 
 
 @pytest.mark.long
+@variation
 def test_a_part_compiles_alone(tmp_path):
     choices = random.Random(2)
     for header in DIVISIBLE:

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from tests.repositories import require
+from tests.variations import varied
 
 KERNELS = """\
 #include "count.h"
@@ -101,7 +102,7 @@ def assert_same(verdict):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("kind", BUILDS)
+@pytest.mark.parametrize("kind", varied(BUILDS, in_ci=("make", "cmake", "findcuda", "script")))
 def test_it_builds_and_verifies_untouched_and_ported(kind, make_repo):
     for program in {"meson": ["meson"], "autotools": ["autoreconf"]}.get(kind, []):
         require(shutil.which(program), program)
