@@ -27,8 +27,9 @@ test-all: test
 	@$(MAKE) --no-print-directory test-others
 
 # What test-all adds to test, WITHOUT the tests of one mark if that is given. An nvcc from tools/install-nvcc comes last on the PATH.
+# These mostly compile, and with huge pages clang takes a tenth less.
 test-others: toolchains
-	PATH="$$PATH:$(CURDIR)/.venv/nvcc/bin" $(PYTEST) -m '(other_toolchain or long)$(if $(WITHOUT), and not $(WITHOUT))'
+	GLIBC_TUNABLES=glibc.malloc.hugetlb=1 PATH="$$PATH:$(CURDIR)/.venv/nvcc/bin" $(PYTEST) -m '(other_toolchain or long)$(if $(WITHOUT), and not $(WITHOUT))'
 
 test-tools: setup
 	@tools/install-packages tmux screen g++ cmake ninja:ninja-build meson autoreconf:autoconf pgrep:procps ssh-keygen:openssh-client git-lfs \

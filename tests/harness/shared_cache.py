@@ -37,7 +37,6 @@ def pytest_configure(config):
             (shared_folder() / name).mkdir()
         _write_hipcc()
     environment.setenv("XDG_CACHE_HOME", str(shared_folder() / "cache"))
-    environment.setenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")  # with fewer page faults, clang takes a tenth less
     gettempdir()  # Python keeps its first answer, so a failed test's tmp_path outlasts the run
     environment.setenv("TMPDIR", str(shared_folder() / "tmp"))  # clang, and a hipwb that is killed, leave files there
 

@@ -72,6 +72,7 @@ def port_with_review(port):
     return "\n".join(said)
 
 
+@pytest.mark.long
 def test_port_leaves_out_a_fix_whose_trial_is_worse(make_repo, scanned):
     repo = make_repo({"Makefile": MAKEFILE, "main.cu": HARMFUL})
     assert (
@@ -81,6 +82,7 @@ def test_port_leaves_out_a_fix_whose_trial_is_worse(make_repo, scanned):
     assert repo.git("branch", "--list", "hip-port") == ""
 
 
+@pytest.mark.long
 def test_a_trial_sees_a_fix_to_the_header_that_the_command_forces_in(make_repo, scanned):
     files = {
         "Makefile": "main.o:\n\thipcc --offload-arch=gfx90a -include $(CURDIR)/hip_compat/cuda_to_hip.h -c main.cu\n",
@@ -92,6 +94,7 @@ def test_a_trial_sees_a_fix_to_the_header_that_the_command_forces_in(make_repo, 
     assert "device_features.h" in repo.read("hip_compat/cuda_to_hip.h"), said
 
 
+@pytest.mark.long
 def test_port_backs_out_a_fix_that_makes_the_build_worse_and_does_not_repeat_it(make_repo, scanned):
     repo = make_repo({"Makefile": POLICED, "main.cu": NEEDS_A_CAST})
     assert 'Reverted "Count in bytes where the pointer has no type": it removes 1 error, adds 1' in port_with_review(
@@ -160,6 +163,7 @@ def test_a_launcher_probes_builds_and_parses_in_another_root(place_for, scanned)
     assert "app holds gfx942 code" in repo.hipwb("port", "--arch", "gfx942", "--yes").stdout
 
 
+@pytest.mark.long
 def test_an_ssh_launcher_maps_paths_both_ways_and_cancels_the_other_side(ssh, make_repo, scanned, tmp_path, signals):
     repo = make_repo({"a/main.cu": "int a;\n", "b/main.cu": "int b;\n"}, "my project")
     (tmp_path / "there").symlink_to(repo.root)

@@ -17,6 +17,7 @@ def test_the_runtime_behaves_as_hips(name, built_once):
     assert (done.returncode, done.stdout) == (0, PRINTED * 2 * (name == "services") + "done\n"), done.stderr
 
 
+@pytest.mark.long
 def test_a_failed_assertion_spoils_the_device_until_it_is_reset(built_once):
     done = run(built_once(FILES), "./services", "fail")
     assert done.stdout == PRINTED * 2 + "done\n"
