@@ -111,6 +111,11 @@ def _refuses_shape(cause: Fault, tree: Tree) -> bool:
     return _ABOUT_SHAPE.match(source.code, *source.line_span(cause.location.line)) is not None
 
 
+def _anywhere(tree: Tree, scope: str) -> Location:
+    """For a finding that has no line of its own."""
+    return Location(min(tree.under(scope, GPU_SUFFIXES) or tree.paths), 1)
+
+
 def _difference(verdict: Verdict, hazards: Sequence[Finding], tree: Tree, scope: str) -> Finding:
     divergences = verdict.divergences
     first, kernel = divergences[0], divergences[0].kernel
@@ -145,8 +150,7 @@ def _difference(verdict: Verdict, hazards: Sequence[Finding], tree: Tree, scope:
         ),
         *shaping,
     ]
-    anywhere = Location(min(tree.under(scope, GPU_SUFFIXES) or tree.paths), 1)
-    location = places[0][0] or next((each.location for each in related), anywhere)
+    location = places[0][0] or next((each.location for each in related), _anywhere(tree, scope))
     distinct = {(each.location.path, each.location.line): each for each in reversed(related)}
     cause = (
         f"On {first.run}, {describe(first.cause)}. " * (shape == places[0][0]) + rule_of(first.cause)
@@ -180,7 +184,7 @@ def _fault(fault: FaultInRuns, verdict: Verdict, fallback: Location, tree: Tree)
 
 def findings_of(verdict: Verdict, hazards: Sequence[Finding], tree: Tree, scope: str) -> Iterator[Finding]:
     """The difference first."""
-    fallback = next((each.location for each in verdict.kernels if each.location), Location(min(tree.paths), 1))
+    fallback = next((each.location for each in verdict.kernels if each.location), _anywhere(tree, scope))
     differences = (
         _difference(each, hazards, tree, scope) for each in verdict.parts.values() or [verdict] if each.divergences
     )

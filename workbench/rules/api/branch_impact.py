@@ -1,7 +1,7 @@
 """What follows where hipcc takes another #if branch than nvcc, and how it could take the same."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from workbench.cxx.conditions import Branch, branches_of, evaluate
 from workbench.cxx.definitions import is_declared_at
@@ -43,7 +43,7 @@ def impact_of(conditional: NvccConditional, context: Context) -> tuple[Impact, s
         conditional.version_macro if by_version else "__HIP_DEVICE_COMPILE__" if by_pass and function else "__HIPCC__"
     )
     switched = list(_switched_on(conditional, context)) if by_version else []
-    further = "".join(file.code[branch.opening.end : branch.closing.start] for file, branch in switched)
+    further = _code_of(switched)
     branches = [*switched, *([(source, nvidia)] if nvidia else [])]
     names = {use.name for file, branch in branches for use in context.cuda.uses(file) if use.start in branch}
     can_follow = not _ONLY_NVIDIA.search(wanted + further) and all(map(context.installed.can_use, names))
@@ -110,10 +110,13 @@ def _switched_on(conditional: NvccConditional, context: Context) -> Iterator[tup
                 yield user, branch
 
 
+def _code_of(branches: Iterable[tuple[SourceFile, Branch]]) -> str:
+    return "".join(file.code[branch.opening.end : branch.closing.start] for file, branch in branches)
+
+
 def _turns_code_on(conditional: NvccConditional, context: Context) -> bool:
     """Whether nvcc's branch sets a flag for code that the AMD build should have too. Mere assembly has a fallback."""
-    branches = (file.code[each.opening.end : each.closing.start] for file, each in _switched_on(conditional, context))
-    code = "".join(branches) + _choosing_by_its_flags(conditional, context)
+    code = _code_of(_switched_on(conditional, context)) + _choosing_by_its_flags(conditional, context)
     return bool(code.strip()) and (not _ONLY_NVIDIA.search(code) or re.search(r"<<<|__global__", code) is not None)
 
 

@@ -39,6 +39,12 @@ def provide_header(source: SourceFile, header: Provided, context: Context, *edit
     return Fix(title, Safety.of(header.look_at), edits, files, header.look_at)
 
 
+def provide_everywhere(source: SourceFile, header: Provided, context: Context) -> Fix | None:
+    """For a header that changes a type. All files must agree on it, and only in a dual port can they."""
+    can_supply = context.compat.has_stand_ins(source) and not has_header(source, header, context)
+    return provide_header(source, header, context) if can_supply else None
+
+
 def has_header(source: SourceFile, header: Provided, context: Context, name: str = "") -> bool:
     parts = cut_to(context.compat.folder(source.path), header.file, name) if header.file in DIVISIBLE else ()
     return _is_included(source, header, context) and all(

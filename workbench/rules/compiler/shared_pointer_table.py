@@ -57,7 +57,8 @@ class SharedPointerTable(Rule):
         name = demangle(said[1]).rpartition("::")[2]
         for source in sources_with(context, name, error):
             # The compiler stops at the first such array, so the fix takes all of the file's.
-            if name in _shared_names(source) and (elements := list(_first_shared_elements(source))):
+            shared = _shared_names(source)
+            if name in shared and (elements := list(_first_shared_elements(source, shared))):
                 edits = tuple(source.edit(end, end, _NOT_CONSTANT) for _, end in elements)
                 look_at = "Both builds get this change. Their compilers drop the product, since it is 0."
                 fix = Fix("Fill arrays of pointers to shared memory at run time", Safety.REVIEW, edits, look_at=look_at)
@@ -71,9 +72,8 @@ def _shared_names(source: SourceFile) -> set[str]:
     return {name for each in declarations for name in re.findall(r"(\w+)\s*[\[,;]", each)}
 
 
-def _first_shared_elements(source: SourceFile) -> Iterator[tuple[int, int]]:
+def _first_shared_elements(source: SourceFile, shared: set[str]) -> Iterator[tuple[int, int]]:
     """Of each array of pointers that names shared memory, and no thread."""
-    shared = _shared_names(source)
     for array in _POINTERS.finditer(source.statements):
         words = {span: set(re.findall(r"\w+", source.code[slice(*span)])) for span in source.arguments(array.end() - 1)}
         if not any("threadIdx" in each for each in words.values()):

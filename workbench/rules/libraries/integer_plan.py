@@ -3,7 +3,7 @@ import re
 from workbench.model import Finding
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
-from workbench.rules.api.providing import has_header, provide_header
+from workbench.rules.api.providing import provide_everywhere
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
 from workbench.toolkit.contents import FFT_PLANS
@@ -56,7 +56,5 @@ class IntegerPlan(Rule):
         source = context.tree.get(error.location.path) if error.location else None
         if source is None or not any("hipfftHandle" in each and _INTEGER.search(each) for each in said):
             return None
-        # Every file must agree on the type, and only a dual port has a header that all of them include.
-        can_supply = context.compat.has_stand_ins(source) and not has_header(source, FFT_PLANS, context)
-        fix = provide_header(source, FFT_PLANS, context) if can_supply else None
+        fix = provide_everywhere(source, FFT_PLANS, context)
         return self.finding(error.location, "cuFFT's plan is an int, and hipFFT's is a pointer", fix)

@@ -3,7 +3,7 @@ import re
 from workbench.model import Finding
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
-from workbench.rules.api.providing import has_header, provide_header
+from workbench.rules.api.providing import provide_everywhere
 from workbench.rules.api.rule import Failure, Rule
 from workbench.rules.api.stage import Stage
 from workbench.toolkit.contents import DEVICE_FEATURES
@@ -60,7 +60,5 @@ class MissingProperty(Rule):
         if not (member and error.location and (source := context.tree.get(error.location.path))):
             return None
         is_constant = f", {member[1]}, " in header_text(DEVICE_FEATURES.file) and not (error.unit or "").endswith(".c")
-        # Every file must agree on the type, and only a dual port has a header that all of them include.
-        can_supply = context.compat.has_stand_ins(source) and not has_header(source, DEVICE_FEATURES, context)
-        fix = provide_header(source, DEVICE_FEATURES, context) if is_constant and can_supply else None
+        fix = provide_everywhere(source, DEVICE_FEATURES, context) if is_constant else None
         return self.finding(error.location, f"this HIP's device properties lack {member[1]}", fix, subject=member[1])
