@@ -42,7 +42,7 @@ _REASONS = {
     Reason.NOTHING_SEEN: "no result of any kernel reached the host",
     Reason.STRAY_WRITE: "every run writes outside its memory{at}, and what a GPU then computes is undefined",
     Reason.MAY_CRASH: "{detail}{at}, which NVIDIA's GPUs survive and AMD's may not",
-    Reason.UNSTEADY: "two runs like {run} give different results: give the program a fixed seed, or mend its race",
+    Reason.UNSTEADY: "two runs like {run} give different results{at}: give the program a fixed seed, or mend its race",
     Reason.NOT_COMPARABLE: "a result of {run}{at} is neither explained nor clearly wrong ({detail}): "
     "--tolerance or --check can settle it",
     Reason.BORROWED_ASSEMBLY: "the baseline's PTX{at} cannot be emulated, so its translation was not checked",

@@ -144,11 +144,12 @@ def test_a_written_file_is_compared(ported):
         ("./app nothing", [], "the command launched no kernel"),
         ("./app timed", [], "no result of any kernel reached the host"),
         ("./app crash", [], "the command fails in every run"),
+        ("./app layout; exit 3", [], "fails in every run (up to then, all runs were the same for 1 launch and 1"),
         ("./app layout; echo Test FAILED", [], "every run prints “Test FAILED”"),
         ("./app layout; echo 'Results do not match'", [], "every run prints"),
         ("./app input < /dev/null; ./app crash; true", [], "the program crashes on the host"),
         ("./app threads; ./app crash; true", [], "neither explained nor clearly wrong"),
-        ("./app unseeded", [], "give the program a fixed seed"),
+        ("./app unseeded", [], "different results at main.cu:"),
         ("./app memory", ["--memory-limit=300"], "passed its limit of 300 MiB: give it a smaller input"),
     ],
 )
@@ -156,6 +157,11 @@ def test_what_cannot_be_told_is_said(command, options, reason, ported):
     said = verify(ported, command, *options)
     assert (said["status"], said["outcome"]) == (4, "unknown")
     assert reason in said["reasons"][0]
+
+
+def test_a_check_that_fails_in_every_run_hides_no_difference(ported):
+    said = verify(ported, "./app wrong; exit 3")
+    assert (said["outcome"], said["findings"][0]["line"]) == ("differs", place_of(ported, "parts")[1])
 
 
 def test_a_port_that_does_not_build_lists_its_problems(make_repo):

@@ -85,7 +85,8 @@ class Experiments:
             if comparison.is_unsteady or not any(each.observed is Observed.COPY for each in comparison.differences):
                 return comparison
         resized = self.execute(sized)
-        if resized.status or not _is_complete(resized) or resized.device_results == first.device_results:
+        has_failed = resized.status != first.status or not _is_complete(resized)
+        if has_failed or resized.device_results == first.device_results:
             return comparison or _Inquiry(self, run, self._mode).conclude()
         self.modes[run], comparison = sized, _Inquiry(self, run, sized).conclude()
         comparison.tolerances.add(Tolerance.DEVICE)
@@ -179,7 +180,7 @@ class _Inquiry:
             self._vary(Varied.DEVICE, described)
         elif self._left(*texts):
             execution = self._experiments.execute(described)
-            if not execution.status and execution.device_results == self._base.device_results:
+            if (execution.status, execution.device_results) == (self._base.status, self._base.device_results):
                 changes = (self._base, execution), self._idle_change(described, at_width)
                 self._take(replace(self._evidence, redescribed=changes))
 

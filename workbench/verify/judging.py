@@ -17,7 +17,7 @@ from workbench.verify.experiments import Experiments
 from workbench.verify.faults import describe
 from workbench.verify.own_failures import own_failure
 from workbench.verify.run import Run
-from workbench.verify.verdict import Divergence, Doubt, FaultInRuns, Reason, Verdict, united
+from workbench.verify.verdict import Divergence, Doubt, FaultInRuns, Progress, Reason, Verdict, united
 
 _STOPS = (Kind.DEADLOCK, Kind.REFUSAL, Kind.TRAP, Kind.CRASH)
 _FATAL = (Kind.DEADLOCK, Kind.TRAP, Kind.CRASH)
@@ -180,6 +180,13 @@ class Judge:
         names = str(self._reference), str(run)
         return Divergence(*names, tuple(differences), cause, parting, parted_at, kernel, cross_lane)
 
+    def _first_unsteady(self, run: Run) -> Location | None:
+        """Where the host gets the first result that a second run of the reference does not give."""
+        mode = self._experiments.modes[run]
+        again = {each.digest for each in self._experiments.repeat(mode).events.copies}
+        changed = (each.location for each in self._experiments.execute(mode).events.copies if each.digest not in again)
+        return self._located(self._reference, next(changed, None))
+
     def _judge(self, run: Run) -> None:
         verdict = self._verdict
         if doubt := limit_met(run):
@@ -201,7 +208,7 @@ class Judge:
         has_other_status = any(each.observed is Observed.STATUS for each in sure)
         missing = set() if run.is_on_gpu else _own_kernels(self._reference) - _own_kernels(run)
         if comparison.is_unsteady and not (is_broken or has_other_status):
-            verdict.doubts.append(Doubt(Reason.UNSTEADY, str(self._reference)))
+            verdict.doubts.append(Doubt(Reason.UNSTEADY, str(self._reference), location=self._first_unsteady(run)))
         elif sure or is_broken:
             if verdict.divergences:  # tracing once has found the line
                 verdict.divergences.append(Divergence(str(self._reference), str(run), tuple(sure)))
@@ -213,6 +220,20 @@ class Judge:
             verdict.doubts.append(Doubt(Reason.NOT_COMPARABLE, str(run), detail, first.location, first))
         elif missing:
             verdict.doubts.append(Doubt(Reason.KERNEL_MISSING, str(run), min(missing)))
+
+    def _judge_failures(self, others: Sequence[Run]) -> None:
+        """A check that fails in the baseline too must not hide what the port has broken."""
+        verdict, copies = self._verdict, self._expected.events.copies
+        if limits := [*filter(None, map(limit_met, others))]:
+            verdict.doubts += limits
+            return
+        has_crashed = any(each.kind in _FATAL for each in self._incidents(self._reference))
+        is_comparable = copies and not (has_crashed or self._criteria.check_command)
+        for run in others if is_comparable else ():
+            self._judge(run)
+        if not verdict.divergences:
+            progress = Progress(len(copies), copies[-1].launches) if is_comparable and not verdict.doubts else None
+            verdict.doubts.insert(0, Doubt(Reason.FAILS_EVERYWHERE, progress=progress))
 
     def _faults(self) -> list[FaultInRuns]:
         explained = {(each.cause.kind, each.cause.location) for each in self._verdict.divergences if each.cause}
@@ -265,7 +286,7 @@ class Judge:
         if doubt := limit_met(self._reference):
             verdict.doubts.append(replace(doubt, location=self._located(self._reference, doubt.location)))
         elif all(_execution(run).status for run in self._runs):
-            verdict.doubts += [*filter(None, map(limit_met, others))] or [Doubt(Reason.FAILS_EVERYWHERE)]
+            self._judge_failures(others)
         elif self._expected.status:
             verdict.doubts.append(Doubt(Reason.BASELINE_FAILS, detail=str(self._expected.status)))
         elif check and (checked := self._reference.check(check, self._expected)).status:
