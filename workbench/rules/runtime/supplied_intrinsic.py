@@ -31,7 +31,7 @@ from workbench.toolkit.parts import DIVISIBLE, operators_of
 
 # What shows that a file has a header's types, before and after renaming.
 _TYPES = {
-    "cuda_fp16.h": ("_fp16.h", "_fp8.h", "mma.h", "__half", "half2"),
+    "cuda_fp16.h": ("_fp16.h", "_fp8.h", "mma.h", "__half", "half2", "2half"),
     "cuda_bf16.h": ("_bf16.h", "bfloat16"),
     "cuComplex.h": ("Complex",),
 }
@@ -148,6 +148,15 @@ class SuppliedIntrinsic(Rule):
             becomes='#include "half_functions.h"\n#include "scalar_functions.h"\n',
             converted='#include "hip_compat/scalar_functions.h"\n',
         ),
+        Example(
+            "Halves that only their header shows",
+            """
+            #include <cuda_fp16.h>
+            __global__ void squash(half *cells) { cells[0] = htanh(cells[1]); } // <- here
+            """,
+            becomes='#include "half_functions.h"',
+            converted='#include "hip_compat/half_functions.h"',
+        ),
         Example("The project's own", "#define __trap() abort()\n__global__ void stop() { __trap(); }\n"),
     )
 
@@ -229,7 +238,8 @@ def _fits(header: Provided, types: set[str], path: str = "") -> bool:
 
 
 def _named_type_headers(source: SourceFile) -> list[str]:
-    return [header for header, words in _TYPES.items() if any(map(source.code.__contains__, words))]
+    text = " ".join([source.code, *(each.header for each in source.includes)])  # the code has their names blanked
+    return [header for header, words in _TYPES.items() if any(map(text.__contains__, words))]
 
 
 def _type_headers(source: SourceFile, context: Context) -> set[str]:
