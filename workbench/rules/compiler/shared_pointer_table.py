@@ -1,6 +1,7 @@
 import re
 from collections.abc import Iterator
 
+from workbench.cxx.functions import function_holding
 from workbench.cxx.symbols import demangle
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Safety
@@ -14,6 +15,9 @@ _IN_INITIALIZER = re.compile(r"expression in static initializer: .*?addrspace\(3
 _SIZES = r"(?:\[[^\]]*\]\s*)+"
 # Up to the innermost opening brace.
 _POINTERS = re.compile(rf"\*\s*(?:(?:const|volatile|__restrict__)\s+)*\w+\s*{_SIZES}(?:\)\s*{_SIZES})?=?(?:\s*\{{)+")
+# Up to its parameters, or to its body if it has none.
+_LAMBDA = re.compile(r"(?:[=(,{]|\breturn)\s*\[[^\[\];]*\](?=\s*[({])")
+_ON_THE_DEVICE = "\n#ifdef __HIP__\n__device__\n#endif\n"  # nvcc would want --extended-lambda for it
 _NOT_CONSTANT = " + 0 * threadIdx.x"
 _KERNEL = """
     #include <hip/hip_runtime.h>
@@ -35,15 +39,31 @@ _KERNEL = """
 
 class SharedPointerTable(Rule):
     name = "shared-pointer-table"
-    title = "Arrays of pointers to shared memory"
+    title = "Shared memory in a table of addresses"
     stage = Stage.ROCM_VERSION
     explanation = (
         "Where all of an array's values are constant, clang copies them from a table in global memory. An address in "
         "shared memory counts as constant, but cannot stand in such a table. Once one value is no constant, "
-        "the array is filled where it is declared."
+        "the array is filled where it is declared. With relocatable code, clang 17 makes such a table of the `extern` "
+        "arrays that lambdas name, unless these are marked `__device__`."
     )
     examples = (
         Failure("Two buffers that take turns", _KERNEL, becomes=f"(T(*)[8])pool{_NOT_CONSTANT},"),
+        Failure(
+            "A lambda in a kernel, with relocatable code",
+            """
+            #include <hip/hip_runtime.h>
+            __global__ void turn(float *cells) {
+              extern __shared__ float pool[];
+              auto row = [&](int index) -> float * { return pool + 8 * index; }; // <- here
+              cells[0] = *row(threadIdx.x);
+            }
+            int main() {}
+            """,
+            files={"Makefile": "app:\n\thipcc --offload-arch=gfx90a -fgpu-rdc -o app main.cu\n"},
+            becomes=f"[&]{_ON_THE_DEVICE}",
+            hip="5.7",
+        ),
         Failure(
             "Another value that no table can hold",
             "__global__ void idle() {}\n",
@@ -64,7 +84,22 @@ class SharedPointerTable(Rule):
                 fix = Fix("Fill arrays of pointers to shared memory at run time", Safety.REVIEW, edits, look_at=look_at)
                 message = "clang cannot make a constant array of pointers to shared memory"
                 return self.finding(source.location(elements[0][0]), message, fix, subject=source.path)
+            if name in shared and (lambdas := list(_lambdas_naming(source, shared))):
+                edits = tuple(source.edit(at, at, _ON_THE_DEVICE + source.indent_at(at)) for at in lambdas)
+                fix = Fix("Mark lambdas that name shared memory as __device__", Safety.SAFE, edits)
+                message = f"clang takes this lambda for the host's too, which cannot use the shared array {name}"
+                return self.finding(source.location(lambdas[0]), message, fix, subject=source.path)
         return None
+
+
+def _lambdas_naming(source: SourceFile, names: set[str]) -> Iterator[int]:
+    """The end of the captures of each one in device code."""
+    for each in _LAMBDA.finditer(source.statements):
+        opening, function = source.statements.find("{", each.end()), function_holding(source, each.end())
+        spaces = set(re.findall(r"__(host|device|global)__", function.head(source))) if function else set()
+        is_in_device_code = spaces and "host" not in spaces
+        if is_in_device_code and names.intersection(re.findall(r"\w+", source.code[opening : source.closing(opening)])):
+            yield each.end()
 
 
 def _shared_names(source: SourceFile) -> set[str]:
