@@ -149,6 +149,20 @@ class SuppliedIntrinsic(Rule):
             converted='#include "hip_compat/scalar_functions.h"\n',
         ),
         Example(
+            "Limits for a block that are no int",
+            """
+            #include <cuda_runtime.h>
+            __global__ void fill(float *) {}
+            void choose(int *grid, int *block, size_t cells, unsigned rows) {
+              (void)cudaOccupancyMaxPotentialBlockSize(grid, block, fill, 0, cells); // <- here
+              (void)cudaOccupancyMaxPotentialBlockSize(grid, block, fill, 0, rows); // <- here
+              (void)cudaOccupancyMaxPotentialBlockSize(grid, block, fill, 0, 256);
+            }
+            """,
+            becomes='#include "runtime_overloads.h"',
+            converted='#include "hip_compat/runtime_overloads.h"',
+        ),
+        Example(
             "Halves that only their header shows",
             """
             #include <cuda_fp16.h>

@@ -89,6 +89,14 @@ HIP_COMPAT_FOR_KERNELS hipLaunchKernel(void (*kernel)(Parameters...), dim3 grid,
                                        size_t shared_bytes = 0, hipStream_t stream = nullptr) {
   return hipLaunchKernel((const void *)kernel, grid, block, arguments, shared_bytes, stream);
 }
+// Of HIP's two forms, neither is better for a long limit, and the one for an unsigned limit calls itself for ever.
+template <class Limit, class... Parameters, class = char[sizeof(Limit) > sizeof(int) ? 1 : -1]>
+inline hipError_t hipOccupancyMaxPotentialBlockSize(int *grid, int *block, void (*kernel)(Parameters...), size_t shared_bytes, Limit limit) {
+  return hipOccupancyMaxPotentialBlockSize(grid, block, (const void *)kernel, shared_bytes, int(limit));
+}
+HIP_COMPAT_FOR_KERNELS hipOccupancyMaxPotentialBlockSize(int *grid, int *block, void (*kernel)(Parameters...), size_t shared_bytes, unsigned limit) {
+  return hipOccupancyMaxPotentialBlockSize(grid, block, (const void *)kernel, shared_bytes, int(limit));
+}
 #if HIP_VERSION >= 60200000
 HIP_COMPAT_FOR_KERNELS hipGetFuncBySymbol(hipFunction_t *function, void (*kernel)(Parameters...)) {
   return hipGetFuncBySymbol(function, (const void *)kernel);
