@@ -11,14 +11,17 @@ _LEADING_COMMENT = re.compile(r"\s*(?://[^\n]*|/\*.*?\*/)[ \t\r]*(?P<ends_line>\
 
 
 def add_include_at_top(source: SourceFile, header: str, *, quoted: bool = False, condition: str = "") -> Edit:
+    line = f'#include "{header}"\n' if quoted else f"#include <{header}>\n"
+    return add_lines_at_top(source, f"{condition}\n{line}#endif\n" if condition else line)
+
+
+def add_lines_at_top(source: SourceFile, lines: str) -> Edit:
     """Inside a header's guard.
 
     Elsewhere below the file's opening comment, but above one that describes the first declaration.
     """
-    line = f'#include "{header}"\n' if quoted else f"#include <{header}>\n"
-    line = f"{condition}\n{line}#endif\n" if condition else line
     if source.path.endswith(HEADER_SUFFIXES) and (guard := _OPENING_GUARD.match(source.code)):
-        return source.insert_lines(guard.end(), line)
+        return source.insert_lines(guard.end(), lines)
     at = below_comments = below_gap = source.start
     while comment := _LEADING_COMMENT.match(source.text, at):
         at = comment.end()
@@ -29,8 +32,13 @@ def add_include_at_top(source: SourceFile, header: str, *, quoted: bool = False,
     following = source.code[below_comments:].lstrip()
     describes_a_macro = source.start < below_gap < below_comments and re.match(r"#\s*define\b", following)
     if following.startswith("#") and not describes_a_macro:
-        return source.insert_lines(below_comments, line)
-    return source.insert_lines(below_gap, line + "\n")
+        return source.insert_lines(below_comments, lines)
+    return source.insert_lines(below_gap, lines + "\n")
+
+
+def renaming_for_amd(name: str) -> str:
+    """The lines that give one of the project's names another spelling in the AMD build."""
+    return f"#ifdef __HIP_PLATFORM_AMD__\n#define {name} own_{name.lstrip('_')}\n#endif\n"
 
 
 def replace_include(source: SourceFile, include: Include, header: str, *, is_repeat: bool) -> Edit:

@@ -3,6 +3,7 @@ import re
 from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
+from workbench.rules.api.editing import renaming_for_amd
 from workbench.rules.api.execution_spaces import Head
 from workbench.rules.api.locating import match_near
 from workbench.rules.api.rule import Failure, Rule
@@ -43,9 +44,9 @@ class BuiltinName(Rule):
             return None
         name, fix = clash[1], None
         if found := match_near(context, error.location, rf"\b{name}\b"):
-            source, lines = found[0], f"#ifdef __HIP_PLATFORM_AMD__\n#define {name} own_{name.lstrip('_')}\n#endif\n"
+            source = found[0]
             first = source.line_span(source.location(Head.at(source, found[1].start()).start).line)[0]
             look_at = "A system header that is included later and defines this name would now define the other."
-            edits = (source.insert_lines(first, lines),)
+            edits = (source.insert_lines(first, renaming_for_amd(name)),)
             fix = Fix(f"Rename the project's {name} in the AMD build", Safety.REVIEW, edits, look_at=look_at)
         return self.finding(error.location, f"{name} is a builtin of clang's", fix, subject=name)
