@@ -46,8 +46,22 @@ _KINDS = (
     ),
     (
         r"are not allowed on non-static local variables",
-        "`__shared__` alone says where the variable is.",
-        (r"\b__device__[ \t]+(?=[^;]*__shared__)", "", "Remove __device__ from shared variables"),
+        "nvcc ignores the word on a parameter, and beside `__shared__`.",
+        (
+            r"\b__(?:device|constant)__[ \t]+(?=[^;(]*(?:__shared__|[,)]))",
+            "",
+            "Remove ignored memory spaces",
+        ),
+    ),
+    (
+        r"a type specifier is required.*\n[\s\d|]*main\s*\(",
+        "Only C lets `main` go without its type.",
+        (r"\bmain\b", "int main", "Give main its type"),
+    ),
+    (
+        r"first parameter of 'main'",
+        "The count of arguments is an int.",
+        (r"(?<=\()\s*(?:(?:unsigned|long|int|short|size_t|u?int\d*(?:_t)?)\s+)+", "int ", "Make main's count an int"),
     ),
     (
         r"cast from pointer to smaller type",
@@ -130,6 +144,8 @@ class StricterClang(Rule):
               if (cells > 0) *cells = tile[count] + (unsigned int)cells % 16;
             }
             __device__ int head(const __restrict__ int row[4]) { return row[0]; }
+            __device__ int tail(const __constant__ int *row, __device__ int *end) { return row[*end]; }
+            main(unsigned count, char **) { return count; }
             int first(int size) {
               int counts[size] = {0};
               if (size == 0) return;
@@ -161,8 +177,9 @@ class StricterClang(Rule):
     )
 
     def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        said = f"{error.message}\n{error.diagnostic.place.excerpt if error.diagnostic.place else ''}"
         for pattern, advice, mending in _KINDS:
-            if re.search(pattern, error.message):
+            if re.search(pattern, said):
                 found = match_in_frames(context, error, mending[0]) if mending else None
                 fix = (
                     Fix(mending[2], Safety.SAFE, (found[0].edit(*found[1].span(), found[1].expand(mending[1])),))
