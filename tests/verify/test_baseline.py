@@ -131,3 +131,21 @@ def test_a_flag_of_the_port_does_not_reach_the_baseline(flag, make_repo):
     said = json.loads(repo.hipwb("verify", "--yes", "--format", "json").stdout)["verify"]
     outputs = {each["like"]: "".join(each["output"]).strip() for each in said["runs"]}
     assert (said["outcome"], outputs) == ("differs", {"cuda": "64", "gfx90a": "65", "gfx1030": "65"})
+
+
+@pytest.mark.long
+def test_neither_the_date_of_a_build_nor_a_pinned_host_compiler_stands_in_the_way(make_repo):
+    lists = """\
+cmake_minimum_required(VERSION 3.21)
+set(CMAKE_CUDA_HOST_COMPILER /usr/bin/g++-4.9)
+project(stamped LANGUAGES CXX CUDA)
+execute_process(COMMAND date +%N OUTPUT_VARIABLE now OUTPUT_STRIP_TRAILING_WHITESPACE)
+add_executable(app main.cu)
+target_compile_definitions(app PRIVATE BUILT=1${now})
+"""
+    source = SOURCE.replace("int main() {", 'int main() {\n  printf("built at %d\\n", BUILT);')
+    repo = make_repo({"main.cu": source, "CMakeLists.txt": lists})
+    assert repo.hipwb("port", "--yes", "--review", "--arch=gfx90a").returncode == 0
+    assert "hip_compat/translate" not in repo.git("ls-files")
+    said = verify(repo)
+    assert (said["outcome"], ["built at 1" in each["output"] for each in said["runs"]]) == ("same", [True] * 3), said

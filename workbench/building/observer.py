@@ -30,7 +30,7 @@ from workbench.text.changes import Change
 from workbench.text.file import digest
 from workbench.text.paths import BUILD_FOLDER, GPU_SUFFIXES, SOURCE_SUFFIXES, is_about_building, is_compat, is_leftover
 from workbench.text.tree import Stamp, stamp_of
-from workbench.toolkit.installation import installed
+from workbench.toolkit.installation import installed, with_any_host_compiler
 from workbench.vcs.repository import Repository
 
 _MAIN = re.compile(r"\bint\s+main\s*\(")
@@ -89,7 +89,7 @@ class Observer:
             raise NotRecordedError("only Make and CMake are" if setup.toolchain else "there is no hipcc")
         if recipe.needs_nvcc:  # an installed one may refuse the project's architectures
             toolkit = installed(setup.toolchain, sandboxes.shared_home, setup.policy.names)
-            target = shlex.quote((*setup.targets, DEFAULT_TARGET)[0])
+            target, contents = shlex.quote((*setup.targets, DEFAULT_TARGET)[0]), with_any_host_compiler(contents)
             on_toolkit = f"rm -rf {BUILD_FOLDER} && HIP_ARCH={target} {toolkit.running(recipe.configure)}"
             with_nvcc = f"{FIND_NVCC} && {recipe.configure} > /dev/null 2>&1"
             recipe = replace(recipe, configure=f"{{ {with_nvcc}; }} || {{ {on_toolkit}; }}")

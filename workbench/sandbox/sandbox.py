@@ -20,6 +20,10 @@ from workbench.toolchain.launcher import Launcher
 _QUIET_TOOLS = {"PYTHONDONTWRITEBYTECODE": "1", "GIT_OPTIONAL_LOCKS": "0", "CUDA_CACHE_DISABLE": "1"}
 _CACHES = ("CCACHE_DIR", "CCACHE_TEMPDIR", "SCCACHE_DIR", "AMD_COMGR_CACHE_DIR", "TORCH_EXTENSIONS_DIR")
 
+FIXED_DATE = 979516800  # 15 January 2001
+# The second form is for options that name a time of their own.
+_DATE = f'#!/bin/sh\ncommand -p date -d @{FIXED_DATE} "$@" 2> /dev/null || command -p date "$@"\n'
+
 
 def refusal_of(paths: Sequence[str]) -> str:
     more = f" and {len(paths) - 1} more" * (len(paths) > 1)
@@ -85,6 +89,14 @@ class Sandbox:
         """A command of the user's own may name the work tree."""
         root = self.launcher.there(self._sandboxes.repository)
         return re.sub(rf"(?<![\w.~/]){re.escape(root)}(?![\w.+-])", lambda _: self.prefix + root, command)
+
+    def at_fixed_date(self, script: str) -> str:
+        """For a build that is compared with another. Many put the date into a flag or a header."""
+        (program := self.home / "clock" / "date").parent.mkdir(exist_ok=True)
+        program.write_text(_DATE)
+        program.chmod(0o755)
+        folder = shlex.quote(self.launcher.there(program.parent))
+        return f'export SOURCE_DATE_EPOCH={FIXED_DATE} PATH={folder}:"$PATH"; {script}'
 
     def confined(self, script: str, variables: Mapping[str, str] | None = None) -> str:
         """A script for the toolchain's side. Where the kernel offers no confinement, only the copy protects."""

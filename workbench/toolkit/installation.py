@@ -27,6 +27,7 @@ ENTRY = "with-hip"
 IMPLICIT_HEADER = "installed/implicit.h"
 _NVCC_MACRO = re.compile(r"\b__(?:CUDA_ARCH|CUDACC(?:_VER_\w+|_EXTENDED_LAMBDA|_RELAXED_CONSTEXPR)?|NVCC)__\b")
 _THRUST_SYSTEMS = ("= THRUST_DEVICE_SYSTEM_CUDA", "= THRUST_DEVICE_SYSTEM_HIP ")
+_HOST_COMPILER_SETTING = re.compile(r"(\b(?i:set)\s*\(\s*)(?=CMAKE_CUDA_HOST_COMPILER\b)")
 _SECONDS_KEPT_UNUSED = 86_400
 
 
@@ -60,7 +61,8 @@ class Toolkit:
             for path, text in texts
             if _NVCC_MACRO.search(text) or _THRUST_SYSTEMS[0] in text
         }
-        return contents.with_texts(changed | self.in_place_of_ports(contents.files, contents.text_of))
+        changed |= self.in_place_of_ports(contents.files, contents.text_of)
+        return with_any_host_compiler(contents).with_texts(changed)
 
     def in_place_of_ports(
         self, paths: Iterable[str], text_of: Callable[[str], str | None], include: str = ""
@@ -74,6 +76,13 @@ class Toolkit:
         for path in (each for each in texts if names[each] == supplies.NAMES_HEADER):
             texts[path] += _for_libraries(text_of(path) or "")
         return texts | {path: '#!/bin/sh\nexec "$@"\n' for path, name in names.items() if name == ENTRY}
+
+
+def with_any_host_compiler(contents: Contents) -> Contents:
+    """A project may pin an old g++ for nvcc's sake, and CMake stops where that is not installed."""
+    paths = (path for path in contents.files if path.endswith(("CMakeLists.txt", ".cmake")) and not is_compat(path))
+    texts = {path: _HOST_COMPILER_SETTING.subn(r"\1UNUSED_", contents.text_of(path) or "") for path in paths}
+    return contents.with_texts({path: text for path, (text, count) in texts.items() if count})
 
 
 def _for_libraries(names_header: str) -> str:

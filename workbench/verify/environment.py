@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from workbench.emulator.like import Like
+from workbench.sandbox.sandbox import FIXED_DATE
 from workbench.toolkit.installation import Toolkit
 from workbench.verify.job import Job
 from workbench.verify.piped_input import feed_function
@@ -22,8 +23,7 @@ preload="{libraries}${{LD_PRELOAD:+ $LD_PRELOAD}}"
 timeout {foreground}-k 1 {seconds} env HIPWB_RUN="$link" LD_PRELOAD="$preload" sh -c {command}
 """
 _FEEDING = 'mkfifo "$link/input"; feed > "$link/input" 2> /dev/null & exec < "$link/input"'
-# Builds of one verification must not differ in when they were made. Clang before 16 does not read the variable.
-_BUILD_DATE = {"SOURCE_DATE_EPOCH": "979516800"}
+# Builds of one verification must not differ in when they were made. Clang before 16 does not read SOURCE_DATE_EPOCH.
 _DATE_MACROS = r'+-D__DATE__="Jan\04015\0402001" +-D__TIME__="00:00:00"'
 
 
@@ -63,7 +63,7 @@ def for_building(job: Job, like: Like, toolkit: Toolkit | None, macros: Sequence
         _DATE_MACROS,
         *(f"+-D{each}" for each in macros),
     ]
-    variables = {"HIP_ARCH": like.target, "HCC_AMDGPU_TARGET": like.target, **_BUILD_DATE}
+    variables = {"HIP_ARCH": like.target, "HCC_AMDGPU_TARGET": like.target, "SOURCE_DATE_EPOCH": str(FIXED_DATE)}
     variables |= {name: value for name, _, value in (each.partition("=") for each in macros)}  # for the runtime
     if (project := job.plan_build(like.target).project) and project.kind == "cmake":
         variables |= {name: f"{os.environ.get(name, '')} -g1" for name in ("CFLAGS", "CXXFLAGS")}  # for backtraces

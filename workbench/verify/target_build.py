@@ -109,7 +109,8 @@ class TargetBuild:
             plan.project.prepare(sandbox.root / plan.folder)
         remove(sandbox.home / "kernels")
         process = self.logged(self.log, is_silenced=False)
-        process.start(sandbox, plan.script(sandbox.relocated(plan.command), self.toolkit), plan.folder, self.variables)
+        script = sandbox.at_fixed_date(plan.script(sandbox.relocated(plan.command), self.toolkit))
+        process.start(sandbox, script, plan.folder, self.variables)
         self.wait_for(process)
         if process.status == 0:
             sandbox.checkpoint(self._key)

@@ -68,9 +68,8 @@ def record(
             configured=_CONFIGURED,
             build=shlex.quote(sandbox.relocated(recipe.build)),
         )
-        status, output = sandbox.run(
-            f"timeout -k 1 {MAX_SECONDS} sh -c {shlex.quote(script)}", project.folder, variables
-        )
+        limited = sandbox.at_fixed_date(f"timeout -k 1 {MAX_SECONDS} sh -c {shlex.quote(script)}")
+        status, output = sandbox.run(limited, project.folder, variables)
         error = _cause(output, status) if status else ""
         if _CONFIGURED not in output:
             raise NotRecordedError(f"it cannot be configured ({error})")
