@@ -205,3 +205,23 @@ def test_cmake_finds_the_packages_of_nvidias_libraries(place_for):
     program = "#include <thrust/pair.h>\n__global__ void first(int *n) { *n = thrust::make_pair(1, 2).first; }\n"
     repo = ported(place_for(launcher=True), {"CMakeLists.txt": lists, "main.cu": program + "int main() {}\n"})
     assert "find_package(Thrust 2" in repo.read("CMakeLists.txt")
+
+
+RANGES = """#include <cstdio>
+#include <nvtx3/nvToolsExt.h>
+__global__ void greet() { printf("%d\\n", 6 * 7); }
+int main() {
+  nvtxEventAttributes_t event = {NVTX_VERSION, NVTX_EVENT_ATTRIB_STRUCT_SIZE};
+  const nvtxRangeId_t range = nvtxRangeStartEx(&event);
+  ::nvtxRangePushA("greeting");
+  greet<<<1, 1>>>();
+  nvtxMarkA("launched"), nvtxRangePop(), nvtxRangeEnd(range);
+  return cudaDeviceSynchronize();
+}
+"""
+
+
+def test_nvtx_3_needs_no_library_in_the_baseline(place_for):
+    repo = ported(place_for(launcher=True), {"main.cu": RANGES, "Makefile": "app:\n\tnvcc -o app main.cu\n"})
+    done = repo.hipwb("verify", "--yes", "--run=./app")
+    assert "Same at 32 and 64 lanes" in done.stdout, done.stdout + done.stderr

@@ -201,3 +201,10 @@ def test_the_hosts_mathematics_is_nvccs(toolkit, tmp_path):
     assert len(expected) == 540
     assert found[::2] == pytest.approx(expected[::2], rel=1e-12, abs=0, nan_ok=True)
     assert found[1::2] == pytest.approx(expected[1::2], rel=2e-7, abs=0, nan_ok=True)
+
+
+def test_in_place_of_a_native_ports_header_it_has_what_that_included(toolkit, tmp_path):
+    path, own = "hip_compat/cuda_to_hip.h", '#include <hip/hip_runtime.h>\n#include "bfloat16.h"\n#include "mine.h"\n'
+    (tmp_path / "names.h").write_text(toolkit.in_place_of_ports([path], {path: own}.get)[path])
+    (tmp_path / "main.cu").write_text('#include "names.h"\nstatic_assert(sizeof(nv_bfloat16) == 2, "");\n')
+    run(toolkit, tmp_path, "nvcc -c main.cu")

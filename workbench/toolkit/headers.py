@@ -66,6 +66,8 @@ def header_texts(toolchain: Toolchain, names: Mapping[str, str]) -> dict[str, st
     """By their paths. `names` are CUDA's, each with its counterpart."""
     texts = {name: supplies.header_text(name) for name in supplies.header_names()} | _shims(toolchain)
     texts[NAMES_HEADER] += '#include "installed/macros.h"\n'
+    for header in (each for each in texts if each.startswith("nvtx3/")):
+        texts[header] += _include("installed/optional_ranges.h", header)
     marks = {}
     # As in CUDA, a library's names are free for a project that does not include its header.
     by_library = defaultdict(list)

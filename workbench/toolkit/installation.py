@@ -20,7 +20,7 @@ from workbench.storage.cache import draft_of, key_of
 from workbench.text.paths import COMPAT_FOLDER, SOURCE_SUFFIXES, is_compat
 from workbench.toolchain.hipcc import Toolchain
 from workbench.toolkit import supplies
-from workbench.toolkit.contents import provider_of
+from workbench.toolkit.contents import BY_FILE, ONLY_IN_BUILDS, provider_of
 from workbench.toolkit.headers import header_texts
 
 ENTRY = "with-hip"
@@ -74,7 +74,7 @@ class Toolkit:
             path: f'#include "{there}/{name}"\n' for path, name in names.items() if (self.include / name).is_file()
         }
         for path in (each for each in texts if names[each] == supplies.NAMES_HEADER):
-            texts[path] += _for_libraries(text_of(path) or "")
+            texts[path] += _in_place_of_shims(text_of(path) or "", there)
         return texts | {path: '#!/bin/sh\nexec "$@"\n' for path, name in names.items() if name == ENTRY}
 
 
@@ -85,8 +85,8 @@ def with_any_host_compiler(contents: Contents) -> Contents:
     return contents.with_texts({path: text for path, (text, count) in texts.items() if count})
 
 
-def _for_libraries(names_header: str) -> str:
-    """A native port's sources include ROCm's libraries themselves, so no shim brings in what those need."""
+def _in_place_of_shims(names_header: str, include: str) -> str:
+    """A native port's sources include none of CUDA's headers, so nothing else brings in what their shims would."""
     if f"<{HIP_RUNTIME}>" not in names_header:
         return ""
     keys = {library.key for name in re.findall(r"(?m)^#define (\w+)", names_header) if (library := library_of(name))}
@@ -94,9 +94,10 @@ def _for_libraries(names_header: str) -> str:
         f"{line}\n" for each in PREAMBLES.values() for line in each.splitlines() if line.startswith("#define")
     )
     alias = CUB_ALIAS * ("hipcub" in names_header)
-    return f"#include <{HIP_RUNTIME}>\n{before}{alias}" + "".join(
-        f"#include <installed/{key}.h>\n" for key in sorted(keys)
-    )
+    provided = filter(None, map(BY_FILE.get, re.findall(r'(?m)^#include "(.+)"', names_header)))
+    files = [f"installed/{key}.h" for key in sorted(keys)]
+    files += (each.file for each in provided if each not in ONLY_IN_BUILDS)
+    return f"#include <{HIP_RUNTIME}>\n{before}{alias}" + "".join(f'#include "{include}/{each}"\n' for each in files)
 
 
 @cache

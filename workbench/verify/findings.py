@@ -151,7 +151,9 @@ def _difference(verdict: Verdict, hazards: Sequence[Finding], tree: Tree, scope:
         *shaping,
     ]
     location = places[0][0] or next((each.location for each in related), _anywhere(tree, scope))
-    distinct = {(each.location.path, each.location.line): each for each in reversed(related)}
+    distinct: dict[tuple[str, int], Related] = {}
+    for each in related:
+        distinct.setdefault((each.location.path, each.location.line), each)
     cause = (
         f"On {first.run}, {describe(first.cause)}. " * (shape == places[0][0]) + rule_of(first.cause)
         if first.cause
@@ -162,7 +164,7 @@ def _difference(verdict: Verdict, hazards: Sequence[Finding], tree: Tree, scope:
         places[0][1],
         fix_for(first.cause, tree) if first.cause else None,
         advice="\n\n".join(filter(None, [_table(divergences), cause])),
-        related=(each for each in related if distinct[each.location.path, each.location.line] is each),
+        related=distinct.values(),
     )
 
 
