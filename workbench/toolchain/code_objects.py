@@ -1,6 +1,5 @@
 """Reads the device code out of programs, libraries and objects."""
 
-import hashlib
 import mmap
 import re
 import struct
@@ -13,12 +12,12 @@ from typing import Any
 import msgpack
 
 from workbench.toolchain.bundles import is_binary
+from workbench.toolchain.code_digest import SECTIONS, digest_of
 
 _AMD_ELF = re.compile(rb"\x7fELF\x02\x01\x01\x40.{10}\xe0\x00", re.DOTALL)  # 64 bits, for HSA, on an AMD GPU
-_SECTION = struct.Struct("<I20xQQ")  # its name's offset, its own, and its size
+_SECTION = struct.Struct("<I12xQQQ")  # its name's offset, its address, its own offset, and its size
 _NOTE = struct.Struct("<III")  # the sizes of its owner's name and of its content, and its type
 _METADATA_NOTE = 32
-_COMPARED = (b".text", b".rodata", b".data")
 
 
 @dataclass(frozen=True)
@@ -27,11 +26,11 @@ class CodeObject:
 
     content: bytes
     sections: dict[bytes, bytes]
+    addresses: dict[bytes, int]  # of each section that is loaded
 
     @property
     def digest(self) -> str:
-        """Of instructions, kernel descriptors and constants. Symbols and debugging information differ in each build."""
-        return hashlib.sha256(repr([self.sections.get(name) for name in _COMPARED]).encode()).hexdigest()
+        return digest_of(self.sections, self.addresses)
 
     @property
     def metadata(self) -> dict[str, Any]:
@@ -66,12 +65,14 @@ def _code_object_at(content: mmap.mmap, start: int) -> CodeObject:
     (table,) = struct.unpack_from("<Q", content, start + 40)
     size, count, names_index = struct.unpack_from("<HHH", content, start + 58)
     headers = [_SECTION.unpack_from(content, start + table + size * index) for index in range(count)]
-    sections = {}
-    for name_at, offset, length in headers:
-        first = start + headers[names_index][1] + name_at
-        if (name := content[first : content.find(b"\0", first)]) in (*_COMPARED, b".note"):
+    sections, addresses = {}, {}
+    for name_at, address, offset, length in headers:
+        first = start + headers[names_index][2] + name_at
+        if (name := content[first : content.find(b"\0", first)]) in (*SECTIONS, b".note"):
             sections[name] = content[start + offset : start + offset + length]
-    return CodeObject(content[start : start + table + size * count], sections)  # linkers put that table last
+        if address:
+            addresses[name] = address
+    return CodeObject(content[start : start + table + size * count], sections, addresses)  # linkers put that table last
 
 
 def code_objects_in(path: Path) -> list[CodeObject]:
