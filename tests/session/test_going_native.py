@@ -222,6 +222,16 @@ def test_objects_may_follow_a_source_in_one_command(make_repo):
     assert repo.read("Makefile").count("$(HIP_OBJECTS)") == 1
 
 
+def test_relocatable_kernels_may_come_in_any_order_from_quiet_recipes(make_repo):
+    makefile = "Q = @\nNVCC = nvcc\nWARN = -Wall\nFLAGS = -std=c++11 -rdc=true -DSTEP=2 -Xcompiler -fPIC,$(WARN)\n"
+    makefile += "app: main.cu\n\t$(Q)$(NVCC) $(FLAGS) -o $@ $<\n"
+    kernels = "template <int N> __global__ void set(int *cell) { *cell = N; }\n"
+    kernels += "void all(int *cell) {" + "".join(f" set<{n}><<<1, 1>>>(cell);" for n in range(40)) + " }\n"
+    repo = make_repo({"main.cu": PROGRAM + kernels, "Makefile": makefile})
+    assert_native(repo, said := port(repo))
+    assert "With fewer headers" not in said
+
+
 def test_other_commands_keep_the_translator_and_the_description_says_why(make_repo):
     # A flag that a command makes is out of an edit's reach, and with it hipcc would also change the kernels.
     makefile = "app: main.cu\n\tnvcc -DSTEP=2 $$(echo -ffast-math) -o $@ main.cu\n"

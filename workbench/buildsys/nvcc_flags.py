@@ -12,6 +12,8 @@ UNSET_VALUES = "-Xclang -no-enable-noundef-analysis"
 SEPARATE_COMPILATION = "-fgpu-rdc"
 KERNEL_OPTIONS = {option.partition("=")[0] for option in FOR_KERNELS}
 _FOR_HOST_ALONE = re.compile(r"(?<!\S)(?=-f\S*math|-ffp-contract=|-fcf-protection|-f(?:no-)?signed-zeros)")
+# The commas in a call of one of make's functions part its arguments, and are no separators of flags.
+_COMMA_OR_CALL = re.compile(r"\\?,|\$\(\w[\w-]*\s.*", re.DOTALL)
 _NO_EQUIVALENT = "{flag} has no equivalent, and stays as it is: this step of the build needs a person."
 _MEANINGS = (
     ("use_fast_math", "flushes subnormal floats and approximates division and roots, with other errors than NVIDIA's"),
@@ -30,14 +32,15 @@ class Translation:
     separate: bool = False  # it asks for relocatable device code, which every command must then be told
 
 
-def _host_flags(value: str) -> str:
+def _host_flags(value: str, separator: str = " ") -> str:
     unquoted = re.sub(r"""\A\\?(["'])(.*?)\\?\1\Z""", r"\2", value, flags=re.DOTALL)
-    return unquoted if "$(" in unquoted else re.sub(r"(?<!\\),", " ", unquoted).replace("\\,", ",")
+    return _COMMA_OR_CALL.sub(lambda found: {",": separator, "\\,": ","}.get(found[0], found[0]), unquoted)
 
 
 def _linker_flags(value: str) -> str:
-    flags = _host_flags(value)
-    return f"-Xlinker {flags}" if "$" in flags else "-Wl," + ",".join(flags.split())
+    if "$" in value:
+        return f"-Xlinker {_host_flags(value, ' -Xlinker ')}"
+    return "-Wl," + ",".join(_host_flags(value).split())
 
 
 def _for_kernels(name: str, value: str) -> str:

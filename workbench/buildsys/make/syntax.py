@@ -23,6 +23,7 @@ _JOINS_WORDS = re.compile(r"""["'\\]|\$[({](?![\w.-]+[)}])""")
 REFERENCE = re.compile(r"\$[({]([\w.-]+)[)}]")
 _TESTS_USE_HIP = re.compile(r"\$[({]USE_HIP[)}]|\Aifn?def USE_HIP\b")
 _SWITCH = re.compile(r"if(?P<negated>n?)eq \(\$\(USE_HIP\), ?1\)")
+_SILENCER = re.compile(r"(?m)^[ \t]*(?:export +)?(\w+)[ \t]*[:?]*=[ \t]*@\s*$")  # as in $(Q)$(NVCC)
 _SEPARATORS = {"&&", "||", ";", "|", "then", "do", "else"}
 _MAX_EXPANSION = 100_000
 
@@ -98,6 +99,7 @@ class Makefile:
         statements: list[Statement] = []
         opened: list[int] = []
         in_rule, define = False, None
+        prefixes = re.compile(rf"(?:[\t @+-]|\$[({{](?:{'|'.join(_SILENCER.findall(text))})[)}}])*")
         for line in _LOGICAL_LINE.finditer(text, self.file.start):
             start, end = line.span()
             if not define and (line[0] == "\n" or line[0].startswith("#")):
@@ -113,7 +115,7 @@ class Makefile:
                     define = None
                 continue
             if in_rule and line[0].startswith("\t"):
-                prefix = len(line[0]) - len(line[0].lstrip("\t @+-"))
+                prefix = len(line[0]) - len(prefixes.sub("", line[0], count=1))
                 remark = re.search(r"(?<!\S)#", line[0][prefix:])
                 words = split_words(text, start + prefix, start + prefix + remark.start() if remark else end)
                 statements.append(Statement(Kind.RECIPE, start, end, words, tuple(opened)))
