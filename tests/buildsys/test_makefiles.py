@@ -96,6 +96,7 @@ def test_a_host_compiler_gets_rocm_in_place_of_the_toolkit():
     [
         "all:\n\techo nvcc -arch=sm_70\n\t./app -t 4 -G --keep\n",
         "CUDA_SRC = kernels\nall:\n\tg++ -I$(CUDA_SRC)/include a.cpp\n",
+        "TITLE = @printf '%s' 'Once built with nvcc for sm_70'\nall:\n\t$(TITLE) -G\n",
         "MACFLAGS = -arch x86_64\n",
     ],
 )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import filterfalse
 
 from workbench.buildsys import nvcc_flags
 from workbench.buildsys.make.syntax import REFERENCE, Kind, Makefile, Statement
@@ -21,6 +22,7 @@ _TOOLKIT = r"(?:\$[({]\w*(?:CUDA|cuda)\w*[)}]|/(?:usr/local|opt|usr/lib)/cuda[\d
 _TOOLKIT_FOLDER = re.compile(rf"""-([IL]|isystem)\s*["']?({_TOOLKIT}[\w/$(){{}}.-]*)["']?""")
 _RUN_PATH = re.compile(rf"-Wl,-{{1,2}}rpath[=,]({_TOOLKIT}[\w/]*)")
 _NO_COMMAND = re.compile(r"echo|printf|\$[({](info|warning|error) .*|[-s]?include", re.DOTALL)
+_SENTENCE = re.compile(r"""(["']).*\s.*(?<!/nvcc)\1""")  # a message may name nvcc, and does not run it
 _WRAPPERS = re.compile(r"ccache|sccache|time|\$[({]\w+[)}]|\w+=.*")
 
 
@@ -54,7 +56,8 @@ class Translator:
 
     def _is_nvcc(self, word: Word) -> bool:
         if reference := REFERENCE.fullmatch(word.text):
-            values = self._makefile.expand(word.text).split()
+            words = (one.text for each in self._makefile.assignments.get(reference[1], []) for one in each.words)
+            values = self._makefile.expand(" ".join(filterfalse(_SENTENCE.fullmatch, words))).split()
             return any(NVCC.fullmatch(value) for value in values) or reference[1].upper() in ("NVCC", "CUDACC")
         return NVCC.fullmatch(word.text) is not None
 
