@@ -1,11 +1,14 @@
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from workbench.cxx.functions import device_function_at
 from workbench.cxx.unit import ParsedUnit
-from workbench.model import Finding, Impact
+from workbench.model import Finding, Impact, Related
 from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Example, Rule
 
+_NAME = re.compile(r"[\w.]+")
 _LONG_SHIFT = "NVIDIA's GPUs shift every bit out, and clang may give any result."
 _BY_WARNING = {
     "-Wshift-count-overflow": _LONG_SHIFT,
@@ -37,6 +40,18 @@ class UndefinedInKernel(Rule):
             """,
         ),
         Example(
+            "Two arrays that are too small",
+            """
+            #include <cuda_runtime.h>
+            __global__ void weigh(float *cells) {
+              float weights[2] = {1, 2}, offsets[2] = {3, 4};
+              cells[0] = weights[2] * weights[3]; // <- here
+              cells[1] = weights[4];
+              cells[2] = offsets[2]; // <- here
+            }
+            """,
+        ),
+        Example(
             "A long shift on the path that is not taken",
             """
             #include <cuda_runtime.h>
@@ -48,9 +63,16 @@ class UndefinedInKernel(Rule):
 
     def in_unit(self, unit: ParsedUnit, context: Context) -> Iterator[Finding]:
         for option, advice in _BY_WARNING.items():
+            by_cause: dict[object, list[Related]] = defaultdict(list)
             for message, (source, offset) in unit.warnings(option):
                 location = source.location(offset)
                 function = device_function_at(source, location.line)
                 # The host's pass may lack the lines that set a variable on the device.
                 if function and not function.has_conditional_lines(source):
-                    yield self.finding(location, message, advice=advice)
+                    # An array that is too small is one cause, however often the function reads past it.
+                    variable = _NAME.match(source.code, offset)
+                    by_cause[source.path, function.start, variable[0] if variable else offset].append(
+                        Related(location, message)
+                    )
+            for first, *others in by_cause.values():
+                yield self.finding(first.location, first.message, advice=advice, related=others)
