@@ -36,6 +36,7 @@ _REASONS = {
     "or raise --memory-limit",
     Reason.NOT_MODELLED: "{detail}{at} cannot be emulated",
     Reason.FAILS_EVERYWHERE: "the command fails in every run",
+    Reason.NOT_FOUND: "a program or its library was not found, and the build makes {detail}",
     Reason.BASELINE_FAILS: "the baseline fails with exit status {detail}, so there is no result to compare with",
     Reason.SAYS_IT_FAILS: "every run prints “{detail}” (if that is no failure, pass --ignore-lines or --check)",
     Reason.NO_KERNEL: "the command launched no kernel",

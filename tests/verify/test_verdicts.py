@@ -62,6 +62,7 @@ def test_what_a_scheduler_says_is_no_answer_and_no_output(make_repo, tmp_path):
 @pytest.mark.long
 def test_a_fix_is_verified_before_it_is_accepted(ported):
     hazard = next(each for each in ported.findings("scan", "--quick") if each["rule"] == "mixed-warp-width")
+    assert verify(ported, "./app wrong")["outcome"] == "differs"  # other tests leave their verdicts in this repository
     before = ported.state()
     assert verify(ported, "./app wrong", f"--with={hazard['id']}")["outcome"] == "same"
     assert ported.state() == before
@@ -159,9 +160,14 @@ def test_what_cannot_be_told_is_said(command, options, reason, ported):
     assert reason in said["reasons"][0]
 
 
-def test_a_check_that_fails_in_every_run_hides_no_difference(ported):
-    said = verify(ported, "./app wrong; exit 3")
+@pytest.mark.parametrize("command", ["./app wrong; exit 3", "./app wrong then-crash"])
+def test_a_failure_in_every_run_hides_no_difference(command, ported):
+    said = verify(ported, command)
     assert (said["outcome"], said["findings"][0]["line"]) == ("differs", place_of(ported, "parts")[1])
+
+
+def test_a_wrong_path_is_answered_with_the_programs_that_were_built(ported):
+    assert verify(ported, "bin/app")["reasons"][-1].endswith("the build makes ./app")
 
 
 def test_a_port_that_does_not_build_lists_its_problems(make_repo):

@@ -11,6 +11,7 @@ from workbench.sandbox.sandbox import refusal_of
 from workbench.triage.logs.reading import first_error
 from workbench.verify.baseline import Baseline
 from workbench.verify.baseline_build import BaselineBuild
+from workbench.verify.commands import programs_made
 from workbench.verify.environment import Mode
 from workbench.verify.events import Kind
 from workbench.verify.job import Job, Limits
@@ -21,6 +22,9 @@ from workbench.verify.unfinished import compare_beginnings, copies_in_order
 from workbench.verify.verdict import Doubt, Reason, Verdict
 
 _ASSEMBLY = re.compile(r"\b(?:__)?asm(?:__)?\b")
+
+_NOT_FOUND = 127  # the exit status of the shell, and of the loader
+_MAX_NAMED = 6
 
 
 class BaselineTrapsError(Exception):
@@ -73,6 +77,10 @@ class Builds:
             executions,
             lambda copies: judged(self.fresh_runs(runs[-1].limits), replace(self.mode, last_copy=copies)),
         )
+        if not verdict.divergences and {each.status for each in executions} == {_NOT_FOUND}:
+            programs = [f"./{each}" for each in programs_made(runs[-1].build.plan, runs[-1].sandbox)]
+            shown = ", ".join(programs[:_MAX_NAMED]) + " and more" * (len(programs) > _MAX_NAMED)
+            verdict.doubts.append(Doubt(Reason.NOT_FOUND, detail=shown or "no program"))
         verdict.criteria, verdict.input_bytes = job.criteria, job.input_file.stat().st_size if job.input_file else 0
         verdict.on_toolkit = job.plan_build(runs[-1].like.target).on_toolkit
         if baseline.why_missing:

@@ -69,19 +69,24 @@ def _is_program(file: Path) -> bool:
         return stream.read(4) == b"\x7fELF"
 
 
+def programs_made(plan: BuildPlan, sandbox: Sandbox) -> list[str]:
+    """By their paths from the folder where commands run."""
+    filled = sandbox.copy.filled()
+    made = (path for path, stamp in stamps_under(sandbox.root).items() if stamp != filled.get(path))
+    files = (Path(path) for path in made if not re.search("CMakeFiles/|meson-private/", path))
+    return sorted(
+        os.path.relpath(file, sandbox.root / plan.folder)
+        for file in files
+        if _is_program(file) and not file.is_symlink()
+    )
+
+
 def default_suite(plan: BuildPlan, sandboxes: Sequence[Sandbox]) -> Suite:
     """The port's copy comes first."""
     find_tests = _TESTS.get(plan.project.kind if plan.project else "")
     if tests := find_tests and find_tests(plan.folder, sandboxes):
         return tests if len(tests.parts) <= MAX_PARTS else Suite(tests.command)
-    sandbox, filled = sandboxes[0], sandboxes[0].copy.filled()
-    made = (path for path, stamp in stamps_under(sandbox.root).items() if stamp != filled.get(path))
-    files = (Path(path) for path in made if not re.search("CMakeFiles/|meson-private/", path))
-    programs = sorted(
-        os.path.relpath(file, sandbox.root / plan.folder)
-        for file in files
-        if _is_program(file) and not file.is_symlink()
-    )
+    programs = programs_made(plan, sandboxes[0])
     if not 0 < len(programs) <= MAX_PARTS:
         made_what = f"over {MAX_PARTS} programs" if programs else "no program"
         raise NoCommandError(

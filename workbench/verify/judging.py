@@ -236,11 +236,11 @@ class Judge:
             verdict.doubts.insert(0, Doubt(Reason.FAILS_EVERYWHERE, progress=progress))
 
     def _faults(self) -> list[FaultInRuns]:
-        explained = {(each.cause.kind, each.cause.location) for each in self._verdict.divergences if each.cause}
         faults: dict[tuple[Kind, Location | None], FaultInRuns] = {}
         for run in self._runs:
             for incident in self._incidents(run):
-                if (key := (incident.kind, incident.location)) not in explained:
+                if not self._verdict.is_explained_by(incident):
+                    key = incident.kind, incident.location
                     fault = faults.get(key, FaultInRuns(incident, (), run.like.is_cuda))
                     latest = (
                         incident if incident.kind in _BY_VENDOR else fault.incident

@@ -29,6 +29,7 @@ class Reason(Enum):
     OUT_OF_MEMORY = auto()
     NOT_MODELLED = auto()
     FAILS_EVERYWHERE = auto()
+    NOT_FOUND = auto()  # a program that the command names, or one of its libraries
     BASELINE_FAILS = auto()
     SAYS_IT_FAILS = auto()  # in every run, but with exit status 0
     NO_KERNEL = auto()
@@ -125,6 +126,10 @@ class Verdict:
     @property
     def is_same(self) -> bool:
         return self.outcome is Outcome.SAME
+
+    def is_explained_by(self, incident: Fault) -> bool:
+        causes = (each.cause for each in self.divergences if each.cause)
+        return any((each.kind, each.location) == (incident.kind, incident.location) for each in causes)
 
 
 def united(kernels: Iterable[LaunchedKernel], *, adds_launches: bool) -> list[LaunchedKernel]:

@@ -7,7 +7,7 @@ class RunFault(Rule):
     title = "Faults that a GPU hides"
     impact = Impact.WRONG_RESULT
     explanation = (
-        "A run on the CPU saw this happen. A GPU reports nothing here, and what it computes then may change with its "
-        "model, its driver and what ran before.\n\nIt is only a note where the results were the same in spite of it."
+        "A run on the CPU saw this happen. On a GPU such a fault may go unseen, and its effect may change with the "
+        "model, the driver and what ran before.\n\nIt is only a note where the results were the same in spite of it."
     )
     examples = (Example("A project that has not been run", "__global__ void idle() {}\n"),)

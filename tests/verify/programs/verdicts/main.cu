@@ -104,4 +104,5 @@ int main(int, char **arguments) {
   if (task == "input") printf("read %.0f\n", host[32]);
   if (task == "device") print_device(gpu);
   if (task == "miscount") printf("last warp's first cell %f\n", host[COUNT - gpu.warpSize]);  // prints
+  if (arguments[2]) abort();
 }
