@@ -80,10 +80,10 @@ def test_nothing_is_recorded_before_the_build_is_confirmed(make_repo, scanned, t
 
 
 def test_the_original_is_recorded_again_only_when_a_build_file_changes(compared):
-    makefile = "all:\n\t$(if $(USE_HIP),hipcc,nvcc) -DRECORDED_AT=$(shell date +%s%N) main.cu\n"
+    makefile = "all:\n\t$(if $(USE_HIP),hipcc,nvcc) -DRECORDING=$(shell cat /proc/sys/kernel/random/uuid) main.cu\n"
     repo, port, _ = compared({"Makefile": makefile})
     first = port.compare_builds(port.plan_build()).differences
-    assert "RECORDED_AT" in repr(first)
+    assert "RECORDING" in repr(first)
     for files, is_kept in (({"main.cu": PROGRAM + "// more\n"}, True), ({"Makefile": makefile + "# more\n"}, False)):
         repo.commit(files)
         port.refresh()
