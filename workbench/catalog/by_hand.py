@@ -51,7 +51,31 @@ BY_HAND = (
     ByHand("NPP", r"npp\w*\.h", r"npp[is][A-Z]\w+", "Use ROCm Performance Primitives (RPP)."),
     ByHand("nvJPEG", r"nvjpeg\.h", r"nvjpeg[A-Z]\w+", "Use rocJPEG."),
     ByHand("OptiX", r"optix\w*\.h", r"optix[A-Z]\w+", "Use HIP RT."),
-    ByHand("CUPTI", r"cupti\w*\.h", r"cupti[A-Z]\w+", "Use ROCprofiler-SDK."),
+    ByHand("CUPTI", r"(?:cupti|nvperf_)\w*\.h", r"cupti[A-Z]\w+|NVPW_\w+", "Use ROCprofiler-SDK."),
+    ByHand(
+        "cuBLASXt and NVBLAS",
+        r"(?:cublasXt|nvblas)\.h",
+        r"cublasXt[A-Z]\w+",
+        "Copy the matrices to a GPU yourself, and call cuBLAS's ordinary functions, which the port maps to hipBLAS.",
+    ),
+    ByHand("cuSOLVERMg", r"cusolverMg\.h", r"cusolverMg[A-Z]\w+", "Use cusolverDn.h's functions on one GPU."),
+    ByHand(
+        "sparse factorisation in steps",
+        r"cudss\w*\.h|cusolverSp_LOWLEVEL_PREVIEW\.h",
+        r"cudss[A-Z]\w+",
+        "Use cusolverSp.h's whole solvers or cusolverRf.h, which the port maps to hipSOLVER.",
+    ),
+    ByHand("cuFFTW", r"cufftw\.h", r"cufftw\w*", "Call cufft.h's own functions, or link FFTW itself."),
+    ByHand("cuSPARSELt", r"cusparseLt\.h", r"cusparseLt[A-Z]\w+", "Use hipSPARSELt."),
+    ByHand("cuTENSOR", r"cutensor\w*\.h", r"cutensor[A-Z]\w+", "Use hipTensor."),
+    ByHand("NVSHMEM", r"nvshmem\w*\.h", r"nvshmemx?_\w+", "Use rocSHMEM."),
+    ByHand("cuFile", r"cufile\.h", r"cuFile[A-Z]\w+", "Read the file on the host, and copy it to the GPU."),
+    ByHand(
+        "compiling and linking NVIDIA's intermediate code",
+        r"nv(?:JitLink|Fatbin|vm|PTXCompiler)\.h",
+        r"nv(?:JitLink|Fatbin|vm|PTXCompiler)[A-Z]\w+",
+        "Compile from source with NVRTC's functions, which the port maps to hipRTC.",
+    ),
 )
 
 

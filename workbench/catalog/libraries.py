@@ -18,7 +18,8 @@ class Library:
     brings: tuple[str, ...] = ()  # the keys of others, whose names its headers declare too
 
 
-_RANDOM_ON_DEVICE = "kernel uniform normal lognormal poisson discrete globals philox4x32_x mtgp32 mtgp32_kernel"
+_RANDOM_ON_DEVICE = """kernel uniform normal normal_static lognormal poisson discrete discrete2 globals precalc mrg32k3a
+    philox4x32_x mtgp32 mtgp32_kernel"""
 # A name belongs to the first that matches.
 LIBRARIES = (
     Library(
@@ -58,7 +59,7 @@ LIBRARIES = (
         "fft",
         "cuFFT",
         r"cufft|CUFFT_",
-        {"cufft.h": "hipfft/hipfft.h", "cufftXt.h": "hipfft/hipfftXt.h"},
+        {"cufft.h": "hipfft/hipfft.h", "cufftXt.h": "hipfft/hipfftXt.h", "cudalibxt.h": "hipfft/hiplibxt.h"},
         {"cufft": "hipfft"},
         "hipfft",
         brings=("complex",),

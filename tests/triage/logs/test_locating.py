@@ -63,6 +63,15 @@ def test_a_program_that_a_script_misses_is_named(triage):
     assert "Install it: clang on Debian." in problem.explanation
 
 
+@pytest.mark.parametrize(
+    ("header", "advice"),
+    [("cublasXt.h", "hipBLAS"), ("cutensorMg.h", "hipTensor"), ("helper_cuda.h", "NVIDIA/cuda-samples")],
+)
+def test_a_header_of_nvidias_is_not_taken_for_a_missing_package(header, advice, triage):
+    (problem,) = triage(f"ops/plain.cpp:1:10: fatal error: '{header}' file not found\n").problems()
+    assert advice in problem.explanation
+
+
 def test_the_last_words_of_an_unknown_tool_are_kept(triage):
     said = "Fatal error: can't create obj/main.o: No such file or directory"
     log = f"g++ -c main.cpp -o obj/main.o\nAssembler messages:\n{said}\nmake: *** [Makefile:2: obj/main.o] Error 1\n"

@@ -18,6 +18,10 @@ _PYTHON_MODULE = re.compile(r"No module named '?(\w+)|invalid command 'bdist_(wh
 _FETCH = re.compile(
     r"Build step for (\S+) failed|Failed to clone repository: '(.*)'|Each download failed|DOWNLOAD cannot"
 )
+_OF_THE_SAMPLES = re.compile(
+    r"helper_(?:cuda\w*|cusolver|functions|gl|image|math|multiprocess|string|timer)\.h"
+    r"|(?:drvapi_error_string|multithreading|nvrtc_helper|rendercheck_\w+)\.h"
+)
 _NVIDIAS = {"nvc++", "nvfortran", "pgc++", "pgcc", "nvc"}
 
 
@@ -120,6 +124,11 @@ class MissingDependency(Rule):
             folder = tracked[0].removesuffix(header).rstrip("/") or "the repository's root"
             whose = "The port has a shim for it" if is_compat(tracked[0]) else "The repository has it"
             advice = f"{whose}: add {folder} to the AMD build's include path (-I)."
+        elif _OF_THE_SAMPLES.fullmatch(header):
+            advice = (
+                "It is in the folder Common of NVIDIA/cuda-samples, and is no part of CUDA or ROCm. Commit a copy "
+                "where the build looks for headers, and port again, so that CUDA's names in it are mapped too."
+            )
         else:
             advice = (
                 "Install its package, add its folder to the include path (-I), or check out the submodule that has it."
