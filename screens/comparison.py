@@ -4,9 +4,10 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from screens.words import count, named
+from screens.words import count
 from workbench.building.nvidia import NvidiaCheck
 from workbench.building.observer import BuildComparison
+from workbench.text.lists import named
 
 
 def _by_folder(paths: Sequence[str]) -> list[str]:

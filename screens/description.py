@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from screens import markdown
 from screens.comparison import comparison_sentences
 from screens.verdict import verdict_sentences
-from screens.words import count, named
+from screens.words import count
 from workbench.building.result import Outcome
 from workbench.model import Finding, Impact, Style
 from workbench.port import Port
 from workbench.session.exporting import Export, ExportedCommit
 from workbench.session.overview import NOT_TRIED, Overview
+from workbench.text.lists import named
 from workbench.text.paths import COMPAT_FOLDER
 
 TITLE = "Add support for AMD GPUs, through HIP"

@@ -4,8 +4,9 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from screens.words import count, named
+from screens.words import count
 from workbench.session.verified import Verified
+from workbench.text.lists import named
 from workbench.triage.logs.lines import MAX_LOG_BYTES
 from workbench.verify.comparing.result import Tolerance
 from workbench.verify.coverage import ChangedLine

@@ -2,7 +2,6 @@
 
 import re
 import sys
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # the first screen does not wait for the engine
@@ -40,10 +39,6 @@ def sentence(phrase: str) -> str:
     """Names keep their case, also a path or an identifier that begins it."""
     is_word = re.match(r"[a-z]+(?:[:,]? |\Z)", phrase)
     return f"{phrase[0].upper() if is_word else phrase[0]}{phrase[1:]}."
-
-
-def named(names: Sequence[str], at_most: int = 6) -> str:
-    return ", ".join(names[:at_most]) + f" and {len(names) - at_most} more" * (len(names) > at_most)
 
 
 def risk_of(why_unconfined: str) -> str:

@@ -10,7 +10,8 @@ from screens.cli.opening import scanned, wait_for_analysis
 from screens.cli.options import HERE, Arch, As, BuildSystem, Defines, Folder, Format, Output, Targets
 from screens.cli.printing import say, show
 from screens.description import description_of, unchecked_steps
-from screens.words import count, named
+from screens.words import count
+from workbench.text.lists import named
 
 
 def export(

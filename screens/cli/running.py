@@ -28,7 +28,7 @@ from screens.cli.options import (
 )
 from screens.cli.printing import say, show, show_problems
 from screens.verdict import part_headline, reason_of, stage_of, verdict_sentences
-from screens.words import count, named
+from screens.words import count
 from workbench.emulator.like import Like
 from workbench.errors import WorkbenchError
 from workbench.model import Finding
@@ -36,6 +36,7 @@ from workbench.port import Port
 from workbench.sandbox.sandbox import refusal_of
 from workbench.session.verified import Verified
 from workbench.text.file import encode
+from workbench.text.lists import named
 from workbench.verify.faults import describe
 from workbench.verify.judging import limit_met
 from workbench.verify.run import Run, Stage

@@ -15,6 +15,7 @@ from workbench.toolchain.code_objects import CodeObject, code_objects_in, mapped
 from workbench.toolchain.kernel_cost import KernelCost, Limit
 from workbench.toolchain.llvm import Llvm
 
+_COMPARED = (b".text", b".rodata", b".data", b".note")  # copies of a code object have these in common
 _UNPACKING = """\
 for target in $({bundler} --list --type=o --input=bundle | grep amdgcn); do
   {bundler} --unbundle --type=o --input=bundle --targets="$target" --output=code && cat code || exit
@@ -98,10 +99,10 @@ class Reader:
     ) -> list[KernelCost]:
         """Each kernel once, though objects and programs all hold it. A prebuilt library may have other targets."""
         chosen = {each.partition(":")[0] for each in targets}
-        distinct: dict[tuple[str, bytes | None], tuple[CodeObject, list[KernelCost]]] = {}
+        distinct: dict[tuple[bytes | None, ...], tuple[CodeObject, list[KernelCost]]] = {}
         for holder in sorted(products, key=lambda name: not name.endswith(".o")):  # an object tells its source best
             for code in self.code_objects(products[holder]):
-                if (key := (code.digest, code.sections.get(b".note"))) not in distinct:
+                if (key := tuple(map(code.sections.get, _COMPARED))) not in distinct:
                     distinct[key] = code, [locate(each) for each in kernels_of(code, holder) if each.target in chosen]
         # Disassembling takes most of the time, and no finding is about a library's kernel.
         wanted = {key: code for key, (code, held) in distinct.items() if any(k.location or k.agprs for k in held)}

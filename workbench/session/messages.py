@@ -9,6 +9,7 @@ from workbench.buildsys.cmake.project import CMakeProject
 from workbench.buildsys.make.project import MakeProject
 from workbench.model import Finding, Style
 from workbench.text.changes import Change
+from workbench.text.lists import named
 from workbench.text.paths import is_compat
 from workbench.triage.compile_check import CompileCheck, Shown
 from workbench.vcs.trailers import compose_message
@@ -35,14 +36,10 @@ def compile_check_text(proof: CompileCheck) -> str:
     return " ".join([*said, *[part] * bool(proof.checked_files and proof.unchecked_files)])
 
 
-def listed(names: Sequence[str], at_most: int = 4) -> str:
-    return ", ".join(names[:at_most]) + f" and {len(names) - at_most} more" * (len(names) > at_most)
-
-
 def subject_for_files(paths: Sequence[str]) -> str:
     """For fixes of several kinds."""
     names = list(dict.fromkeys(map(posixpath.basename, paths))) or ["the headers"]
-    subjects = (f"Port {listed(names, count)} to HIP" for count in (3, 2, 1))
+    subjects = (f"Port {named(names, count)} to HIP" for count in (3, 2, 1))
     return next((each for each in subjects if len(each) <= _MAX_SUBJECT), f"Port {len(names)} files to HIP")
 
 
@@ -54,9 +51,9 @@ def _what_was_found(findings: Sequence[Finding], public: Callable[[str], str]) -
             renames[finding.message] = None
         else:
             places[finding.message].update({finding.location.path: None} if finding.location else {})
-    items = [f"{listed(list(paths), 3)}: {message}".removeprefix(": ") for message, paths in places.items()]
+    items = [f"{named(list(paths), 3)}: {message}".removeprefix(": ") for message, paths in places.items()]
     items[_MAX_LISTED:] = [f"and {len(items) - _MAX_LISTED} more"] * (len(items) > _MAX_LISTED)
-    items += [listed(list(renames), _MAX_LISTED)] * bool(renames)
+    items += [named(list(renames), _MAX_LISTED)] * bool(renames)
     return "\n".join(f"- {public(' '.join(each.split()))}" for each in items)
 
 
@@ -82,7 +79,7 @@ def native_message(changes: Sequence[Change], style: Style, targets: Sequence[st
     """It serves the exported commit too, so it says what the build is, and not what it was."""
     files = [each.path for each in changes if not is_compat(each.path) and "HIP" in (each.after or "")]
     said = [
-        f"In {listed(own)}, hipcc takes the place of nvcc."
+        f"In {named(own, 4)}, hipcc takes the place of nvcc."
         for own in [[each for each in files if MakeProject.is_build_file(each)]]
         if own
     ]

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from workbench.analysis.registry import all_rules
 from workbench.buildsys.kinds import is_build_file
 from workbench.model import Style
-from workbench.session.messages import NATIVE_BUILD, listed, subject_for_files
+from workbench.session.messages import NATIVE_BUILD, subject_for_files
 from workbench.session.workspace import Workspace
+from workbench.text.lists import named
 from workbench.text.paths import is_about_building, is_compat, is_translator
 from workbench.toolkit.contents import BY_FILE
 from workbench.toolkit.supplies import NAMES_HEADER
@@ -119,7 +120,7 @@ class Topics:
         subject, translators = _BUILD[self._workspace.style], list(filter(is_translator, self._changed))
         if not translators and (native := [each for each in self._commits if each.rules == [NATIVE_BUILD]]):
             return subject, native[-1].paragraphs
-        files = listed([each for each in self._changed if _is_for_the_build(each) and not is_compat(each)])
+        files = named([each for each in self._changed if _is_for_the_build(each) and not is_compat(each)], 4)
         if entry := next((each for each in translators if each.endswith("with-hip")), None):
             return "Add a script that builds for AMD GPUs", [
                 f"{entry} runs the build's own commands with an nvcc that translates them for ROCm."
@@ -136,7 +137,7 @@ class Topics:
             subject = subject_for_files(paths)
         elif len({each.subject for each in group}) > 1:
             subject = rules[first.rules[0]].commit_subject(self._workspace.style).removeprefix("Fix for HIP: ")
-        body = "\n".join(items) or f"This changes {listed(paths)}."
+        body = "\n".join(items) or f"This changes {named(paths, 4)}."
         return Topic(self._message(subject[:_MAX_SUBJECT], [body], group), [each.id for each in group])
 
     def _own(self, commit: _Commit) -> Topic:

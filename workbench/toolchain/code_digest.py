@@ -1,10 +1,11 @@
 """Tells whether two code objects hold the same code. clang orders relocatable template kernels anew in each build."""
 
-import hashlib
 import re
 import struct
 from collections.abc import Mapping
 from itertools import pairwise
+
+from workbench.text.file import digest
 
 SECTIONS = (b".text", b".rodata", b".data", b".symtab", b".strtab")
 
@@ -17,7 +18,7 @@ _RELATIVE_ADDRESS = re.compile(rb"(\x00[\x1c\x1f\x47].\xbe)(.\xff.\x80)(....)(.\
 
 
 def _hashed(value: object) -> str:
-    return hashlib.sha256(repr(value).encode()).hexdigest()
+    return digest(repr(value))
 
 
 def _unpadded(text: bytes, start: int, end: int) -> bytes:

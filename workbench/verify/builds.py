@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from workbench.emulator.like import CUDA, Like
 from workbench.sandbox.sandbox import refusal_of
+from workbench.text.lists import named
 from workbench.triage.logs.reading import first_error
 from workbench.verify.baseline import Baseline
 from workbench.verify.baseline_build import BaselineBuild
@@ -24,7 +25,6 @@ from workbench.verify.verdict import Doubt, Reason, Verdict
 _ASSEMBLY = re.compile(r"\b(?:__)?asm(?:__)?\b")
 
 _NOT_FOUND = 127  # the exit status of the shell, and of the loader
-_MAX_NAMED = 6
 
 
 class BaselineTrapsError(Exception):
@@ -79,8 +79,7 @@ class Builds:
         )
         if not verdict.divergences and {each.status for each in executions} == {_NOT_FOUND}:
             programs = [f"./{each}" for each in programs_made(runs[-1].build.plan, runs[-1].sandbox)]
-            shown = ", ".join(programs[:_MAX_NAMED]) + " and more" * (len(programs) > _MAX_NAMED)
-            verdict.doubts.append(Doubt(Reason.NOT_FOUND, detail=shown or "no program"))
+            verdict.doubts.append(Doubt(Reason.NOT_FOUND, detail=named(programs) or "no program"))
         verdict.criteria, verdict.input_bytes = job.criteria, job.input_file.stat().st_size if job.input_file else 0
         verdict.on_toolkit = job.plan_build(runs[-1].like.target).on_toolkit
         if baseline.why_missing:
