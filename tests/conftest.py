@@ -9,12 +9,10 @@ from hypothesis import HealthCheck, settings
 
 from tests.harness.fork_server import serving
 from tests.harness.shared_cache import precompiling_folder, precompiling_launcher, shared_folder
-from tests.harness.workers import WorkerStock
 from tests.repositories import Repo, require
 from tests.toolchains import marks_for, root_with, switch_to
 from tools.hip_toolchain.assembly import TRITON_WHEELS
 from tools.sshd import SSHD, sshd
-from workbench.analysis import pool
 from workbench.port import Port
 from workbench.session.demo import make_demo
 
@@ -64,26 +62,16 @@ def precompiled_headers(request, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def worker_stock():
-    stock = WorkerStock(pool._Process)
-    yield stock
-    stock.restock(keep=0)
-
-
-@pytest.fixture(scope="session")
 def fork_server():
     with serving() as variables:
         yield variables
 
 
 @pytest.fixture(autouse=True)
-def warm_processes(request, worker_stock, fork_server, monkeypatch):
+def warm_processes(request, fork_server, monkeypatch):
     if not request.node.get_closest_marker("new_processes"):
         for name, value in fork_server.items():
             monkeypatch.setenv(name, value)
-        monkeypatch.setattr(pool, "_Process", worker_stock.lend)
-    yield
-    worker_stock.restock()
 
 
 @pytest.fixture

@@ -14,9 +14,14 @@ from workbench.errors import WorkbenchError
 UNUSABLE = 2
 CRASHED = 3
 _HELP = {"--help", "-h"}
+_ANALYSING = {"open", "scan", "port"}
 
 
 def _command(arguments: list[str]) -> Any:
+    if arguments[0] in _ANALYSING and _HELP.isdisjoint(arguments):
+        from workbench.analysis import fork_server
+
+        fork_server.start()  # it imports the rules on another core meanwhile
     from screens.cli.commands import run
 
     return run(arguments)
@@ -55,4 +60,5 @@ def main() -> None:
 
         print(f"hipwb: {printable(crash_notice(error))}", file=sys.stderr)
         status = CRASHED
+    gc.freeze()  # or Python would go through every finding on its way out
     sys.exit(status)

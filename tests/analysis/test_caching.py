@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from tests.repositories import PROGRAM, SMALL, of_rule
+from workbench.analysis import fork_server
 from workbench.catalog.names import BEGINNINGS, catalog_names
 from workbench.storage.cache import cache_of
 
@@ -58,6 +59,7 @@ def test_an_unchanged_repository_starts_no_worker_and_a_damaged_cache_is_passed_
     repo = make_repo(SMALL)
     expected = repo.findings("scan", "--quick", "--arch", "gfx90a")
     started, start = [], subprocess.Popen
+    monkeypatch.setattr(fork_server, "new_worker", lambda: started.append("a worker"))
     monkeypatch.setattr(subprocess, "Popen", lambda words, **more: started.append(words[0]) or start(words, **more))
     assert [each.id for each in scanned(repo).findings()] == [each["id"] for each in expected]
     assert set(started) <= {"git"}

@@ -113,7 +113,7 @@ def test_a_worker_that_dies_is_replaced(make_repo, scanned):
     port, pool = scanned(make_repo(SMALL)), Pool(timeout=60, size=1)
     pool.submit(lambda: port._workspace.setup, bool).result()
     (worker,) = pool._processes
-    os.kill(worker._process.pid, signal.SIGKILL)
+    os.kill(worker.pid, signal.SIGKILL)
     while worker.is_alive:
         time.sleep(0.01)
     with pytest.raises(WorkerError, match="AttributeError"):

@@ -39,9 +39,13 @@ class Memory:
 
     def _note(self, folder: Path) -> None:
         self.app = max(self.app, _peak(folder))
-        children = [Path("/proc", each) for file in folder.glob("task/*/children") for each in file.read_text().split()]
-        workers = [each for each in children if b"analysis.worker" in (each / "cmdline").read_bytes()]
+        servers = [each for each in _children(folder) if b"analysis.worker" in (each / "cmdline").read_bytes()]
+        workers = [each for server in servers for each in _children(server)]
         self.workers, self.worker = max(self.workers, len(workers)), max([self.worker, *map(_peak, workers)])
+
+
+def _children(folder: Path) -> list[Path]:
+    return [Path("/proc", each) for file in folder.glob("task/*/children") for each in file.read_text().split()]
 
 
 def _peak(folder: Path) -> float:

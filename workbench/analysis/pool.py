@@ -1,27 +1,25 @@
-"""Worker processes that may crash or hang, at the cost of one task.
-
-They are plain subprocesses, not multiprocessing's: those need a real stderr, which Textual takes away, and they
-import from the current folder, which is somebody's repository.
-"""
+"""Worker processes that may crash or hang, at the cost of one task."""
 
 import os
+import select
 import signal
-import subprocess
-import sys
+import socket
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
-from multiprocessing.connection import Connection, Pipe
+from multiprocessing.connection import Connection
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, Concatenate, TypeVar
 
+from workbench.analysis import fork_server
 from workbench.rules.api.context import Context, Setup
 
 T = TypeVar("T")
 MAX_WORKERS = 8
 _BACKGROUND_NICENESS = 5
+_SECONDS_TO_START = 120
 
 
 class WorkerError(Exception):
@@ -35,36 +33,33 @@ class WorkerTimeoutError(WorkerError):
 class _Process:
     def __init__(self) -> None:
         self.setup: Setup | None = None
+        self.pid = 0  # known from its first task on
         self._niceness = 0
-        self.connection: Connection
-        self.connection, theirs = Pipe()
-        with theirs:
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "workbench.analysis.worker", str(theirs.fileno())],
-                pass_fds=[theirs.fileno()],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                cwd="/",
-                start_new_session=True,
-            )
+        self._socket = fork_server.new_worker()
+        self._connection: Connection = Connection(os.dup(self._socket.fileno()))
 
     def _set_niceness(self, niceness: int) -> None:
         """That of its session, which needs no privilege to go back to 0. Linux may refuse, and is then asked again."""
         if niceness != self._niceness:
             with suppress(OSError):
-                Path(f"/proc/{self._process.pid}/autogroup").write_text(str(niceness))
+                Path(f"/proc/{self.pid}/autogroup").write_text(str(niceness))
                 self._niceness = niceness
 
+    def _answer(self, timeout: float) -> Any:
+        if not self._connection.poll(timeout):
+            self.end()
+            raise WorkerTimeoutError(f"no answer in {timeout:.0f} s")
+        return self._connection.recv()
+
     def run(self, setup: Setup, task: Callable[..., Any], arguments: tuple[Any, ...], timeout: float, nice: int) -> Any:
-        self._set_niceness(nice)
         try:
-            self.connection.send((None if setup is self.setup else setup, task, arguments))
+            if not self.pid:
+                self.pid = self._answer(_SECONDS_TO_START)
+                self._connection.send(dict(os.environ))
+            self._set_niceness(nice)
+            self._connection.send((None if setup is self.setup else setup, task, arguments))
             self.setup = setup
-            if not self.connection.poll(timeout):
-                self.end()
-                raise WorkerTimeoutError(f"no answer in {timeout:.0f} s")
-            result, error, is_too_large = self.connection.recv()
+            result, error, is_too_large = self._answer(timeout)
         except (EOFError, OSError):
             self.end()
             raise WorkerError("it crashed") from None
@@ -76,13 +71,16 @@ class _Process:
 
     @property
     def is_alive(self) -> bool:
-        return self._process.poll() is None
+        """It is the server's child, so only its socket tells: that hangs up when it ends."""
+        hang_up = select.poll()
+        hang_up.register(self._socket, select.POLLHUP)
+        return not hang_up.poll(0)
 
     def end(self) -> None:
         with suppress(ProcessLookupError):
-            if self.is_alive:
-                os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.wait()
+            if self.pid and self.is_alive:
+                os.killpg(self.pid, signal.SIGKILL)
+        self._socket.shutdown(socket.SHUT_RDWR)  # one that has not started yet ends at that
 
 
 class Pool:

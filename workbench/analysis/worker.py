@@ -1,15 +1,24 @@
-"""A worker process: `python -P -m workbench.analysis.worker SOCKET`. It runs tasks until the socket closes."""
+"""The fork server and its workers: `python -P -m workbench.analysis.worker SOCKET`.
+
+Each request on that socket brings another socket. A fork runs the tasks that come on it, until it closes.
+"""
 
 import gc
 import os
 import resource
+import signal
+import socket
 import sys
 import threading
 import time
+from importlib import import_module
 from multiprocessing.connection import Connection
 
+from workbench.analysis.registry import all_rules
+from workbench.cxx.tokens import SourceFile
 from workbench.cxx.tree import Tree
 from workbench.rules.api.context import Context
+from workbench.toolkit.contents import provided_names
 
 MAX_KIB = 600 * 1024  # a worker that has grown past this is replaced after its task
 
@@ -23,23 +32,46 @@ def _end_with_parent(parent: int) -> None:
 
 def serve(connection: Connection) -> None:
     context: Context | None = None
+    connection.send(os.getpid())
+    environment = connection.recv()
+    os.environ.clear()
+    os.environ.update(environment)
     while True:
-        try:
-            setup, task, arguments = connection.recv()
-        except (EOFError, ConnectionError):
-            return
+        setup, task, arguments = connection.recv()
         if setup is not None:
             known = context.tree if context and context.tree.root == setup.root else None
             tree = known.with_paths(setup.paths) if known else Tree(setup.root, setup.paths)
             context = Context(setup, tree)
+        gc.disable()  # a task makes many small objects and few cycles, and somebody waits for its answer
         try:
             reply = (task(context, *arguments), "")
         except Exception as error:
             reply = (None, f"{type(error).__name__}: {error}")
         connection.send((*reply, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss > MAX_KIB))
+        gc.enable()
+
+
+def fork_on_request(requests: socket.socket) -> None:
+    server = os.getpid()
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that no worker is left as a zombie
+    while descriptors := socket.recv_fds(requests, 1, 1)[1]:
+        os.set_inheritable(descriptors[0], False)
+        if os.fork() == 0:
+            try:
+                signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+                requests.close()
+                os.setsid()
+                threading.Thread(target=_end_with_parent, args=[server], daemon=True).start()
+                serve(Connection(descriptors[0]))
+            finally:
+                os._exit(0)
+        os.close(descriptors[0])
 
 
 if __name__ == "__main__":
-    gc.set_threshold(50_000)  # a scan makes many small objects and few cycles
-    threading.Thread(target=_end_with_parent, args=[os.getppid()], daemon=True).start()
-    serve(Connection(int(sys.argv[1])))
+    gc.set_threshold(50_000)
+    import_module("workbench.analysis.passes")
+    all_rules()
+    provided_names(SourceFile("", ""))  # which loads the catalog and the toolkit's index
+    gc.freeze()  # or each fork's collector would copy all this memory
+    fork_on_request(socket.socket(fileno=int(sys.argv[1])))
