@@ -27,7 +27,8 @@ def printable(line: str) -> str:
 
 
 def printable_lines(text: str) -> str:
-    return "\n".join(map(printable, text.split("\n")))
+    lines = text.split("\n")
+    return text if "".join(lines).isprintable() else "\n".join(map(printable, lines))
 
 
 def count(number: int, noun: str) -> str:

@@ -16,7 +16,6 @@ from screens.cli.options import (
     ScanFormat,
 )
 from screens.cli.printing import show, show_caveats, show_findings
-from screens.report import report_lines
 from workbench.model import Impact
 from workbench.port import Port
 
@@ -80,5 +79,7 @@ def scan(
 
 def report(path: Folder = HERE, style: PortStyle = None, arch: Arch = None, build_system: BuildSystem = None) -> None:
     """Describe the port so far, in Markdown."""
+    from screens.report import report_lines  # it imports the emulator, which a scan does not need
+
     with scanned(path, style=style, arch=arch, build_system=build_system) as port:
         show("\n".join(report_lines(port)))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from workbench.catalog.names import in_hip_spelling
 from workbench.cxx.tree import Tree
@@ -11,11 +11,24 @@ from workbench.text.file import TextFile, digest
 
 ID_BYTES = 6
 _FUNCTION = re.compile(r"\b(\w++)\s*\(")
-_NO_SPACES = str.maketrans("", "", " \t\r\f\v")
+_SPACES = " \t\r\f\v"
+_NO_SPACES = str.maketrans("", "", _SPACES)
 
 
 def make_id(*parts: object) -> str:
     return digest("\0".join(map(str, parts)), ID_BYTES)
+
+
+def _functions_of(lines: Iterable[str]) -> Iterator[str]:
+    """For each line, a guess from the indentation. One that is not indented is in none."""
+    function = ""
+    for line in lines:
+        if line[:1] in " \t":
+            yield function
+            continue
+        if not (line[0] in "#/" or line.rstrip(_SPACES).endswith(";")) and (head := _FUNCTION.search(line)):
+            function = head[1]
+        yield ""
 
 
 def _anchors(file: TextFile, wanted: set[int]) -> dict[int, tuple[str, str, int]]:
@@ -23,19 +36,18 @@ def _anchors(file: TextFile, wanted: set[int]) -> dict[int, tuple[str, str, int]
 
     Renamed lines count too, or accepting one of two equal lines would hand its id to the other.
     """
-    text = file.text[file.start :]
-    lines, as_written = in_hip_spelling(text).translate(_NO_SPACES).split("\n"), text.split("\n")
-    texts = {lines[number - 1] for number in wanted if number <= len(lines)}
-    anchors, function = {}, ""
+    lines = file.text[file.start :].split("\n", max(wanted))[: max(wanted)]
+    functions = list(_functions_of(lines))
+    relevant = {functions[number - 1] for number in wanted if 0 < number <= len(lines)}
+    indexes = [index for index, function in enumerate(functions) if function in relevant]
+    texts = in_hip_spelling("\n".join([lines[index] for index in indexes])).translate(_NO_SPACES).split("\n")
+    anchors = {}
     earlier: dict[tuple[str, str], int] = {}
-    for number, (line, written) in enumerate(zip(lines, as_written, strict=True), 1):
-        is_indented = written[:1] in " \t"
-        if not (is_indented or written[0] in "#/" or line.endswith(";")) and (head := _FUNCTION.search(written)):
-            function = head[1]
-        if line in texts:
-            key = (function if is_indented else "", line)
-            earlier[key] = earlier.get(key, -1) + 1
-            anchors[number] = (*key, earlier[key])
+    for index, text in zip(indexes, texts, strict=False):
+        key = (functions[index], text)
+        earlier[key] = earlier.get(key, -1) + 1
+        if index + 1 in wanted:
+            anchors[index + 1] = (*key, earlier[key])
     return anchors
 
 

@@ -57,19 +57,20 @@ def unreadable(path: str, reason: str, context: Context) -> TokenReport:
 
 
 def reported(findings: Iterable[Finding], context: Context) -> tuple[Finding, ...]:
-    wanted = (each for each in with_ids(findings, context.tree) if not context.policy.silences(each, context.tree))
+    wanted = context.policy.without_silenced(with_ids(findings, context.tree), context.tree)
     return tuple(context.policy.without_vendored_edits(wanted))
 
 
 def token_pass(context: Context, jobs: Sequence[Job]) -> list[TokenReport]:
     """Neighbouring files come together, and share what is worked out about their headers."""
     for_sources = context.for_new_job()
-    return [
-        _in_project(job[:-1], context.for_new_job())
-        if is_project(job)
-        else _in_file(job, context.for_new_job() if is_build_file(job) else for_sources)
-        for job in jobs
-    ]
+    with context.tree.held_still():
+        return [
+            _in_project(job[:-1], context.for_new_job())
+            if is_project(job)
+            else _in_file(job, context.for_new_job() if is_build_file(job) else for_sources)
+            for job in jobs
+        ]
 
 
 def _in_project(folder: str, context: Context) -> TokenReport:

@@ -8,6 +8,7 @@ Lookup = Callable[[str], int | None]  # is also asked for `defined NAME`
 
 _TOKEN = re.compile(r"defined\s*\(\s*\w+\s*\)|defined\s+\w+|\w[\w']*(?:(?:::|\.)\w+)*|<<|>>|[<>=!]=|&&|\|\||[^\s\\]")
 _CAST = re.compile(r"\(\s*(?:(?:unsigned|int|long|size_t|u?int\d*(?:_t)?)\s*)+\)|\bstatic_cast\s*<[\w\s:]*>")
+_SIZE_OF = re.compile(r"sizeof\s*\(\s*(\w+)\s*\)")
 _NUMBER = re.compile(r"(0[xX][\da-fA-F]+|0[bB][01]+|\d+)[uUlL]*")
 _LEVELS = (
     ["||"],
@@ -47,7 +48,7 @@ _MAX_TOKENS = 200
 
 def value_of(expression: str, lookup: Lookup) -> int | None:
     """None where it depends on an unknown name, or is no such expression."""
-    expression = re.sub(r"sizeof\s*\(\s*(\w+)\s*\)", lambda size: str(_SIZES.get(size[1], "unknown")), expression)
+    expression = _SIZE_OF.sub(lambda size: str(_SIZES.get(size[1], "unknown")), expression)
     tokens = _TOKEN.findall(_CAST.sub("", expression))[::-1]
     try:
         value = _conditional(tokens, lookup) if len(tokens) <= _MAX_TOKENS else None
@@ -94,6 +95,8 @@ def _operand(tokens: list[str], lookup: Lookup) -> int | None:
         value = _conditional(tokens, lookup)
         _expect(tokens, ")")
         return value
+    if token.isidentifier() and tokens[-1:] != ["("]:
+        return lookup(token)
     if number := _NUMBER.fullmatch(token.replace("'", "")):
         return int(number[1], 8 if re.fullmatch(r"0\d+", number[1]) else 0)
     if not re.match(r"\w", token):

@@ -10,10 +10,10 @@ from workbench.cxx.constants import Constants
 from workbench.cxx.functions import Function, function_holding, functions_of
 from workbench.cxx.macros import macros_of
 from workbench.cxx.preprocessor import Preprocessor
-from workbench.cxx.tokens import SourceFile, split_into_words, word
+from workbench.cxx.tokens import SourceFile, split_into_words
 from workbench.model import Location
 
-_WIDTH = re.compile(rf"{word('warpSize')}\b|{word('Warp')}[A-Z]\w+\s*<")
+_WIDTH = re.compile(r"arp(?:Size\b(?<=\bwarpSize)|(?<=\bWarp)[A-Z]\w+\s*<)")  # so that the search can skip ahead
 _OPENS_A_CALL = re.compile(r"\s*[(<]")
 _IN_A_WORD = re.compile(r"\w")
 _Span = tuple[str, int, int, Function | None]  # with its name
@@ -23,7 +23,7 @@ def _words_by_span(_: SourceFile) -> dict[tuple[int, int], frozenset[str]]:
     return {}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Definition:
     """A function, a macro, or another declaration that names the width of a warp."""
 
@@ -129,15 +129,16 @@ class CallGraph:
     def __init__(self, definitions: Sequence[Definition], preprocessor: Preprocessor) -> None:
         self._preprocessor = preprocessor
         self._by_name: dict[str, dict[str, list[Definition]]] = defaultdict(dict)  # then by file
-        self._order: dict[str, int] = {}
+        self._by_file: dict[SourceFile, list[Definition]] = defaultdict(list)
         for definition in definitions:
             self._by_name[definition.name].setdefault(definition.source.path, []).append(definition)
-            self._order.setdefault(definition.source.path, len(self._order))
-        self._mentions: dict[str, list[Definition]] = defaultdict(list)
+            self._by_file[definition.source].append(definition)
+        self._order = {source.path: number for number, source in enumerate(self._by_file)}
+        self._files_with: dict[str, list[SourceFile]] = defaultdict(list)
         names = set(self._by_name)
-        for definition in definitions:
-            for name in definition.words & names:
-                self._mentions[name].append(definition)
+        for source in self._by_file:
+            for name in names.intersection(source.vocabulary.split()):
+                self._files_with[name].append(source)
         # By a name, then by each definition of that name.
         self._users: dict[str, defaultdict[Definition, list[Definition]]] = {}
         self._named: dict[tuple[str, Definition], list[Definition]] = {}
@@ -164,10 +165,15 @@ class CallGraph:
             for each in self.named(name, definition)
         ]
 
+    def _mentioning(self, name: str) -> Iterator[Definition]:
+        for source in self._files_with.get(name, []) if name.isascii() else self._by_file:
+            likely = (each for each in self._by_file[source] if source.code.find(name, each.start, each.end) >= 0)
+            yield from (each for each in likely if name in each.words)
+
     def users_of(self, definition: Definition) -> list[Definition]:
         if definition.name not in self._users:
             users = self._users[definition.name] = defaultdict(list)
-            for user in self._mentions.get(definition.name, []):
+            for user in self._mentioning(definition.name):
                 for used in self.named(definition.name, user):
                     users[used].append(user)
         return self._users[definition.name].get(definition, [])

@@ -12,6 +12,7 @@ from workbench.cxx.tokens import SourceFile, word
 
 _DECLARATION = re.compile(r"[ce](?<!\w.)(?:onst(?:expr)?|num)\b[^;(){}=]*(?:\{(?=\s*\w+\s*=))?(?=[^;]{0,400};)")
 _DECLARATOR = re.compile(r"\s*(\w+)\s*=(?!=)((?:[^;,(){}]|\((?:[^()]|\([^()]*\))*\))+)")
+_LAST_NAME = re.compile(r"\b\w+\s*\Z")
 _MAX_DEPTH = 12
 
 
@@ -24,31 +25,54 @@ class Constant:
     function: Function | None  # the one that it is local to
 
 
-def _by_name(source: SourceFile) -> dict[str, list[Constant]]:
-    index = defaultdict(list)
-    for constant in _constants_in(source):
-        index[constant.name].append(constant)
-    return index
+def _indexes(_: SourceFile) -> dict[Function | None, dict[str, list[Constant]]]:
+    return {}
 
 
-def _constants_in(source: SourceFile) -> Iterator[Constant]:
+def _by_name(source: SourceFile, function: Function | None) -> dict[str, list[Constant]]:
+    """Those that are local to the function, or else to none. Few of a file's functions are ever asked about."""
+    indexes = source.derive(_indexes)
+    if function not in indexes:
+        index = defaultdict(list)
+        for constant in _local(source, function) if function else _global(source):
+            index[constant.name].append(constant)
+        indexes[function] = index
+    return indexes[function]
+
+
+def _global(source: SourceFile) -> Iterator[Constant]:
     for directive, macro in macros_of(source):
         if macro.parameters is None and macro.body:
             start = source.code.index(macro.name, directive.argument_start) + len(macro.name) + 1
             yield Constant(macro.name, source, start, directive.end, None)
+    start = 0
+    for function in functions_of(source):
+        if function.start - start > len("enum"):
+            yield from _declared(source, start, function.start, None)
+        start = function.end
+    yield from _declared(source, start, len(source.code), None)
+
+
+def _local(source: SourceFile, function: Function) -> Iterator[Constant]:
+    if function_holding(source, function.start) == function:
+        yield from _declared(source, function.start, function.end, function)
+        yield from _template_arguments(source, function)
+
+
+def _declared(source: SourceFile, start: int, end: int, function: Function | None) -> Iterator[Constant]:
     code = source.statements
-    for declaration in _DECLARATION.finditer(code):
+    for declaration in _DECLARATION.finditer(code, start, end):
         at = declaration.end()
         if not declaration[0].endswith("{"):
-            name = re.search(r"\w+\s*\Z", declaration[0])
+            if not code.startswith("=", at):
+                continue
+            name = _LAST_NAME.search(declaration[0])
             at = declaration.start() + name.start() if name else at
         while declarator := _DECLARATOR.match(code, at):
-            yield Constant(declarator[1], source, *declarator.span(2), function_holding(source, at))
+            yield Constant(declarator[1], source, *declarator.span(2), function)
             if code[declarator.end() : declarator.end() + 1] != ",":
                 break
             at = declarator.end() + 1
-    for function in functions_of(source):
-        yield from _template_arguments(source, function)
 
 
 def _template_arguments(source: SourceFile, function: Function) -> Iterator[Constant]:
@@ -74,22 +98,19 @@ class Constants:
     def __init__(self, sources: Sequence[SourceFile], is_dead: Callable[[SourceFile, int], bool]) -> None:
         self._sources = sources
         self._is_dead = is_dead
-        self._by_name: dict[str, list[Constant]] = {}
+        self._named: dict[tuple[str, Function | None], list[Constant]] = {}
         self._values: dict[tuple[str, Function | None], int | None] = {}
 
     def named(self, name: str, function: Function | None) -> list[Constant]:
         name = name.rpartition(":")[2]
-        if name not in self._by_name:
-            found = (
-                each
-                for source in self._sources
-                if name in source.text
-                for each in source.derive(_by_name).get(name, ())
-            )
-            self._by_name[name] = [each for each in found if not self._is_dead(each.source, each.start)]
-        candidates = self._by_name[name]
-        own = [each for each in candidates if function and each.function == function]
-        return own or [each for each in candidates if each.function is None]
+        return (self._in_scope(name, function) if function else []) or self._in_scope(name, None)
+
+    def _in_scope(self, name: str, function: Function | None) -> list[Constant]:
+        if (name, function) not in self._named:
+            sources = (each for each in self._sources if each.has_word(name))
+            found = (each for source in sources for each in _by_name(source, function).get(name, ()))
+            self._named[name, function] = [each for each in found if not self._is_dead(each.source, each.start)]
+        return self._named[name, function]
 
     def value(self, expression: str, function: Function | None = None, depth: int = 0) -> int | None:
         def lookup(name: str) -> int | None:

@@ -46,7 +46,8 @@ class CudaNames:
 
     def _mentions(self, source: SourceFile) -> list[NameUse]:
         def find() -> list[NameUse]:
-            found = names_in(source.code, self.catalog, self._beginnings)
+            likely = " ".join([each[0] for each in names_in(source.vocabulary, self.catalog, self._beginnings)])
+            found = names_in(source.code, self.catalog, filter(likely.__contains__, self._beginnings)) if likely else ()
             return [NameUse(self.catalog[match[0]], *match.span()) for match in found]
 
         return self._once(("mentions", source.path), find)

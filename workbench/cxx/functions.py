@@ -10,7 +10,6 @@ from workbench.cxx.tokens import SourceFile
 
 _PUNCTUATION = re.compile(r"[{};(]")
 _WORD_CHARACTERS = string.ascii_letters + string.digits + "_"
-_BRACE = re.compile(r"[{}]")
 _NAME = re.compile(
     r"(operator\s*(?:\(\s*\)|[^\w\s(]+|\s[\w:\s*&]+)|[A-Za-z_]\w*)\s*(?:<(?:[^<>(){};]|<[^<>(){};]*>)*>\s*)?\Z"
 )
@@ -85,11 +84,12 @@ def _name_before(code: str, start: int, end: int) -> re.Match[str] | None:
 
 
 def _closing_brace(code: str, opening: int) -> int:
-    depth = 0
-    for brace in _BRACE.finditer(code, opening):
-        depth += 1 if brace[0] == "{" else -1
+    depth, at = 0, opening
+    while end := code.find("}", at) + 1:
+        depth += code.count("{", at, end) - 1
         if depth == 0:
-            return brace.end()
+            return end
+        at = end
     return len(code)
 
 

@@ -1,7 +1,6 @@
 """What stands between <<< and >>>, and the values of such arguments."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from workbench.cxx.tokens import SourceFile, word
 from workbench.model import Location
 
 _SETTING = re.compile(r"\b(\w++)\s*+([-+*/]?)=(?!=)(?=([^;,]*)[;,])")
+_NAME = re.compile(r"\b[A-Za-z_]\w*")
 _LAUNCH = re.compile(r"\b(\w++)\s*(?:<[^;(){}]*?>\s*)??<<<")
 
 
@@ -54,13 +54,14 @@ def where_block_is_shaped(source: SourceFile, line: int) -> Location | None:
     return Location(source.path, source.location(settings[-1].start()).line) if settings else None
 
 
-@lru_cache(maxsize=4)
-def _settings_in(body: str) -> dict[str, list[tuple[str, str]]]:
-    """By variable: each operator before an =, and the value. A function often has many launches."""
-    settings = defaultdict(list)
-    for name, operator, value in _SETTING.findall(body):
-        settings[name].append((operator, value))
-    return settings
+@lru_cache(maxsize=256)
+def _only_value(name: str, body: str) -> str | None:
+    """What the variable is set to, if that happens once. A function often has many launches."""
+    settings, at = [], -1
+    while (at := body.find(name, at + 1)) >= 0:
+        if (setting := _SETTING.match(body, at)) and setting[1] == name:
+            settings.append(setting)
+    return settings[0][3] if len(settings) == 1 and not settings[0][2] else None
 
 
 def value_at(source: SourceFile, offset: int, expression: str, constants: Constants) -> int | None:
@@ -68,13 +69,14 @@ def value_at(source: SourceFile, offset: int, expression: str, constants: Consta
     if expression.strip().isdecimal():
         return int(expression)
     function = function_holding(source, offset)
-    settings = _settings_in(source.statements[function.body_at : function.end] if function else "")
+    body = source.statements[function.body_at : function.end] if function else ""
 
     def filled_in(name: re.Match[str]) -> str:
-        values = settings.get(name[0], [])
-        return f"({values[0][1]})" if len(values) == 1 and not values[0][0] else name[0]
+        return name[0] if (value := _only_value(name[0], body)) is None else f"({value})"
 
     expression += ")" * (expression.count("(") - expression.count(")"))
     for _ in range(3):
-        expression = re.sub(r"\b[A-Za-z_]\w*", filled_in, expression[:2000])
+        expression, before = _NAME.sub(filled_in, expression[:2000]), expression
+        if expression == before:
+            break
     return constants.value(expression, function)

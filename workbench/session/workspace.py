@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
@@ -300,7 +301,9 @@ class Workspace:
         return self._setup
 
     def analyse(self, *, quick: bool = False) -> Scanner:
-        self.configuration.probe()
+        with ThreadPoolExecutor(1) as meanwhile:
+            meanwhile.submit(all_rules)  # they take as long to import as hipcc takes to answer
+            self.configuration.probe()
         with self.lock:
             if self.scanner:
                 self.refresh()

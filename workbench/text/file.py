@@ -4,7 +4,7 @@ import hashlib
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple, Self, TypeVar, cast
 
@@ -13,6 +13,7 @@ from workbench.model import Edit, Location
 BYTE_ORDER_MARK = "\ufeff"
 T = TypeVar("T")
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_ONLY_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))  # a table for translating
 
 
 def decode(data: bytes) -> str:
@@ -36,6 +37,16 @@ def split_lines(text: str) -> list[str]:
     return _LINE.findall(text)
 
 
+def vocabulary_of(text: str) -> str:
+    """Each of its ASCII words once, between spaces."""
+    return b" ".join([b"", *set(encode(text).translate(_ONLY_WORDS).split()), b""]).decode()
+
+
+@lru_cache(maxsize=1024)
+def _with_longest_words(clues: tuple[str, ...]) -> list[tuple[str, str]]:
+    return [(max(re.findall(r"\w*", clue, re.ASCII), key=len), clue) for clue in clues]
+
+
 class Word(NamedTuple):
     text: str
     start: int
@@ -55,8 +66,20 @@ class TextFile:
         return cast(T, self._derived[work])
 
     def has_any(self, *clues: str) -> bool:
-        """Faster than a pattern that starts with a word's boundary, so it goes before one."""
-        return any(map(self.text.__contains__, clues))
+        """Whether the text holds one of them. That is far quicker than any pattern, so it goes before one."""
+        vocabulary = self.vocabulary
+        for word, clue in _with_longest_words(clues):
+            if word in vocabulary and (word == clue or clue in self.text):
+                return True
+        return False
+
+    def has_word(self, word: str) -> bool:
+        return f" {word} " in self.vocabulary or (not word.isascii() and word in self.text)
+
+    @cached_property
+    def vocabulary(self) -> str:
+        """Searching this spares most searches of the whole text."""
+        return vocabulary_of(self.text)
 
     @cached_property
     def digest(self) -> str:

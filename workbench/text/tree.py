@@ -4,7 +4,8 @@ import os
 import threading
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar, cast
@@ -65,6 +66,7 @@ class FileTree(Generic[F]):
         self.touched: set[str] = set()  # the files that have been asked for, to tell what a result rests on
         self._prefix = f"{root}/"
         self._cache: _ReadCache[F] = _ReadCache()
+        self._stamps: dict[str, Stamp] | None = None
 
     def with_paths(self, paths: Iterable[str]) -> Self:
         """The same work tree with other files tracked; what has been read is not read again."""
@@ -95,14 +97,28 @@ class FileTree(Generic[F]):
         return list(filter(is_compat, self._sorted))
 
     def stamp(self, path: str) -> Stamp:
-        return stamp_of(self._prefix + path)
+        if self._stamps is None:
+            return stamp_of(self._prefix + path)
+        if path not in self._stamps:
+            self._stamps[path] = stamp_of(self._prefix + path)
+        return self._stamps[path]
+
+    @contextmanager
+    def held_still(self) -> Iterator[None]:
+        """Meanwhile, the disk is asked about each file only once. That is for a tree that one thread uses."""
+        self._stamps = {}
+        try:
+            yield
+        finally:
+            self._stamps = None
 
     def summary(self, path: str, summarise: Callable[[str], T]) -> T:
         """Something small that follows from a file's text. It is kept when the text is not."""
         stamp, key = self.stamp(path), (path, summarise)
         if (kept := self._cache.summaries.get(key)) is None or kept[0] != stamp:
+            known = self._cache.files.get(path)
             try:
-                text = self._load(path, stamp)
+                text = known[1].text if known and known[0] == stamp else self._load(path, stamp)
             except UnreadableError:
                 text = ""
             kept = self._cache.summaries[key] = stamp, summarise(text)

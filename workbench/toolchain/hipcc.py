@@ -16,7 +16,7 @@ from workbench.catalog.libraries import LIBRARIES
 from workbench.errors import WorkbenchError
 from workbench.storage.cache import key_of, load, store, user_cache
 from workbench.storage.settings import Settings
-from workbench.text.file import digest
+from workbench.text.file import digest, vocabulary_of
 from workbench.text.tree import Stamp, stamp_of
 from workbench.toolchain.launcher import Launcher
 
@@ -155,7 +155,7 @@ def _ask(hipcc: str, launcher: Launcher) -> Toolchain:
         resource_folder=front_end[2],
         rocm_path=installation[1] if installation else str(Path(hipcc).parent.parent),
         include_folders=folders,
-        names=frozenset(re.findall(r"\b(?:make_hip|[i_]?hip|HIP|__)\w+", output[search.end() :]))
+        names=frozenset(re.findall(r" ((?:make_hip|[i_]?hip|HIP|__)\w+)", vocabulary_of(output[search.end() :])))
         | _library_names(launcher, folders),
         headers=frozenset(re.findall(r"hipwb_has <(.*)>", output)) | _public_headers(launcher, folders),
         known_targets=tuple(re.findall(r"\bgfx[\w-]+", processors)),

@@ -7,7 +7,7 @@ from functools import cache
 
 from workbench.catalog.names import in_hip_spelling
 from workbench.catalog.warps import TENSOR_CORES_HEADER
-from workbench.cxx.tokens import SourceFile, split_into_words, word
+from workbench.cxx.tokens import SourceFile, word
 from workbench.text.paths import GPU_SUFFIXES
 from workbench.toolkit.parts import DIVISIBLE, index
 
@@ -195,6 +195,7 @@ BY_FILE = {each.file: each for each in PROVIDED}
 _ANY_NAME = re.compile("|".join(each.names for each in PROVIDED if each.names not in ("", ALL)))
 # Of nearly all names above.
 _BEGINNINGS = ("__", "cu", "CU", "Cub", "_Cub", "_curand", "nvtx", "hipC", "nv_bf", "atomic", "surf")
+_BEGUN = re.compile(rf" (({'|'.join(_BEGINNINGS)})\w*)")
 
 
 @cache
@@ -235,9 +236,9 @@ def provider_of(name: str) -> Provided | None:
 
 
 @cache
-def _patterns() -> list[re.Pattern[str]]:
-    """One pattern for all would be tried at every word."""
-    return [re.compile(rf"{word(each)}\w*") for each in _BEGINNINGS]
+def _words_beginning(beginning: str) -> re.Pattern[str]:
+    """One pattern for all beginnings would be tried at every word."""
+    return re.compile(rf"{word(beginning)}\w*")
 
 
 @cache
@@ -246,6 +247,7 @@ def _plain_names() -> frozenset[str]:
     return frozenset(filter(provider_of, plain))
 
 
+@cache
 def _plain_pattern(name: str) -> re.Pattern[str]:
     """A plain name, such as jn, counts only where it is called, unless it is one of the aligned vector types."""
     return re.compile(word(name) + (r"\b" if name.endswith(("_16a", "_32a")) else r"(?=\s*\()"))
@@ -253,9 +255,11 @@ def _plain_pattern(name: str) -> re.Pattern[str]:
 
 def provided_names(source: SourceFile) -> list[re.Match[str]]:
     """In their order."""
-    may_be_on_device = source.path.endswith(GPU_SUFFIXES) or "__device__" in source.code or "__global__" in source.code
-    plain = _plain_names().intersection(split_into_words(source.code)) if may_be_on_device else ()
-    patterns = [*_patterns(), *map(_plain_pattern, plain)]
+    beginnings = {beginning for name, beginning in _BEGUN.findall(source.vocabulary) if providers_of(name)}
+    plain = _plain_names().intersection(source.vocabulary.split())
+    if plain and not (source.path.endswith(GPU_SUFFIXES) or "__device__" in source.code or "__global__" in source.code):
+        plain = frozenset()
+    patterns = [*map(_words_beginning, beginnings), *map(_plain_pattern, plain)]
     found = (name for pattern in patterns for name in pattern.finditer(source.code) if provider_of(name[0]))
     return sorted(found, key=re.Match.start)
 

@@ -68,7 +68,7 @@ class DriverPort:
         if statement.words[0].text in ("echo", "printf") or statement.kind is Kind.CONDITIONAL:
             return
         text, start, end = self._makefile.file.text, statement.words[0].start, statement.words[-1].end
-        for match in _NVCC_IN_TEXT.finditer(text, start, end):
+        for match in _NVCC_IN_TEXT.finditer(text, start, end) if "nvcc" in text[start:end] else ():
             before = text[start : match.start()]
             is_replaced = before.endswith("$(HIP_NVCC),") or re.search(r"\$[({](?:info|warning|error) [^)]*\Z", before)
             if not is_replaced and (match["folder"] or re.search(r"\$[({]shell ", before)):

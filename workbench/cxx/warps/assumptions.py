@@ -75,7 +75,7 @@ def lane_numbers(definition: Definition, width: int) -> Iterator[Assumption]:
 
 def trees(definition: Definition, width: int, shuffling: set[str]) -> Iterator[Assumption]:
     """Shuffles whose distances cover a fixed width. `shuffling` names the functions that leave it to the hardware."""
-    if not (names := "|".join(sorted(shuffling & definition.words))):
+    if not (names := shuffling & definition.words):
         return
     for loop in definition.find(r"\bfor\s*\([^;=]*\b(\w+)\s*=([^;]+);\s*\1\s*([<>]=?)([^;]+);([^)]*)\)"):
         falls = loop[3][0] == ">" and definition.value(loop[2]) == width // 2
@@ -84,10 +84,10 @@ def trees(definition: Definition, width: int, shuffling: set[str]) -> Iterator[A
         if (
             (falls or rises)
             and re.search(r"[*/]|<<|>>", loop[5])
-            and re.search(rf"\b(?:{names})\b[^;]*\b{loop[1]}\b", body)
+            and any(each[1] in names for each in re.finditer(rf"\b(\w++)(?=[^;]*\b{loop[1]}\b)", body))
         ):
             yield Assumption(definition, loop.start(), loop.end(), Kind.LANES_COVERED, width)
-    calls = list(definition.find(rf"\b(?:{names})\s*(?:<[\w\s,]*>\s*)?\("))
+    calls = [each for each in definition.find(r"\b(\w++)\s*(?:<[\w\s,]*>\s*)?\(") if each[1] in names]
     distances = {definition.value(each): call for call in calls for each in definition.arguments(call.end() - 1)[-1:]}
     if {width // 2, width // 4} <= distances.keys() and width not in distances:
         call = distances[width // 2]

@@ -110,7 +110,7 @@ class WarpAnalysis:
         )
         launched = {each for host in self._using_warps for each in calls.used_by(host) if each.is_kernel}
         for entry in self.definitions:
-            if entry.is_kernel and (entry in callers or entry in launched):
+            if (entry in callers or entry in launched) and entry.is_kernel:
                 yield Kernel(self, entry, reach([entry], called_by), calls.users_of(entry))
             elif entry in callers and not calls.users_of(entry):
                 is_host = entry.function and (

@@ -1,6 +1,7 @@
 """Where one function or macro takes its width from the hardware, or needs a warp function."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -42,8 +43,12 @@ def _follows_nvcc(branch: Branch) -> bool:
     return bool(NVCC_MACRO.search(branch.opening.argument)) and evaluate(branch.condition, NVCC_MACROS) is not False
 
 
-def is_about_warps(text: str) -> bool:
-    return any(pattern.search(text) for pattern in _ABOUT_WARPS)
+def _patterns_in(source: SourceFile) -> list[re.Pattern[str]]:
+    return [pattern for pattern in _ABOUT_WARPS if pattern.search(source.vocabulary)]
+
+
+def _warp_offsets(source: SourceFile) -> list[int]:
+    return sorted(each.start() for pattern in source.derive(_patterns_in) for each in pattern.finditer(source.code))
 
 
 @lru_cache(maxsize=2**14)
@@ -52,7 +57,7 @@ def _names_a_width(name: str) -> bool:
 
 
 def has_warps(source: SourceFile) -> bool:
-    return is_about_warps(source.text)
+    return bool(source.derive(_patterns_in))
 
 
 def includes_wmma(source: SourceFile, preprocessor: Preprocessor) -> bool:
@@ -72,7 +77,8 @@ class WarpUses:
     def __init__(self, definition: Definition, preprocessor: Preprocessor) -> None:
         self.definition = definition
         self._preprocessor = preprocessor
-        self.has_any = definition.source.derive(has_warps) and is_about_warps(definition.code)
+        offsets = definition.source.derive(_warp_offsets)
+        self.has_any = bisect_left(offsets, definition.start) < bisect_left(offsets, definition.end)
 
     def _find(self, pattern: str, *keywords: str) -> Iterator[SourceRange]:
         """Each match has one of the keywords, which are far quicker to look for."""

@@ -26,7 +26,7 @@ _HAS_TWO_ARMS = re.compile(
 
 
 def _codes(sources: list[SourceFile]) -> list[str]:
-    return [each.code for each in sources if each.derive(has_warps) and not is_compat(each.path)]
+    return [each.code for each in sources if has_warps(each) and not is_compat(each.path)]
 
 
 def _takes_the_hardwares_width(unit: ParsedUnit, context: Context) -> bool:

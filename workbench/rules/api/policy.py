@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from itertools import groupby
 
 from pathspec import GitIgnoreSpec
 
@@ -22,8 +23,11 @@ _VENDORED = (
 )
 
 
-def _has_silencers(source: TextFile) -> bool:
-    return "hipwb:" in source.text
+def _is_silenced(finding: Finding, source: TextFile) -> bool:
+    line = finding.location.line if finding.location else 0
+    comments = _SILENCER.search(source.line(line)), _SILENCER.match(source.line(line - 1).lstrip())
+    named = (re.findall(r"[\w-]+", comment[1]) for comment in comments if comment)
+    return any(not rules or finding.rule in rules for rules in named)
 
 
 @cache
@@ -65,19 +69,13 @@ class Policy:
     def excludes(self, path: str) -> bool:
         return is_leftover(path) or _matches(path, self.excluded)
 
-    def silences(self, finding: Finding, tree: Tree) -> bool:
-        location = finding.location
-        if finding.rule in self.ignored_rules or (location and self.excludes(location.path)):
-            return True
-        source = tree.get(location.path) if location else None
-        if location is None or source is None or not source.derive(_has_silencers):
-            return False
-        comments = (
-            _SILENCER.search(source.line(location.line)),
-            _SILENCER.match(source.line(location.line - 1).lstrip()),
-        )
-        named = (re.findall(r"[\w-]+", comment[1]) for comment in comments if comment)
-        return any(not rules or finding.rule in rules for rules in named)
+    def without_silenced(self, findings: Iterable[Finding], tree: Tree) -> Iterator[Finding]:
+        for path, in_file in groupby(findings, lambda each: each.location and each.location.path):
+            if not (path and self.excludes(path)):
+                kept = (each for each in in_file if each.rule not in self.ignored_rules)
+                source = tree.get(path) if path else None
+                has_silencers = source and source.has_any("hipwb:")
+                yield from (each for each in kept if not (source and has_silencers and _is_silenced(each, source)))
 
     def is_vendored(self, path: str) -> bool:
         return _matches(path, self.vendored) or any(is_inside(path, submodule) for submodule in self.submodules)
@@ -90,6 +88,9 @@ class Policy:
         """Without the fixes that would edit it. What a dual port adds beside it is still offered."""
         verdicts: dict[int, tuple[Fix, bool]] = {}  # many findings may share one fix with many edits
         for finding in findings:
+            if not (finding.alternatives or (finding.fix and finding.fix.edits)):
+                yield finding
+                continue
             for fix in (each for each in finding.choices if id(each) not in verdicts):
                 verdicts[id(fix)] = fix, any(map(self.is_vendored, {edit.path for edit in fix.edits}))
             kept = [fix for fix in finding.choices if not verdicts[id(fix)][1]]

@@ -15,7 +15,7 @@ from workbench.text.paths import SOURCE_SUFFIXES, is_compat
 def analyse_project(folder: str, context: Context) -> WarpAnalysis:
     def make() -> WarpAnalysis:
         sources = context.sources(context.graph.closure(_files_of(folder, context)))
-        using_warps = [each.path for each in sources if each.derive(has_warps)]
+        using_warps = [each.path for each in sources if has_warps(each)]
         includers = defaultdict(list)
         for each in sources if using_warps else ():
             for included in context.graph.included_by(each.path):
@@ -35,7 +35,7 @@ def _files_of(folder: str, context: Context) -> list[str]:
     own = [path for path, project in projects.items() if project == folder]
     if len(own) == len(projects) or context.build_files.is_project(folder):
         return list(projects)
-    using_warps = (each.path for each in context.sources(context.graph.closure(own)) if each.derive(has_warps))
+    using_warps = (each.path for each in context.sources(context.graph.closure(own)) if has_warps(each))
     shared = (path for path in using_warps if project_folder(path) == folder)
     users = {folder, *map(projects.get, context.graph.dependents(shared))}
     return [path for path, project in projects.items() if project in users]

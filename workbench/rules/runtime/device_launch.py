@@ -62,7 +62,8 @@ class DeviceLaunch(Rule):
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
-        for launch in re.finditer("<<<|hipLaunchKernelGGL", source.statements):
+        spellings = filter(source.has_any, ("<<<", "hipLaunchKernelGGL"))
+        for launch in (found for each in spellings for found in re.finditer(each, source.statements)):
             function = function_holding(source, launch.start())
             words = set(re.findall(r"\w+", source.code[function.start : function.name_at])) if function else set()
             is_on_device = words & {"__global__", "__device__"} and "__host__" not in words

@@ -9,7 +9,6 @@ from workbench.rules.api.stage import Stage
 
 # CUDA's opaque handles point to these.
 _TAG = r"(?:CU[a-z]\w*_st|cu(?:blas|sparse|solverDn)Context|curandGenerator_st)"
-_ENDS_A_TAG = re.compile(r"_st\b|Context\b")  # far quicker to search for
 _DECLARED = re.compile(rf"(?m)^[ \t]*(?:struct|typedef(?:\s+struct)?|using\s+\w+\s*=(?:\s*struct)?)\s*({_TAG})\b")
 
 
@@ -51,7 +50,7 @@ class ForwardDeclaration(Rule):
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
-        declarations = list(_DECLARED.finditer(source.code)) if _ENDS_A_TAG.search(source.code) else []
+        declarations = list(_DECLARED.finditer(source.code)) if re.search(f" {_TAG} ", source.vocabulary) else []
         firsts = {each[1]: each for each in reversed(declarations)}
         for tag, match in firsts.items():
             hip, at = name.hip if (name := context.cuda.catalog.get(tag)) else None, match.start()

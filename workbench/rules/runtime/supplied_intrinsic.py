@@ -252,8 +252,9 @@ def _fits(header: Provided, types: set[str], path: str = "") -> bool:
 
 
 def _named_type_headers(source: SourceFile) -> list[str]:
-    text = " ".join([source.code, *(each.header for each in source.includes)])  # the code has their names blanked
-    return [header for header, words in _TYPES.items() if any(map(text.__contains__, words))]
+    texts = [source.code, *(each.header for each in source.includes)]  # the code has their names blanked
+    likely = (pair for pair in _TYPES.items() if source.has_any(*pair[1]))
+    return [header for header, words in likely if any(each in text for each in words for text in texts)]
 
 
 def _type_headers(source: SourceFile, context: Context) -> set[str]:

@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterator
 
 from workbench.cxx.functions import function_holding
-from workbench.cxx.tokens import SourceFile, mask
+from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Impact, Related
 from workbench.rules.api.context import Context
 from workbench.rules.api.providing import has_header, provide_header
@@ -10,21 +10,14 @@ from workbench.rules.api.rule import Example, Rule
 from workbench.rules.api.stage import Stage
 from workbench.toolkit.contents import HOST_ATOMICS
 
+_ATOMIC_NAME = re.compile(r"atomic(?:Min|Max|And|Or|Xor|Inc|Dec)")
 _ATOMIC = re.compile(
-    r"\b(atomic(?:Min|Max|And|Or|Xor|Inc|Dec))\s*\(\s*(?:\([^()]*\*\s*\)\s*)?[&(\s]*(\w+)(?!\w|[\s*]+\w|\s*\*\s*[,)])"
+    rf"\b({_ATOMIC_NAME.pattern})\s*\(\s*(?:\([^()]*\*\s*\)\s*)?[&(\s]*(\w+)(?!\w|[\s*]+\w|\s*\*\s*[,)])"
 )
 # A name may be pasted together by a macro.
 _HOST_MEMORY = re.compile(
     r"MallocManaged|MemAllocManaged|\b__managed__\b|HostGetDevicePointer|Host(?:Alloc|Malloc|Register)Mapped"
 )
-
-
-def _has_atomics(text: str) -> bool:
-    return "atomic" in text and _ATOMIC.search(text) is not None
-
-
-def _has_host_memory(text: str) -> bool:
-    return any(each in text for each in ("anaged", "HostGet", "Mapped")) and _HOST_MEMORY.search(mask(text)) is not None
 
 
 def _is_surely_on_device(source: SourceFile, call: re.Match[str]) -> bool:
@@ -33,7 +26,7 @@ def _is_surely_on_device(source: SourceFile, call: re.Match[str]) -> bool:
     declarator = rf"[^;(){{}}=]*\b{call[2]}\s*[\[;,=]"
     if re.search(rf"\b__shared__{declarator}", source.code[function.start if function else 0 : call.start()]):
         return True
-    declared = re.search(rf"[^;{{}}\n]*\b__device__{declarator}", source.statements)
+    declared = re.search(rf"(?<![^;{{}}\n])[^;{{}}\n]*\b__device__{declarator}", source.statements)
     return declared is not None and not re.search(r"\*|__managed__", declared[0])
 
 
@@ -78,20 +71,21 @@ class AtomicOnHostMemory(Rule):
     )
 
     def in_project(self, folder: str, context: Context) -> Iterator[Finding]:
-        tree, own = context.tree, context.build_files.sources_of(folder)
-        allocating = context.sources([path for path in own if tree.summary(path, _has_host_memory)][:1])
-        allocations = [
+        own = context.sources(context.build_files.sources_of(folder))
+        with_atomics = [each for each in own if _ATOMIC_NAME.search(each.vocabulary)]
+        allocating = (each for each in own if with_atomics and _HOST_MEMORY.search(each.vocabulary))
+        allocations = (
             Related(each.location(found.start()), "gives kernels such memory")
             for each in allocating
             if (found := _HOST_MEMORY.search(each.code))
-        ]
-        if not allocations:
+        )
+        if (allocation := next(allocations, None)) is None:
             return
-        for source in context.sources(path for path in own if tree.summary(path, _has_atomics)):
+        for source in with_atomics:
             for call in () if has_header(source, HOST_ATOMICS, context) else _ATOMIC.finditer(source.code):
                 if not (
                     _is_surely_on_device(source, call) or context.preprocessor.is_nvidia_only(source, call.start())
                 ):
                     message = f"gfx90a drops {call[1]} where it reaches managed or pinned memory"
                     fix = provide_header(source, HOST_ATOMICS, context)
-                    yield self.finding(source.location(call.start()), message, fix, related=allocations)
+                    yield self.finding(source.location(call.start()), message, fix, related=[allocation])

@@ -12,7 +12,7 @@ _SPACES = re.compile(rf"{_SPACE}(?:[ \t]+{_SPACE})*")
 _BRACKETS = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
 _ATTRIBUTE = rf"(?:__align__|alignas|__attribute__)\s*{_BRACKETS}"
 _DEFINITION = re.compile(rf"\b(?:struct|union|class|enum)\b(?:{_ATTRIBUTE}|[^;{{}}()=#])*+\{{")
-_BEHIND = re.compile(rf"\}}(?:[\s\\]*{_ATTRIBUTE})*[\s\\]*(?={_SPACE})")
+_BEHIND = re.compile(rf"\}}(?:[\s\\]*+{_ATTRIBUTE})*[\s\\]*+(?={_SPACE})")
 _WORDS = re.compile(rf"(?:\s*\w++(?:\s*{_BRACKETS})?)*\s*")
 _BARE_WORD = re.compile(r"\w++(?=\s+\w)")
 _WARNING = re.compile(r"'(shared|constant|managed|device)' attribute only applies to")

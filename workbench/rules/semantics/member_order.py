@@ -24,7 +24,7 @@ class MemberOrder(Rule):
     title = "Structures whose members HIP has in another order"
     commit_title = "Name the members whose order differs in HIP"
     impact = Impact.WRONG_RESULT
-    keywords = ("Params", "PolicyWindow")
+    keywords = tuple(_MEMBERS)
     explanation = (
         "HIP declares this structure's members in alphabetical order. Values in braces then go to other members than "
         "with CUDA, and where the types happen to fit, nothing complains."

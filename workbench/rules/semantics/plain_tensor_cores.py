@@ -21,7 +21,7 @@ class PlainTensorCores(Rule):
     title = "Matrix products without matrix cores"
     impact = Impact.PERFORMANCE
     stage = Stage.GENERAL
-    keywords = ("mma_sync", "matrix_a", "::mma")
+    keywords = ("mma_sync", "fragment", "::mma")
     explanation = (
         "The port's wmma and mma.sync use matrix cores for halves, bfloat16 and bytes, on gfx90a, gfx942, gfx950, "
         "gfx11 and gfx12. For other types and targets they give CUDA's results with one multiplication for each pair "

@@ -8,7 +8,16 @@ from workbench.rules.api.context import Context
 from workbench.rules.api.rule import Example, Rule
 
 LIMIT = 64 * 1024
-_REQUEST = re.compile(r"MaxDynamicSharedMemorySize\s*,(?P<attribute>[^;]*?)\)+\s*;|<<<(?P<launch>[^;]*?)>>>")
+_BY_ATTRIBUTE = re.compile(r"MaxDynamicSharedMemorySize\s*,([^;]*?)\)+\s*;")
+_LAUNCH = re.compile(r"<<<([^;]*?)>>>")
+
+
+def _requests(source: SourceFile) -> Iterator[tuple[int, str]]:
+    """Each with its offset, and the expression for its size."""
+    if source.has_any("MaxDynamicShared"):
+        yield from ((each.start(), each[1]) for each in _BY_ATTRIBUTE.finditer(source.code))
+    for launch in _LAUNCH.finditer(source.code):
+        yield from ((launch.start(), size) for size in re.split(r",(?![^()]*\))", launch[1])[2:3])
 
 
 class SharedMemoryRequest(Rule):
@@ -48,21 +57,16 @@ class SharedMemoryRequest(Rule):
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
-        for request in _REQUEST.finditer(source.code):
-            given = (
-                [request["attribute"]] if request["attribute"] else re.split(r",(?![^()]*\))", request["launch"])[2:3]
-            )
-            size = (
-                value_at(source, request.start(), given[0], context.preprocessor.constants(source)) if given else None
-            )
+        for offset, given in _requests(source):
+            size = value_at(source, offset, given, context.preprocessor.constants(source))
             if (
                 size
                 and size > LIMIT
-                and not context.preprocessor.is_dead_on_amd(source, request.start())
+                and not context.preprocessor.is_dead_on_amd(source, offset)
                 and context.targets != ("gfx950",)
             ):
                 advice = (
                     f"The launch fails on {context.targets[0]}. Unless that is checked, the output is never written."
                 )
                 message = f"{size:,} bytes of shared memory are asked for, and a block may have {LIMIT:,}"
-                yield self.finding(source.location(request.start()), message, advice=advice)
+                yield self.finding(source.location(offset), message, advice=advice)
