@@ -7,10 +7,11 @@ import time
 import pytest
 
 from tests.repositories import PROGRAM, SMALL, of_rule
-from workbench.analysis import scanner
+from workbench.analysis import fork_server, scanner
 from workbench.analysis.passes import type_pass
 from workbench.analysis.pool import Pool, WorkerError
 from workbench.collab.decisions import Kind
+from workbench.port import Port
 from workbench.toolchain.hipcc import gpu_targets
 
 TUNED = PROGRAM + "void tune() { cudaFuncSetCacheConfig(fill, cudaFuncCachePreferL1); }\n"
@@ -120,6 +121,26 @@ def test_a_worker_that_dies_is_replaced(make_repo, scanned):
         pool.submit(lambda: port._workspace.setup, getattr, "nothing").result()
     assert pool.submit(lambda: port._workspace.setup, getattr, "style").result() == "dual"
     pool.close()
+
+
+def test_a_fork_server_that_has_died_is_replaced(make_repo, scanned):
+    repo = make_repo(SMALL)
+    before = scanned(repo).findings()
+    for server in fork_server._servers.values():
+        server.process.kill()
+        server.process.wait()
+    repo.commit({"notes.txt": "second\n", "more.txt": ""})  # a new file outdates what is stored
+    assert scanned(repo).findings() == before
+
+
+def test_parses_that_a_bulk_accept_interrupts_are_made_afterwards(make_repo):
+    repo = make_repo({"spaced.cu": PROGRAM, **{f"tuned{number}.cu": TUNED for number in range(4)}})
+    with Port(repo.root, {"arch": ["gfx90a"]}) as port:
+        port.wait_for_analysis(with_types=False)
+        spaced = of_rule(port.findings(), "spaced-launch")
+        port.accept_by_rule([each for each in spaced if each.location.path == "spaced.cu"])
+        port.wait_for_analysis()
+        assert len(of_rule(port.findings(), "supplied-intrinsic")) == 4
 
 
 def test_a_task_that_cannot_be_sent_fails_and_the_next_one_runs(make_repo, scanned):

@@ -14,14 +14,15 @@ SABOTEUR = """
 import errno, os, sys
 from screens.cli.main import main
 mode, left, begun = sys.argv.pop(1), int(sys.argv.pop(1)), False
-CHANGING = {"read-tree", "update-index", "write-tree", "update-ref", "commit", "mktree", "commit-tree", "-m"}
+CHANGING = {"update-index", "update-ref", "commit", "fast-import", "mktree", "commit-tree", "-m"}
 
 def audit(event, arguments):
     global left, begun
     words = set(map(str, arguments[1])) if event == "subprocess.Popen" else set()
-    if "read-tree" in words and begun and left > 0:
+    begins = event == "open" and ".commit.json." in str(arguments[0])  # the journal is written
+    if begins and begun and left > 0:
         os._exit(99)  # the second accept
-    begun = begun or "read-tree" in words
+    begun = begun or begins
     writes = event == "open" and "w" in str(arguments[1]) and "/project/" in str(arguments[0])
     moves = event in ("os.rename", "os.remove") and "/project/" in str(arguments[0]) and os.path.exists(arguments[0])
     if begun and (words & CHANGING or writes or moves):
@@ -32,7 +33,11 @@ def audit(event, arguments):
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 sys.addaudithook(audit)
-main()
+try:
+    main()
+finally:
+    if left > 0:
+        os._exit(99)  # it has made fewer steps
 """
 PORT = ("port", "--arch", "gfx90a", "--allow-dirty", "--style", "convert")
 FILES = {
@@ -53,28 +58,30 @@ def without_hipcc(tmp_path, monkeypatch):
     monkeypatch.delenv("ROCM_PATH", raising=False)
 
 
-def in_use(make_repo, name):
+def in_use(make_repo, name, edited):
     repo = make_repo(FILES, f"{name}/project")
-    repo.write("main.cu", FILES["main.cu"] + "// staged\n")
-    repo.git("add", "main.cu")
-    repo.write("main.cu", FILES["main.cu"] + "// staged\n// unstaged\n")
+    repo.write(edited, FILES[edited] + "// staged\n")
+    repo.git("add", edited)
+    repo.write(edited, FILES[edited] + "// staged\n// unstaged\n")
     repo.write("mine.txt", "untracked\n")
     return repo
 
 
 def outcome(repo):
     files = {Path(path).name: data for path, data in repo.state()[0].items()}
-    return files, repo.git("log", "--format=%T %s"), repo.git("ls-files", "--stage"), repo.git("branch")
+    recorded = repo.git("rev-list", "--count", "refs/hipwb/originals")
+    return files, recorded, repo.git("log", "--format=%T %s"), repo.git("ls-files", "--stage"), repo.git("branch")
 
 
-@pytest.mark.parametrize(("mode", "first", "stride"), [("kill", 1, 2), ("kill", 2, 2), ("full", 4, 3)])
+@pytest.mark.parametrize("edited", ["main.cu", "notes.txt"])  # fixes to files without edits are made as one series
+@pytest.mark.parametrize(("mode", "stride"), [("kill", 1), ("full", 2)])
 @pytest.mark.long
-def test_a_port_that_is_cut_short_at_any_step_resumes_to_the_same_tree(mode, first, stride, make_repo):
-    undisturbed = in_use(make_repo, "undisturbed")
+def test_a_port_that_is_cut_short_at_any_step_resumes_to_the_same_tree(mode, stride, edited, make_repo):
+    undisturbed = in_use(make_repo, "undisturbed", edited)
     undisturbed.hipwb(*PORT)
     notices = ""
-    for step in range(first, 99, stride):
-        repo = in_use(make_repo, str(step))
+    for step in range(1, 99, stride):
+        repo = in_use(make_repo, str(step), edited)
         status = repo.run(sys.executable, "-c", SABOTEUR, mode, str(step), *PORT).returncode
         if status == 99:
             break

@@ -55,6 +55,11 @@ class JobQueue(Generic[R]):
             self._waiting.move_to_end(job, last=False)
             self._first.add(job)
 
+    def interrupt(self) -> None:
+        """Frees the cores at once. The jobs that were running wait again."""
+        self.add(list(self._running))
+        self._pool.interrupt()
+
     def start(self) -> None:
         while self._batches < self._pool.size and not self._closed and (batch := self._next_batch()):
             self._batches += 1

@@ -154,6 +154,12 @@ class Pool:
             else:
                 future.set_result(result)
 
+    def interrupt(self) -> None:
+        """The tasks that are running fail."""
+        with self._lock:
+            for process in self._processes.difference(self._idle):
+                process.end()
+
     def close(self) -> None:
         with self._lock:
             self._closed = True

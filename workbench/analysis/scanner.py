@@ -6,6 +6,7 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import filterfalse
 
 from workbench.analysis.depth import Depth
 from workbench.analysis.job_queue import JobQueue
@@ -27,7 +28,7 @@ from workbench.cxx.tree import Tree
 from workbench.jobs import wait_for
 from workbench.rules.api.context import Context, Setup
 from workbench.storage import cache
-from workbench.text.paths import SOURCE_SUFFIXES
+from workbench.text.paths import SOURCE_SUFFIXES, is_about_building, is_compat
 from workbench.toolchain.parser import why_no_parsing
 
 TOKEN_SECONDS = 60
@@ -252,6 +253,7 @@ class Scanner:
         """For the same reason: only what somebody waits for is analysed."""
         with self._changed:
             self._reading.is_paused = self._parsing.is_paused = True
+            self._parsing.interrupt()
         try:
             with self.parsing(is_held=True):
                 yield
@@ -282,6 +284,15 @@ class Scanner:
                 self._parse_first(units)
                 self._go_on()
                 wait_for(partial(self._wait_until, lambda: self._parsing.unfinished.isdisjoint(units)))
+
+    def rests_on(self, paths: Collection[str], changed: Collection[str]) -> bool:
+        """Whether changing those files may change the findings in these."""
+        if any(is_build_file(each) or is_about_building(each) for each in filterfalse(is_compat, changed)):
+            return True
+        with self._changed:
+            results = self._results
+            jobs = {*paths, *results.jobs_leaning_on(paths)}
+            return not jobs.isdisjoint(results.jobs_outdated_by(changed) | results.units_outdated_by(changed))
 
     def settle(self, ids: Collection[str], paths: Collection[str]) -> None:
         """After a commit to these files. Where the rescan is short, it is waited for; its findings go at once."""

@@ -6,10 +6,11 @@ Each record is one file, named after its content, so two histories merge by taki
 import json
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
 
+from workbench.model import Finding
 from workbench.text.file import digest
 from workbench.vcs.command import nul_separated
 from workbench.vcs.references import commit_tree
@@ -53,6 +54,10 @@ class Discussion:
     owners: list[str]
     notes: list[Decision]
     rejection: Decision | None
+
+
+def described(findings: Sequence[Finding]) -> str:
+    return f"{findings[0].location}: {findings[0].message}" if len(findings) == 1 else ""
 
 
 def entries_at(repository: Repository, revision: str | None) -> dict[str, Entry]:
@@ -142,17 +147,28 @@ class Decisions:
         self, kind: Kind, findings: Sequence[str], text: str = "", about: str = "", *, undoes_rejection: bool = False
     ) -> "Decisions":
         """Stores one more record, and returns the decisions as they then stand."""
+        return self._with_records(kind, [(self._repository.head(), findings, about)], text, undoes_rejection)
+
+    def with_accepts(self, by_commit: Mapping[str, Sequence[Finding]]) -> "Decisions":
+        subjects = [(commit, [each.id for each in found], described(found)) for commit, found in by_commit.items()]
+        return self._with_records(Kind.ACCEPT, subjects, "", undoes_rejection=False)
+
+    def _with_records(
+        self, kind: Kind, subjects: Sequence[tuple[str, Sequence[str], str]], text: str, undoes_rejection: bool
+    ) -> "Decisions":
+        """One for each commit, with its findings' ids and their description."""
         repository = self._repository
         with repository.locked():
             now = self.current()
-            sequence = max((record.sequence for record in now.records), default=0) + 1
-            table = now._table(kind) or {}
-            overruled = sorted({name for finding in findings for name in table.get(finding, ())})
-            made = (repository.author, int(time.time()), sequence, repository.head())
-            record = Decision(kind, list(findings), text, *made, overruled, about, undoes_rejection)
-            content = json.dumps({"format": FORMAT, **vars(record)}, indent=1) + "\n"
-            blob = repository.git("hash-object", "-w", "--stdin", stdin=content).strip()
-            entries = {**now._entries, f"{digest(content)}.json": ("100644 blob", blob)}
+            first = max((record.sequence for record in now.records), default=0) + 1
+            table, contents = now._table(kind) or {}, []
+            for sequence, (head, findings, about) in enumerate(subjects, first):
+                overruled = sorted({name for finding in findings for name in table.get(finding, ())})
+                made = (repository.author, int(time.time()), sequence, head)
+                record = Decision(kind, list(findings), text, *made, overruled, about, undoes_rejection)
+                contents.append(json.dumps({"format": FORMAT, **vars(record)}, indent=1) + "\n")
+            blobs = zip(contents, repository.store_blobs(contents), strict=True)
+            entries = now._entries | {f"{digest(content)}.json": ("100644 blob", blob) for content, blob in blobs}
             commit_tree(
                 repository, REFERENCE, entries, [now.tip] if now.tip else [], f"Record a decision: {kind}", now.tip
             )

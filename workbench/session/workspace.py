@@ -21,7 +21,7 @@ from workbench.buildsys.flags import find_database, read_database
 from workbench.buildsys.kinds import projects_in, scope_of
 from workbench.buildsys.project import Project
 from workbench.collab import proposals
-from workbench.collab.decisions import Decisions, Kind
+from workbench.collab.decisions import Decisions, Kind, described
 from workbench.collab.presence import Presence
 from workbench.cxx.tree import Tree
 from workbench.errors import WorkbenchError
@@ -378,6 +378,6 @@ class Workspace:
 
     def decide(self, kind: Kind, findings: Sequence[Finding], text: str = "") -> None:
         with self.lock:
-            about = f"{findings[0].location}: {findings[0].message}" if len(findings) == 1 else ""
+            about = described(findings)
             self.decisions = self.decisions.with_record(kind, [finding.id for finding in findings], text, about)
         self.changed()

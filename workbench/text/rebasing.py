@@ -1,7 +1,7 @@
 """Moves fixes past the changes that were made since they were computed."""
 
-from bisect import bisect_right
-from collections.abc import Iterable
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -32,15 +32,18 @@ class Trail:
                 [edit.start for edit in edits], [edit.end for edit in edits], [0, *accumulate(growths)], result
             )
 
-    def carried(self, fix: Fix) -> Fix | None:
-        """None where one of its edits meets a change."""
+    def carried(self, fix: Fix, goes_first: Callable[[Edit], bool] = lambda _: False) -> Fix | None:
+        """None where one of its edits meets a change. An insertion that `goes_first` may share its spot."""
         edits = []
         for edit in fix.edits:
             start, end, basis = edit.start, edit.end, edit.basis
             while step := self._steps.get((edit.path, basis)):
                 before = bisect_right(step.ends, start)
-                is_same_spot = start == end and before and step.starts[before - 1] == start
-                if is_same_spot or (before < len(step.starts) and step.starts[before] < end):
+                if start == end and before and step.starts[before - 1] == start:
+                    if not goes_first(edit):
+                        return None
+                    before = bisect_left(step.starts, start)
+                elif before < len(step.starts) and step.starts[before] < end:
                     return None
                 start, end, basis = start + step.shifts[before], end + step.shifts[before], step.result
             edits.append(edit if basis == edit.basis else Edit(edit.path, start, end, edit.text, basis))

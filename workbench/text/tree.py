@@ -4,7 +4,7 @@ import os
 import threading
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -67,12 +67,20 @@ class FileTree(Generic[F]):
         self._prefix = f"{root}/"
         self._cache: _ReadCache[F] = _ReadCache()
         self._stamps: dict[str, Stamp] | None = None
+        self._unwritten: dict[str, F] = {}
 
     def with_paths(self, paths: Iterable[str]) -> Self:
         """The same work tree with other files tracked; what has been read is not read again."""
         tree = type(self)(self.root, paths)
         tree._cache = self._cache
         return self if tree.paths == self.paths else tree
+
+    def with_texts(self, texts: Mapping[str, str]) -> Self:
+        """As it will be once those are written and tracked. Only `read` and `get` know of the texts."""
+        tree = type(self)(self.root, self.paths.union(texts))
+        tree._cache = self._cache
+        tree._unwritten = self._unwritten | {path: self.file_type(path, text) for path, text in texts.items()}
+        return tree
 
     @cached_property
     def _sorted(self) -> list[str]:
@@ -127,6 +135,8 @@ class FileTree(Generic[F]):
     def read(self, path: str) -> F | None:
         """The file as it is on disk now, or None where there is none."""
         self.touched.add(path)
+        if path in self._unwritten:
+            return self._unwritten[path]
         stamp = self.stamp(path)
         # A leftover in hip_compat/ supplies nothing to a clone.
         if stamp is None or (path not in self.paths and is_compat(path)):

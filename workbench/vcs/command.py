@@ -7,6 +7,7 @@ import os
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -63,6 +64,12 @@ def run_git(
 
 def nul_separated(output: str) -> list[str]:
     return output.split("\0")[:-1]
+
+
+@lru_cache(maxsize=2)
+def by_path(listing: str) -> dict[str, str]:
+    """For rows of fields, a tab and a path. A run of commits asks about the same two listings many times."""
+    return {path: fields for fields, _, path in (row.partition("\t") for row in nul_separated(listing))}
 
 
 def nul_terminated(items: Iterable[str]) -> str:

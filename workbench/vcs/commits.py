@@ -6,7 +6,7 @@ apply, while what they have staged stays staged.
 
 import shutil
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
 from workbench.errors import StaleFixError, WorkbenchError
@@ -23,6 +23,8 @@ from workbench.vcs.threads import in_batches
 from workbench.vcs.trailers import reverted_commit, with_patch_id
 from workbench.vcs.worktree import check_writable, read_disk, write_file
 
+REFLOG_SETTINGS = {"core.logAllRefUpdates": "true"}
+
 _MAX_NAMED = 5
 
 
@@ -32,41 +34,71 @@ def commit(
     with repository.locked(), tempfile.TemporaryDirectory() as folder:
         recover(repository)
         repository.check_ready_to_commit()
-        check_can_enter(repository, branch)
-        check_writable(repository, (file.on_disk.path for file in files))
         own_index = {"GIT_INDEX_FILE": f"{folder}/index"}
         # A copy keeps the index's record of unchanged files, which spares git from reading them all.
         shutil.copy2(repository.git_folder / "index", own_index["GIT_INDEX_FILE"])
         repository.git("read-tree", "--reset", "HEAD", env=own_index)
         stage(repository, [(file.committed, file.mode) for file in files], own_index)
-        parent, tree = repository.head(), repository.git("write-tree", env=own_index).strip()
-        to_write = _to_write(repository, (file.on_disk for file in files))
-        in_git = {file.on_disk.path for file in files if file.is_stored_as_is}
-        journal = Journal(
-            parent=parent,
-            origin=repository.branch() or branch,
-            branch=branch,
-            is_new_branch=repository.resolve(f"refs/heads/{branch}") is None,
-            subject=message.partition("\n")[0],
-            tree=tree,
-            on_disk=[each for each in to_write if each[0] not in in_git],
-            in_git=[path for path, _, _ in to_write if path in in_git],
-            may_be_reworked=[file.committed.path for file in files if not file.has_edits],
-            message=message if reverted_commit(message) else with_patch_id(message, patch_id(repository, parent, tree)),
-            is_port_branch=is_port_branch,
-        )
-        hooks, refusal = HookWatch(repository), None
-        journal.begin(repository)
+        tree = repository.git("write-tree", env=own_index).strip()
+        if not reverted_commit(message):
+            message = with_patch_id(message, patch_id(repository, repository.head(), tree))
+
+        def run() -> None:
+            try:
+                _run_commit(repository, message, own_index)
+            except GitError:
+                if not _stage_reformatted(repository, files, own_index):
+                    raise
+                _run_commit(repository, message, own_index)
+
+        move_on(repository, branch, files, tree, message, run, is_port_branch=is_port_branch)
+
+
+def move_on(
+    repository: Repository,
+    branch: str,
+    files: Sequence[Versions],
+    tree: str,
+    message: str,
+    move_head: Callable[[], object],
+    *,
+    earlier: Sequence[str] = (),
+    is_port_branch: bool = True,
+) -> None:
+    """Writes the files and has HEAD moved, under a journal. `earlier` are the commits before the last of a series."""
+    recover(repository)
+    repository.check_ready_to_commit()
+    check_can_enter(repository, branch)
+    check_writable(repository, (file.on_disk.path for file in files))
+    to_write = _to_write(repository, (file.on_disk for file in files))
+    in_git = {file.on_disk.path for file in files if file.is_stored_as_is}
+    journal = Journal(
+        parent=repository.head(),
+        origin=repository.branch() or branch,
+        branch=branch,
+        is_new_branch=repository.resolve(f"refs/heads/{branch}") is None,
+        subject=message.partition("\n")[0],
+        tree=tree,
+        on_disk=[each for each in to_write if each[0] not in in_git],
+        in_git=[path for path, _, _ in to_write if path in in_git],
+        may_be_reworked=[file.committed.path for file in files if not file.has_edits],
+        message=message,
+        is_port_branch=is_port_branch,
+        earlier=list(earlier),
+    )
+    hooks, refusal = HookWatch(repository), None
+    journal.begin(repository)
+    try:
+        enter(repository, branch)
+        in_batches(partial(_write, repository, in_git), to_write)
         try:
-            enter(repository, branch)
-            in_batches(partial(_write, repository, in_git), to_write)
-            refusal = _run_commit(repository, journal.message, own_index)
-            if refusal and _stage_reformatted(repository, files, own_index):
-                refusal = _run_commit(repository, journal.message, own_index)
-        finally:
-            settlement = journal.settle(repository)
-        if settlement.ending is not Ending.FINISHED:
-            raise WorkbenchError(f"{_cause(refusal, settlement)}; {_aftermath(settlement, hooks)}")
+            move_head()
+        except GitError as error:
+            refusal = error
+    finally:
+        settlement = journal.settle(repository)
+    if settlement.ending is not Ending.FINISHED:
+        raise WorkbenchError(f"{_cause(refusal, settlement)}; {_aftermath(settlement, hooks)}")
 
 
 def _to_write(repository: Repository, changes: Iterable[Change]) -> list[tuple[str, str | None, str | None]]:
@@ -85,13 +117,9 @@ def _write(repository: Repository, in_git: set[str], files: Sequence[tuple[str, 
         write_file(repository, path, text, is_in_git=path in in_git)
 
 
-def _run_commit(repository: Repository, message: str, index: Mapping[str, str]) -> GitError | None:
-    environment = {**index, "GIT_REFLOG_ACTION": REFLOG_ACTION, **with_settings({"core.logAllRefUpdates": "true"})}
-    try:
-        repository.git("commit", "--quiet", "--cleanup=whitespace", "--file=-", stdin=message, env=environment)
-    except GitError as error:
-        return error
-    return None
+def _run_commit(repository: Repository, message: str, index: Mapping[str, str]) -> None:
+    environment = {**index, "GIT_REFLOG_ACTION": REFLOG_ACTION, **with_settings(REFLOG_SETTINGS)}
+    repository.git("commit", "--quiet", "--cleanup=whitespace", "--file=-", stdin=message, env=environment)
 
 
 def _stage_reformatted(repository: Repository, files: Sequence[Versions], index: Mapping[str, str]) -> bool:

@@ -14,7 +14,8 @@ _ATTRIBUTES = ("filter", "ident", "working-tree-encoding")
 class Filters:
     def __init__(self, repository: Repository, paths: Iterable[str]) -> None:
         self._repository = repository
-        words = nul_separated(repository.git("check-attr", "-z", "--stdin", *_ATTRIBUTES, stdin=nul_terminated(paths)))
+        asked = nul_terminated(paths)
+        words = nul_separated(repository.git("check-attr", "-z", "--stdin", *_ATTRIBUTES, stdin=asked)) if asked else []
         self.paths = {
             path for path, value in zip(words[::3], words[2::3], strict=True) if value not in ("unspecified", "unset")
         }

@@ -11,14 +11,19 @@ from workbench.vcs.worktree import read_disk
 _HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit")
 
 
+def has_hooks(repository: Repository) -> bool:
+    """For a commit. Recent releases of git also take hooks from their settings."""
+    folder = repository.root / repository.git("rev-parse", "--git-path", "hooks").rstrip("\n")
+    is_set = repository.ask("config", "--get-regexp", r"^hook\.") is not None
+    return is_set or any(os.access(folder / name, os.X_OK) for name in _HOOKS)
+
+
 class HookWatch:
     """Made before a commit. Without hooks it costs nothing more."""
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
-        folder = repository.root / repository.git("rev-parse", "--git-path", "hooks").rstrip("\n")
-        has_hooks = any(os.access(folder / name, os.X_OK) for name in _HOOKS)
-        self._before = self._uncommitted() if has_hooks else None
+        self._before = self._uncommitted() if has_hooks(repository) else None
 
     def _uncommitted(self) -> set[tuple[str, str, object]]:
         """Tracked files go by their content, since the pre-commit framework writes them anew."""

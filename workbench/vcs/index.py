@@ -5,7 +5,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from workbench.text.changes import Change, carry
-from workbench.vcs.command import nul_separated, nul_terminated
+from workbench.vcs.command import by_path, nul_terminated
 from workbench.vcs.diffs import NO_FILE, FileDiff, changes_in, tree_diff
 from workbench.vcs.filters import Filters
 from workbench.vcs.repository import Repository
@@ -22,11 +22,10 @@ class IndexEntry(NamedTuple):
     is_assumed_unchanged: bool
 
 
-def index_entries(repository: Repository) -> dict[str, IndexEntry]:
-    rows = (row.split("\t", 1) for row in nul_separated(repository.git("ls-files", "--stage", "-v", "-z")))
-    return {
-        path: IndexEntry(fields[2:8], fields[9:-2], fields[0] in "Ss", fields[0].islower()) for fields, path in rows
-    }
+def index_entries(repository: Repository, paths: Iterable[str]) -> dict[str, IndexEntry]:
+    listed = by_path(repository.about_index("ls-files", "--stage", "-v", "-z"))
+    rows = ((path, listed[path]) for path in paths if path in listed)
+    return {path: IndexEntry(row[2:8], row[9:-2], row[0] in "Ss", row[0].islower()) for path, row in rows}
 
 
 def stage(repository: Repository, files: Sequence[tuple[Change, str]], env: Mapping[str, str] | None = None) -> None:
@@ -48,9 +47,10 @@ def _update(repository: Repository, rows: Iterable[tuple[str, str, str]], env: M
 
 def follow_commit(repository: Repository, parent: str, commit: str) -> None:
     """Brings a new commit's changes into the index as it is now. What is staged on the same lines stays."""
-    entries = index_entries(repository)
+    diffs = tree_diff(repository, parent, commit)
+    entries = index_entries(repository, (diff.path for diff in diffs))
     rows, with_staged_work = [], []
-    for diff in tree_diff(repository, parent, commit):
+    for diff in diffs:
         entry = entries.get(diff.path)
         if _holds(entry, diff.old_mode, diff.old_blob):
             has_own_mode = entry and entry.mode != diff.old_mode and diff.new_mode != NO_FILE

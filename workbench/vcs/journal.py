@@ -54,6 +54,7 @@ class Journal:
     in_git: list[str] = field(default_factory=list)  # more files on disk: their texts are the parent's and the tree's
     message: str = ""  # empty in the first release's journals
     is_port_branch: bool = True
+    earlier: list[str] = field(default_factory=list)  # of a series: its commits before the last
 
     def begin(self, repository: Repository) -> None:
         write_record(_path(repository), **vars(self))
@@ -95,7 +96,9 @@ class Journal:
     def _finish(self, repository: Repository, tip: str) -> None:
         follow_commit(repository, self.parent, tip)
         if self.message:
-            snapshots.record(repository, self.parent, tip, self.branch * self.is_port_branch, self.message)
+            snapshots.record(
+                repository, [self.parent, *self.earlier, tip], self.branch * self.is_port_branch, self.message
+            )
 
     def _restore_files(self, repository: Repository, copies: Path | None) -> tuple[str, ...]:
         """Other changes stay. A file whose fixed lines were changed goes to `copies`; without that it is left."""

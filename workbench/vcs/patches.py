@@ -53,10 +53,11 @@ def _looks_untouched(repository: Repository, commit: LogEntry) -> bool:
 def fit(repository: Repository, old: str, new: str) -> Fit:
     """The change from one tree to another, made to HEAD. It follows files that have been renamed."""
     changes = changes_between(repository, old, new)
-    committed = repository.committed_entries()
+    committed = repository.committed_entries(change.path for change in changes)
     if any(change.before is not None and change.path not in committed for change in changes):
         moved = renames(repository, old, "HEAD")
         changes = [Change(moved.get(change.path, change.path), change.before, change.after) for change in changes]
+        committed = repository.committed_entries(change.path for change in changes)
     filters = Filters(repository, (change.path for change in changes))
     stored = repository.read_objects(committed.get(change.path, ("", "missing"))[1] for change in changes)
     texts = [filters.smudged(change.path, text) for change, text in zip(changes, stored, strict=True)]

@@ -17,7 +17,7 @@ from workbench.errors import WorkbenchError
 from workbench.storage.shared_files import make_folder
 from workbench.text.file import decode, encode
 from workbench.vcs.answers import Answers
-from workbench.vcs.command import GitError, nul_separated, run_git, with_settings
+from workbench.vcs.command import GitError, by_path, nul_separated, run_git, with_settings
 
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
@@ -114,14 +114,18 @@ class Repository:
     def is_ancestor(self, older: str, newer: str) -> bool:
         return self.ask("merge-base", "--is-ancestor", older, newer) is not None
 
-    def committed_entries(self, revision: str = "HEAD") -> dict[str, Entry]:
-        rows = (row.split("\t", 1) for row in nul_separated(self.git("ls-tree", "-r", "-z", revision)))
-        return {path: (fields[:6], fields.rpartition(" ")[2]) for fields, path in rows}
+    def committed_entries(self, paths: Iterable[str]) -> dict[str, Entry]:
+        words = ("ls-tree", "-r", "-z", "HEAD")
+        listed = by_path(self._answers.about_reference("HEAD", words, lambda: self.git(*words)))
+        return {path: (listed[path][:6], listed[path].rpartition(" ")[2]) for path in paths if path in listed}
+
+    def about_index(self, *words: str) -> str:
+        """For a command whose answer changes only with the index."""
+        return self._answers.about_index(words, lambda: self.git(*words))
 
     def _index_listing(self) -> str:
         """A row for each entry, ended by a NUL: its mode, blob and stage, a tab, its path."""
-        words = ("ls-files", "--stage", "-z")
-        return self._answers.about_index(words, lambda: self.git(*words))
+        return self.about_index("ls-files", "--stage", "-z")
 
     def _tracked(self, *modes: str) -> list[str]:
         listing = (

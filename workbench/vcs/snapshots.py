@@ -5,11 +5,14 @@ The reference is never synced, since it keeps what a person has since amended aw
 """
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, fields
+from itertools import pairwise
 
 from workbench.vcs.command import nul_separated
-from workbench.vcs.references import commit_tree
+from workbench.vcs.importing import FOLDER_MODE, Draft, write_commits
+from workbench.vcs.references import move
 from workbench.vcs.repository import Repository
 
 REFERENCE = "refs/hipwb/originals"
@@ -27,20 +30,25 @@ class Snapshot:
     after: str
 
 
-def record(repository: Repository, parent: str, commit: str, branch: str, message: str) -> None:
-    """With the repository locked."""
+def record(repository: Repository, commits: Sequence[str], branch: str, last_message: str) -> None:
+    """Those after the first, which is their parent. The repository must be locked."""
     tip = repository.resolve(REFERENCE)
-    if tip and any(each.commit == commit for each in read_snapshots(repository, f"{tip}^!")):
+    if tip and any(each.commit == commits[-1] for each in read_snapshots(repository, f"{tip}^!")):
         return
     shown = repository.git(
-        "log", "--no-walk=unsorted", "-z", "--no-show-signature", "--format=%T %at %s", parent, commit
+        "log", "--no-walk=unsorted", "-z", "--no-show-signature", "--format=%H%n%T%n%at%n%s%n%B", *commits
     )
-    (before, *_), (after, time, subject) = (row.split(" ", 2) for row in nul_separated(shown))
-    content = json.dumps(
-        {"format": FORMAT, **asdict(Snapshot(commit, subject, int(time), branch, message, before, after))}
-    )
-    entries = {"before": ("040000 tree", before), "after": ("040000 tree", after)}
-    commit_tree(repository, REFERENCE, entries, [tip] if tip else [], f"Record {commit[:7]}\n\n{content}", tip)
+    drafts = []
+    for (_, before, *_), (commit, after, time, subject, own) in pairwise(
+        row.split("\n", 4) for row in nul_separated(shown)
+    ):
+        message = last_message if commit == commits[-1] else own
+        content = json.dumps(
+            {"format": FORMAT, **asdict(Snapshot(commit, subject, int(time), branch, message, before, after))}
+        )
+        entries = [(FOLDER_MODE, before, "before"), (FOLDER_MODE, after, "after")]
+        drafts.append(Draft(f"Record {commit[:7]}\n\n{content}", entries))
+    move(repository, REFERENCE, write_commits(repository, tip, drafts)[-1].commit, tip)
 
 
 def read_snapshots(repository: Repository, span: str) -> list[Snapshot]:

@@ -58,7 +58,8 @@ def _texts(repository: Repository, blobs: dict[str, str | None]) -> dict[str, st
 
 def versions_of(repository: Repository, changes: Sequence[Change], *, from_disk: bool = True) -> list[Versions]:
     """Takes changes to the files on disk (a fix), or else changes to the committed ones (an undo)."""
-    in_head, in_index = repository.committed_entries(), index_entries(repository)
+    paths = {change.path for change in changes}
+    in_head, in_index = repository.committed_entries(paths), index_entries(repository, paths)
     filters = Filters(repository, (change.path for change in changes))
     guesses = {
         each[change.path][1]: change.before for each in (in_head, in_index) for change in changes if change.path in each
