@@ -112,7 +112,7 @@ class Finding(_Record):
 
     def with_id(self, id: str) -> "Finding":
         """As `dataclasses.replace`, which is slow for 100,000."""
-        return Finding(*attrgetter(*self.__slots__[:-2])(self), id, self.is_unconfirmed)  # type: ignore[call-arg]
+        return Finding(*_BEFORE_THE_ID(self), id, self.is_unconfirmed)  # type: ignore[call-arg]
 
     @property
     def choices(self) -> tuple[Fix, ...]:
@@ -121,3 +121,6 @@ class Finding(_Record):
     @property
     def is_safe(self) -> bool:
         return self.fix is not None and self.fix.safety is Safety.SAFE
+
+
+_BEFORE_THE_ID = attrgetter(*Finding.__slots__[:-2])

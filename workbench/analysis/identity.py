@@ -1,7 +1,7 @@
 """Finding ids that survive edits elsewhere in a file, and the port's own renames."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from workbench.catalog.names import in_hip_spelling
@@ -59,9 +59,9 @@ def with_ids(findings: Iterable[Finding], tree: Tree) -> list[Finding]:
     identified = []
     for path, found in by_path.items():
         anchors = _anchors(tree.get(path) or TextFile(path, ""), {line for line, _ in found})
-        repeats: Counter[tuple[object, ...]] = Counter()
+        repeats: dict[tuple[object, ...], int] = {}
         for line, finding in found:
             key = (finding.rule, path, anchors.get(line), finding.subject)
-            identified.append(finding.with_id(make_id(*key, repeats[key])))
-            repeats[key] += 1
+            repeat = repeats[key] = repeats.get(key, -1) + 1
+            identified.append(finding.with_id(make_id(*key, repeat)))
     return identified

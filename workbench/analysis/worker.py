@@ -11,9 +11,9 @@ import socket
 import sys
 import threading
 import time
-from importlib import import_module
 from multiprocessing.connection import Connection
 
+from workbench.analysis.passes import token_pass
 from workbench.analysis.registry import all_rules
 from workbench.cxx.tokens import SourceFile
 from workbench.cxx.tree import Tree
@@ -21,6 +21,8 @@ from workbench.rules.api.context import Context
 from workbench.toolkit.contents import provided_names
 
 MAX_KIB = 600 * 1024  # a worker that has grown past this is replaced after its task
+_MAX_UNCOLLECTED = 2_000_000  # objects
+_SECONDS_FOR_MORE = 0.1
 
 
 def _end_with_parent(parent: int) -> None:
@@ -48,7 +50,9 @@ def serve(connection: Connection) -> None:
         except Exception as error:
             reply = (None, f"{type(error).__name__}: {error}")
         connection.send((*reply, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss > MAX_KIB))
-        gc.enable()
+        # The token pass leaves only small garbage, which can wait while more batches come.
+        if task is not token_pass or gc.get_count()[0] > _MAX_UNCOLLECTED or not connection.poll(_SECONDS_FOR_MORE):
+            gc.enable()
 
 
 def fork_on_request(requests: socket.socket) -> None:
@@ -70,7 +74,6 @@ def fork_on_request(requests: socket.socket) -> None:
 
 if __name__ == "__main__":
     gc.set_threshold(50_000)
-    import_module("workbench.analysis.passes")
     all_rules()
     provided_names(SourceFile("", ""))  # which loads the catalog and the toolkit's index
     gc.freeze()  # or each fork's collector would copy all this memory

@@ -135,9 +135,8 @@ class CallGraph:
             self._by_file[definition.source].append(definition)
         self._order = {source.path: number for number, source in enumerate(self._by_file)}
         self._files_with: dict[str, list[SourceFile]] = defaultdict(list)
-        names = set(self._by_name)
         for source in self._by_file:
-            for name in names.intersection(source.vocabulary.split()):
+            for name in filter(self._by_name.__contains__, source.vocabulary.split()):
                 self._files_with[name].append(source)
         # By a name, then by each definition of that name.
         self._users: dict[str, defaultdict[Definition, list[Definition]]] = {}

@@ -3,12 +3,13 @@
 import re
 import string
 from bisect import bisect_right
-from dataclasses import dataclass
 from operator import attrgetter
+from typing import NamedTuple
 
 from workbench.cxx.tokens import SourceFile
 
 _PUNCTUATION = re.compile(r"[{};(]")
+_NEXT_PUNCTUATION = re.compile(r"[^{};(]*+.")
 _WORD_CHARACTERS = string.ascii_letters + string.digits + "_"
 _NAME = re.compile(
     r"(operator\s*(?:\(\s*\)|[^\w\s(]+|\s[\w:\s*&]+)|[A-Za-z_]\w*)\s*(?:<(?:[^<>(){};]|<[^<>(){};]*>)*>\s*)?\Z"
@@ -20,11 +21,11 @@ _GOES_ON = re.compile(r"\s*else\b|(?<=\})\s*[;,]")
 _DO = re.compile(r"\s*do\b")
 _ENDS_A_DO = re.compile(r"\bwhile\s*\([^;]*;\Z")
 ON_THE_DEVICE = re.compile(r"\b__(?:global|device)__\b")
+_DEVICE_HEAD = re.compile(r"__(?:global|device)__(?:[^{;(]++|\([^()]*+\))*+.")
 _POSTFIX = re.compile(r"\s*(?:(?:\.|->|::)\s*\w+|(?P<bracket>[(\[]))")
 
 
-@dataclass(frozen=True, slots=True)
-class Function:
+class Function(NamedTuple):
     name: str
     start: int  # of the declaration, with its template head
     name_at: int
@@ -54,24 +55,39 @@ def device_function_at(source: SourceFile, line: int) -> Function | None:
     return function if function and ON_THE_DEVICE.search(function.head(source)) else None
 
 
+def may_be_on_device(source: SourceFile, offset: int) -> bool:
+    """A quick test that spares finding all functions, and errs towards yes."""
+    return any(start < offset < end for start, end in source.derive(_device_bodies))
+
+
+def _device_bodies(source: SourceFile) -> list[tuple[int, int]]:
+    code = source.statements
+    return [
+        (head.start(), _closing_brace(code, head.end() - 1) if head[0].endswith("{") else len(code))
+        for head in _DEVICE_HEAD.finditer(code)
+        if not head[0].endswith(";")
+    ]
+
+
 def find_functions(source: SourceFile) -> list[Function]:
     """Those in namespaces and classes too, but no lambdas."""
     code, found = source.statements, []
     start = at = 0
     named: tuple[str, int, int] | None = None
-    while mark := _PUNCTUATION.search(code, at):
+    while mark := _NEXT_PUNCTUATION.match(code, at):
         at = mark.end()
-        if mark[0] == "(":
-            name = _name_before(code, max(start, mark.start() - 200), mark.start())
-            is_macro = named is not None and named[0].isupper()
-            if name and not _NOT_THE_NAME.fullmatch(name[1]) and (named is None or is_macro or named[0] == "operator"):
-                named = name[1].strip(), name.start(), mark.start()
-            at = (source.closing(mark.start()) or mark.start()) + 1
+        sign, opening = code[at - 1], at - 1
+        if sign == "(":
+            if named is None or named[0].isupper() or named[0] == "operator":  # capitals may be a macro's
+                name = _name_before(code, max(start, opening - 200), opening)
+                if name and not _NOT_THE_NAME.fullmatch(name[1]):
+                    named = name[1].strip(), name.start(), opening
+            at = (source.closing(opening) or opening) + 1
             continue
-        if mark[0] == "{" and (named or not _OPENS_A_SCOPE.search(code, start, mark.start())):
-            at = _closing_brace(code, mark.start())
+        if sign == "{" and (named or not _OPENS_A_SCOPE.search(code, start, opening)):
+            at = _closing_brace(code, opening)
             if named and (space := _LEADING_SPACE.match(code, start)):
-                found.append(Function(named[0], space.end(), named[1], named[2], mark.start(), at))
+                found.append(Function(named[0], space.end(), named[1], named[2], opening, at))
         start, named = at, None
     return found
 

@@ -12,6 +12,8 @@ from workbench.model import Location
 
 _SETTING = re.compile(r"\b(\w++)\s*+([-+*/]?)=(?!=)(?=([^;,]*)[;,])")
 _NAME = re.compile(r"\b[A-Za-z_]\w*")
+_SHAPE = re.compile(r"\s*dim3\s*\(")
+_COMMA = re.compile(r"\s*,")
 _LAUNCH = re.compile(r"\b(\w++)\s*(?:<[^;(){}]*?>\s*)??<<<")
 
 
@@ -37,7 +39,7 @@ def launches_in(source: SourceFile) -> Iterator[Launch]:
         while True:
             end = end_of_expression(source, start, ">>>")
             spans.append((end - len(source.code[start:end].lstrip()), end))
-            if not (comma := re.compile(r"\s*,").match(source.code, end)):
+            if not (comma := _COMMA.match(source.code, end)):
                 break
             start = comma.end()
         if len(spans) > 1:
@@ -68,6 +70,8 @@ def value_at(source: SourceFile, offset: int, expression: str, constants: Consta
     """Through variables that the function sets once."""
     if expression.strip().isdecimal():
         return int(expression)
+    if _SHAPE.match(expression):
+        return None
     function = function_holding(source, offset)
     body = source.statements[function.body_at : function.end] if function else ""
 

@@ -26,6 +26,7 @@ class Preprocessor:
         self.is_torch = is_torch  # torch renames some of nvcc's macros before they are tested
         self.once = Memo()
         self._tree = tree
+        self._nvidia_only: dict[str, list[Branch]] = {}
         self._hipcc_macros = {**amd_macros, **dict.fromkeys(NVCC_MACROS, 0)}
 
     def sources(self, paths: Iterable[str]) -> list[SourceFile]:
@@ -37,20 +38,21 @@ class Preprocessor:
 
     def is_nvidia_only(self, source: SourceFile, offset: int) -> bool:
         """Whether the project means to keep this code from the AMD build."""
+        if source.path not in self._nvidia_only:
+            self._nvidia_only[source.path] = self._find_nvidia_only(source) if branches_of(source) else []
+        branches = self._nvidia_only[source.path]
+        return bool(branches) and any(offset in branch for branch in branches)
 
-        def find() -> list[Branch]:
-            macros = {**self.amd_macros, **self._unused_guards(source)}
-            named = re.compile("|".join(macros))
-            testing = [branch for branch in branches_of(source) if named.search(branch.condition)]
-            found = [branch for branch in testing if is_nvidia_only(branch, macros)]
-            # So are the branches before an #elif that the project has written for AMD.
-            for each in (each for each in testing if named.search(each.opening.argument)):
-                if each.opening.keyword.startswith("elif") and evaluate(each.condition, self._hipcc_macros):
-                    found += _earlier_branches(source, each)
-            return found
-
-        dead = self.once(("nvidia", source.path), find)
-        return bool(dead) and any(offset in branch for branch in dead)
+    def _find_nvidia_only(self, source: SourceFile) -> list[Branch]:
+        macros = {**self.amd_macros, **self._unused_guards(source)}
+        named = re.compile("|".join(macros))
+        testing = [branch for branch in branches_of(source) if named.search(branch.condition)]
+        found = [branch for branch in testing if is_nvidia_only(branch, macros)]
+        # So are the branches before an #elif that the project has written for AMD.
+        for each in (each for each in testing if named.search(each.opening.argument)):
+            if each.opening.keyword.startswith("elif") and evaluate(each.condition, self._hipcc_macros):
+                found += _earlier_branches(source, each)
+        return found
 
     def is_dead_on_amd(self, source: SourceFile, offset: int) -> bool:
         """By the project's intent, or because a test of nvcc's macros fails there."""

@@ -4,7 +4,7 @@ import re
 import string
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from workbench.text.file import BYTE_ORDER_MARK, TextFile
@@ -24,9 +24,11 @@ _ONLY_WORDS = str.maketrans(dict.fromkeys(string.punctuation.replace("_", ""), "
 _DIRECTIVE = re.compile(r"#[ \t]*(\w*)((?:[^\n\\]++|\\\r?\n|\\)*+)\n?")
 _HEADER_NAME = re.compile(r'\s*([<"]) *[>"]')
 _BRACKET = re.compile(r"[()\[\]{}]")
+_FLAT_BRACKETS = re.compile(r"[(\[{][^()\[\]{}]*+[)\]}]")
 _BRACKET_OR_COMMA = re.compile(r"[()\[\]{},]")
 
 
+@lru_cache(maxsize=1024)
 def word(name: str) -> str:
     """A pattern for a name at the start of a word. Unlike one that opens with `\\b`, it lets the search skip ahead."""
     return rf"{re.escape(name)}(?<!\w{re.escape(name)})"
@@ -119,6 +121,8 @@ class SourceFile(TextFile):
 
     def closing(self, opening: int) -> int | None:
         """The offset of the bracket that closes the one at `opening`."""
+        if flat := _FLAT_BRACKETS.match(self.code, opening):
+            return flat.end() - 1
         depth = 0
         for bracket in _BRACKET.finditer(self.code, opening):
             depth += 1 if bracket[0] in "([{" else -1
@@ -134,7 +138,7 @@ class SourceFile(TextFile):
             if piece.strip():
                 spans.append((end - len(piece.lstrip(" \t\r\n\\")), start + len(piece.rstrip(" \t\r\n\\"))))
             start = end + 1
-        return _join_template_arguments(self.code, spans)
+        return _join_template_arguments(self.code, spans) if self.code.find("<", opening, start) >= 0 else spans
 
     def _separators(self, opening: int) -> Iterator[int]:
         depth = 0

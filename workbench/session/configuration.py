@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -31,6 +32,7 @@ class Configuration:
         self._root = root
         self.settings, self._unconfirmed = load_settings(root, options)
         self.toolchain: Toolchain | None = None
+        self._early_probe: Future[Toolchain] | None = None
         self.why_no_toolchain: str | None = None
         self.last_targets: tuple[str, ...] = ()  # of the repository's last build
         if self.settings.hipcc and not self.settings.launcher:
@@ -61,7 +63,14 @@ class Configuration:
         self.settings, self._unconfirmed = replace(self.settings, **self._unconfirmed), {}
         self.toolchain = None  # any that is known was found without them
 
+    def probe_soon(self) -> None:
+        """In the background. `find_toolchain` keeps the answer, and `probe` meets any error again."""
+        if not self.settings.launcher:  # which may have a queue to wait in each time
+            self._early_probe = ThreadPoolExecutor(1).submit(find_toolchain, self.settings)
+
     def probe(self) -> None:
+        if self._early_probe:
+            self._early_probe.exception()
         try:
             self.toolchain, self.why_no_toolchain = find_toolchain(self.settings), None
         except NoToolchainError as error:

@@ -54,12 +54,14 @@ _NO_FINDINGS = Report()
 
 
 class Workspace:
-    def __init__(self, path: Path, options: Mapping[str, object]) -> None:
+    def __init__(self, path: Path, options: Mapping[str, object], *, will_analyse: bool = False) -> None:
         self.repository = repository = Repository(path)
         self.recovery = journal.recover(repository)  # what became of a commit that was cut short
         self.configuration = configuration = Configuration(repository.root, options)
         self.is_branch_given = bool(options.get("branch"))
         self._check_settings()
+        if will_analyse:
+            configuration.probe_soon()
         self.on_change: Callable[[], None] = lambda: None
         self.tree = Tree(repository.root, repository.tracked_files())
         self.scope = scope_of(self.tree, repository.opened_folder)

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
 from itertools import accumulate
-from typing import NamedTuple, Self, TypeVar, cast
+from typing import Any, NamedTuple, Self, TypeVar
 
 from workbench.model import Edit, Location
 
@@ -57,13 +57,14 @@ class TextFile:
     def __init__(self, path: str, text: str) -> None:
         self.path = path
         self.text = text
-        self._derived: dict[object, object] = {}
+        self._derived: dict[object, Any] = {}
 
     def derive(self, work: Callable[[Self], T]) -> T:
         """What follows from this text alone is worked out once."""
         if work not in self._derived:
             self._derived[work] = work(self)
-        return cast(T, self._derived[work])
+        result: T = self._derived[work]
+        return result
 
     def has_any(self, *clues: str) -> bool:
         """Whether the text holds one of them. That is far quicker than any pattern, so it goes before one."""

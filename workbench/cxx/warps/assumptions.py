@@ -59,7 +59,7 @@ def lane_numbers(definition: Definition, width: int) -> Iterator[Assumption]:
         return
     threads = derived(definition, _THREAD, unless="warpSize")  # a warp's number is no thread's
     warps = derived(definition, re.compile(r"/\s*warpSize")) if "warpSize" in definition.words else set()
-    for match in definition.find(rf"(?<![\w.])(?=({_OPERAND})\s*{_SPLIT}\s*({_OPERAND}))"):
+    for match in definition.find(rf"(?<![\w.])(?=((?>{_OPERAND}))\s*+{_SPLIT}\s*({_OPERAND}))"):
         if definition.value(match[3]) != meant[match[2]] or "warpSize" in match[1] or match[1] in warps:
             continue
         use = SourceRange(definition, match.start(), match.end(3))
@@ -87,7 +87,9 @@ def trees(definition: Definition, width: int, shuffling: set[str]) -> Iterator[A
             and any(each[1] in names for each in re.finditer(rf"\b(\w++)(?=[^;]*\b{loop[1]}\b)", body))
         ):
             yield Assumption(definition, loop.start(), loop.end(), Kind.LANES_COVERED, width)
-    calls = [each for each in definition.find(r"\b(\w++)\s*(?:<[\w\s,]*>\s*)?\(") if each[1] in names]
+    calls = [each for each in definition.find(r"\b(\w++)\s*+(?:<[\w\s,]*>\s*)?\(") if each[1] in names]
+    if len(calls) < 2:
+        return
     distances = {definition.value(each): call for call in calls for each in definition.arguments(call.end() - 1)[-1:]}
     if {width // 2, width // 4} <= distances.keys() and width not in distances:
         call = distances[width // 2]

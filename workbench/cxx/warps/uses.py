@@ -38,6 +38,11 @@ _WIDE = (
 )
 
 
+def _may_be_wide(source: SourceFile) -> bool:
+    vocabulary = source.vocabulary.lower()
+    return any(each in vocabulary for each in ("amdgcn", "10_warp_size", "warp_threads", "f" * 16))
+
+
 def _follows_nvcc(branch: Branch) -> bool:
     """Its test only lets hipcc into code that was written for nvcc."""
     return bool(NVCC_MACRO.search(branch.opening.argument)) and evaluate(branch.condition, NVCC_MACROS) is not False
@@ -82,7 +87,7 @@ class WarpUses:
 
     def _find(self, pattern: str, *keywords: str) -> Iterator[SourceRange]:
         """Each match has one of the keywords, which are far quicker to look for."""
-        is_worthwhile = self.has_any and any(each in self.definition.code for each in keywords)
+        is_worthwhile = self.has_any and any(map(self.definition.code.__contains__, keywords))
         for match in self.definition.find(pattern) if is_worthwhile else ():
             if not self._preprocessor.is_nvidia_only(self.definition.source, match.start()):
                 yield SourceRange(self.definition, *match.span())
@@ -175,9 +180,10 @@ class WarpUses:
         """Whether someone has thought of 64 lanes here already."""
         definition, preprocessor = self.definition, self._preprocessor
         names = filter(_names_a_width, definition.words)
-        if any(
-            not preprocessor.is_nvidia_only(definition.source, each.start()) for each in definition.find(_WIDE)
-        ) or any(definition.value(name) == 64 and "per" not in name.lower() for name in names):
+        wide = definition.find(_WIDE) if definition.source.derive(_may_be_wide) else ()
+        if any(not preprocessor.is_nvidia_only(definition.source, each.start()) for each in wide):
+            return True
+        if any(definition.value(name) == 64 and "per" not in name.lower() for name in names):
             return True
         around = (branch for use in self.widths for branch in branches_around(definition.source, use.start))
         return any(MENTIONS_AMD.search(branch.opening.argument) and not _follows_nvcc(branch) for branch in around)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from workbench.catalog.libraries import Library
+from workbench.catalog.names import Name
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding, Fix, Safety
 from workbench.rules.api.context import Context
@@ -26,22 +27,29 @@ class NameRule(Rule):
         raise NotImplementedError
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
-        folder = context.compat.folder(source.path)
-        for use in context.cuda.uses(source):
-            cuda, hip = use.name.cuda, use.name.hip
-            if not (hip and self.covers(use.name.library) and context.installed.can_use(use.name)):
-                continue
-            look_at = use.name.library.look_at
-            if context.compat.renames_in_place(source):
-                edit = source.edit(use.start, use.end, hip)
-                fix = Fix(f"Rename {cuda} to {hip}", Safety.of(look_at), (edit,), look_at=look_at)
-            else:
-                fix = _alias(folder, cuda, hip, look_at)
-            header = provider_of(hip)
-            if header and (header is RUNTIME_COMPILATION or not context.installed.has_name(hip)):
-                supply = provide_header(source, header, context, name=hip)
-                fix = replace(supply, edits=supply.edits + fix.edits, supplies=supply.supplies + fix.supplies)
-            yield self.finding(source.location(use.start), f"{cuda} → {hip}", fix, subject=cuda)
+        fixes: dict[Name, Fix | None] = {}  # without the edit of each use
+        for name, start, end in context.cuda.uses(source):
+            if name not in fixes:
+                fixes[name] = self._common_fix(name, source, context)
+            if fix := fixes[name]:
+                if name.hip and context.compat.renames_in_place(source):
+                    edits = (*fix.edits, source.edit(start, end, name.hip))
+                    fix = Fix(fix.title, fix.safety, edits, fix.supplies, fix.look_at)
+                yield self.finding(source.location(start), f"{name.cuda} → {name.hip}", fix, subject=name.cuda)
+
+    def _common_fix(self, name: Name, source: SourceFile, context: Context) -> Fix | None:
+        cuda, hip, look_at = name.cuda, name.hip, name.library.look_at
+        if not (hip and self.covers(name.library) and context.installed.can_use(name)):
+            return None
+        if context.compat.renames_in_place(source):
+            fix = Fix(f"Rename {cuda} to {hip}", Safety.of(look_at), look_at=look_at)
+        else:
+            fix = _alias(context.compat.folder(source.path), cuda, hip, look_at)
+        header = provider_of(hip)
+        if header and (header is RUNTIME_COMPILATION or not context.installed.has_name(hip)):
+            supply = provide_header(source, header, context, name=hip)
+            return replace(supply, supplies=supply.supplies + fix.supplies)
+        return fix
 
 
 @cache

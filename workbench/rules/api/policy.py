@@ -39,7 +39,7 @@ def _spec(patterns: tuple[str, ...]) -> GitIgnoreSpec:
 
 @lru_cache(maxsize=4096)
 def _matches(path: str, patterns: tuple[str, ...]) -> bool:
-    return _spec(patterns).match_file(path)
+    return bool(patterns) and _spec(patterns).match_file(path)
 
 
 def _check(setting: str, patterns: tuple[str, ...]) -> None:

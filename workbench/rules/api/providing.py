@@ -21,7 +21,8 @@ def needs_no_port(source: SourceFile, include: Include, context: Context) -> boo
 
 def path_to(source: SourceFile, header: Provided, context: Context) -> str:
     path = posixpath.join(context.compat.folder(source.path), header.file)
-    return posixpath.relpath(path, posixpath.dirname(source.path) or ".")
+    folder = posixpath.dirname(source.path) or "."
+    return context.shared(("path to", path, folder), lambda: posixpath.relpath(path, folder))
 
 
 def provide_header(source: SourceFile, header: Provided, context: Context, *edits: Edit, name: str = "") -> Fix:

@@ -47,7 +47,8 @@ def _cuda_definitions(analysis: WarpAnalysis, at_least: list[Kernel]) -> list[De
     return [
         definition
         for definition in analysis.definitions
-        if definition in needed or (definition not in left and analysis.is_cuda(definition.source))
+        if analysis.uses[definition].has_any
+        and (definition in needed or (definition not in left and analysis.is_cuda(definition.source)))
     ]
 
 

@@ -13,7 +13,7 @@ class OperatorAsLaunch(Rule):
     name = "operator-as-launch"
     title = "operator<< read as a launch"
     commit_title = "Put a space between operator<< and its template arguments"
-    keywords = ("<<<",)
+    keywords = ("operator",)
     symptom = r"expected|friend|template"
     explanation = "hipcc compiles every file as HIP, where `<<<` opens a kernel launch, even behind `operator`."
     examples = (

@@ -142,7 +142,7 @@ def _is_device_only(branch: Branch) -> bool:
 
 
 def _hidden_functions(source: SourceFile, context: Context) -> Iterator[tuple[Branch, Function]]:
-    if not _PASS_MACRO.search(source.text):
+    if not _PASS_MACRO.search(source.vocabulary):
         return
     for branch in filter(_is_device_only, branches_of(source)):
         functions = functions_of(source)

@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from workbench.cxx.functions import function_holding
+from workbench.cxx.functions import function_holding, may_be_on_device
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding
 from workbench.rules.api.build_error import BuildError
@@ -64,7 +64,7 @@ class DeviceLaunch(Rule):
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
         spellings = filter(source.has_any, ("<<<", "hipLaunchKernelGGL"))
         for launch in (found for each in spellings for found in re.finditer(each, source.statements)):
-            function = function_holding(source, launch.start())
+            function = function_holding(source, launch.start()) if may_be_on_device(source, launch.start()) else None
             words = set(re.findall(r"\w+", source.code[function.start : function.name_at])) if function else set()
             is_on_device = words & {"__global__", "__device__"} and "__host__" not in words
             if is_on_device and not context.preprocessor.is_dead_on_amd(source, launch.start()):

@@ -73,7 +73,9 @@ class MissingName(Rule):
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
         for use in context.cuda.uses(source):
-            name, directive = use.name, source.directive_at(use.start)
+            if context.installed.can_use(name := use.name):
+                continue
+            directive = source.directive_at(use.start)
             # One finding at its #include speaks for a missing library, and an #if may test any name.
             if (
                 not context.installed.has_library(name.library)
@@ -84,7 +86,7 @@ class MissingName(Rule):
                 continue
             if name.hip is None:
                 message, advice = f"{name.cuda} has no HIP counterpart", name.advice
-            elif context.toolchain and not context.installed.can_use(name):
+            elif context.toolchain:
                 message = f"{name.cuda} needs {name.hip}, which {context.toolchain.label} lacks"
                 advice = f"A later ROCm has {name.hip} ({name.seen_in} does): port with that."
             else:
