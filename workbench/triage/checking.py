@@ -1,9 +1,11 @@
 """Compiles the files that a fix edits, in a scratch copy. `prove` is a task for worker processes."""
 
+import os
 import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from difflib import SequenceMatcher
 
 from workbench.catalog.names import in_hip_spelling
@@ -23,6 +25,7 @@ from workbench.triage.compile_check import Check, CompileCheck, Shown
 from workbench.triage.scratch import Compilation, NotTriedError
 
 MAX_UNITS = 8
+_MAX_AT_ONCE = 4
 _LAUNCH_BRACKET = re.compile(r"[ \t]*([<>])[ \t]*\1[ \t]*\1[ \t]*")
 
 
@@ -128,9 +131,11 @@ def prove(context: Context, paths: Sequence[str], changes: Sequence[Change], san
     compilations = [Compilation(each, context.flags.flags(each), (), targets) for each in units]
     needed = set(context.graph.closure(units))
     changes = [each for each in changes if each.path in needed or is_compat(each.path)]
-    with_hipcc = _worst(_check_with_hipcc(context, each, sandboxes, changes) for each in compilations)
     cuda = [each for each in compilations if context.style is Style.DUAL and _is_for_nvcc(context, each.unit)]
-    with_nvcc = _worst(check_with_nvcc(context, each, sandboxes, changes) for each in cuda) if cuda else None
+    with ThreadPoolExecutor(min(len(os.sched_getaffinity(0)), _MAX_AT_ONCE)) as threads:
+        by_nvcc = threads.map(lambda each: check_with_nvcc(context, each, sandboxes, changes), cuda)
+        by_hipcc = threads.map(lambda each: _check_with_hipcc(context, each, sandboxes, changes), compilations)
+        with_hipcc, with_nvcc = _worst(by_hipcc), _worst(by_nvcc) if cuda else None
     return CompileCheck(with_hipcc, with_nvcc, checked, len(paths) - checked)
 
 

@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from workbench.model import Style
@@ -50,12 +51,14 @@ def check_with_nvcc(
     with (
         scratch.sandbox_for(context, compilation, here, ()) as original,
         scratch.sandbox_for(context, compilation, here, changes) as fixed,
+        ThreadPoolExecutor(1) as meanwhile,
     ):
         for action, if_same in (("-E", Shown.SAME_TEXT), ("-ptx", Shown.SAME_PTX)):
+            of_fixed = meanwhile.submit(_output, context, compilation, fixed, action)
             before, why_not = _output(context, compilation, original, action)
             if before is None:
                 return Check(Shown.NOT_CHECKED, f"it refuses the file as it is ({why_not})")
-            after, error = _output(context, compilation, fixed, action)
+            after, error = of_fixed.result()
             if after is None or after == before:
                 return Check(Shown.CAUSES_ERROR, error) if after is None else Check(if_same)
     return Check(Shown.CHANGES_CODE)
