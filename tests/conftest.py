@@ -117,7 +117,7 @@ def place_for(tmp_path, request, monkeypatch):
             assert request.node.get_closest_marker("other_toolchain"), "mark this test with other_toolchain"
             root, options = root_with(hip or "5.7")
             folder = Path(folders.enter_context(TemporaryDirectory(dir=root / "tmp")))
-            monkeypatch.delenv("TMPDIR", raising=False)  # the root does not have that folder
+            monkeypatch.setenv("TMPDIR", str(tmp_path))  # which the root does not have
             return SimpleNamespace(folder=folder / "project", options=options)
 
         yield place

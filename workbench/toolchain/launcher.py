@@ -74,6 +74,8 @@ class Launcher:
         exports = " ".join(
             f"{name}={shlex.quote(value)}" for name, value in {"HIP_PLATFORM": "amd", **(env or {})}.items()
         )
+        if self.words:  # it may pass on a TMPDIR that only this side has
+            script = f'[ -d "$TMPDIR" ] || unset TMPDIR\n{script}'
         if self.is_silent:
             script = f"exec 2>&1\n{script}"
         shell = [
