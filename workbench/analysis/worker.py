@@ -44,14 +44,14 @@ def serve(connection: Connection) -> None:
             known = context.tree if context and context.tree.root == setup.root else None
             tree = known.with_paths(setup.paths) if known else Tree(setup.root, setup.paths)
             context = Context(setup, tree)
-        gc.disable()  # a task makes many small objects and few cycles, and somebody waits for its answer
+        # The token pass makes many small objects and few cycles, so its garbage can wait while more batches come.
+        (gc.disable if task is token_pass else gc.enable)()
         try:
             reply = (task(context, *arguments), "")
         except Exception as error:
             reply = (None, f"{type(error).__name__}: {error}")
         connection.send((*reply, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss > MAX_KIB))
-        # The token pass leaves only small garbage, which can wait while more batches come.
-        if task is not token_pass or gc.get_count()[0] > _MAX_UNCOLLECTED or not connection.poll(_SECONDS_FOR_MORE):
+        if gc.get_count()[0] > _MAX_UNCOLLECTED or not connection.poll(_SECONDS_FOR_MORE):
             gc.enable()
 
 

@@ -4,11 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from workbench.cxx.constants import Constants
 from workbench.cxx.functions import Function, function_holding, functions_of
 from workbench.cxx.macros import macros_of
+from workbench.cxx.memo import Memo
 from workbench.cxx.preprocessor import Preprocessor
 from workbench.cxx.tokens import SourceFile, split_into_words
 from workbench.model import Location
@@ -16,6 +17,7 @@ from workbench.model import Location
 _WIDTH = re.compile(r"arp(?:Size\b(?<=\bwarpSize)|(?<=\bWarp)[A-Z]\w+\s*<)")  # so that the search can skip ahead
 _OPENS_A_CALL = re.compile(r"\s*[(<]")
 _IN_A_WORD = re.compile(r"\w")
+_FEW_DEFINITIONS = 50
 _Span = tuple[str, int, int, Function | None]  # with its name
 
 
@@ -123,11 +125,20 @@ def definitions_of(source: SourceFile, preprocessor: Preprocessor) -> list[Defin
     ]
 
 
+def _by_word(definitions: Sequence[Definition]) -> dict[str, list[Definition]]:
+    index = defaultdict(list)
+    for definition in definitions:
+        for name in definition.words:
+            index[name].append(definition)
+    return index
+
+
 class CallGraph:
     """Worked out on demand: little of a project has to do with warps."""
 
     def __init__(self, definitions: Sequence[Definition], preprocessor: Preprocessor) -> None:
         self._preprocessor = preprocessor
+        self._once = Memo()
         self._by_name: dict[str, dict[str, list[Definition]]] = defaultdict(dict)  # then by file
         self._by_file: dict[SourceFile, list[Definition]] = defaultdict(list)
         for definition in definitions:
@@ -165,9 +176,13 @@ class CallGraph:
         ]
 
     def _mentioning(self, name: str) -> Iterator[Definition]:
+        """A search of a small file is quicker than finding the words of all its definitions."""
         for source in self._files_with.get(name, []) if name.isascii() else self._by_file:
-            likely = (each for each in self._by_file[source] if source.code.find(name, each.start, each.end) >= 0)
-            yield from (each for each in likely if name in each.words)
+            if len(definitions := self._by_file[source]) > _FEW_DEFINITIONS:
+                yield from self._once(source, partial(_by_word, definitions)).get(name, [])
+            else:
+                likely = (each for each in definitions if source.code.find(name, each.start, each.end) >= 0)
+                yield from (each for each in likely if name in each.words)
 
     def users_of(self, definition: Definition) -> list[Definition]:
         if definition.name not in self._users:

@@ -98,6 +98,7 @@ class Constants:
     def __init__(self, sources: Sequence[SourceFile], is_dead: Callable[[SourceFile, int], bool]) -> None:
         self._sources = sources
         self._is_dead = is_dead
+        self._sources_with: dict[str, list[SourceFile]] = {}
         self._named: dict[tuple[str, Function | None], list[Constant]] = {}
         self._values: dict[tuple[str, Function | None], int | None] = {}
 
@@ -107,8 +108,9 @@ class Constants:
 
     def _in_scope(self, name: str, function: Function | None) -> list[Constant]:
         if (name, function) not in self._named:
-            sources = (each for each in self._sources if each.has_word(name))
-            found = (each for source in sources for each in _by_name(source, function).get(name, ()))
+            if name not in self._sources_with:
+                self._sources_with[name] = [each for each in self._sources if each.has_word(name)]
+            found = (each for source in self._sources_with[name] for each in _by_name(source, function).get(name, ()))
             self._named[name, function] = [each for each in found if not self._is_dead(each.source, each.start)]
         return self._named[name, function]
 

@@ -3,6 +3,7 @@
 import re
 import string
 from bisect import bisect_right
+from itertools import accumulate
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -57,16 +58,16 @@ def device_function_at(source: SourceFile, line: int) -> Function | None:
 
 def may_be_on_device(source: SourceFile, offset: int) -> bool:
     """A quick test that spares finding all functions, and errs towards yes."""
-    return any(start < offset < end for start, end in source.derive(_device_bodies))
+    starts, ends = source.derive(_device_bodies)
+    return offset < ends[bisect_right(starts, offset)]
 
 
-def _device_bodies(source: SourceFile) -> list[tuple[int, int]]:
+def _device_bodies(source: SourceFile) -> tuple[list[int], list[int]]:
+    """Where they start, and how far those before each reach."""
     code = source.statements
-    return [
-        (head.start(), _closing_brace(code, head.end() - 1) if head[0].endswith("{") else len(code))
-        for head in _DEVICE_HEAD.finditer(code)
-        if not head[0].endswith(";")
-    ]
+    heads = [each for each in _DEVICE_HEAD.finditer(code) if not each[0].endswith(";")]
+    ends = (_closing_brace(code, each.end() - 1) if each[0].endswith("{") else len(code) for each in heads)
+    return [each.start() for each in heads], list(accumulate(ends, max, initial=0))
 
 
 def find_functions(source: SourceFile) -> list[Function]:
