@@ -26,7 +26,8 @@ def _functions_of(lines: Iterable[str]) -> Iterator[str]:
         if line[:1] in " \t":
             yield function
             continue
-        if not (line[0] in "#/" or line.rstrip(_SPACES).endswith(";")) and (head := _FUNCTION.search(line)):
+        may_be_head = "(" in line and not (line[0] in "#/" or line.rstrip(_SPACES).endswith(";"))
+        if may_be_head and (head := _FUNCTION.search(line)):
             function = head[1]
         yield ""
 

@@ -67,9 +67,9 @@ def _words_beginning(beginning: str) -> re.Pattern[str]:
 
 def names_in(text: str, names: Container[str], beginnings: Iterable[str] = BEGINNINGS) -> list[re.Match[str]]:
     """In their order. A search for each beginning is faster than one for all."""
-    patterns = (_words_beginning(each) for each in beginnings if each in text)
-    found = {word.start(): word for pattern in patterns for word in pattern.finditer(text) if word[0] in names}
-    return [found[start] for start in sorted(found)]
+    patterns = [_words_beginning(each) for each in beginnings if each in text]
+    found = [word for pattern in patterns for word in pattern.finditer(text) if word[0] in names]
+    return found if len(patterns) < 2 else sorted({each.start(): each for each in found}.values(), key=re.Match.start)
 
 
 def in_hip_spelling(text: str) -> str:

@@ -45,6 +45,8 @@ def is_declared_at(source: SourceFile, start: int, end: int) -> bool:
     after = following[1] if following else ""
     if not after or after not in "(=;,)[{}:":
         return False
+    if start > floor and code[start - 1] == "(":  # as most uses are: the first argument of a call
+        return False
     before = code[max(start - _LOOK_BACK, floor) : start].replace("\\", " ").rstrip()
     if before.endswith(("{", ",")):
         tag = code.rfind("enum", 0, start)

@@ -41,7 +41,7 @@ class IncludeGraph:
         return self._resolved[key]
 
     def _search(self, source: SourceFile, include: Include) -> str | None:
-        name = posixpath.basename(include.header)
+        name = include.header.rpartition("/")[2]
         if name not in self._tree.by_name:
             return None
         if include.quoted and (path := join(posixpath.dirname(source.path), include.header)) in self._tree.paths:

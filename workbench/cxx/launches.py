@@ -12,7 +12,6 @@ from workbench.model import Location
 
 _SETTING = re.compile(r"\b(\w++)\s*+([-+*/]?)=(?!=)(?=([^;,]*)[;,])")
 _NAME = re.compile(r"\b[A-Za-z_]\w*")
-_SHAPE = re.compile(r"\s*dim3\s*\(")
 _COMMA = re.compile(r"\s*,")
 _LAUNCH = re.compile(r"\b(\w++)\s*(?:<[^;(){}]*?>\s*)??<<<")
 
@@ -23,18 +22,20 @@ class Launch(NamedTuple):
     configuration: list[tuple[int, int]]  # the spans of the grid, the block, and what follows them
 
 
-def _kernel_names(code: str) -> Iterator[re.Match[str]]:
+def _kernel_names(code: str, following: str) -> Iterator[re.Match[str]]:
     """Each with its <<<. Only the statement before one is searched, since the pattern would be tried at every word."""
     start = 0
-    while (chevrons := code.find("<<<", start)) >= 0:
-        statement = max(start, code.rfind(";", start, chevrons))
-        start = chevrons + 3
+    for chevrons in re.finditer(f"<<<{following}", code):
+        at = chevrons.start()
+        statement = max(start, code.rfind(";", start, at), code.rfind("<<<", start, at) + 1)
+        start = chevrons.end()
         if found := _LAUNCH.search(code, statement, start):
             yield found
 
 
-def launches_in(source: SourceFile) -> Iterator[Launch]:
-    for found in _kernel_names(source.code):
+def launches_in(source: SourceFile, following: str = "") -> Iterator[Launch]:
+    """`following` is a look-ahead at the configuration."""
+    for found in _kernel_names(source.code, following):
         spans, start = [], found.end()
         while True:
             end = end_of_expression(source, start, ">>>")
@@ -70,8 +71,6 @@ def value_at(source: SourceFile, offset: int, expression: str, constants: Consta
     """Through variables that the function sets once."""
     if expression.strip().isdecimal():
         return int(expression)
-    if _SHAPE.match(expression):
-        return None
     function = function_holding(source, offset)
     body = source.statements[function.body_at : function.end] if function else ""
 

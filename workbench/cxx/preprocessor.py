@@ -56,9 +56,11 @@ class Preprocessor:
 
     def is_dead_on_amd(self, source: SourceFile, offset: int) -> bool:
         """By the project's intent, or because a test of nvcc's macros fails there."""
+        if not (branches := branches_of(source)):
+            return False
         dead = self.once(
             ("dead", source.path),
-            lambda: [each for each in branches_of(source) if evaluate(each.condition, self._hipcc_macros) is False],
+            lambda: [each for each in branches if evaluate(each.condition, self._hipcc_macros) is False],
         )
         return any(offset in branch for branch in dead)
 

@@ -5,6 +5,7 @@ import string
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from workbench.text.file import BYTE_ORDER_MARK, TextFile
@@ -23,6 +24,7 @@ _NOT_CODE = re.compile(
 _ONLY_WORDS = str.maketrans(dict.fromkeys(string.punctuation.replace("_", ""), " "))
 _DIRECTIVE = re.compile(r"#[ \t]*(\w*)((?:[^\n\\]++|\\\r?\n|\\)*+)\n?")
 _HEADER_NAME = re.compile(r'\s*([<"]) *[>"]')
+_START = attrgetter("start")
 _BRACKET = re.compile(r"[()\[\]{}]")
 _FLAT_BRACKETS = re.compile(r"[(\[{][^()\[\]{}]*+[)\]}]")
 _BRACKET_OR_COMMA = re.compile(r"[()\[\]{},]")
@@ -116,7 +118,7 @@ class SourceFile(TextFile):
         return found
 
     def directive_at(self, offset: int) -> Directive | None:
-        index = bisect_right(self.directives, offset, key=lambda directive: directive.start) - 1
+        index = bisect_right(self.directives, offset, key=_START) - 1
         return self.directives[index] if index >= 0 and offset < self.directives[index].end else None
 
     def closing(self, opening: int) -> int | None:

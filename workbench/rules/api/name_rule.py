@@ -28,11 +28,12 @@ class NameRule(Rule):
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
         fixes: dict[Name, Fix | None] = {}  # without the edit of each use
+        is_in_place = context.compat.renames_in_place(source)
         for name, start, end in context.cuda.uses(source):
             if name not in fixes:
                 fixes[name] = self._common_fix(name, source, context)
             if fix := fixes[name]:
-                if name.hip and context.compat.renames_in_place(source):
+                if name.hip and is_in_place:
                     edits = (*fix.edits, source.edit(start, end, name.hip))
                     fix = Fix(fix.title, fix.safety, edits, fix.supplies, fix.look_at)
                 yield self.finding(source.location(start), f"{name.cuda} → {name.hip}", fix, subject=name.cuda)

@@ -16,7 +16,7 @@ from workbench.toolkit.parts import DIVISIBLE, cut_to, words_in
 
 def needs_no_port(source: SourceFile, include: Include, context: Context) -> bool:
     """A dual port leaves an include as it is if hipcc never reads it."""
-    return context.compat.has_stand_ins(source) and context.preprocessor.is_dead_on_amd(source, include.start)
+    return context.preprocessor.is_dead_on_amd(source, include.start) and context.compat.has_stand_ins(source)
 
 
 def path_to(source: SourceFile, header: Provided, context: Context) -> str:

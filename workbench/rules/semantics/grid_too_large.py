@@ -11,6 +11,7 @@ from workbench.rules.api.rule import Example, Rule
 _MAX_THREADS = 2**32 - 1
 _LARGEST_BLOCK = 1024
 _MAX_ROWS = 65_535  # on NVIDIA's GPUs
+_MAY_BE_LARGE = r"(?!\s*(?:dim3\s*\(|\d{1,6}\s*,))"  # a shape, or a small number, is not
 _OF_THE_GRID = re.compile(r"\b(?:blockIdx|gridDim|this_grid|group_index)\b(?:\s*\.\s*x\b)?")
 _FLATTENED = {"blockIdx.x": "(blockIdx.y * gridDim.x + blockIdx.x)", "gridDim.x": "(gridDim.x * gridDim.y)"}
 
@@ -78,7 +79,7 @@ class GridTooLarge(Rule):
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
-        for launch in launches_in(source):
+        for launch in launches_in(source, _MAY_BE_LARGE):
             constants = context.preprocessor.constants(source)
             values = (
                 value_at(source, launch.start, source.code[slice(*each)], constants) for each in launch.configuration
