@@ -83,3 +83,15 @@ def result_of(future: Future[T]) -> T:
 
     wait_for(has_ended)
     return future.result()
+
+
+def finish_even_if_cancelled(work: Callable[[], None], when_late: Callable[[], None]) -> None:
+    """A cancel ends only the wait. The work then goes on in the background, and `when_late` follows it."""
+    if not can_be_cancelled():
+        work()
+        return
+    future = ThreadPoolExecutor(1).submit(work)
+    try:
+        result_of(future)
+    except JobCancelled:
+        future.add_done_callback(lambda _: when_late())

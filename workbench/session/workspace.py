@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
+from workbench import jobs
 from workbench.analysis.passes import Report
 from workbench.analysis.registry import RETIRED_RULES, all_rules
 from workbench.analysis.scanner import Scanner
@@ -323,7 +324,7 @@ class Workspace:
             if self.scanner:
                 self.scanner.update(self.setup, self.tree)
             if self.builder.latest:
-                self.builder.latest.problems.refresh()
+                jobs.finish_even_if_cancelled(self.builder.latest.problems.refresh, self.changed)
         self.changed()
 
     def take_in(self, saved: Collection[str]) -> None:
