@@ -100,7 +100,10 @@ class FixCommits:
         if not (changes := planned(fixes, findings, tree)):
             return
         waiting = self._series.files if self._series else {}
-        writer.check_can_commit(paths_of(fixes).difference(waiting))
+        if self._series:  # it makes the other checks when it is committed
+            worktree.check_checked_out(workspace.repository, sorted(paths_of(fixes).difference(waiting)))
+        else:
+            writer.check_can_commit(paths_of(fixes))
         files = writer.versions([each for each in changes if each.path not in waiting], allow_dirty=self._allow_dirty)
         self._check_supplied(fixes, files, waiting)
         checked = compile_check_text(check) if check else ""

@@ -323,8 +323,8 @@ class Workspace:
             self._read_repository()
             if self.scanner:
                 self.scanner.update(self.setup, self.tree)
-            if self.builder.latest:
-                jobs.finish_even_if_cancelled(self.builder.latest.problems.refresh, self.changed)
+        if self.builder.latest:  # libclang may take seconds, which no other job should wait for
+            jobs.finish_even_if_cancelled(self.builder.latest.problems.refresh, self.changed)
         self.changed()
 
     def take_in(self, saved: Collection[str]) -> None:

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from workbench.buildsys.make.syntax import Kind, Makefile, Statement
 from workbench.buildsys.make.translation import NVCC
@@ -14,7 +15,6 @@ from workbench.toolkit import supplies
 FRAGMENT = "hip.mk"
 HEADING = "# To build for AMD GPUs: make USE_HIP=1 HIP_ARCH=<target>"
 
-_FRAGMENT_FILE = supplies.HEADERS.with_name("make") / FRAGMENT
 _INCLUDE = re.compile(rf"include .*hip_compat/{re.escape(FRAGMENT)}")
 _HOST_COMPILER = re.compile(
     r"(?<![\w./+-])(?:g\+\+|gcc|c\+\+|cc|clang(?:\+\+)?|mpi(?:cc|cxx|c\+\+))(?:-\d+)?(?![\w.+-])"
@@ -28,6 +28,11 @@ _DEFAULTS = (("CXX", "g++", "cpp|cc|C"), ("CC", "cc", "c"))
 _TOOLKIT_ROOT = re.compile(r"\$[({](\w*(?i:cuda|nv|toolkit)\w*)[)}]/bin/nvcc")
 
 
+@cache
+def _fragment_text() -> str:
+    return (supplies.HEADERS.with_name("make") / FRAGMENT).read_text()
+
+
 def include_of(makefile: Makefile) -> Statement | None:
     return next((each for each in makefile.statements if _INCLUDE.fullmatch(each.value)), None)
 
@@ -39,7 +44,7 @@ def driver_files(makefiles: Sequence[Makefile], folder: str) -> tuple[Supply, ..
     # A wrapper would pass for an MPI that is not installed. A real one runs gcc, and so reaches that wrapper.
     sought = {name: "gcc" if name == "mpicc" else "g++" for name in _SOUGHT_MPI.findall(code)}
     compilers = sorted({"nvcc", *(sought.get(name, name) for name in _HOST_COMPILER.findall(code)), *defaults})
-    return Supply(join(folder, FRAGMENT), _FRAGMENT_FILE.read_text()), *supplies.compilers(folder, *compilers)
+    return Supply(join(folder, FRAGMENT), _fragment_text()), *supplies.compilers(folder, *compilers)
 
 
 def _may_use_default(makefiles: Sequence[Makefile], code: str, variable: str, suffixes: str) -> bool:

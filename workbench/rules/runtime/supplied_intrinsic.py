@@ -270,7 +270,7 @@ def _needs(source: SourceFile, types: set[str], context: Context) -> Iterator[tu
     """Each name with its offset, and a header for it."""
     uses = [(use[0], use.start(), each) for use in source.derive(provided_names) for each in providers_of(use[0])]
     for pattern, type in _COMPARED_TYPES.items() if types and not context.is_torch else ():
-        if use := re.search(pattern, source.code):
+        if source.has_any("half", "bfloat") and (use := re.search(pattern, source.code)):
             uses += ((operators_of(type), use.start(), each) for each in declarers_of(operators_of(type)))
     for name, start, header in uses:
         is_only_tested = source.directive_at(start) or context.preprocessor.is_dead_on_amd(source, start)

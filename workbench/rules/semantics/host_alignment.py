@@ -53,7 +53,9 @@ class HostAlignment(Rule):
             return
         visible = context.visible_from(source.path)
         headers = {include.header for each in visible for include in context.preprocessor.outside_includes(each)}
-        if headers.intersection([*RUNTIME_HEADERS, HIP_RUNTIME]) and any(needing.search(each.code) for each in visible):
+        if headers.intersection([*RUNTIME_HEADERS, HIP_RUNTIME]) and any(
+            needing.search(each.vocabulary) and needing.search(each.code) for each in visible
+        ):
             location = source.location(source.includes[0].start)
             fix = provide_header(source, HOST_LAYOUTS, context)
             yield self.finding(location, "HIP gives this host file other alignments than a kernel", fix)

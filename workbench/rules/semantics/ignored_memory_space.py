@@ -46,7 +46,7 @@ class IgnoredMemorySpace(Rule):
     title = "A memory space behind a type's definition"
     commit_title = "Put memory spaces in front of their types"
     impact = Impact.WRONG_RESULT
-    keywords = ("__shared__", "__constant__", "__managed__", "__device__")
+    keywords = ("struct", "union", "class", "enum")
     explanation = (
         "Behind the closing brace of a struct, union or enum, clang takes a word such as __shared__ to be part of the "
         "type, and ignores it. Each thread then has its own copy of what the block should share. Both compilers read "
