@@ -14,15 +14,17 @@ SABOTEUR = """
 import errno, os, sys
 from screens.cli.main import main
 mode, left, begun = sys.argv.pop(1), int(sys.argv.pop(1)), False
-CHANGING = {"update-index", "update-ref", "commit", "fast-import", "mktree", "commit-tree", "-m"}
+journals = 0
+CHANGING = {"read-tree", "write-tree", "update-index", "update-ref", "commit", "fast-import"}
+CHANGING |= {"mktree", "commit-tree", "-m"}
 
 def audit(event, arguments):
-    global left, begun
+    global left, begun, journals
     words = set(map(str, arguments[1])) if event == "subprocess.Popen" else set()
-    begins = event == "open" and ".commit.json." in str(arguments[0])  # the journal is written
-    if begins and begun and left > 0:
+    journals += event == "open" and ".commit.json." in str(arguments[0])
+    if journals > 1 and left > 0:
         os._exit(99)  # the second accept
-    begun = begun or begins
+    begun = begun or "read-tree" in words or "fast-import" in words
     writes = event == "open" and "w" in str(arguments[1]) and "/project/" in str(arguments[0])
     moves = event in ("os.rename", "os.remove") and "/project/" in str(arguments[0]) and os.path.exists(arguments[0])
     if begun and (words & CHANGING or writes or moves):
