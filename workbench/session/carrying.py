@@ -10,7 +10,7 @@ from workbench.catalog.names import in_hip_spelling
 from workbench.cxx.conditions import is_unconditional
 from workbench.cxx.tree import Tree
 from workbench.model import Edit, Finding, Fix
-from workbench.text.changes import Change, are_current, each_once
+from workbench.text.changes import Change, are_current, each_once, paths_of
 from workbench.text.paths import SOURCE_SUFFIXES, is_compat, is_translator
 from workbench.text.rebasing import Trail
 
@@ -30,7 +30,7 @@ def fixes_of(findings: Sequence[Finding]) -> list[Fix]:
 
 def places_of(findings: Sequence[Finding]) -> set[str]:
     """Their files, and those that their fixes change."""
-    return {each.location.path for each in findings if each.location}.union(*(fix.paths for fix in fixes_of(findings)))
+    return {each.location.path for each in findings if each.location} | paths_of(fixes_of(findings))
 
 
 class Carrier:
@@ -47,7 +47,7 @@ class Carrier:
         self.changed.update(each.path for each in changes)
         if not is_renaming([finding for finding, _ in chosen]):
             reworking = (fix for fix in each_once(fix for _, fix in chosen) if not _is_about_headers(fix, tree))
-            self._reworked.update(*(fix.paths for fix in reworking))
+            self._reworked |= paths_of(reworking)
 
     def carry(self, findings: Sequence[Finding], tree: Tree) -> tuple[Chosen, list[Finding]]:
         """The findings of one rule whose fixes still hold, and those that must be found again."""

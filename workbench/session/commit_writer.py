@@ -10,7 +10,7 @@ from workbench.session.carrying import Carrier, Chosen, is_renaming
 from workbench.session.messages import compile_check_text, fix_message
 from workbench.session.tidying import tidied
 from workbench.session.workspace import Workspace
-from workbench.text.changes import Change, compatible, is_supplied, plan_changes
+from workbench.text.changes import Change, compatible, is_supplied, paths_of, plan_changes
 from workbench.text.file import TextFile
 from workbench.triage.compile_check import CompileCheck
 from workbench.vcs import branch, commits, worktree
@@ -19,10 +19,6 @@ from workbench.vcs.history import PortCommit
 from workbench.vcs.series import Series, fits_a_series
 from workbench.vcs.staging import Versions, versions_of
 from workbench.vcs.trailers import with_co_authors
-
-
-def paths_of(fixes: Iterable[Fix]) -> set[str]:
-    return {path for fix in fixes for path in fix.paths}
 
 
 def planned(fixes: Sequence[Fix], findings: Sequence[Finding], tree: Tree) -> list[Change]:

@@ -9,12 +9,12 @@ from workbench.analysis.registry import all_rules
 from workbench.errors import StaleFixError, WorkbenchError
 from workbench.model import Finding, Fix
 from workbench.session.carrying import Chosen, fixes_of, places_of
-from workbench.session.commit_writer import CommitWriter, FixCommits, paths_of, planned
+from workbench.session.commit_writer import CommitWriter, FixCommits, planned
 from workbench.session.compile_checks import needs_compile_check
 from workbench.session.listing import successors, with_same_fix
 from workbench.session.messages import edit_message
 from workbench.session.workspace import Workspace
-from workbench.text.changes import Change, are_current, compatible, plan_changes
+from workbench.text.changes import Change, are_current, compatible, paths_of, plan_changes
 from workbench.triage.compile_check import CompileCheck
 from workbench.vcs import worktree
 from workbench.vcs.history import PortCommit

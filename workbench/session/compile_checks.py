@@ -16,7 +16,7 @@ from workbench.rules.api.context import Setup
 from workbench.sandbox.sandbox import Sandboxes
 from workbench.session.listing import Listed
 from workbench.storage import cache
-from workbench.text.changes import Change, compatible, each_once, plan_changes
+from workbench.text.changes import Change, compatible, each_once, paths_of, plan_changes
 from workbench.text.paths import is_compat
 from workbench.triage.checking import edits_code, files_compiled, prove
 from workbench.triage.compile_check import Check, CompileCheck, Shown
@@ -35,7 +35,7 @@ def needs_compile_check(fix: Fix) -> bool:
 
 
 def _code_paths(fixes: Sequence[Fix]) -> list[str]:
-    return sorted(filter(edits_code, {path for fix in fixes for path in fix.paths}))
+    return sorted(filter(edits_code, paths_of(fixes)))
 
 
 def _bears_on(fix: Fix, compiled: set[str]) -> bool:

@@ -40,6 +40,10 @@ def each_once(fixes: Iterable[Fix]) -> list[Fix]:
     return list({id(fix): fix for fix in fixes}.values())
 
 
+def paths_of(fixes: Iterable[Fix]) -> set[str]:
+    return {path for fix in fixes for path in fix.paths}
+
+
 def compatible(fixes: Iterable[Fix]) -> list[Fix]:
     """The fixes that can be applied together. Of two that edit the same characters, the first is kept."""
     fixes = each_once(fixes)

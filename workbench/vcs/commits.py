@@ -6,7 +6,8 @@ apply, while what they have staged stays staged.
 
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 
 from workbench.errors import StaleFixError, WorkbenchError
@@ -28,12 +29,18 @@ REFLOG_SETTINGS = {"core.logAllRefUpdates": "true"}
 _MAX_NAMED = 5
 
 
+@contextmanager
+def ready_to_commit(repository: Repository) -> Iterator[None]:
+    with repository.locked():
+        recover(repository)
+        repository.check_ready_to_commit()
+        yield
+
+
 def commit(
     repository: Repository, branch: str, files: Sequence[Versions], message: str, *, is_port_branch: bool = True
 ) -> None:
-    with repository.locked(), tempfile.TemporaryDirectory() as folder:
-        recover(repository)
-        repository.check_ready_to_commit()
+    with ready_to_commit(repository), tempfile.TemporaryDirectory() as folder:
         own_index = {"GIT_INDEX_FILE": f"{folder}/index"}
         # A copy keeps the index's record of unchanged files, which spares git from reading them all.
         shutil.copy2(repository.git_folder / "index", own_index["GIT_INDEX_FILE"])
@@ -65,9 +72,10 @@ def move_on(
     earlier: Sequence[str] = (),
     is_port_branch: bool = True,
 ) -> None:
-    """Writes the files and has HEAD moved, under a journal. `earlier` are the commits before the last of a series."""
-    recover(repository)
-    repository.check_ready_to_commit()
+    """Writes the files and has HEAD moved, under a journal. `earlier` are the commits before the last of a series.
+
+    Call it inside `ready_to_commit`.
+    """
     check_can_enter(repository, branch)
     check_writable(repository, (file.on_disk.path for file in files))
     to_write = _to_write(repository, (file.on_disk for file in files))

@@ -13,16 +13,15 @@ from itertools import pairwise
 from workbench.errors import StaleFixError
 from workbench.text.changes import Change
 from workbench.vcs.command import with_settings
-from workbench.vcs.commits import REFLOG_SETTINGS, move_on
+from workbench.vcs.commits import REFLOG_SETTINGS, move_on, ready_to_commit
 from workbench.vcs.diffs import patch_id
 from workbench.vcs.hooks import has_hooks
 from workbench.vcs.importing import FOLDER_MODE, Draft, write_commits
 from workbench.vcs.journal import REFLOG_ACTION
 from workbench.vcs.repository import Repository
 from workbench.vcs.staging import Versions
+from workbench.vcs.threads import THREADS
 from workbench.vcs.trailers import with_patch_id
-
-_THREADS = 4
 
 
 def can_make_series(repository: Repository) -> bool:
@@ -40,7 +39,7 @@ class Series:
         self._repository = repository
         self._parent = repository.head()
         self._steps: list[tuple[str, list[str], Future[list[str]]]] = []  # a message, paths and their blobs
-        self._threads = ThreadPoolExecutor(_THREADS)
+        self._threads = ThreadPoolExecutor(THREADS)
 
     def add(self, changes: Sequence[Change], first_changed: Sequence[Versions], message: str) -> None:
         """`first_changed` are the changes to files that the series does not have yet."""
@@ -65,7 +64,7 @@ class Series:
         update = partial(
             repository.git, "update-ref", "-m", reason, "HEAD", made[-1], parent, env=with_settings(REFLOG_SETTINGS)
         )
-        with repository.locked():
+        with ready_to_commit(repository):
             if repository.head() != parent:
                 raise StaleFixError("the branch has moved meanwhile: try again")
             move_on(repository, branch, list(self.files.values()), trees[-1], messages[-1], update, earlier=made[:-1])

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-_THREADS = 4
+THREADS = 4
 _SMALLEST_BATCH = 200
 
 T = TypeVar("T")
@@ -12,8 +12,8 @@ R = TypeVar("R")
 
 
 def in_batches(work: Callable[[Sequence[T]], R], items: Sequence[T]) -> list[R]:
-    size = max(-(-len(items) // _THREADS), _SMALLEST_BATCH)
+    size = max(-(-len(items) // THREADS), _SMALLEST_BATCH)
     if len(items) <= size:
         return [work(items)]
-    with ThreadPoolExecutor(_THREADS) as threads:
+    with ThreadPoolExecutor(THREADS) as threads:
         return list(threads.map(work, (items[start : start + size] for start in range(0, len(items), size))))

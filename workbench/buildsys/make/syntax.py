@@ -49,7 +49,7 @@ class Statement(NamedTuple):
 
     @property
     def value(self) -> str:
-        return " ".join([word[0] for word in self.words]) if self.words else ""
+        return " ".join([word.text for word in self.words])
 
     def commands(self) -> Iterator[tuple[Word, ...]]:
         """Its words as the shell would part them. Each command keeps the separator that ends it."""

@@ -71,11 +71,13 @@ class Policy:
 
     def without_silenced(self, findings: Iterable[Finding], tree: Tree) -> Iterator[Finding]:
         for path, in_file in groupby(findings, lambda each: each.location and each.location.path):
-            if not (path and self.excludes(path)):
-                kept = (each for each in in_file if each.rule not in self.ignored_rules)
-                source = tree.get(path) if path else None
-                has_silencers = source and source.has_any("hipwb:")
-                yield from (each for each in kept if not (source and has_silencers and _is_silenced(each, source)))
+            if path and self.excludes(path):
+                continue
+            kept = (each for each in in_file if each.rule not in self.ignored_rules)
+            if path and (source := tree.get(path)) and source.has_any("hipwb:"):
+                yield from (each for each in kept if not _is_silenced(each, source))
+            else:
+                yield from kept
 
     def is_vendored(self, path: str) -> bool:
         return _matches(path, self.vendored) or any(is_inside(path, submodule) for submodule in self.submodules)
