@@ -43,6 +43,17 @@ def threads(count: int | None) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(count, initializer=_current.set, initargs=(_current.get(),))
 
 
+@contextmanager
+def meanwhile(work: Callable[[], T]) -> Iterator[Future[T]]:
+    """Does `work` beside the block, as a job of its own. That job is cancelled when the block ends."""
+    job = Job()
+    with ThreadPoolExecutor(1, initializer=_current.set, initargs=(job,)) as thread:
+        try:
+            yield thread.submit(work)
+        finally:
+            job.cancelled.set()
+
+
 def can_be_cancelled() -> bool:
     return _current.get() is not None
 

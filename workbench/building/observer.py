@@ -33,6 +33,7 @@ from workbench.text.tree import Stamp, stamp_of
 from workbench.toolkit.installation import installed, with_any_host_compiler
 from workbench.vcs.repository import Repository
 
+_Texts = Mapping[str, str | None]
 _MAIN = re.compile(r"\bint\s+main\s*\(")
 
 
@@ -95,13 +96,11 @@ class Observer:
             recipe = replace(recipe, configure=f"{{ {with_nvcc}; }} || {{ {on_toolkit}; }}")
         return record(contents, project, recipe, setup.toolchain, sandboxes)
 
-    def recording(
-        self, project: Project, setup: Setup, vendor: Vendor, texts: Mapping[str, str | None] | None = None
-    ) -> Recording:
+    def recording(self, project: Project, setup: Setup, vendor: Vendor, texts: _Texts | None = None) -> Recording:
         """With `texts` in place of some files. The CUDA build of a converted port is that from before it."""
-        if texts:
-            return self._record(project, setup, vendor, self._contents().with_texts(texts))
-        return self._original(project, setup) if vendor is Vendor.NVIDIA else self._recording(project, setup, vendor)
+        if texts or vendor is Vendor.AMD:
+            return self._recording(project, setup, vendor, texts=texts)
+        return self._original(project, setup)
 
     def take_as_current(self, project: Project, setup: Setup, recordings: Mapping[Vendor, Recording]) -> None:
         """For those of texts that have since been committed."""
@@ -113,13 +112,18 @@ class Observer:
         files = self._key(setup, project.tree.with_paths(setup.paths), with_port=vendor is Vendor.AMD)
         return file, cache.key_of(files, project.main_file, vendor is Vendor.AMD and setup.targets)
 
-    def _recording(self, project: Project, setup: Setup, vendor: Vendor, *, is_unported: bool = False) -> Recording:
+    def _recording(
+        self, project: Project, setup: Setup, vendor: Vendor, *, is_unported: bool = False, texts: _Texts | None = None
+    ) -> Recording:
         file, key = self._kept_in(project, setup, vendor, is_unported=is_unported)
+        if texts:
+            file, key = file.with_suffix(".trial"), cache.key_of(key, sorted(texts.items()))
         with self._lock:
             for known in cache.load(file, key):
                 assert isinstance(known, Recording)
                 return known
-            recording = self._record(project, setup, vendor, self._contents(is_unported=is_unported))
+            contents = self._contents(is_unported=is_unported).with_texts(texts or {})
+            recording = self._record(project, setup, vendor, contents)
             cache.store(file, key, [recording])
         return recording
 

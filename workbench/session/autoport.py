@@ -128,10 +128,16 @@ class AutoPort:
             return joined
         self.say(f"Building: {plan.command}")
         build = self.workspace.builder.start(plan)
-        with build.cancelled_on_interrupt():
+        with build.cancelled_on_interrupt(), jobs.meanwhile(lambda: self._record_ahead(plan, build)) as recorded:
             while not jobs.wait_for(build.wait, build.count.progress, _SECONDS_BETWEEN_BUILD_REPORTS):
                 self.say(f"Still building: {len(build.log):,} lines of output so far")
+            if build.outcome is Outcome.BUILT:
+                jobs.result_of(recorded)
         return self.build(plan) if self.workspace.builder.may_have_raced(build) else build
+
+    def _record_ahead(self, plan: BuildPlan, build: Build) -> None:
+        if plan.project and not build.on_toolkit:
+            GoingNative(self.workspace, self.committer, self.say).record_ahead(plan.project)
 
     def build_and_fix(self, plan: BuildPlan) -> Build:
         build, together = self.build(plan), True

@@ -2,8 +2,10 @@
 
 import posixpath
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 from workbench import jobs
 from workbench.building.recording.recorder import NotRecordedError, Recording
@@ -77,12 +79,20 @@ class GoingNative:
         workspace, record = self._workspace, self._workspace.build_record
         result = record.result if record and record.kind and workspace.is_build_current else None
         is_built = result is not None and result.outcome is Outcome.BUILT and not result.on_toolkit
-        return (
-            is_built
-            and any(map(is_translator, workspace.tree.compat_files))
-            and bool(build_lines.carriers(self._context))
-            and not workspace.why_carried()
-        )
+        return is_built and self._has_translator and not workspace.why_carried()
+
+    @property
+    def _has_translator(self) -> bool:
+        return any(map(is_translator, self._workspace.tree.compat_files)) and bool(build_lines.carriers(self._context))
+
+    def record_ahead(self, project: Project) -> None:
+        """The commands that `run` will ask for. CMake configures on one core, so a build leaves room for this."""
+        workspace, project = self._workspace, copy(project)  # it remembers its files, which a later fix may change
+        with suppress(WorkbenchError):  # `run` meets the same error, and reports it
+            cuda, carried = (workspace.observer.recording(project, workspace.setup, each) for each in Vendor)
+            if workspace.configuration.settings.native and self._has_translator:
+                references = [_Reference(project, cuda, carried, DeviceCode())]
+                self._check_amds_commands(references, self._narrow_trial(references))
 
     def run(self, plan: BuildPlan) -> str:
         """Returns why the translator stays, if it does. Afterwards the latest build is of the files as they are."""
@@ -109,27 +119,16 @@ class GoingNative:
         """Returns whether the last trial was of exactly what is committed."""
         others = self._other_projects(project)
         references = [self._reference(project, plan)]
-        folder = self._context.compat.folder(project.main_file)
         if others:  # building them takes long, and is in vain if this project's commands cannot be native
-            self._check_commands(references, self._trial(references, Headers(folder, {}, {}), "cuda_runtime.h"))
+            self._check_amds_commands(references, self._wide_trial(references))
         references[:0] = filter(None, (self._other_reference(each, plan) for each in others))
-        public = [path for each in references if each.library for path in each.library.public]
-        folders = (each.folder for each, _ in self._left_out if not _is_named_otherwise(each))
-        left_out = [each for each in folders if not is_inside(project.folder, each)]
         self._say("Trying native build lines in place of the translator.")
-        trial = self._trial(
-            references,
-            Narrower(self._context, folder, public or header_only(project), left_out).headers(),
-            NAMES_HEADER,
-        )
-        self._check_commands(references, trial)
-        try:
-            self._check_builds(references, trial, plan)
-        except NotNativeError as error:
-            self._say(f"With fewer headers, {error}. Trying with the headers as they are.")
-            trial = self._trial(references, Headers(folder, {}, {}), "cuda_runtime.h")
-            self._check_commands(references, trial)
-            self._check_builds(references, trial, plan)
+        self._check_amds_commands(references, trial := self._narrow_trial(references))
+        if why_not := self._why_builds_differ(references, trial, plan):
+            self._say(f"With fewer headers, {why_not}. Trying with the headers as they are.")
+            self._check_amds_commands(references, trial := self._wide_trial(references))
+            if why_not := self._why_builds_differ(references, trial, plan):
+                raise NotNativeError(why_not)
         self._commit(trial)
         self._workspace.observer.take_as_current(project, self._workspace.setup, trial.recordings)
         return not trial.numbered
@@ -185,6 +184,21 @@ class GoingNative:
             return None
         return self._reference(project, plan)
 
+    def _narrow_trial(self, references: Sequence[_Reference]) -> _Trial:
+        """With the headers cut down to what is used."""
+        project = references[-1].project
+        public = [path for each in references if each.library for path in each.library.public]
+        folders = (each.folder for each, _ in self._left_out if not _is_named_otherwise(each))
+        left_out = [each for each in folders if not is_inside(project.folder, each)]
+        folder = self._context.compat.folder(project.main_file)
+        headers = Narrower(self._context, folder, public or header_only(project), left_out).headers()
+        return self._trial(references, headers, NAMES_HEADER)
+
+    def _wide_trial(self, references: Sequence[_Reference]) -> _Trial:
+        """With the headers as they are."""
+        folder = self._context.compat.folder(references[-1].project.main_file)
+        return self._trial(references, Headers(folder, {}, {}), "cuda_runtime.h")
+
     def _trial(self, references: Sequence[_Reference], headers: Headers, first_header: str) -> _Trial:
         context, tree = self._context, self._context.tree
         old_folder = context.compat.folder(references[-1].project.main_file)
@@ -228,7 +242,7 @@ class GoingNative:
             if each.after and each.after.split() == texts.get(each.path, "").split()
         }
 
-    def _check_commands(self, references: Sequence[_Reference], trial: _Trial) -> None:
+    def _check_amds_commands(self, references: Sequence[_Reference], trial: _Trial) -> None:
         workspace, root = self._workspace, str(self._context.tree.root)
         for each in references:
             native = workspace.observer.recording(each.project, workspace.setup, Vendor.AMD, trial.texts)
@@ -244,11 +258,25 @@ class GoingNative:
             # A folder of CUDA's to search does no harm, and the comparison with the CUDA build reports it.
             for difference in (one for one in differences if one.aspect is not Aspect.RUN_PATH):
                 raise NotNativeError(f"with native lines, {difference_text(difference)}")
-            if self._context.style is Style.DUAL:
-                cuda = workspace.observer.recording(each.project, workspace.setup, Vendor.NVIDIA, trial.texts)
-                trial.recordings[Vendor.NVIDIA] = cuda
-                for command in sorted(set(cuda.commands) ^ set(each.cuda.commands)):
-                    raise NotNativeError(f"native lines would change NVIDIA's command `{command.shown(root)[:200]}`")
+
+    def _check_nvidias_commands(self, references: Sequence[_Reference], trial: _Trial) -> None:
+        workspace, root = self._workspace, str(self._context.tree.root)
+        for each in references if self._context.style is Style.DUAL else ():
+            cuda = workspace.observer.recording(each.project, workspace.setup, Vendor.NVIDIA, trial.texts)
+            trial.recordings[Vendor.NVIDIA] = cuda
+            for command in sorted(set(cuda.commands) ^ set(each.cuda.commands)):
+                raise NotNativeError(f"native lines would change NVIDIA's command `{command.shown(root)[:200]}`")
+
+    def _why_builds_differ(self, references: Sequence[_Reference], trial: _Trial, plan: BuildPlan) -> str:
+        """NVIDIA's commands are checked meanwhile. Other headers would not mend those, so that check raises."""
+        why = ""
+        with jobs.meanwhile(partial(self._check_nvidias_commands, references, trial)) as nvidias:
+            try:
+                self._check_builds(references, trial, plan)
+            except NotNativeError as error:
+                why = str(error)
+            jobs.result_of(nvidias)
+        return why
 
     def _check_builds(self, references: Sequence[_Reference], trial: _Trial, plan: BuildPlan) -> None:
         for each in references:
