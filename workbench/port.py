@@ -371,7 +371,7 @@ class Port:
         return self._workspace.is_build_current
 
     def may_have_raced(self, build: Build) -> bool:
-        """Whether its jobs may have failed for want of each other's products. The next build then has one."""
+        """Whether its jobs may have disturbed each other. The next build then has one."""
         return self._workspace.builder.may_have_raced(build)
 
     def build_summary(self, build: Build) -> str:

@@ -1,5 +1,8 @@
 """Builds are parallel and incremental, and never so at the cost of a wrong verdict."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 KERNEL = '#include <hip/hip_runtime.h>\n#include "step.h"\n__global__ void step(int *cell) { *cell += STEP; }\n'
@@ -54,3 +57,25 @@ def test_a_makefile_that_counts_on_its_order_is_built_one_job_at_a_time(make_rep
         }
     )
     assert "Building again, one job at a time." in build(repo)
+
+
+def test_a_makefile_that_swaps_a_header_gives_each_program_its_own(make_repo):
+    # With two jobs, `full` waits until `light` has put its header in place, and `light` waits until that is read.
+    wait = "case '$(MAKEFLAGS)' in *-j*) timeout 20 sh -c 'until [ -e {} ]; do sleep 0.1; done';; esac"
+    makefile = f"""\
+all: full light
+full:
+\t{wait.format("kept.h")}
+\tcat step.h > full.txt
+\thipcc --offload-arch=gfx90a -c step.hip
+light:
+\tcp step.h copy.h; echo '#define STEP 2' > step.h; mv copy.h kept.h
+\t{wait.format("step.o")}
+\tmv kept.h step.h
+"""
+    repo = make_repo({**FILES, ".hipwb.toml": "jobs = 2\n", "Makefile": makefile})
+    assert "Building again, one job at a time." in build(repo)
+    said = repo.hipwb("build", "--yes", "--quick", "--arch=gfx90a")
+    assert "Building again" not in said.stderr
+    products = Path(re.search(r"The products are in (.+)\.", said.stdout + said.stderr)[1])
+    assert (products / "full.txt").read_text() == "#define STEP 1\n"

@@ -29,6 +29,7 @@ from workbench.storage import consent
 from workbench.storage.cache import cache_of, writable_cache_of, writable_user_cache
 from workbench.storage.settings import Settings
 from workbench.storage.shared_files import read_record, write_record
+from workbench.text.paths import SOURCE_SUFFIXES
 from workbench.toolchain.code_objects import DeviceCode, device_code_in
 from workbench.toolchain.diagnostic import Diagnostic, Tool
 from workbench.toolchain.hipcc import Toolchain
@@ -217,16 +218,26 @@ class Builder:
     def _process(self, record: BuildRecord) -> BuildProcess:
         return BuildProcess(record.home, Launcher.from_settings(self._settings()))
 
-    @property
-    def _jobs(self) -> int:
-        return 1 if self._serial is _Serial.ON else self._settings().jobs or len(os.sched_getaffinity(0))
+    def _jobs(self, plan: BuildPlan) -> int:
+        is_serial = not plan.project or self._serial is _Serial.ON or self._has_rewritten_sources()
+        return 1 if is_serial else self._settings().jobs or len(os.sched_getaffinity(0))
+
+    def _has_rewritten_sources(self) -> bool:
+        """As a Makefile does that swaps a header between two programs. A job may then read the other's."""
+        if (record := self.record) is None or record.kind != "make" or not self.sandbox.copy.filled():
+            return False
+        return any(path.endswith(SOURCE_SUFFIXES) for path in self._setup().paths.intersection(self.sandbox.written()))
 
     def may_have_raced(self, build: Build) -> bool:
-        """Many Makefiles leave out what only parallel jobs need. That is tried once."""
+        """Many Makefiles leave out what only parallel jobs need. The next build then has one job."""
         if self._serial is _Serial.ON and build.outcome is Outcome.FAILED:
             self._serial = _Serial.NO_HELP
-        is_make = (record := self.record) is not None and record.kind == "make"
-        if not (is_make and self._serial is _Serial.UNTRIED and self._jobs > 1 and build.outcome is Outcome.FAILED):
+        record = self.record
+        if not (record and record.kind == "make" and record.is_parallel) or build.outcome is Outcome.CANCELLED:
+            return False
+        if self._has_rewritten_sources():
+            return True
+        if not (self._serial is _Serial.UNTRIED and build.outcome is Outcome.FAILED):
             return False
         diagnostics = build.reading.diagnostics
         if any(map(_is_in_the_code, diagnostics)) or not any(_NOT_THERE.search(each.message) for each in diagnostics):
@@ -250,7 +261,8 @@ class Builder:
         sandbox, last = self.sandbox, self.record
         wanted = (plan.folder, plan.command, toolchain.label, str(sandbox.home), plan.on_toolkit)
         is_same = last and (last.sources.folder, last.command, last.toolchain, last.sandbox, last.on_toolkit) == wanted
-        result = last.result if last and is_same and texts is None and not last.is_trial else None
+        is_doubtful = last and (last.is_trial or (last.is_parallel and self._has_rewritten_sources()))
+        result = last.result if last and is_same and texts is None and not is_doubtful else None
         contents = Contents.of_work_tree(self._repository.root, self._repository.tracked_paths()).with_texts(
             texts or {}
         )
@@ -289,6 +301,7 @@ class Builder:
                 )
             sources, kind = self._sources_now(plan.folder), plan.project.kind if plan.project else ""
             sources.edited.update((path, text or "") for path, text in (texts or {}).items())
+            jobs = self._jobs(plan)  # before the last build's traces go
             sandbox = self._filled(plan, toolchain, toolkit, texts)
             record = BuildRecord(
                 new_home(self._builds),
@@ -302,10 +315,11 @@ class Builder:
                 plan.on_toolkit,
                 texts is not None,
                 self._settings().build_options,
+                jobs > 1,
             )
             record.save()
             environment = {**toolchain.environment, "HIP_ARCH": " ".join(plan.targets), "HIP_VERBOSE": "1"}
-            environment |= parallel_environment(self._jobs if plan.project else 1)
+            environment |= parallel_environment(jobs)
             script = plan.script(sandbox.relocated(plan.command), toolkit)
             self._process(record).start(sandbox, script, plan.folder, environment)
             return self._watch(record)

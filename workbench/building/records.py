@@ -24,6 +24,7 @@ class BuildRecord:
     on_toolkit: bool = False
     is_trial: bool = False  # of changes that are not committed, or of another build file than the chosen one
     options: tuple[str, ...] = ()
+    is_parallel: bool = False
 
     @property
     def started(self) -> int:

@@ -69,6 +69,9 @@ def _compare(session: Session, plan: BuildPlan, build: Build) -> None:
     try:
         port.learn_flags(plan)
         build.wait()
+        if port.may_have_raced(build):
+            session.app.notify("Building again, one job at a time.")
+            (build := port.start_build(plan)).wait()
         if build.outcome is Outcome.BUILT:
             port.kernels.measure()
             port.compare_builds(plan)
