@@ -1,25 +1,21 @@
-"""Runs git, through GitPython's command wrapper.
-
-GitPython's own readers of references and objects are not used: they fail on SHA-256 and reftable repositories.
-"""
+"""Runs git."""
 
 import os
+import subprocess
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from functools import lru_cache
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from workbench.errors import WorkbenchError
 from workbench.text.file import decode, encode
 
-os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")  # or the import fails where git is missing
-import git
-
 # A file-system monitor is a program named in the repository's configuration, and looking must run none.
 _GIT = ("git", "-c", "core.fsmonitor=false")
 _QUIET_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
+_IN_ENGLISH = {"LANGUAGE": "C", "LC_ALL": "C"}
 
 
 class GitError(WorkbenchError):
@@ -37,28 +33,29 @@ def run_git(
     env: Mapping[str, str] | None = None,
     held: Sequence[int] = (),
 ) -> str:
-    """`held` are file descriptors for git to inherit."""
-    runner: Any = git.Git(folder)
+    """`held` are file descriptors for git to inherit.
+
+    An interrupt neither kills git nor cuts its input short, so it leaves no lock and no half of a change behind.
+    """
     with ExitStack() as files:
         if stdin and isinstance(stdin, str):
             text, stdin = stdin, files.enter_context(tempfile.TemporaryFile())
             stdin.write(encode(text))
             stdin.seek(0)
         try:
-            status, output, complaints = runner.execute(
-                [*_GIT, *words],
-                istream=stdin or None,
-                env={**_QUIET_ENVIRONMENT, **(env or {})},
-                with_extended_output=True,
-                with_exceptions=False,
-                stdout_as_string=False,
-                strip_newline_in_stdout=False,
+            process = subprocess.Popen(
+                [*_GIT, "-C", folder, *words],
+                stdin=subprocess.DEVNULL if isinstance(stdin, str) else stdin,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env={**os.environ, **_IN_ENGLISH, **_QUIET_ENVIRONMENT, **(env or {})},
                 pass_fds=held,
             )
-        except git.GitCommandNotFound:
+        except FileNotFoundError:
             raise WorkbenchError("git is not installed: install it (sudo apt-get install git)") from None
-    if status:
-        raise GitError(words[0], decode(output) + complaints)
+        output, complaints = files.enter_context(process).communicate()
+    if process.returncode:
+        raise GitError(words[0], decode(output + complaints))
     return decode(output)
 
 
@@ -85,9 +82,8 @@ def with_settings(settings: Mapping[str, str]) -> dict[str, str]:
 def create_repository(folder: Path, message: str) -> None:
     """Makes a throw-away repository of a folder, with a placeholder identity if the user has none."""
     run_git(folder, "init", "--quiet", "--initial-branch=main")
-    with git.Repo(folder) as made:
-        for key, value in (("user.name", "HIP Workbench demo"), ("user.email", "demo@example.com")):
-            if not made.git.config(key, with_exceptions=False):
-                made.git.config(key, value)
-        made.git.add("--all")
-        made.git.commit("--quiet", "--no-verify", "--no-gpg-sign", "--message", message)
+    for key, value in (("user.name", "HIP Workbench demo"), ("user.email", "demo@example.com")):
+        if not run_git(folder, "config", "--default=", "--get", key).strip():
+            run_git(folder, "config", key, value)
+    run_git(folder, "add", "--all")
+    run_git(folder, "commit", "--quiet", "--no-verify", "--no-gpg-sign", "--message", message)
