@@ -56,10 +56,9 @@ __all__ = ["Kind", "Port"]
 class Port:
     """Opening runs nothing from the repository."""
 
-    def __init__(self, path: Path, options: Mapping[str, object] | None = None, *, will_analyse: bool = False) -> None:
-        """If it `will_analyse`, the toolchain is asked what it has while git is."""
+    def __init__(self, path: Path, options: Mapping[str, object] | None = None) -> None:
         self.on_change: Callable[[], None] = lambda: None  # it is called from any thread, and must be quick
-        self._workspace = workspace = Workspace(path, options or {}, will_analyse=will_analyse)
+        self._workspace = workspace = Workspace(path, options or {})
         workspace.on_change = lambda: self.on_change()
         self._committer = Committer(workspace)
         self._undoer = Undoer(workspace, self._committer)

@@ -12,10 +12,7 @@ _SURE_ID_LENGTH = 6  # so much of an id will not also begin one that libclang ha
 
 
 def opened(path: Path, **options: object) -> Port:
-    return _with_notices(Port(path, options))
-
-
-def _with_notices(port: Port) -> Port:
+    port = Port(path, options)
     for notice in port.notices():
         say(notice)
     return port
@@ -35,7 +32,7 @@ def scanned(
     **options: object,
 ) -> Port:
     """`until_found` are the beginnings of ids. Where the token pass has them all, libclang is not waited for."""
-    port = _with_notices(Port(path, options, will_analyse=True))
+    port = opened(path, **options)
     questions.warn_of_unconfirmed(port)
     if notice := port.fetch_decisions(even_if_known=is_for_a_verdict):
         say(notice)

@@ -3,7 +3,6 @@
 Its one argument is a `Job` as JSON. Its standard input is the locked file that says that the build is running.
 """
 
-import ctypes
 import json
 import os
 import signal
@@ -111,6 +110,8 @@ def _run(job: Job, log: _Log) -> int:
 
 
 def supervise(job: Job) -> None:
+    import ctypes  # slow to import, and the app imports this module for `Job` alone
+
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     output = open(sys.stdout.fileno(), "wb", buffering=0, closefd=False)  # noqa: SIM115

@@ -2,11 +2,11 @@
 
 import re
 
-import cxxfilt
-
 
 def demangle(symbol: str) -> str:
     """Anything that is not a mangled name comes back as it is."""
+    import cxxfilt  # slow to import, and a scan does not need it
+
     try:
         return str(cxxfilt.demangle(symbol.removesuffix(".kd")))
     except (cxxfilt.Error, UnicodeError):

@@ -1,8 +1,8 @@
 """The settings in force, and the toolchain and targets that follow from them."""
 
 import shlex
+import threading
 from collections.abc import Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -27,12 +27,22 @@ class Environment:
     targets: tuple[str, ...]
 
 
+def probe_soon() -> None:
+    """Asks the user's usual hipcc in the background. The answer is kept, and `probe` meets any error again."""
+
+    def probe() -> None:
+        with suppress(WorkbenchError, OSError):
+            if not (settings := load_settings(None, {})[0]).launcher:  # which may have a queue to wait in each time
+                find_toolchain(settings)
+
+    threading.Thread(target=probe, name="probe", daemon=True).start()
+
+
 class Configuration:
     def __init__(self, root: Path | None, options: Mapping[str, object]) -> None:
         self._root = root
         self.settings, self._unconfirmed = load_settings(root, options)
         self.toolchain: Toolchain | None = None
-        self._early_probe: Future[Toolchain] | None = None
         self.why_no_toolchain: str | None = None
         self.last_targets: tuple[str, ...] = ()  # of the repository's last build
         if self.settings.hipcc and not self.settings.launcher:
@@ -63,14 +73,7 @@ class Configuration:
         self.settings, self._unconfirmed = replace(self.settings, **self._unconfirmed), {}
         self.toolchain = None  # any that is known was found without them
 
-    def probe_soon(self) -> None:
-        """In the background. `find_toolchain` keeps the answer, and `probe` meets any error again."""
-        if not self.settings.launcher:  # which may have a queue to wait in each time
-            self._early_probe = ThreadPoolExecutor(1).submit(find_toolchain, self.settings)
-
     def probe(self) -> None:
-        if self._early_probe:
-            self._early_probe.exception()
         try:
             self.toolchain, self.why_no_toolchain = find_toolchain(self.settings), None
         except NoToolchainError as error:

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
@@ -55,14 +54,12 @@ _NO_FINDINGS = Report()
 
 
 class Workspace:
-    def __init__(self, path: Path, options: Mapping[str, object], *, will_analyse: bool = False) -> None:
+    def __init__(self, path: Path, options: Mapping[str, object]) -> None:
         self.repository = repository = Repository(path)
         self.recovery = journal.recover(repository)  # what became of a commit that was cut short
         self.configuration = configuration = Configuration(repository.root, options)
         self.is_branch_given = bool(options.get("branch"))
         self._check_settings()
-        if will_analyse:
-            configuration.probe_soon()
         self.on_change: Callable[[], None] = lambda: None
         self.tree = Tree(repository.root, repository.tracked_files())
         self.scope = scope_of(self.tree, repository.opened_folder)
@@ -304,9 +301,7 @@ class Workspace:
         return self._setup
 
     def analyse(self, *, quick: bool = False) -> Scanner:
-        with ThreadPoolExecutor(1) as meanwhile:
-            meanwhile.submit(all_rules)  # they take as long to import as hipcc takes to answer
-            self.configuration.probe()
+        self.configuration.probe()
         with self.lock:
             if self.scanner:
                 self.refresh()
@@ -316,7 +311,9 @@ class Workspace:
                 scanner.update(self.setup, self.tree)
                 self.scanner = scanner
                 self.changed()
-            return self.scanner
+            scanner = self.scanner
+        all_rules()  # listing the findings needs them, and the workers need not wait for that import
+        return scanner
 
     def refresh(self) -> None:
         with self.lock:

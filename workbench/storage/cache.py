@@ -80,7 +80,7 @@ def store(file: Path, key: str, parts: Iterable[object]) -> None:
     with suppress(OSError):
         draft = draft_of(file)
         try:
-            with gzip.open(draft, "wb", compresslevel=1) as stream:
+            with gzip.open(draft, "wb", compresslevel=0) as stream:
                 for part in (key, *parts):
                     pickle.dump(part, stream)
             draft.replace(file)
