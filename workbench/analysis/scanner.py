@@ -35,6 +35,7 @@ TOKEN_SECONDS = 60
 PARSE_SECONDS = 90
 _BYTES_IN_A_BATCH = 2**18
 _FEW_JOBS = 200
+_TINY_PROJECT = 40  # sources
 
 
 @dataclass(frozen=True)
@@ -138,13 +139,22 @@ class Scanner:
         return {f"{self._context.build_files.project_folder(path)}/" for path in paths if not is_build_file(path)}
 
     def _weight(self, job: Job) -> float:
-        """As a share of one batch."""
-        stamp = self._results.stamps.get(job)
-        return ((stamp[2] if stamp else 0) + 2**11 * self._size_of(job)) / _BYTES_IN_A_BATCH
+        """As a share of one batch. A tiny project's own job has all its weight, so no batch ends inside it."""
+        folder = job[:-1] if is_project(job) else self._context.build_files.project_folder(job)
+        sources = self._sources_in(folder)
+        if not 0 < len(sources) <= _TINY_PROJECT:
+            sources = [] if is_project(job) else [job]
+        elif not is_project(job):
+            return 1 / _FEW_JOBS
+        sizes = (stamp[2] for path in sources if (stamp := self._results.stamps.get(path)))
+        return (sum(sizes) + 2**11 * self._size_of(job)) / _BYTES_IN_A_BATCH
+
+    def _sources_in(self, folder: str) -> list[str]:
+        return self._context.shared(("sources in", folder), lambda: self._context.tree.under(folder, SOURCE_SUFFIXES))
 
     def _size_of(self, job: Job) -> int:
         """In files."""
-        return len(self._context.tree.under(job[:-1], SOURCE_SUFFIXES)) if is_project(job) else 1
+        return len(self._sources_in(job[:-1])) if is_project(job) else 1
 
     def _order(self, job: Job) -> tuple[bool, str]:
         """A small project's own job follows its files, which the worker then has at hand. A large one starts early."""

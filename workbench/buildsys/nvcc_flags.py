@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
 from workbench.toolkit.options import ALL_DROPPED, DROPPED, FOR_KERNELS, REFUSED, RENAMED, names_in
 
@@ -93,6 +93,11 @@ _WARNING_KINDS = re.compile(
 
 def translate(words: Sequence[str]) -> Translation | None:
     """What the flag that `words` start with becomes; None where hipcc takes it as it is."""
+    return _translate(*words[:2])
+
+
+@lru_cache(maxsize=1024)
+def _translate(*words: str) -> Translation | None:
     match = re.fullmatch(r"--?([\w-]+)(?:=(.*))?", words[0], re.DOTALL)
     if not match:
         return None

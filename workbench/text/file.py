@@ -44,7 +44,9 @@ def vocabulary_of(text: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _with_longest_words(clues: tuple[str, ...]) -> list[tuple[str, str]]:
-    return [(max(re.findall(r"\w*", clue, re.ASCII), key=len), clue) for clue in clues]
+    """As a vocabulary has them: with a space where the clue shows that the word begins or ends."""
+    spaced = (re.sub(r"\W+", "  ", clue, flags=re.ASCII) for clue in clues)
+    return [(max(re.findall(r" ?\w+ ?|$", each), key=len), clue) for each, clue in zip(spaced, clues, strict=True)]
 
 
 class Word(NamedTuple):
@@ -70,9 +72,14 @@ class TextFile:
         """Whether the text holds one of them. That is far quicker than any pattern, so it goes before one."""
         vocabulary = self.vocabulary
         for word, clue in _with_longest_words(clues):
-            if word in vocabulary and (word == clue or clue in self.text):
+            if word in vocabulary and (word == clue or self._holds(clue)):
                 return True
         return False
+
+    def _holds(self, clue: str) -> bool:
+        if clue not in self._derived:
+            self._derived[clue] = clue in self.text
+        return bool(self._derived[clue])
 
     def has_word(self, word: str) -> bool:
         return f" {word} " in self.vocabulary or (not word.isascii() and word in self.text)

@@ -228,7 +228,8 @@ def providers_of(name: str) -> tuple[Provided, ...]:
             return is_named
         return header in declarers and (is_named or name.startswith("__") or replaces_hips(header, name))
 
-    return tuple(filter(is_needed, PROVIDED)) if declarers or _ANY_NAME.fullmatch(name) else ()
+    candidates = PROVIDED if _ANY_NAME.fullmatch(name) else sorted(declarers, key=PROVIDED.index)
+    return tuple(filter(is_needed, candidates))
 
 
 def provider_of(name: str) -> Provided | None:

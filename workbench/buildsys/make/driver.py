@@ -34,7 +34,8 @@ def _fragment_text() -> str:
 
 
 def include_of(makefile: Makefile) -> Statement | None:
-    return next((each for each in makefile.statements if _INCLUDE.fullmatch(each.value)), None)
+    statements = makefile.statements if FRAGMENT in makefile.file.text else []
+    return next((each for each in statements if _INCLUDE.fullmatch(each.value)), None)
 
 
 def driver_files(makefiles: Sequence[Makefile], folder: str) -> tuple[Supply, ...]:

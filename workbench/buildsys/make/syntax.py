@@ -22,6 +22,7 @@ _PLAIN_WORD = re.compile(r"\S+")
 _JOINS_WORDS = re.compile(r"""["'\\]|\$[({](?![\w.-]+[)}])""")
 REFERENCE = re.compile(r"\$[({]([\w.-]+)[)}]")
 _TESTS_USE_HIP = re.compile(r"\$[({]USE_HIP[)}]|\Aifn?def USE_HIP\b")
+_NAMES_AMD = re.compile(r"(?<![a-z])(hip|rocm)", re.IGNORECASE)
 _SWITCH = re.compile(r"if(?P<negated>n?)eq \(\$\(USE_HIP\), ?1\)")
 _SILENCER = re.compile(r"(?m)^[ \t]*(?:export +)?(\w+)[ \t]*[:?]*=[ \t]*@\s*$")  # as in $(Q)$(NVCC)
 _SEPARATORS = {"&&", "||", ";", "|", "then", "do", "else"}
@@ -184,10 +185,10 @@ class Makefile:
     @cached_property
     def _hip_switches(self) -> set[int]:
         switches: set[int] = set()
+        if "hip" not in (text := self.file.text.lower()) and "rocm" not in text:
+            return switches
         for statement in self.statements:
-            if statement.kind is Kind.CONDITIONAL and re.search(
-                r"(?<![a-z])(hip|rocm)", statement.value, re.IGNORECASE
-            ):
+            if statement.kind is Kind.CONDITIONAL and _NAMES_AMD.search(statement.value):
                 switches.update([statement.start] if statement.words[0].text != "else" else statement.conditionals[-1:])
         for statement in self.statements:
             if (

@@ -113,7 +113,7 @@ class Translator:
                 rewrite.separate |= flag.separate
             elif word.text in ("-I", "-L", "-isystem") and self._toolkit_part(rewrite, words[index : index + 2]):
                 count = 2
-            elif not self._toolkit_part(rewrite, [word]):
+            elif not self._toolkit_part(rewrite, [word]) and word.text.startswith("$("):
                 _function_call(rewrite, word)
             index += count
         return rewrite

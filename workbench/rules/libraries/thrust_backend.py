@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterator
 
 from workbench.catalog.headers import THRUST_FOR_HIP
-from workbench.cxx.tokens import SourceFile
+from workbench.cxx.tokens import SourceFile, word
 from workbench.model import Finding, Fix, Safety, Style
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import add_include_at_top
@@ -13,7 +13,7 @@ from workbench.toolkit import supplies
 _FOR_CUDA = "thrust/system/cuda/"
 _NAMESPACE = re.compile(r"\bthrust\s*::\s*(?:system\s*::\s*)?(cuda(?:_cub|_category)?)\b")
 _IN_ROCTHRUST = {"cuda": "hip", "cuda_cub": "hip_rocprim", "cuda_category": "hip_category"}
-_SYSTEM_TEST = re.compile(r"\bTHRUST_DEVICE_SYSTEM\s*([=!])=\s*THRUST_DEVICE_SYSTEM_CUDA\b")
+_SYSTEM_TEST = re.compile(rf"{word('THRUST_DEVICE_SYSTEM')}\s*([=!])=\s*THRUST_DEVICE_SYSTEM_CUDA\b")
 
 
 class ThrustBackend(Rule):

@@ -69,11 +69,13 @@ class ComputeCapability(Rule):
     )
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
-        for use in _OF_THE_CODE.finditer(source.statements):
+        for use in _OF_THE_CODE.finditer(source.statements) if source.has_any("Version") else ():
             statement = re.split(r"[;{}]", source.statements[max(use.start() - 400, 0) : use.start()])[-1]
             if not (_ONLY_PRINTS.search(statement) or _is_for_one_vendor(source, use.start())):
                 message = f"{use[1] or use[2]} says nothing of the code that hipcc has compiled"
                 yield self.finding(source.location(use.start()), message, advice=_HOST_AND_DEVICE)
+        if not source.has_any("major", "Major", "MAJOR"):
+            return
         variables = {name for pair in _QUERY.findall(source.code) for name in pair if name}
         lines = set()
         for decision in re.finditer(

@@ -20,7 +20,8 @@ _WARNING = re.compile(r"'(shared|constant|managed|device)' attribute only applie
 
 def _behind_definitions(source: SourceFile) -> Iterator[tuple[re.Match[str], int]]:
     """The memory spaces that are spelled out there, and where each definition begins."""
-    behind = {each.start(): _SPACES.match(source.code, each.end()) for each in _BEHIND.finditer(source.code)}
+    braces = _BEHIND.finditer(source.code) if _SPACES.search(source.vocabulary) else ()
+    behind = {each.start(): _SPACES.match(source.code, each.end()) for each in braces}
     for definition in _DEFINITION.finditer(source.code) if behind else ():
         if words := behind.get(source.closing(definition.end() - 1) or -1):
             yield words, definition.start()
