@@ -149,3 +149,10 @@ def test_the_nvidia_build_is_run_and_its_commands_are_held_against_those_before_
     repo.commit({"Makefile": repo.read("Makefile").replace("-O2", "-O1")})
     done = repo.hipwb("build", "--nvidia")
     assert (done.returncode, [line[0] for line in done.stdout.splitlines() if "nvcc -O" in line]) == (1, ["-", "+"])
+
+
+def test_a_build_that_strips_what_it_links_is_recorded_to_its_end(compared):
+    rules = "all:\n\t{0} -shared -o lib.so main.cu\n\tstrip lib.so\n\t{0} -o app main.cu\n"
+    makefile = f"ifeq ($(USE_HIP),1)\n{rules.format('hipcc')}else\n{rules.format('nvcc')}endif\n"
+    _, _, comparison = compared({"Makefile": makefile})
+    assert (comparison.stopped_at, comparison.products) == ("", ["app", "lib.so"])

@@ -29,6 +29,7 @@ _SCRIPT = """\
 library=$(mktemp -d) || exit; trap 'rm -r "$library"' EXIT
 cc=$(command -v cc || echo {clang})
 "$cc" -x c -shared -fPIC -w -o "$library/intercept.so" "$HIPWB_SCRATCH/intercept.c" -ldl || exit
+echo 'int main(void) {{ return 0; }}' | "$cc" -x c -o "$HIPWB_SCRATCH/idle" - || exit
 {{ {configure}
 }} || exit
 echo '{configured}'
@@ -44,7 +45,7 @@ class NotRecordedError(WorkbenchError):
 @dataclass(frozen=True)
 class Recording:
     commands: tuple[Invocation, ...]  # with the repository's paths in place of the copy's
-    stopped_at: str = ""  # the error, where the build did not go through with empty products
+    stopped_at: str = ""  # the error, where the build did not go through with dummy products
     headers: dict[str, bytes] = field(default_factory=dict)  # those that it generated, by their paths from the root
     options_off: tuple[str, ...] = ()
 

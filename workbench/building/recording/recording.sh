@@ -1,4 +1,4 @@
-# Wraps the compiler that its first argument names: records the command, and makes empty products.
+# Wraps the compiler that its first argument names: records the command, and makes dummy products.
 compiler=$1
 shift
 case ${compiler##*/} in ccache | sccache | distcc) compiler=$1 && shift ;; esac
@@ -35,16 +35,17 @@ if [ "$is_question" ] || [ ! "$inputs" ]; then
   exit 0
 fi
 
+# The sandbox refuses a product that lies outside. What is linked is a real program, which strip and objcopy accept.
 make_product() {
-  { echo '#!/bin/sh' > "$1" && chmod +x -- "$1"; } 2> /dev/null || :  # the sandbox refuses one that lies outside
+  { if [ "$2" ]; then cat "$HIPWB_SCRATCH/idle"; else echo '#!/bin/sh'; fi > "$1" && chmod +x -- "$1"; } 2> /dev/null || :
 }
 
 [ "$suffix" = none ] || printf '%s\0' "$PWD" "$compiler" "$@" > "$(mktemp "$HIPWB_SCRATCH/commands/XXXXXXXXXX")"
 [ ! "$dependencies" ] || make_product "$dependencies"
-if [ "$output" ]; then
+if [ ! "$suffix" ]; then
+  make_product "${output:-a.out}" linked
+elif [ "$output" ]; then
   make_product "$output"
-elif [ ! "$suffix" ]; then
-  make_product a.out
 elif [ "$suffix" != none ]; then
   for word; do
     name=${word##*/}
