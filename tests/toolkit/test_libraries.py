@@ -174,7 +174,9 @@ def test_philox_gives_the_known_answer_of_its_authors(tmp_path):
     assert done == (0, "d16cfe09 94fdcceb 5001e420 24126ea1")
 
 
-OLD_CODE = """#include <omp.h>
+OLD_CODE = """#ifdef _OPENMP
+#include <omp.h>
+#endif
 __global__ void twice(int *cell) { register int old = *cell; *cell = 2 * old; }
 int main() {
 #pragma omp parallel

@@ -29,6 +29,7 @@ from workbench.text.paths import UNIT_SUFFIXES, is_compat, join
 
 _OLD_CODE = re.compile(r"\bregister\s|\)\s*throw\s*\(")
 _ASKS_FOR_COMPILER = re.compile(r"(?!.*__HIP_PLATFORM_AMD__).*\b__HIP(?:CC)?__\b", re.DOTALL)
+_OPENMP_FOR_THE_DEVICE = "-Xarch_device -D_OPENMP=201511"
 _FOR_OLD_CODE = ("-Wno-error=register", "-Wno-error=dynamic-exception-spec")
 
 
@@ -88,6 +89,8 @@ def needs_seen_in(cuda: Sequence[Invocation], carried: Sequence[Invocation], giv
     paths = (each.source.removeprefix(f"{context.tree.root}/") for each in for_gpu)
     folders = [posixpath.dirname(each) for each in paths if each.endswith(".cu") and each in context.tree.paths]
     has_level = any("-Xarch_device -O3" in " ".join(each.words) for each in carried)
+    has_gpu_openmp = any(each.has_openmp for each in for_gpu)
+    tests_openmp = has_gpu_openmp and any(source.has_word("_OPENMP") for each in compiled for source in read_for(each))
     return replace(
         given,
         standard=(standard := min((each.standard or 17 for each in for_gpu), default=17)),
@@ -95,6 +98,7 @@ def needs_seen_in(cuda: Sequence[Invocation], carried: Sequence[Invocation], giv
             *[f"-std=c++{standard}"] * is_old,
             *_FOR_OLD_CODE * has_old_code,
             *["-Xarch_device -O3"] * has_level,
+            *[_OPENMP_FOR_THE_DEVICE] * tests_openmp,
         ),
         has_shuffles=any(UNSET_VALUES in " ".join(each.words) for each in carried),
         is_relocatable=any(each.is_relocatable for each in for_gpu),
@@ -104,7 +108,7 @@ def needs_seen_in(cuda: Sequence[Invocation], carried: Sequence[Invocation], giv
         has_libraries_first=any(_has_libraries_first(each) for each in cuda if each.is_nvcc and link_of(each)),
         cuda_folders=host_folders | folders_of([*linking, *(each for each in cuda if each.is_nvcc)]),
         host_folders=host_folders,
-        has_gpu_openmp=any(each.has_openmp for each in for_gpu),
+        has_gpu_openmp=has_gpu_openmp,
         has_openmp=any(each.has_openmp for each in compiled),
         absent_libraries=frozenset(filter(None, asked))
         - {"amdhip64"}

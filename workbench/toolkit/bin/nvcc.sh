@@ -166,6 +166,8 @@ compile() {
   fi
   # nvcc optimises kernels whatever the host's level is.
   [[ $is_debugged || ${level:--O3} == -O3 ]] || options+=(-Xarch_device -O3)
+  # nvcc has this macro in both passes, with gcc's value. clang has it only for the host.
+  [[ " ${options[*]} " != *\ -fopenmp[\ =]* ]] || options+=(-Xarch_device -D_OPENMP=201511)
   # Lanes may give a shuffle a value that they never set. clang would take the branch that sets it in every lane.
   [[ ! -e $headers/warp.h ]] || options+=(-Xclang -no-enable-noundef-analysis)
   # ROCm's libraries need C++17, which refuses two things that older code may have. nvcc only warns of the first.
