@@ -194,3 +194,14 @@ def test_an_error_that_nvcc_has_too_is_said_to_be_no_fault_of_the_port(make_repo
     repo = make_repo({"Makefile": "app:\n\tnvcc -o app main.cu\n", "main.cu": broken})
     said = repo.hipwb("port", "--review", "--yes", "--arch=gfx90a").stdout
     assert "main.cu:2: the CUDA build fails too: no member named 'volume'" in said
+
+
+@other_toolchain
+@needs_nvcc
+def test_code_that_nvcc_takes_for_a_later_gpu_is_not_called_broken(make_repo):
+    box = "struct Box {\n#if !defined(__HIP__) && !(__CUDA_ARCH__ == 750)\n  int volume;\n#endif\n};\n"
+    source = f"{box}__global__ void grow(Box *box) {{ box->volume++; }}\nint main() {{}}\n"
+    repo = make_repo({"Makefile": "app:\n\tnvcc -arch=sm_80 -o app main.cu\n", "main.cu": source})
+    assert repo.run("make", "--always-make").returncode == 0
+    said = repo.hipwb("port", "--review", "--yes", "--arch=gfx90a").stdout
+    assert "main.cu:6: no member named 'volume'" in said

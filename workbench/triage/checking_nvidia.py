@@ -24,7 +24,7 @@ _FLAGS = ("-w", "-x", "cu", "--extended-lambda", "--expt-relaxed-constexpr", "-D
 _NO_PART_OF_THE_CODE = re.compile(r"(?m)^#(?: \d|line).*|^//.*|(?<=_)[0-9a-f]{8}(?=_)|_cu_[0-9a-f]{8}(?:_\d+)?|\s+")
 
 
-def _output(context: Context, compilation: Compilation, sandbox: Sandbox, action: str) -> tuple[str | None, str]:
+def _output(context: Context, compilation: Compilation, sandbox: Sandbox, *action: str) -> tuple[str | None, str]:
     """What it makes, or else its first error."""
     root = context.tree.root
     folders = [root / posixpath.dirname(compilation.unit), *map(Path, compilation.flags.include_folders)]
@@ -32,7 +32,7 @@ def _output(context: Context, compilation: Compilation, sandbox: Sandbox, action
     includes = (f"-I{each}" for each in (*inside, *map(str, folders)) if "hip_compat" not in each)
     macros = (each for each in compilation.flags.others if re.match(r"-[DU](?!USE_HIP|__HIP)|-std=c\+\+2", each))
     # Like hipcc, nvcc hands its arguments to a shell.
-    words = [*filter(scratch.is_plain, (*includes, *macros)), *_FLAGS, action, f"./{compilation.unit}", "-o", "made"]
+    words = [*filter(scratch.is_plain, (*includes, *macros)), *_FLAGS, *action, f"./{compilation.unit}", "-o", "made"]
     status, output = sandbox.run(shlex.join(["nvcc", *words]))
     if status:
         lines = output.splitlines() or [f"exit status {status}"]
@@ -73,6 +73,8 @@ def nvccs_error_at(context: Context, error: BuildError, sandboxes: Sandboxes) ->
     if not (scratch.is_plain(compilation.unit) and compilation.unit.endswith(".cu")):
         return ""
     with scratch.sandbox_for(context, compilation, sandboxes.without_launcher(), ()) as sandbox:
-        said = _output(context, compilation, sandbox, "-ptx")[1]
+        # The project's own build may well have what a later GPU or OpenMP declares.
+        openmp = ["-Xcompiler", "-fopenmp"] * ("-fopenmp" in compilation.options)
+        said = _output(context, compilation, sandbox, "-arch=sm_90", *openmp, "-ptx")[1]
     found = re.search(rf"(?:\A|/){re.escape(posixpath.basename(place.path))}[(:]{place.line}\b.*?error: (.*)", said)
     return found[1] if found else ""
