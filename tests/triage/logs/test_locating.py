@@ -121,3 +121,11 @@ def test_torchs_names_for_its_copies():
         "csrc/bind_hip.cpp",
         "csrc/op.hip",
     ]
+
+
+def test_the_symbols_of_one_file_that_is_not_linked_are_one_problem(make_repo, scanned):
+    files = {"sizes.cpp": "int width() { return 2; }\nint height() { return 3; }\n", "name.cpp": "void name() {}\n"}
+    port = scanned(make_repo({**files, "main.cu": "int main() {}\n"}))
+    missing = (f"main.cu:(.text+0x2): undefined reference to `{each}()'\n" for each in ("width", "height", "name"))
+    port.read_log("log", ("/usr/bin/ld: main.o: in function `main':\n" + "".join(missing)).encode())
+    assert [each.related[0].location.path for each in port.problems()] == ["sizes.cpp", "name.cpp"]

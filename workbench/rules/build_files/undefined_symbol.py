@@ -80,7 +80,7 @@ class UndefinedSymbol(Rule):
                 f"nothing in the link defines {demangle(symbol)}",
                 related=defined,
                 advice=advice,
-                subject=symbol,
+                subject=defined[0].location.path,  # a file that the link lacks is one cause
             )
             if defined
             else None
