@@ -196,7 +196,8 @@ class MakeProject(Project):
 
     def _includers(self) -> list[Makefile]:
         paths = islice((path for name in self.main_files for path in self.tree.by_name.get(name, [])), _MAX_INCLUDERS)
-        return [each for each in self._makefiles(paths) if posixpath.basename(self.main_file) in each.file.text]
+        name = posixpath.basename(self.main_file)
+        return self._makefiles(path for path in paths if name in (self.tree.text_of(path) or ""))
 
     def _run_by_this(self) -> list[Makefile]:
         if not _RUNS_MAKE.search(self.text):
