@@ -12,6 +12,7 @@ from workbench.session.demo import make_demo
 from workbench.text.changes import Change
 from workbench.triage.logs.comparison import compare
 from workbench.triage.logs.reading import read_log
+from workbench.triage.scratch import compilation_of
 from workbench.triage.trying import try_with_libclang
 
 MAKEFILE = "main.o:\n\thipcc -std=c++17 --offload-arch=gfx90a -c main.cu\n"
@@ -49,6 +50,24 @@ def test_libclang_answers_first_and_hipcc_last_without_touching_the_tree(make_re
     assert str(quick) == "Tried with libclang: removes 2 errors, adds none; hipcc is checking…"
     assert str(port.verdict(problem, problem.fix, wait=True)) == "Tried with hipcc: removes 2 errors, adds none."
     assert repo.state() == before
+
+
+def test_a_trial_has_the_flags_of_a_build_that_saw_the_repository_elsewhere(make_repo, scanned):
+    repo = make_repo({"main.cu": "int area = side;\n", "lib/first.h": ""})
+    port = scanned(repo, launcher="env", path_map={str(repo.root): "/there"})
+    log = "hipcc -I/there/lib -include /there/lib/first.h -c /there/main.cu\n/there/main.cu:1:12: error: no side\n"
+    (problem,) = port.read_log("log", log.encode()).problems.findings
+    context, error = Context(port._workspace.setup, port._workspace.tree), port.latest_build().error_of(problem)
+    words = compilation_of(context, error, ()).flags.words
+    assert words == [f"-I{repo.root}/lib", "-include", f"{repo.root}/lib/first.h"]
+
+
+def test_libclang_does_not_judge_a_fix_to_the_ports_own_headers(make_repo, scanned):
+    files = {"Makefile": MAKEFILE, "main.cu": '#include "hip_compat/warp.h"\nint area = side;\n'}
+    port = scanned(make_repo({**files, "hip_compat/warp.h": ""}))
+    (problem,) = built(port)
+    context, error = Context(port._workspace.setup, port._workspace.tree), port.latest_build().error_of(problem)
+    assert not try_with_libclang(context, error, [Change("hip_compat/warp.h", "", "int side;\n")]).is_in_vain
 
 
 def test_a_logs_words_never_reach_a_shell_and_an_error_from_elsewhere_is_not_tried(make_repo, scanned, tmp_path):

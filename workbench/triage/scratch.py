@@ -46,6 +46,13 @@ class Compilation:
     targets: tuple[str, ...]
 
 
+def _with_paths_here(words: Iterable[str], context: Context) -> list[str]:
+    """Behind a launcher, the repository may lie elsewhere."""
+    root = str(context.tree.root)
+    there = re.escape(context.toolchain.launcher.there(root) if context.toolchain else root)
+    return [re.sub(rf"\A(-\w+|){there}(?=/|\Z)", lambda found: found[1] + root, word) for word in words]
+
+
 def compilation_of(context: Context, error: BuildError, near: Iterable[str]) -> Compilation:
     """`near` are files that the compilation has to read, for an error that names no file of its own."""
     units = (path for path in context.graph.dependents(near) if path.endswith(UNIT_SUFFIXES))
@@ -54,10 +61,9 @@ def compilation_of(context: Context, error: BuildError, near: Iterable[str]) -> 
         raise NotTriedError("no tracked file is known to include it")
     project = project_above(context.tree, unit)
     own = context.flags.flags(unit)
-    logged = read_flags(error.words, context.tree.root / (project.folder if project else context.scope))
-    folders = tuple(
-        dict.fromkeys(folder for folder in (*logged.include_folders, *own.include_folders) if os.path.isdir(folder))
-    )
+    folder = context.tree.root / (project.folder if project else context.scope)
+    logged = read_flags(_with_paths_here(error.words, context), folder)
+    folders = tuple(dict.fromkeys(filter(os.path.isdir, (*logged.include_folders, *own.include_folders))))
     options = tuple(word for word in error.words if _CHANGES_THE_RESULT.fullmatch(word))
     others = logged.others if error.words else own.others
     return Compilation(unit, Flags(folders, others), options, tuple(error.targets) or context.targets)

@@ -10,6 +10,7 @@ from workbench.rules.api.parsing import parse
 from workbench.sandbox.contents import Contents
 from workbench.sandbox.sandbox import Sandboxes
 from workbench.text.changes import Change
+from workbench.text.paths import is_compat
 from workbench.toolchain.diagnostic import Diagnostic, Frame, Step, Tool
 from workbench.triage import scratch
 from workbench.triage.logs.comparison import Comparison, compare
@@ -59,6 +60,8 @@ def _parse_errors(context: Context, compilation: Compilation, changes: Sequence[
 
 def try_with_libclang(context: Context, error: BuildError, changes: Sequence[Change]) -> Verdict:
     """The quick answer. It counts only where libclang sees the error too."""
+    if all(is_compat(change.path) for change in changes):  # it reads the whole toolkit in place of those
+        return Verdict(is_final=False)
     try:
         compilation = scratch.compilation_of(context, error, (change.path for change in changes))
     except NotTriedError:
