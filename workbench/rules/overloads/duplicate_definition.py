@@ -1,11 +1,13 @@
 import re
 
 from workbench.catalog.names import catalog_names, in_hip_spelling
-from workbench.model import Finding, Fix, Related, Safety
+from workbench.cxx.functions import Function
+from workbench.cxx.tokens import SourceFile
+from workbench.model import Finding, Fix, Location, Related, Safety
 from workbench.rules.api.build_error import BuildError, PlacedFrame
 from workbench.rules.api.context import Context
 from workbench.rules.api.editing import guard_lines
-from workbench.rules.api.locating import function_at
+from workbench.rules.api.locating import function_at, match_near
 from workbench.rules.api.rule import Failure, Rule
 from workbench.toolchain.diagnostic import Step
 
@@ -14,11 +16,22 @@ _REDEFINED = re.compile(
     r"redefinition of|differ only in their return type|static declaration of .* follows|conflicting types"
     r"|cannot overload"
 )
+_PROTOTYPE = r"(operator[^\w\s(]+|\b(?!__)\w+)\s*(\()[^;{}]*;"
 _HIPS_HEADERS = re.compile(r"/hip/|__clang_(?:hip|cuda)")
 
 
 def _is_hips(frame: PlacedFrame) -> bool:
     return frame.location is None and _HIPS_HEADERS.search(frame.frame.path) is not None
+
+
+def _prototype_at(context: Context, location: Location | None) -> tuple[SourceFile, Function] | None:
+    """Its definition is in another file, and does no harm once nothing declares it."""
+    if not (found := match_near(context, location, _PROTOTYPE)):
+        return None
+    source, match = found
+    before = max(source.statements.rfind(each, 0, match.start()) for each in ";{}") + 1
+    start = match.start() - len(source.statements[before : match.start()].lstrip())
+    return source, Function(match[1], start, match.start(), match.start(2), match.end(), match.end())
 
 
 class DuplicateDefinition(Rule):
@@ -57,6 +70,16 @@ class DuplicateDefinition(Rule):
             hip="5.7",
         ),
         Failure(
+            "An operator that another file defines",
+            """
+            #include <hip/hip_runtime.h>
+            __host__ __device__ float3 &operator+=(float3 &a, const float3 &b); // <- here
+            __global__ void move(float3 *points) { points[0] += points[1]; }
+            """,
+            becomes="#ifndef __HIP_PLATFORM_AMD__\n__host__ __device__ float3 &operator+=",
+            hip="5.7",
+        ),
+        Failure(
             "Overloads for the runtime's and the driver's errors",
             """
             #include <hip/hip_runtime.h>
@@ -89,7 +112,7 @@ class DuplicateDefinition(Rule):
         hips = next(filter(_is_hips, rivals), None)
         if hips is None:
             return self._merged_by_hip(error, rivals, context) if "redefinition of" in error.message else None
-        if (found := function_at(context, own)) is None:
+        if (found := function_at(context, own) or _prototype_at(context, own)) is None:
             return None
         source, function = found
         if own is None or own.line > source.location(function.body_at).line:  # something inside it, not the function

@@ -2,14 +2,16 @@ import re
 from collections.abc import Iterator
 
 from workbench.model import Finding, Impact
+from workbench.rules.api.build_error import BuildError
 from workbench.rules.api.context import Context
 from workbench.rules.api.providing import has_header, provide_header
-from workbench.rules.api.rule import Example, Rule
+from workbench.rules.api.rule import Example, Failure, Rule
 from workbench.rules.api.stage import Stage
 from workbench.toolkit.contents import PER_THREAD_STREAM
 
 _FLAG = re.compile(r"default-stream\W+per-thread")
 _CALL = re.compile(r"\b(?:cuda|hip)(?:Memcpy(?:To|From)Symbol(?:Async)?|LaunchCooperativeKernel)\b")
+_WITHOUT_STREAM = re.compile(r"no matching function for call to '(hipMem\w+Async)_spt'")
 _COPY = """
 #include <cuda_runtime.h>
 __device__ float *cells;
@@ -23,13 +25,14 @@ def _has_flag(text: str) -> bool:
 
 class PerThreadStream(Rule):
     name = "per-thread-stream"
-    title = "Copies to symbols, with a default stream for each thread"
+    title = "Calls that a default stream for each thread changes"
     impact = Impact.WRONG_RESULT
     stage = Stage.NAMES
     skips_torch = True
     explanation = (
         "With --default-stream per-thread, HIP has only the C forms of these calls. A number as the symbol does not "
-        "compile, and a pointer is taken for the symbol's address, so the copy fails when it runs."
+        "compile, and a pointer is taken for the symbol's address, so the copy fails when it runs. In some releases, "
+        "asynchronous copies and fills also lose the default for their stream."
     )
     examples = (
         Example(
@@ -38,6 +41,17 @@ class PerThreadStream(Rule):
             files={"Makefile": "app: main.cu\n\tnvcc --default-stream per-thread -o app main.cu\n"},
             becomes='#include "per_thread_stream.h"',
             converted='#include "hip_compat/per_thread_stream.h"',
+        ),
+        Failure(
+            "A fill that names no stream",
+            """
+            #include <hip/hip_runtime.h>
+            __global__ void idle() {}
+            hipError_t clear(float *cells) { return hipMemsetAsync(cells, 0, 4); } // <- here
+            """,
+            files={"Makefile": "main.o:\n\thipcc --offload-arch=gfx90a -fgpu-default-stream=per-thread -c main.cu\n"},
+            becomes="per_thread_stream.h",
+            hip="5.7",
         ),
         Example("The usual default stream", _COPY.format("")),
         Example(
@@ -58,3 +72,12 @@ class PerThreadStream(Rule):
             if (call := _CALL.search(source.code)) and not has_header(source, PER_THREAD_STREAM, context):
                 fix = provide_header(source, PER_THREAD_STREAM, context)
                 yield self.finding(source.location(call.start()), f"HIP loses the C++ form of {call[0]}", fix)
+
+    def in_error(self, error: BuildError, context: Context) -> Finding | None:
+        call = _WITHOUT_STREAM.search(error.message)
+        if not (call and error.location and (source := context.tree.get(error.location.path))):
+            return None
+        if has_header(source, PER_THREAD_STREAM, context):
+            return None
+        fix = provide_header(source, PER_THREAD_STREAM, context)
+        return self.finding(error.location, f"this HIP's {call[1]} has no default stream", fix, impact=Impact.BUILD)

@@ -30,5 +30,20 @@ inline hipError_t hipLaunchCooperativeKernel(void (*kernel)(Parameters...), dim3
                                              size_t shared_bytes = 0, hipStream_t stream = hipStreamPerThread) {
   return hipLaunchCooperativeKernel((const void *)kernel, grid, block, arguments, shared_bytes, stream);
 }
+
+// Up to HIP 6.2 at least, the renamed calls also lack a default for their stream.
+#define HIP_COMPAT_DEFAULT_STREAM(call)                                                            \
+  template <class... Arguments>                                                                    \
+  inline auto call(Arguments... arguments) -> decltype(::call(arguments..., hipStreamPerThread)) { \
+    return ::call(arguments..., hipStreamPerThread);                                               \
+  }
+HIP_COMPAT_DEFAULT_STREAM(hipMemcpyAsync)
+HIP_COMPAT_DEFAULT_STREAM(hipMemcpy2DAsync)
+HIP_COMPAT_DEFAULT_STREAM(hipMemcpy2DFromArrayAsync)
+HIP_COMPAT_DEFAULT_STREAM(hipMemcpy2DToArrayAsync)
+HIP_COMPAT_DEFAULT_STREAM(hipMemcpy3DAsync)
+HIP_COMPAT_DEFAULT_STREAM(hipMemsetAsync)
+HIP_COMPAT_DEFAULT_STREAM(hipMemset2DAsync)
+HIP_COMPAT_DEFAULT_STREAM(hipMemset3DAsync)
 #endif
 #endif
