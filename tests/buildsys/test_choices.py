@@ -111,9 +111,10 @@ def test_a_library_that_rocm_lacks_is_switched_off_for_amd_alone(build_file, mak
     [
         "all:\n\tnvcc --version\n\tcd build && cmake .. && make\nlint:\n\tclang-format -n main.cu\n",
         "help:\n\t@echo 'gpu: builds main.cu'\ngpu:  ## needs nvcc\n\t./scripts/build.sh --gpu\n",
+        "app: src/main.cu\n\tnvcc -o app $^\n",
     ],
 )
-def test_a_makefile_that_only_calls_cmake_or_scripts_is_not_the_build(makefile, make_repo, scanned):
+def test_a_makefile_that_only_calls_cmake_or_scripts_or_is_outdated_is_not_the_build(makefile, make_repo, scanned):
     repo = make_repo({"main.cu": KERNEL, "Makefile": makefile, "CMakeLists.txt": WITH_CUDNN["CMakeLists.txt"]})
     assert scanned(repo, arch=["gfx90a"]).plan_build().command.count("cmake --build") == 1
 

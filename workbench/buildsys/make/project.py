@@ -31,6 +31,7 @@ _RUNS_MAKE = re.compile(r"\$[({]MAKE[)}]|(?:\t@?|[;&] *)make\b")
 _RUNS_CMAKE = re.compile(r"(?im)^\t.*\bcmake\b")
 _COMPILES = re.compile(r"(?im)^\t.*nvcc.* -(?:o|c|dc)\b")
 _IN_THE_BUILD = re.compile(r"\$[@<^]\Z|(?!\$)[^\s/=]+/")
+_SOURCE_IN_A_FOLDER = re.compile(r"[\w.-]+/[\w./-]+\.cu")
 _FINDS_FOLDERS = re.compile(r"wildcard [^)]*\*/|shell (?:find|ls)\b| in \*")
 
 
@@ -64,7 +65,14 @@ class MakeProject(Project):
         acting = (each for each in statements if each.words[0].text not in ("echo", "printf"))
         code = "\n".join(f"{each.name} {each.value}".strip() for each in acting)
         only_runs_cmake = _RUNS_CMAKE.search(self.text) and not _COMPILES.search(self.text)
-        return not only_runs_cmake and self.is_for_gpus.search(code) is not None
+        return not (only_runs_cmake or self._is_outdated()) and self.is_for_gpus.search(code) is not None
+
+    def _is_outdated(self) -> bool:
+        """Whether it needs a GPU source that has since been moved to another folder."""
+        rules = (each for each in self._makefile.statements if each.kind is Kind.RULE and not each.conditionals)
+        named = (word.text for each in rules for word in each.words if _SOURCE_IN_A_FOLDER.fullmatch(word.text))
+        missing = (posixpath.basename(path) for path in named if join(self.folder, path) not in self.tree.paths)
+        return "vpath" not in self.text.lower() and any(name in self.tree.by_name for name in missing)
 
     def programs_run_at(self, line: int) -> list[str]:
         offset, makefile = self.file.line_span(line)[0], self._makefile
