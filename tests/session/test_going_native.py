@@ -32,7 +32,7 @@ int main() {
 MAKEFILE = """\
 NVCC ?= /usr/local/cuda/bin/nvcc
 ARCH = -gencode arch=compute_75,code=sm_75
-FLAGS = -O2 -std=c++14 -DSTEP=2 --use_fast_math -Xcompiler -Wall $(ARCH)
+FLAGS = -O2 -std=c++14 -DSTEP=2 --use_fast_math --Wreorder -Xcompiler -Wall $(ARCH)
 
 app: main.cu
 \t$(NVCC) $(FLAGS) -o $@ main.cu
@@ -378,3 +378,10 @@ def test_a_value_that_only_the_leader_sets_is_set_by_no_other_lane(kind, style, 
     for like in ("gfx90a", "cuda"):
         done = repo.hipwb("run", "--yes", "--like", like, "--", app)
         assert "drawn 64\n" in done.stdout, done.stdout + done.stderr
+
+
+@other_toolchain
+def test_cuda_may_be_enabled_before_the_project(make_repo):
+    lists = LISTS.replace("project(scale LANGUAGES CXX CUDA)", "enable_language(CUDA)\nproject(scale CXX)")
+    repo = make_repo({"main.cu": PROGRAM.replace("#include <cuda_runtime.h>\n", ""), "CMakeLists.txt": lists})
+    assert_native(repo, port(repo))

@@ -129,8 +129,8 @@ class NativeMakefile:
         is_open = False
         for start, end, amd in rewrite.replacements:
             first, _, rest = text[start:end].partition(" ")
-            if amd in (text[start:end], text[start + 1 : end]) and amd and not _MODULES.fullmatch(amd):
-                continue  # clang takes --std too; or a step that hipcc lacks, which the comparison finds
+            if amd and amd == re.sub(r"\A-(?=-std|-shared)", "", text[start:end]) and not _MODULES.fullmatch(amd):
+                continue  # clang takes those two as they are; or a step that hipcc lacks, which the comparison finds
             if amd in (_ROCM_LIBRARIES, "") and (root := self._toolkit_root(text[start:end])):
                 self._overrides[root] = "$(ROCM_PATH)"
             elif first in ("-Xcompiler", "--compiler-options") and rest.strip() == amd:
