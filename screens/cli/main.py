@@ -22,10 +22,11 @@ def _command(arguments: list[str]) -> Any:
         from workbench.analysis import fork_server
 
         fork_server.start()  # it imports the rules on another core meanwhile
-        if arguments[0] == "scan":  # no flag of which chooses another hipcc
+        if arguments[0] == "scan":
+            gc.set_threshold(100_000)  # it has no screen that a longer pause would hold up
             from workbench.session.configuration import probe_soon
 
-            probe_soon()
+            probe_soon()  # none of its flags chooses another hipcc
     from screens.cli.commands import run
 
     return run(arguments)
@@ -36,7 +37,6 @@ def _run(arguments: list[str]) -> int:
         arguments = ["open", *arguments]
     path = next((word for word in arguments[1:2] if word and not word.startswith("-")), ".")
     if arguments[0] != "open" or _HELP & set(arguments) or not (has_terminal() and os.path.exists(path)):
-        gc.set_threshold(100_000)  # there is no screen that a longer pause would hold up
         return int(_command(arguments))
     # Reading the arguments takes a third as long as starting Textual, so the first screen comes before it.
     gc.disable()  # until the app has loaded: importing makes many objects, and no garbage

@@ -133,7 +133,10 @@ class AutoPort:
                 self.say(f"Still building: {len(build.log):,} lines of output so far")
             if build.outcome is Outcome.BUILT:
                 jobs.result_of(recorded)
-        return self.build(plan) if self.workspace.builder.may_have_raced(build) else build
+        if not self.workspace.builder.may_have_raced(build):
+            return build
+        self.say("Its jobs may have disturbed each other, so the next build runs one at a time.")
+        return self.build(plan)
 
     def _record_ahead(self, plan: BuildPlan, build: Build) -> None:
         if plan.project and not build.on_toolkit:
