@@ -385,3 +385,12 @@ def test_cuda_may_be_enabled_before_the_project(make_repo):
     lists = LISTS.replace("project(scale LANGUAGES CXX CUDA)", "enable_language(CUDA)\nproject(scale CXX)")
     repo = make_repo({"main.cu": PROGRAM.replace("#include <cuda_runtime.h>\n", ""), "CMakeLists.txt": lists})
     assert_native(repo, port(repo))
+
+
+def test_a_header_that_comes_after_the_first_build_brings_its_flag(make_repo):
+    shuffling = PROGRAM.replace("= cells[threadIdx.x] /", "= __shfl_sync(~0u, cells[threadIdx.x], 0) /")
+    repo = make_repo({"main.cu": PROGRAM, "Makefile": MAKEFILE, ".hipwb.toml": "native = false\n"})
+    port(repo)
+    repo.commit({"main.cu": shuffling, ".hipwb.toml": ""})
+    assert_native(repo, port(repo))
+    assert "-no-enable-noundef-analysis" in repo.read("Makefile")

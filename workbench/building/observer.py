@@ -73,12 +73,13 @@ class Observer:
         return cache.cache_of(self._repository.root) / f"commands-{digest(scope, 4)}" / name
 
     def _key(self, setup: Setup, tree: Tree, *, with_port: bool) -> str:
-        """The build files' texts, and which files there are, since builds look for them by pattern."""
+        """The build files' texts, and which files there are, since builds and the translator look for them."""
         own = [path for path in tree.under("") if not (is_compat(path) or is_about_building(path))]
-        ports = [path for path in tree.compat_files if with_port and not path.endswith(SOURCE_SUFFIXES)]
-        texts = [tree.summary(path, digest) for path in (*filter(is_build_file, own), *ports)]
+        ports = tree.compat_files if with_port else []
+        scripts = (path for path in ports if not path.endswith(SOURCE_SUFFIXES))
+        texts = [tree.summary(path, digest) for path in (*filter(is_build_file, own), *scripts)]
         toolchain = setup.toolchain and setup.toolchain.fingerprint
-        return cache.key_of(setup.scope, own, texts, self._settings().build_options, toolchain)
+        return cache.key_of(setup.scope, own, ports, texts, self._settings().build_options, toolchain)
 
     def _contents(self, *, is_unported: bool = False) -> Contents:
         contents = Contents.of_work_tree(self._repository.root, self._repository.tracked_paths())
