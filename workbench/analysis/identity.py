@@ -44,9 +44,7 @@ def _anchors(file: TextFile, wanted: set[int]) -> dict[int, tuple[str, str, int]
     texts = in_hip_spelling("\n".join([lines[index] for index in indexes])).translate(_NO_SPACES).split("\n")
     anchors = {}
     earlier: dict[tuple[str, str], int] = {}
-    by_index = dict(zip(indexes, texts, strict=False))
-    alike = {by_index.get(number - 1) for number in wanted}
-    for index, text in [pair for pair in by_index.items() if pair[1] in alike]:
+    for index, text in zip(indexes, texts, strict=False):
         key = (functions[index], text)
         earlier[key] = earlier.get(key, -1) + 1
         if index + 1 in wanted:

@@ -140,14 +140,17 @@ class Scanner:
 
     def _weight(self, job: Job) -> float:
         """As a share of one batch. A tiny project's own job has all its weight, so no batch ends inside it."""
-        folder = job[:-1] if is_project(job) else self._context.build_files.project_folder(job)
-        sources = self._sources_in(folder)
-        if not 0 < len(sources) <= _TINY_PROJECT:
-            sources = [] if is_project(job) else [job]
-        elif not is_project(job):
+        if is_project(job):
+            weighed = self._sources_in(job[:-1]) if self._is_tiny(job[:-1]) else []
+        elif self._is_tiny(self._context.build_files.project_folder(job)):
             return 1 / _FEW_JOBS
-        sizes = (stamp[2] for path in sources if (stamp := self._results.stamps.get(path)))
+        else:
+            weighed = [job]
+        sizes = (stamp[2] for path in weighed if (stamp := self._results.stamps.get(path)))
         return (sum(sizes) + 2**11 * self._size_of(job)) / _BYTES_IN_A_BATCH
+
+    def _is_tiny(self, folder: str) -> bool:
+        return 0 < len(self._sources_in(folder)) <= _TINY_PROJECT
 
     def _sources_in(self, folder: str) -> list[str]:
         return self._context.shared(("sources in", folder), lambda: self._context.tree.under(folder, SOURCE_SUFFIXES))
