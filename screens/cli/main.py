@@ -14,19 +14,27 @@ from workbench.errors import WorkbenchError
 UNUSABLE = 2
 CRASHED = 3
 _HELP = {"--help", "-h"}
-_ANALYSING = {"open", "scan", "port"}
+
+
+def _start_workers_for_a_scan() -> None:
+    """One core imports the engine, which a scan and its workers both need, while the other asks hipcc."""
+    gc.set_threshold(100_000)  # it has no screen that a longer pause would hold up
+    from workbench.session.configuration import probe_soon
+
+    probe_soon()  # none of its flags chooses another hipcc
+    from workbench.analysis import fork_server, worker
+
+    worker.load_engine()
+    fork_server.start_as_fork(worker.fork_on_request)
 
 
 def _command(arguments: list[str]) -> Any:
-    if arguments[0] in _ANALYSING and _HELP.isdisjoint(arguments):
+    if arguments[0] == "scan" and _HELP.isdisjoint(arguments):
+        _start_workers_for_a_scan()
+    elif arguments[0] in ("open", "port") and _HELP.isdisjoint(arguments):
         from workbench.analysis import fork_server
 
         fork_server.start()  # it imports the rules on another core meanwhile
-        if arguments[0] == "scan":
-            gc.set_threshold(100_000)  # it has no screen that a longer pause would hold up
-            from workbench.session.configuration import probe_soon
-
-            probe_soon()  # none of its flags chooses another hipcc
     from screens.cli.commands import run
 
     return run(arguments)

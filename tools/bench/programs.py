@@ -39,9 +39,14 @@ class Memory:
 
     def _note(self, folder: Path) -> None:
         self.app = max(self.app, _peak(folder))
-        servers = [each for each in _children(folder) if b"analysis.worker" in (each / "cmdline").read_bytes()]
+        servers = [each for each in _children(folder) if _is_fork_server(each, folder)]
         workers = [each for server in servers for each in _children(server)]
         self.workers, self.worker = max(self.workers, len(workers)), max([self.worker, *map(_peak, workers)])
+
+
+def _is_fork_server(child: Path, parent: Path) -> bool:
+    command = (child / "cmdline").read_bytes()
+    return b"analysis.worker" in command or command == (parent / "cmdline").read_bytes()
 
 
 def _children(folder: Path) -> list[Path]:

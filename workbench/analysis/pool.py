@@ -1,7 +1,6 @@
 """Worker processes that may crash or hang, at the cost of one task."""
 
 import os
-import select
 import signal
 import socket
 import threading
@@ -72,9 +71,7 @@ class _Process:
     @property
     def is_alive(self) -> bool:
         """It is the server's child, so only its socket tells: that hangs up when it ends."""
-        hang_up = select.poll()
-        hang_up.register(self._socket, select.POLLHUP)
-        return not hang_up.poll(0)
+        return not fork_server.has_hung_up(self._socket)
 
     def end(self) -> None:
         with suppress(ProcessLookupError):

@@ -55,6 +55,12 @@ def serve(connection: Connection) -> None:
             gc.enable()
 
 
+def load_engine() -> None:
+    all_rules()
+    provided_names(SourceFile("", ""))  # which loads the catalog and the toolkit's index
+    gc.freeze()  # or each fork's collector would copy all this memory
+
+
 def fork_on_request(requests: socket.socket) -> None:
     server = os.getpid()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that no worker is left as a zombie
@@ -74,7 +80,5 @@ def fork_on_request(requests: socket.socket) -> None:
 
 if __name__ == "__main__":
     gc.set_threshold(50_000)
-    all_rules()
-    provided_names(SourceFile("", ""))  # which loads the catalog and the toolkit's index
-    gc.freeze()  # or each fork's collector would copy all this memory
+    load_engine()
     fork_on_request(socket.socket(fileno=int(sys.argv[1])))

@@ -1,19 +1,21 @@
 """The settings in force, and the toolchain and targets that follow from them."""
 
+import os
 import shlex
-import threading
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
+from workbench.forking import run_in_fork
 from workbench.storage import consent, user_state
 from workbench.storage.settings import Settings, load_settings, parse_targets, validated
 from workbench.toolchain.hipcc import NoToolchainError, Toolchain, find_toolchain, locate_hipcc
 
 _TARGETS = "GPU targets"
 _SETTINGS = "settings"
+_early_probes: list[int] = []  # process ids
 
 
 @dataclass(frozen=True)
@@ -28,14 +30,14 @@ class Environment:
 
 
 def probe_soon() -> None:
-    """Asks the user's usual hipcc in the background. The answer is kept, and `probe` meets any error again."""
+    """Asks the user's usual hipcc in another process. The answer is cached, and `probe` meets any error again."""
 
     def probe() -> None:
-        with suppress(WorkbenchError, OSError):
-            if not (settings := load_settings(None, {})[0]).launcher:  # which may have a queue to wait in each time
-                find_toolchain(settings)
+        if not (settings := load_settings(None, {})[0]).launcher:  # which may have a queue to wait in each time
+            find_toolchain(settings)
 
-    threading.Thread(target=probe, name="probe", daemon=True).start()
+    if pid := run_in_fork(probe):
+        _early_probes.append(pid)
 
 
 class Configuration:
@@ -74,6 +76,8 @@ class Configuration:
         self.toolchain = None  # any that is known was found without them
 
     def probe(self) -> None:
+        with suppress(IndexError, ChildProcessError):
+            os.waitpid(_early_probes.pop(), 0)
         try:
             self.toolchain, self.why_no_toolchain = find_toolchain(self.settings), None
         except NoToolchainError as error:

@@ -7,8 +7,6 @@ import re
 import shlex
 import shutil
 import socket
-import threading
-from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -25,7 +23,6 @@ from workbench.toolchain.launcher import Launcher
 HOW_TO_INSTALL = "install it (sudo apt-get install hipcc, or ROCm from AMD), or set ROCM_PATH or the hipcc setting"
 _BEARS_ON_HIPCC = re.compile(r"(?:HIP(?!WB_)|ROCM|HCC|HSA|DEVICE_LIB)\w*|PATH|CPATH|C(?:PLUS)?_INCLUDE_PATH")
 _GPU_PROPERTIES = "/sys/class/kfd/kfd/topology/nodes/*/properties"
-_probing: dict[str, threading.Lock] = defaultdict(threading.Lock)  # a second thread waits for the first one's answer
 
 
 class NoToolchainError(WorkbenchError):
@@ -98,8 +95,7 @@ def locate_hipcc(setting: str | None) -> str:
 def find_toolchain(settings: Settings) -> Toolchain:
     launcher = Launcher.from_settings(settings)
     if not launcher.words:
-        with _probing[hipcc := locate_hipcc(settings.hipcc)]:
-            return _probe(hipcc, launcher)
+        return _probe(locate_hipcc(settings.hipcc), launcher)
     places = '${ROCM_PATH:+"$ROCM_PATH/bin/hipcc"} hipcc /opt/rocm/bin/hipcc'
     search = f'for hipcc in {places}; do command -v "$hipcc" && exit; done; exit 0'
     status, output = (0, settings.hipcc) if settings.hipcc else launcher.run(search)
