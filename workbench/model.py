@@ -1,7 +1,9 @@
 """The frozen data that passes between the analysis, git and the screens."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache
 from operator import attrgetter
 
 
@@ -35,7 +37,12 @@ class _Record:
     __slots__: tuple[str, ...] = ()
 
     def __reduce__(self) -> tuple[object, ...]:
-        return type(self), attrgetter(*self.__slots__)(self)
+        return type(self), _fields_getter(self.__slots__)(self)
+
+
+@cache
+def _fields_getter(names: tuple[str, ...]) -> Callable[[object], object]:
+    return attrgetter(*names)
 
 
 @dataclass(frozen=True, slots=True, order=True)

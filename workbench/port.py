@@ -19,19 +19,12 @@ from workbench.collab.presence import Company, Cursor, Person
 from workbench.cxx.tokens import SourceFile
 from workbench.errors import WorkbenchError
 from workbench.model import Finding, Fix, Style
-from workbench.session import exporting, sharing, watching
-from workbench.session.autoport import AutoPort
+from workbench.session import sharing
 from workbench.session.committer import Committer
 from workbench.session.compile_checks import needs_compile_check
 from workbench.session.configuration import Environment
-from workbench.session.exported_files import save_description, write_patches
-from workbench.session.exporting import Export
-from workbench.session.going_native import GoingNative
-from workbench.session.kernels import Kernels
 from workbench.session.listing import Listed
 from workbench.session.messages import compile_check_text
-from workbench.session.overview import Overview, overview_of
-from workbench.session.patches import Patches
 from workbench.session.undoing import Undoer
 from workbench.session.verified import Verified
 from workbench.session.workspace import Workspace
@@ -43,8 +36,15 @@ from workbench.vcs.baseline import checkout_at_fork
 from workbench.vcs.diffs import changes_between
 from workbench.vcs.history import PortCommit
 
+# A part that a scan does not need is imported when it is first used.
 if TYPE_CHECKING:
     from workbench.emulator.like import Like
+    from workbench.session.autoport import AutoPort
+    from workbench.session.exporting import Export
+    from workbench.session.going_native import GoingNative
+    from workbench.session.kernels import Kernels
+    from workbench.session.overview import Overview
+    from workbench.session.patches import Patches
     from workbench.session.verifying import Verifier, VerifyPlan
     from workbench.verify.execution import Execution
     from workbench.verify.run import Run
@@ -65,18 +65,22 @@ class Port:
 
     @cached_property
     def _verifier(self) -> "Verifier":
-        from workbench.session.verifying import Verifier  # NumPy is slow to import
+        from workbench.session.verifying import Verifier
 
         return Verifier(self._workspace)
 
     @cached_property
-    def kernels(self) -> Kernels:
+    def kernels(self) -> "Kernels":
         """What the last build's kernels cost."""
+        from workbench.session.kernels import Kernels
+
         return Kernels(self._workspace)
 
     @cached_property
-    def patches(self) -> Patches:
+    def patches(self) -> "Patches":
         """Judging what an assistant, or anybody, has written."""
+        from workbench.session.patches import Patches
+
         return Patches(self._workspace)
 
     def __enter__(self) -> Self:
@@ -152,6 +156,8 @@ class Port:
 
     def watch(self, stop: threading.Event, on_error: Callable[[Exception], None]) -> None:
         """Follows saved files, git, and other apps on the checkout, until `stop` is set."""
+        from workbench.session import watching
+
         watching.follow_changes(self._workspace, stop, on_error)
 
     def all_projects(self) -> list[Project]:
@@ -248,7 +254,9 @@ class Port:
         """A finding of the scan, or a problem of the last build or log."""
         return self._workspace.find(id_prefix)
 
-    def overview(self) -> Overview:
+    def overview(self) -> "Overview":
+        from workbench.session.overview import overview_of
+
         return overview_of(self._workspace)
 
     # Deciding
@@ -299,8 +307,10 @@ class Port:
     def redo(self) -> str:
         return str(self._undoer.redo())
 
-    def unattended(self, *, review: bool, allow_dirty: bool = False, say: Callable[[str], None]) -> AutoPort:
+    def unattended(self, *, review: bool, allow_dirty: bool = False, say: Callable[[str], None]) -> "AutoPort":
         """The loop of `hipwb port`."""
+        from workbench.session.autoport import AutoPort
+
         return AutoPort(self._workspace, self._committer, self._undoer, review, allow_dirty, say)
 
     # Building
@@ -343,11 +353,16 @@ class Port:
 
     def can_go_native(self) -> bool:
         """Whether the port has just been built, carries a translator, and has not been tried without it."""
-        return GoingNative(self._workspace, self._committer, print).is_due
+        return self._going_native(print).is_due
 
     def go_native(self, plan: BuildPlan, say: Callable[[str], None]) -> str:
         """Commits native build lines if they are shown to do the same. Else it returns why they are not."""
-        return GoingNative(self._workspace, self._committer, say).run(plan)
+        return self._going_native(say).run(plan)
+
+    def _going_native(self, say: Callable[[str], None]) -> "GoingNative":
+        from workbench.session.going_native import GoingNative
+
+        return GoingNative(self._workspace, self._committer, say)
 
     def join_build(self) -> None:
         """On opening: follows a build that is running, or shows one that was made of these very sources."""
@@ -452,8 +467,10 @@ class Port:
         is_one_commit: bool = False,
         has_trailers: bool = False,
         has_gpu_check: bool = False,
-    ) -> Export:
+    ) -> "Export":
         """Makes a clean branch with the same files as this one, which it leaves alone. A GPU check is one more."""
+        from workbench.session import exporting
+
         expected = self._verifier.expected() if has_gpu_check else None
         return exporting.export(
             self._workspace, name, is_one_commit=is_one_commit, has_trailers=has_trailers, expected=expected
@@ -461,9 +478,13 @@ class Port:
 
     def is_exported(self) -> bool:
         """Whether the branch was exported as it is now."""
+        from workbench.session import exporting
+
         return exporting.is_exported(self._workspace)
 
-    def write_patches(self, export: Export, folder: Path) -> list[str]:
+    def write_patches(self, export: "Export", folder: Path) -> list[str]:
+        from workbench.session.exported_files import write_patches
+
         return write_patches(self._workspace, export, folder)
 
     def redactor(self) -> Redactor:
@@ -472,6 +493,8 @@ class Port:
 
     def save_description(self, text: str, file: Path | None = None) -> Path:
         """Where it was written: a file that a person has changed, or that git tracks, is never replaced."""
+        from workbench.session.exported_files import save_description
+
         return save_description(self._workspace, text, file)
 
     def build_recipe(self) -> str:

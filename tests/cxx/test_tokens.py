@@ -141,3 +141,15 @@ def test_conditions(condition, value):
 def test_only_the_other_side_of_a_hip_test_is_nvidias():
     text = "#ifdef __HIPCC__\na\n#elif X\nb\n#else\nc\n#endif\n#if 0\nd\n#endif\n"
     assert [is_nvidia_only(branch) for branch in find_branches(SourceFile("a.cu", text))] == [False, True, True, False]
+
+
+@given(st.text("ab_1 <#:\"'\n\xe9\udce9", max_size=30), st.text('ab_1 <#:"\xe9', min_size=1, max_size=4))
+def test_the_vocabulary_finds_what_a_search_of_the_text_finds(text, clue):
+    file = SourceFile("a.cu", text)
+    assert file.has_any(clue, "z") == (clue in text)
+    assert all(map(file.has_word, re.findall(r"\w+", text)))
+
+
+def test_the_vocabulary_has_literals_and_headers_but_no_comments():
+    file = SourceFile("a.cu", '#include <cub/cub.cuh>\nasm("mov %warpid;"); // thrust\n/* atomicCAS */')
+    assert [file.has_any(each) for each in ("cub/", "warpid", "thrust", "atomicCAS")] == [True, True, False, False]

@@ -1,4 +1,3 @@
-import re
 import subprocess
 
 from hypothesis import given, settings
@@ -85,10 +84,3 @@ def test_edits_that_are_carried_over_others_do_what_all_would_do_at_once(data, t
         else:
             assert any(start <= other.end and other.start <= end for other in taken)
     assert now == apply_edits(text, taken)
-
-
-@given(st.text("ab_1 <#:/\n\xe9\udce9", max_size=30), st.text("ab_1 <#:/\xe9", min_size=1, max_size=4))
-def test_the_vocabulary_finds_what_a_search_of_the_text_finds(text, clue):
-    file = TextFile("a.cu", text)
-    assert file.has_any(clue, "z") == (clue in text)
-    assert all(map(file.has_word, re.findall(r"\w+", text)))

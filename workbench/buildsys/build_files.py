@@ -5,7 +5,15 @@ import re
 from collections import defaultdict
 from functools import cached_property, partial
 
-from workbench.buildsys.kinds import KINDS, is_build_file, project_above, project_at, projects_at, projects_in
+from workbench.buildsys.kinds import (
+    KINDS,
+    is_build_file,
+    is_project,
+    project_above,
+    project_at,
+    projects_at,
+    projects_in,
+)
 from workbench.buildsys.loose import LooseFiles
 from workbench.buildsys.project import Project
 from workbench.cxx.memo import Memo
@@ -35,8 +43,8 @@ class BuildFiles:
         """The folder of the file's project, unless that lies outside the opened one."""
 
         def find() -> str:
-            project = self.project_above(path)
-            return project.folder if project and is_inside(project.folder, self._scope) else self._scope
+            folder = next(filter(self.is_project, folders_above(path)), self._scope)
+            return folder if is_inside(folder, self._scope) else self._scope
 
         return self._once(("folder", path.rpartition("/")[0]), find)
 
@@ -65,7 +73,7 @@ class BuildFiles:
         return self._once(("project", path.rpartition("/")[0]), lambda: project_above(self._tree, path))
 
     def is_project(self, folder: str) -> bool:
-        return project_at(self._tree, folder) is not None
+        return self._once(("is project", folder), lambda: is_project(self._tree, folder))
 
     def project_of(self, path: str) -> Project:
         """For finding and editing in this one file, though it may be a fragment that another includes."""

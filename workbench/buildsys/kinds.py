@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 from itertools import chain
 
 from workbench.buildsys.cmake.project import CMakeProject
@@ -25,11 +26,19 @@ def is_build_file(path: str) -> bool:
     return not is_source and any(kind.is_build_file(path) for kind in KINDS)
 
 
-def projects_at(tree: Tree, folder: str) -> list[Project]:
-    """Those that build GPU code come first: a Makefile may only call CMake, or a linter."""
+def _buildable_at(tree: Tree, folder: str) -> Iterator[Project]:
     prefix = f"{folder}/" if folder else ""
     named = ((kind, prefix + name) for kind in KINDS for name in kind.main_files)
-    found = [each for kind, path in named if path in tree.paths and (each := kind(tree, folder, path)).can_be_built]
+    return (each for kind, path in named if path in tree.paths and (each := kind(tree, folder, path)).can_be_built)
+
+
+def is_project(tree: Tree, folder: str) -> bool:
+    return any(_buildable_at(tree, folder))
+
+
+def projects_at(tree: Tree, folder: str) -> list[Project]:
+    """Those that build GPU code come first: a Makefile may only call CMake, or a linter."""
+    found = list(_buildable_at(tree, folder))
     return sorted(found, key=lambda each: not each.builds_gpu_code) if found[1:] else found
 
 

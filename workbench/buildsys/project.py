@@ -248,7 +248,7 @@ class Project(ABC):
         file, whole = self.file, re.compile(rf"(?<![\w-])(?:{pattern})(?![\w=+-])")
         return [
             Argument(self, file, *match.span(), head, tuple(each.text for each in words[:index]))
-            for head, words in (self.word_lists() if whole.search(file.text) else ())
+            for head, words in (self.word_lists() if re.search(pattern, file.text) else ())
             for index, word in enumerate(words)
             for match in whole.finditer(file.text, word.start, word.end)
         ]
@@ -258,7 +258,7 @@ class Project(ABC):
         line_start = flag.file.line_span(flag.location.line)[0]
         before = " ".join([flag.head, *flag.preceding, flag.file.text[line_start : flag.start]])
         is_nvccs = re.search(r"nvcc|-Xcompiler|CUDA", before)
-        uses_hipcc = flag.file.has_any("hipcc", "HIP_FLAGS", "LANGUAGE:HIP")
+        uses_hipcc = bool(re.search("hipcc|HIP_FLAGS|LANGUAGE:HIP", flag.file.text))
         return uses_hipcc and not is_nvccs and ("hip" in before.lower() or self._is_passed_to_hipcc(flag.head))
 
     def _is_passed_to_hipcc(self, variable: str) -> bool:

@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 Lookup = Callable[[str], int | None]  # is also asked for `defined NAME`
 
@@ -46,10 +47,15 @@ _SIZES = {"char": 1, "short": 2, "half": 2, "__half": 2, "int": 4, "unsigned": 4
 _MAX_TOKENS = 200
 
 
+@lru_cache(maxsize=1024)
+def _tokens_backwards(expression: str) -> list[str]:
+    expression = _SIZE_OF.sub(lambda size: str(_SIZES.get(size[1], "unknown")), expression)
+    return _TOKEN.findall(_CAST.sub("", expression))[::-1]
+
+
 def value_of(expression: str, lookup: Lookup) -> int | None:
     """None where it depends on an unknown name, or is no such expression."""
-    expression = _SIZE_OF.sub(lambda size: str(_SIZES.get(size[1], "unknown")), expression)
-    tokens = _TOKEN.findall(_CAST.sub("", expression))[::-1]
+    tokens = list(_tokens_backwards(expression))
     try:
         value = _conditional(tokens, lookup) if len(tokens) <= _MAX_TOKENS else None
     except (IndexError, ValueError):

@@ -4,11 +4,11 @@ import re
 import string
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from operator import attrgetter
 from typing import NamedTuple
 
-from workbench.text.file import BYTE_ORDER_MARK, TextFile
+from workbench.text.file import BYTE_ORDER_MARK, TextFile, encode
 
 _NOT_CODE = re.compile(
     r"""
@@ -22,6 +22,7 @@ _NOT_CODE = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _ONLY_WORDS = str.maketrans(dict.fromkeys(string.punctuation.replace("_", ""), " "))
+_ONLY_WORD_BYTES = re.sub(rb"\W", b" ", bytes(range(256)))
 _DIRECTIVE = re.compile(r"#[ \t]*(\w*)((?:[^\n\\]++|\\\r?\n|\\)*+)\n?")
 _HEADER_NAME = re.compile(r'\s*([<"]) *[>"]')
 _START = attrgetter("start")
@@ -50,19 +51,37 @@ def _blank(text: str) -> str:
     return "\n".join(("\\" if line.endswith(("\\", "\\\r")) else "").rjust(len(line)) for line in text.split("\n"))
 
 
-def _hide(match: re.Match[str]) -> str:
+def _hide(literals: list[str], match: re.Match[str]) -> str:
     text = match[0]
     if text[0] == "/":
         return _blank(text)
+    literals.append(text)
     if text[0] != "#":
         return text[0] + _blank(text[1:-1]) + text[-1]
     start, end = (at - match.start() for at in match.span("header" if match["prose"] is None else "prose"))
     return text[:start] + _blank(text[start:end]) + text[end:]
 
 
+def _code_and_literals(text: str) -> tuple[str, str]:
+    literals: list[str] = []
+    return _NOT_CODE.sub(partial(_hide, literals), text).replace(BYTE_ORDER_MARK, " "), " ".join(literals)
+
+
 def mask(text: str) -> str:
     """The text with comments, literals' contents and header names turned to spaces; every offset stays."""
-    return _NOT_CODE.sub(_hide, text).replace(BYTE_ORDER_MARK, " ")
+    return _code_and_literals(text)[0]
+
+
+def vocabulary_of(text: str) -> str:
+    """Each of its ASCII words once, between spaces."""
+    return b" ".join([b"", *set(encode(text).translate(_ONLY_WORD_BYTES).split()), b""]).decode()
+
+
+@lru_cache(maxsize=1024)
+def _with_longest_words(clues: tuple[str, ...]) -> list[tuple[str, str]]:
+    """As a vocabulary has them: with a space where the clue shows that the word begins or ends."""
+    spaced = (re.sub(r"\W+", "  ", clue, flags=re.ASCII) for clue in clues)
+    return [(max(re.findall(r" ?\w+ ?|$", each), key=len), clue) for each, clue in zip(spaced, clues, strict=True)]
 
 
 class Directive(NamedTuple):
@@ -84,7 +103,32 @@ class Include(NamedTuple):
 class SourceFile(TextFile):
     @cached_property
     def code(self) -> str:
-        return mask(self.text)
+        return self._parts[0]
+
+    @cached_property
+    def _parts(self) -> tuple[str, str]:
+        return _code_and_literals(self.text)
+
+    @cached_property
+    def vocabulary(self) -> str:
+        """The words outside comments. Searching this spares most searches of the whole text."""
+        return vocabulary_of(" ".join(self._parts))
+
+    def has_any(self, *clues: str) -> bool:
+        """False if none stands outside comments. That is far quicker than any pattern, so it goes before one."""
+        vocabulary = self.vocabulary
+        for longest, clue in _with_longest_words(clues):
+            if longest in vocabulary and (longest == clue or self._holds(clue)):
+                return True
+        return False
+
+    def _holds(self, clue: str) -> bool:
+        if clue not in self._derived:
+            self._derived[clue] = clue in self.text
+        return bool(self._derived[clue])
+
+    def has_word(self, name: str) -> bool:
+        return f" {name} " in self.vocabulary or (not name.isascii() and name in self.text)
 
     @cached_property
     def directives(self) -> list[Directive]:

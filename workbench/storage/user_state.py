@@ -8,6 +8,7 @@ from typing import Any
 import platformdirs
 
 from workbench.errors import WorkbenchError
+from workbench.storage.locking import file_lock
 
 FORMAT = 1
 
@@ -36,12 +37,10 @@ def recall(question: str) -> Any:
 
 
 def remember(question: str, answer: object) -> None:
-    from filelock import FileLock  # slow to import, and seldom needed
-
     path = _path()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(path.with_suffix(".lock")):
+        with file_lock(path.with_suffix(".lock")):
             stored = _load()
             stored["answers"][question] = answer
             draft = path.with_suffix(".new")

@@ -4,7 +4,7 @@ import hashlib
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -13,7 +13,6 @@ from workbench.model import Edit, Location
 BYTE_ORDER_MARK = "\ufeff"
 T = TypeVar("T")
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
-_ONLY_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))  # a table for translating
 
 
 def decode(data: bytes) -> str:
@@ -37,18 +36,6 @@ def split_lines(text: str) -> list[str]:
     return _LINE.findall(text)
 
 
-def vocabulary_of(text: str) -> str:
-    """Each of its ASCII words once, between spaces."""
-    return b" ".join([b"", *set(encode(text).translate(_ONLY_WORDS).split()), b""]).decode()
-
-
-@lru_cache(maxsize=1024)
-def _with_longest_words(clues: tuple[str, ...]) -> list[tuple[str, str]]:
-    """As a vocabulary has them: with a space where the clue shows that the word begins or ends."""
-    spaced = (re.sub(r"\W+", "  ", clue, flags=re.ASCII) for clue in clues)
-    return [(max(re.findall(r" ?\w+ ?|$", each), key=len), clue) for each, clue in zip(spaced, clues, strict=True)]
-
-
 class Word(NamedTuple):
     text: str
     start: int
@@ -67,27 +54,6 @@ class TextFile:
             self._derived[work] = work(self)
         result: T = self._derived[work]
         return result
-
-    def has_any(self, *clues: str) -> bool:
-        """Whether the text holds one of them. That is far quicker than any pattern, so it goes before one."""
-        vocabulary = self.vocabulary
-        for word, clue in _with_longest_words(clues):
-            if word in vocabulary and (word == clue or self._holds(clue)):
-                return True
-        return False
-
-    def _holds(self, clue: str) -> bool:
-        if clue not in self._derived:
-            self._derived[clue] = clue in self.text
-        return bool(self._derived[clue])
-
-    def has_word(self, word: str) -> bool:
-        return f" {word} " in self.vocabulary or (not word.isascii() and word in self.text)
-
-    @cached_property
-    def vocabulary(self) -> str:
-        """Searching this spares most searches of the whole text."""
-        return vocabulary_of(self.text)
 
     @cached_property
     def digest(self) -> str:

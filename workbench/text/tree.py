@@ -124,9 +124,8 @@ class FileTree(Generic[F]):
         """Something small that follows from a file's text. It is kept when the text is not."""
         stamp, key = self.stamp(path), (path, summarise)
         if (kept := self._cache.summaries.get(key)) is None or kept[0] != stamp:
-            known = self._cache.files.get(path)
             try:
-                text = known[1].text if known and known[0] == stamp else self._load(path, stamp)
+                text = self._on_disk(path, stamp).text if stamp else ""
             except UnreadableError:
                 text = ""
             kept = self._cache.summaries[key] = stamp, summarise(text)
@@ -141,16 +140,17 @@ class FileTree(Generic[F]):
         # A leftover in hip_compat/ supplies nothing to a clone.
         if stamp is None or (path not in self.paths and is_compat(path)):
             return None
+        return self._on_disk(path, stamp)
+
+    def _on_disk(self, path: str, stamp: tuple[int, int, int, int]) -> F:
         if (kept := self._cache.files.get(path)) and kept[0] == stamp:
             return kept[1]
-        source = self.file_type(path, self._load(path, stamp))
+        source = self.file_type(path, self._load(path, size=stamp[2]))
         self._cache.keep(stamp, source)
         return source
 
-    def _load(self, path: str, stamp: Stamp) -> str:
-        if stamp is None:
-            return ""
-        if stamp[2] > MAX_FILE_BYTES:
+    def _load(self, path: str, size: int) -> str:
+        if size > MAX_FILE_BYTES:
             raise UnreadableError(
                 f"{path} is over the limit of {MAX_FILE_BYTES >> 20} MiB: split it, or port it by hand"
             )

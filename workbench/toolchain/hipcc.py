@@ -16,12 +16,13 @@ from workbench.catalog.libraries import LIBRARIES
 from workbench.errors import WorkbenchError
 from workbench.storage.cache import key_of, load, store, user_cache
 from workbench.storage.settings import Settings
-from workbench.text.file import digest, vocabulary_of
+from workbench.text.file import digest
 from workbench.text.tree import Stamp, stamp_of
 from workbench.toolchain.launcher import Launcher
 
 HOW_TO_INSTALL = "install it (sudo apt-get install hipcc, or ROCm from AMD), or set ROCM_PATH or the hipcc setting"
 _BEARS_ON_HIPCC = re.compile(r"(?:HIP(?!WB_)|ROCM|HCC|HSA|DEVICE_LIB)\w*|PATH|CPATH|C(?:PLUS)?_INCLUDE_PATH")
+_MAY_BE_HIPS = re.compile(r"(?<!\w)(?:make_hip|[i_]?hip|HIP|__)\w+", re.ASCII)
 _GPU_PROPERTIES = "/sys/class/kfd/kfd/topology/nodes/*/properties"
 
 
@@ -155,8 +156,7 @@ def _ask(hipcc: str, launcher: Launcher) -> Toolchain:
         resource_folder=front_end[2],
         rocm_path=installation[1] if installation else str(Path(hipcc).parent.parent),
         include_folders=folders,
-        names=frozenset(re.findall(r" ((?:make_hip|[i_]?hip|HIP|__)\w+)", vocabulary_of(output[search.end() :])))
-        | _library_names(launcher, folders),
+        names=frozenset(_MAY_BE_HIPS.findall(output, search.end())) | _library_names(launcher, folders),
         headers=frozenset(re.findall(r"hipwb_has <(.*)>", output)) | _public_headers(launcher, folders),
         known_targets=tuple(re.findall(r"\bgfx[\w-]+", processors)),
         gpu_targets=gpu_targets(output),

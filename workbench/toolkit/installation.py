@@ -9,14 +9,13 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from filelock import FileLock
-
 from workbench.catalog.headers import CUB_ALIAS, HIP_RUNTIME, PREAMBLES
 from workbench.catalog.libraries import library_of
 from workbench.catalog.names import catalog_names, spare_values
 from workbench.errors import WorkbenchError
 from workbench.sandbox.contents import Contents
 from workbench.storage.cache import draft_of, key_of
+from workbench.storage.locking import file_lock
 from workbench.text.paths import COMPAT_FOLDER, SOURCE_SUFFIXES, is_compat
 from workbench.toolchain.hipcc import Toolchain
 from workbench.toolkit import supplies
@@ -43,7 +42,7 @@ class Toolkit:
     def running(self, script: str) -> str:
         """A script for the toolchain's side, in which every compiler is the toolkit's, by whatever path it is named."""
         there = self.toolchain.launcher.there(self.folder)
-        with FileLock(self.folder / "lock"):
+        with file_lock(self.folder / "lock"):
             if not (self.folder / "intercept.so").exists():
                 compiler = f'"$(command -v cc || echo {shlex.quote(self.toolchain.clang)})"'
                 making = f"./{ENTRY} true && {compiler} -shared -fPIC -w -o intercept.so intercept.c -ldl"
@@ -130,7 +129,7 @@ def installed(
     folder = home / "toolkits" / key_of(toolchain.fingerprint, users_names, adapt and adapt.__name__)[:16]
     if not folder.exists():
         draft = draft_of(folder)
-        with FileLock(folder.with_name("lock")):
+        with file_lock(folder.with_name("lock")):
             for other in folder.parent.glob("*/"):  # another toolchain's may be in use
                 if time.time() - other.stat().st_mtime > _SECONDS_KEPT_UNUSED:
                     shutil.rmtree(other, ignore_errors=True)

@@ -45,6 +45,7 @@ _API = f"{BUILD_FOLDER}/.cmake/api/v1"
 _HAS_HIP = re.compile(
     r"(?im)^[^#\n]*(?:(?:project|enable_language|find_package)\s*\((?:[^()#]*\s)?hip[\s)]|LANGUAGE\s+HIP\b)"
 )
+_MAY_BE_TOP = re.compile(r"(?i)project|cmake_minimum_required")
 _COMMANDS_FOR = {
     Setting.MACROS: ("target_link_libraries", "add_executable", "add_library"),  # HIP's come with its targets
     Setting.COMPILE_FLAGS: ("add_executable", "add_library"),
@@ -85,7 +86,7 @@ class CMakeProject(Project):
 
     @property
     def can_be_built(self) -> bool:
-        return is_top(self.tree, self._cmake)
+        return _MAY_BE_TOP.search(self.text) is not None and is_top(self.tree, self._cmake)
 
     def embedded_programs(self) -> list[Word]:
         arguments = (word for each in self.file.derive(CMakeFile).commands for word in each.arguments)

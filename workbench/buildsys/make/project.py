@@ -12,7 +12,7 @@ from workbench.buildsys.make.driver import add_to_block, include_of
 from workbench.buildsys.make.native import anchor_of
 from workbench.buildsys.make.porting import Family, port_makefile, uses_cuda
 from workbench.buildsys.make.switches import gpu_switches, switch_named
-from workbench.buildsys.make.syntax import REFERENCE, Kind, Makefile, Statement, split_words
+from workbench.buildsys.make.syntax import REFERENCE, Kind, Makefile, Statement, split_words, word_texts
 from workbench.buildsys.native import has_warp_functions
 from workbench.buildsys.ported import PortedFile
 from workbench.buildsys.project import Argument, Command, Phase, Project, Recipe, Switch, Vendor, WordList
@@ -138,21 +138,20 @@ class MakeProject(Project):
         """Of all those, with variables filled in."""
         words: list[str] = []
         for makefile in self._read:
-            plain = (
-                word for statement in makefile.statements if not statement.conditionals for word in statement.words
-            )
-            always = {makefile.expand(word.text) for word in plain}
-            for statement in (each for each in makefile.statements if each.words):
-                expanded = [word.text for word in split_words(makefile.expand(statement.value))]
-                # Flags that only some builds have, such as -DDEBUG, are left out; folders do no harm.
-                words += (word for word in expanded if not word.startswith("-D") or word in always)
+            values = (makefile.expand(each.value) for each in makefile.statements if each.words)
+            expanded = [word for value in values for word in word_texts(value)]
+            # Flags that only some builds have, such as -DDEBUG, are left out; folders do no harm.
+            plain = (word.text for each in makefile.statements if not each.conditionals for word in each.words)
+            always = set(map(makefile.expand, plain)) if "-D" in makefile.file.text else ()
+            words += (word for word in expanded if not word.startswith("-D") or word in always)
         return words
 
     def compile_words(self) -> list[str]:
         return [_QUOTE.sub("", word).replace("\\", "") for word in self._words if "$" not in word]
 
     def named_files(self) -> list[str]:
-        named = {join(self.folder, word) for word in self._words} & self.tree.paths
+        likely = (word for word in self._words if word.rpartition("/")[2] in self.tree.by_name)
+        named = {join(self.folder, word) for word in likely} & self.tree.paths
         return sorted(path for path in named if path.endswith(SOURCE_SUFFIXES) or self.is_build_file(path))
 
     @property
@@ -210,8 +209,9 @@ class MakeProject(Project):
     def _run_by_this(self) -> list[Makefile]:
         if not _RUNS_MAKE.search(self.text):
             return []
-        below = (path for name in self.main_files for path in self.tree.by_name.get(name, []))
-        inside = (path for path in below if path != self.main_file and is_inside(path, self.folder))
+        below = self.tree.under(self.folder, self.main_files)
+        named = (path for name in self.main_files for path in below if posixpath.basename(path) == name)
+        inside = (path for path in named if path != self.main_file)
         return self._makefiles(path for path in inside if _runs(self._makefile, path))
 
     def _block(self) -> tuple[Makefile, Statement] | None:

@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 from itertools import takewhile
-from typing import NamedTuple
 
 from workbench.text.file import TextFile, Word
 
@@ -39,7 +39,8 @@ class Kind(Enum):
     BLANK = auto()  # or a comment
 
 
-class Statement(NamedTuple):
+@dataclass(slots=True, unsafe_hash=True)
+class Statement:
     kind: Kind
     start: int
     end: int  # after its line's end
@@ -47,10 +48,10 @@ class Statement(NamedTuple):
     conditionals: tuple[int, ...]  # where each enclosing conditional starts
     name: str = ""
     operator: Word | None = None
+    value: str = field(init=False)
 
-    @property
-    def value(self) -> str:
-        return " ".join([word.text for word in self.words])
+    def __post_init__(self) -> None:
+        self.value = " ".join([word.text for word in self.words])
 
     def commands(self) -> Iterator[tuple[Word, ...]]:
         """Its words as the shell would part them. Each command keeps the separator that ends it."""
@@ -89,6 +90,10 @@ def split_words(text: str, start: int = 0, end: int | None = None) -> tuple[Word
     return tuple(words)
 
 
+def word_texts(text: str) -> list[str]:
+    return [word.text for word in split_words(text)] if _JOINS_WORDS.search(text) else text.split()
+
+
 class Makefile:
     def __init__(self, file: TextFile) -> None:
         self.file = file
@@ -100,7 +105,8 @@ class Makefile:
         statements: list[Statement] = []
         opened: list[int] = []
         in_rule, define = False, None
-        prefixes = re.compile(rf"(?:[\t @+-]|\$[({{](?:{'|'.join(_SILENCER.findall(text))})[)}}])*")
+        silencers = _SILENCER.findall(text) if re.search(r"=[ \t]*@", text) else ()
+        prefixes = re.compile(rf"(?:[\t @+-]|\$[({{](?:{'|'.join(silencers)})[)}}])*")
         for line in _LOGICAL_LINE.finditer(text, self.file.start):
             start, end = line.span()
             if not define and (line[0] == "\n" or line[0].startswith("#")):

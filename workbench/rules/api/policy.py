@@ -74,7 +74,7 @@ class Policy:
             if path and self.excludes(path):
                 continue
             kept = (each for each in in_file if each.rule not in self.ignored_rules)
-            if path and (source := tree.get(path)) and source.has_any("hipwb:"):
+            if path and (source := tree.get(path)) and "hipwb:" in source.text:
                 yield from (each for each in kept if not _is_silenced(each, source))
             else:
                 yield from kept

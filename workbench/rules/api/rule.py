@@ -72,7 +72,7 @@ class Rule:
     cascades: ClassVar[bool] = False  # the file's later errors all follow from this one
     commit_title: ClassVar[str] = ""  # for a commit of several fixes with different titles
     converted_commit_title: ClassVar[str] = ""  # the same in the convert style, where it differs
-    keywords: ClassVar[tuple[str, ...]] = ()  # `in_source` is spared the files whose text has none of these
+    keywords: ClassVar[tuple[str, ...]] = ()  # `in_source` is spared the files with none of these outside comments
     # A pattern for the errors that this rule's scan findings cause on their own line. A group is their subject.
     symptom: ClassVar[str] = ""
 

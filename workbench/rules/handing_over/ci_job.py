@@ -3,7 +3,6 @@ import re
 import shlex
 from dataclasses import replace
 from functools import cache
-from importlib.metadata import distribution
 
 from workbench.buildsys.project import Project
 from workbench.catalog.dependencies import dependency_named
@@ -130,6 +129,8 @@ def _compiling_job(project: Project, packages: list[str], context: Context) -> J
 @cache
 def _own_requirement() -> str | None:
     """None for a copy from a folder or a file: on an index, its name may be a stranger's."""
+    from importlib.metadata import distribution  # slow to import, and every scan loads this rule
+
     own = distribution("hip-workbench")
     origin = json.loads(own.read_text("direct_url.json") or "{}")
     if "vcs_info" in origin and re.match(r"https://[^@]*\Z", origin["url"]):

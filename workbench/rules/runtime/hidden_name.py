@@ -25,7 +25,6 @@ class HiddenName(Rule):
     commit_title = "Map the CUDA names that macros hide"
     stage = Stage.MACROS  # before the rules that would include a header once more
     skips_torch = True
-    keywords = ("##",)
     symptom = UNDECLARED_NAME
     explanation = (
         "The compiler uses this name of CUDA's here, though the text does not show it: a macro pastes it together, or "
@@ -75,7 +74,7 @@ class HiddenName(Rule):
 
     def in_source(self, source: SourceFile, context: Context) -> Iterator[Finding]:
         """Without libclang, any word may be what a prefix is pasted to."""
-        for paste in _PASTE.finditer(source.code) if why_no_parsing(context.toolchain) else ():
+        for paste in _PASTE.finditer(source.code) if why_no_parsing(context.toolchain) and "##" in source.code else ():
             users = context.sources(context.graph.dependents([source.path]))
             words = {paste[1] + word for user in users for word in re.findall(r"[(,]\s*(\w+)", user.code)}
             for name in sorted(words & context.cuda.catalog.keys()):

@@ -43,7 +43,7 @@ class OutsideSource(Rule):
 
     def in_build_file(self, file: SourceFile, context: Context) -> Iterator[Finding]:
         """CMake files hold small programs that ask the GPU. Their errors reach no log, so the names are read here."""
-        if not (file.has_any("main") and context.style is Style.DUAL):
+        if not ("main" in file.text and context.style is Style.DUAL):
             return
         folder = context.compat.folder(file.path)
         if context.tree.paths.isdisjoint(join(folder, f"cmake/{part}.cmake") for part in ("custom_commands", "checks")):

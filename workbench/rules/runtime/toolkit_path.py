@@ -18,7 +18,6 @@ class ToolkitPath(Rule):
     commit_title = "Include CUDA's headers by name in the AMD build"
     stage = Stage.MACROS  # before the rules that port the header
     symptom = MISSING_HEADER
-    keywords = ("include/",)
     explanation = (
         "This line names the folder that CUDA is installed in, so the AMD build would read NVIDIA's header or none."
     )
