@@ -5,6 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from workbench.building.races import may_swap_sources
+from workbench.buildsys.make.project import MakeProject
+from workbench.cxx.tree import Tree
+
 KERNEL = '#include <hip/hip_runtime.h>\n#include "step.h"\n__global__ void step(int *cell) { *cell += STEP; }\n'
 FILES = {
     "step.hip": KERNEL,
@@ -79,3 +83,19 @@ light:
     assert "Building again" not in said.stderr
     products = Path(re.search(r"The products are in (.+)\.", said.stdout + said.stderr)[1])
     assert (products / "full.txt").read_text() == "#define STEP 1\n"
+
+
+@pytest.mark.parametrize(
+    ("rules", "swaps"),
+    [
+        ("fast slow:\n\tcp $@.h $(CONFIG)\n\thipcc -o $@ step.hip\n", True),
+        ("define choose\n\tcp $(1).h gen/config.h\nendef\n", True),
+        ("$(CONFIG): fast.h\n\tcp $< $(CONFIG)\n", False),
+        ("gen/%.h: %.in\n\tcp $< $@\nclean:\n\trm $(CONFIG)\n", False),
+        ("all:\n\t./configure && rm -f my_config.h\n", False),
+    ],
+)
+def test_an_untracked_header_may_be_swapped_unless_a_rule_makes_it(rules, swaps, tmp_path):
+    (tmp_path / "Makefile").write_text(f"CONFIG = gen/config.h\n{rules}")
+    project = MakeProject(Tree(tmp_path, ["Makefile"]), "", "Makefile")
+    assert may_swap_sources(project, ["step.o", "gen/config.h"]) == swaps

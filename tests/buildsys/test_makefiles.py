@@ -7,7 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from workbench.buildsys.make.porting import port_makefile
+from workbench.buildsys.make.project import MakeProject
 from workbench.buildsys.make.syntax import Makefile
+from workbench.cxx.tree import Tree
 from workbench.model import Style
 from workbench.text.changes import apply_edits
 from workbench.text.file import TextFile
@@ -109,3 +111,12 @@ def test_lines_merged_in_later_are_ported_beside_the_first_port():
     result = ported(ported("NVCC = nvcc\nall:\n\t$(NVCC) $(F) a.cu\n") + "F = -rdc=true -O1\n")
     assert result.count("HIP_ARCH ?=") == 1
     assert commands(result, "USE_HIP=1") == f"{HIPCC} -fgpu-rdc -O1 a.cu"
+
+
+@pytest.mark.parametrize("source", ["#ifdef _OPENMP\n#endif\n", ""])
+def test_converted_gpu_code_that_tests_openmp_gets_the_translator_which_defines_it(source, tmp_path):
+    (tmp_path / "Makefile").write_text("app:\n\tnvcc -Xcompiler -fopenmp -o app main.cu\n")
+    (tmp_path / "main.cu").write_text(source)
+    project = MakeProject(Tree(tmp_path, ["Makefile", "main.cu"]), "", "Makefile")
+    supplied = {each.path for each in project.port(Style.CONVERT, "hip_compat").supplies}
+    assert ("hip_compat/hip.mk" in supplied) == bool(source)

@@ -1,8 +1,7 @@
 """Plans a build, gets consent for it and starts it; or reads a log that was made elsewhere."""
 
 import os
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, replace
 from enum import Enum, auto
@@ -12,26 +11,26 @@ from workbench.analysis.pool import Pool
 from workbench.building.increments import fill_for_build, parallel_environment
 from workbench.building.process import BuildProcess
 from workbench.building.products import OF_BUILD_SYSTEMS, ProductCheck
+from workbench.building.races import may_swap_sources, only_misses_files
 from workbench.building.reading import LogReading
 from workbench.building.records import BuildRecord, latest_record, new_home
 from workbench.building.result import Outcome
 from workbench.building.run import Build, BuildPlan, Sources, snapshot_of
 from workbench.building.trials import Trials
 from workbench.buildsys.kinds import project_at, projects_in
+from workbench.buildsys.make.project import MakeProject
 from workbench.buildsys.project import Project, Vendor
 from workbench.cxx.tree import Tree
 from workbench.errors import WorkbenchError
 from workbench.model import Finding, Fix
 from workbench.rules.api.context import Setup
-from workbench.sandbox.contents import Contents
+from workbench.sandbox.contents import Contents, Texts
 from workbench.sandbox.sandbox import Sandbox, Sandboxes
 from workbench.storage import consent
 from workbench.storage.cache import cache_of, writable_cache_of, writable_user_cache
 from workbench.storage.settings import Settings
 from workbench.storage.shared_files import read_record, write_record
-from workbench.text.paths import SOURCE_SUFFIXES
 from workbench.toolchain.code_objects import DeviceCode, device_code_in
-from workbench.toolchain.diagnostic import Diagnostic, Tool
 from workbench.toolchain.hipcc import Toolchain
 from workbench.toolchain.launcher import Launcher
 from workbench.toolkit.installation import Toolkit, installed
@@ -43,21 +42,13 @@ from workbench.vcs.repository import Repository
 
 EXPLAIN_SECONDS = 180
 _MAX_NAMED = 3
-_Texts = Mapping[str, str | None]
 _LOG, _SOURCES = "build.log", "build-sources.json"
-_NOT_THERE = re.compile(
-    r"(?i)no such file|not found|cannot (?:find|open)|unable to (?:find|open|rename)|No rule to make"
-)
 
 
 class _Serial(Enum):
     UNTRIED = auto()
     ON = auto()
     NO_HELP = auto()
-
-
-def _is_in_the_code(diagnostic: Diagnostic) -> bool:
-    return diagnostic.tool is Tool.COMPILER and not _NOT_THERE.search(diagnostic.message)
 
 
 class Builder:
@@ -218,32 +209,27 @@ class Builder:
     def _process(self, record: BuildRecord) -> BuildProcess:
         return BuildProcess(record.home, Launcher.from_settings(self._settings()))
 
-    def _jobs(self, plan: BuildPlan) -> int:
-        is_serial = not plan.project or self._serial is _Serial.ON or self._has_rewritten_sources()
-        return 1 if is_serial else self._settings().jobs or len(os.sched_getaffinity(0))
-
-    def _has_rewritten_sources(self) -> bool:
-        """As a Makefile does that swaps a header between two programs. A job may then read the other's."""
-        if (record := self.record) is None or record.kind != "make" or not self.sandbox.copy.filled():
+    def _may_swap_sources(self, record: BuildRecord | None) -> bool:
+        """Given the build that the sandbox holds."""
+        project = project_at(self._tree(), record.sources.folder, "make") if record and record.kind == "make" else None
+        if not (isinstance(project, MakeProject) and self.sandbox.copy.filled()):
             return False
-        return any(path.endswith(SOURCE_SUFFIXES) for path in self._setup().paths.intersection(self.sandbox.written()))
+        return may_swap_sources(project, self.sandbox.written())
 
     def may_have_raced(self, build: Build) -> bool:
-        """Many Makefiles leave out what only parallel jobs need. The next build then has one job."""
+        """The next build then has one job."""
         if self._serial is _Serial.ON and build.outcome is Outcome.FAILED:
             self._serial = _Serial.NO_HELP
         record = self.record
         if not (record and record.kind == "make" and record.is_parallel) or build.outcome is Outcome.CANCELLED:
             return False
-        if self._has_rewritten_sources():
+        if self._may_swap_sources(record):
             return True
-        if not (self._serial is _Serial.UNTRIED and build.outcome is Outcome.FAILED):
-            return False
-        diagnostics = build.reading.diagnostics
-        if any(map(_is_in_the_code, diagnostics)) or not any(_NOT_THERE.search(each.message) for each in diagnostics):
-            return False
-        self._serial = _Serial.ON
-        return True
+        is_worth_trying = self._serial is _Serial.UNTRIED and build.outcome is Outcome.FAILED
+        if is_worth_trying and only_misses_files(build.reading.diagnostics):
+            self._serial = _Serial.ON
+            return True
+        return False
 
     @property
     def sandbox(self) -> Sandbox:
@@ -257,11 +243,13 @@ class Builder:
     def device_code(self) -> DeviceCode:
         return device_code_in(self.products().items())
 
-    def _filled(self, plan: BuildPlan, toolchain: Toolchain, toolkit: Toolkit | None, texts: _Texts | None) -> Sandbox:
+    def _filled(
+        self, plan: BuildPlan, toolchain: Toolchain, toolkit: Toolkit | None, texts: Texts | None, *, has_swapped: bool
+    ) -> Sandbox:
         sandbox, last = self.sandbox, self.record
         wanted = (plan.folder, plan.command, toolchain.label, str(sandbox.home), plan.on_toolkit)
         is_same = last and (last.sources.folder, last.command, last.toolchain, last.sandbox, last.on_toolkit) == wanted
-        is_doubtful = last and (last.is_trial or (last.is_parallel and self._has_rewritten_sources()))
+        is_doubtful = last and (last.is_trial or (last.is_parallel and has_swapped))
         result = last.result if last and is_same and texts is None and not is_doubtful else None
         contents = Contents.of_work_tree(self._repository.root, self._repository.tracked_paths()).with_texts(
             texts or {}
@@ -278,7 +266,7 @@ class Builder:
         self.check_confirmed(plan)
         return self._start(self._as_ported_now(plan))
 
-    def try_out(self, project: Project, plan: BuildPlan, texts: _Texts) -> Build:
+    def try_out(self, project: Project, plan: BuildPlan, texts: Texts) -> Build:
         """Builds afresh with `texts` in place of some files. Consent to the plan covers other build files too."""
         self.check_confirmed(plan)
         command = project.build_command(plan.targets, self._require_toolchain())
@@ -291,7 +279,7 @@ class Builder:
                 record, sources=Sources.now(self._repository, self._tree(), record.sources.folder), is_trial=False
             ).save()
 
-    def _start(self, plan: BuildPlan, texts: _Texts | None = None) -> Build:
+    def _start(self, plan: BuildPlan, texts: Texts | None = None) -> Build:
         toolchain = self._require_toolchain()
         toolkit = self.toolkit() if plan.on_toolkit else None
         with self._repository.locked():
@@ -301,8 +289,10 @@ class Builder:
                 )
             sources, kind = self._sources_now(plan.folder), plan.project.kind if plan.project else ""
             sources.edited.update((path, text or "") for path, text in (texts or {}).items())
-            jobs = self._jobs(plan)  # before the last build's traces go
-            sandbox = self._filled(plan, toolchain, toolkit, texts)
+            has_swapped = self._may_swap_sources(self.record)
+            is_serial = not plan.project or self._serial is _Serial.ON or has_swapped
+            jobs = 1 if is_serial else self._settings().jobs or len(os.sched_getaffinity(0))
+            sandbox = self._filled(plan, toolchain, toolkit, texts, has_swapped=has_swapped)
             record = BuildRecord(
                 new_home(self._builds),
                 plan.command,

@@ -22,7 +22,7 @@ from workbench.buildsys.project import FIND_NVCC, Project, Vendor
 from workbench.cxx.tree import Tree
 from workbench.model import Style
 from workbench.rules.api.context import DEFAULT_TARGET, Setup
-from workbench.sandbox.contents import Contents
+from workbench.sandbox.contents import Contents, Texts
 from workbench.sandbox.sandbox import Sandboxes
 from workbench.storage import cache
 from workbench.storage.settings import Settings
@@ -33,7 +33,6 @@ from workbench.text.tree import Stamp, stamp_of
 from workbench.toolkit.installation import installed, with_any_host_compiler
 from workbench.vcs.repository import Repository
 
-_Texts = Mapping[str, str | None]
 _MAIN = re.compile(r"\bint\s+main\s*\(")
 
 
@@ -97,7 +96,7 @@ class Observer:
             recipe = replace(recipe, configure=f"{{ {with_nvcc}; }} || {{ {on_toolkit}; }}")
         return record(contents, project, recipe, setup.toolchain, sandboxes)
 
-    def recording(self, project: Project, setup: Setup, vendor: Vendor, texts: _Texts | None = None) -> Recording:
+    def recording(self, project: Project, setup: Setup, vendor: Vendor, texts: Texts | None = None) -> Recording:
         """With `texts` in place of some files. The CUDA build of a converted port is that from before it."""
         if texts or vendor is Vendor.AMD:
             return self._recording(project, setup, vendor, texts=texts)
@@ -114,7 +113,7 @@ class Observer:
         return file, cache.key_of(files, project.main_file, vendor is Vendor.AMD and setup.targets)
 
     def _recording(
-        self, project: Project, setup: Setup, vendor: Vendor, *, is_unported: bool = False, texts: _Texts | None = None
+        self, project: Project, setup: Setup, vendor: Vendor, *, is_unported: bool = False, texts: Texts | None = None
     ) -> Recording:
         file, key = self._kept_in(project, setup, vendor, is_unported=is_unported)
         if texts:

@@ -12,6 +12,8 @@ from workbench.text.file import decode, digest
 from workbench.text.paths import BUILD_FOLDER
 from workbench.text.tree import stamp_of
 
+Texts = Mapping[str, str | None]  # by path; none for a file that is left out
+
 _OBJECT_SUFFIXES = (".d", ".o", ".ptx", ".cubin", ".fatbin", ".hsaco", ".gch")
 _PRODUCT_STARTS = (b"\x7fELF", b"!<arch>", b"__CLANG_OFFLOAD_BUNDLE__", b"CCOB")
 # CMake's state holds the work tree's absolute paths, so a copy has to be configured afresh.
@@ -66,7 +68,7 @@ class Contents:
     tracked: Sequence[str]
     untracked: Sequence[str] = ()  # a folder's path ends in a slash
     linked: Sequence[str] = ()  # these are read where they are
-    replaced: Mapping[str, str | None] = field(default_factory=dict)  # texts by path; none for a file that is left out
+    replaced: Texts = field(default_factory=dict)
 
     @classmethod
     def of_work_tree(cls, root: Path, tracked: Sequence[str], *, has_git: bool = True) -> "Contents":
@@ -88,7 +90,7 @@ class Contents:
     def with_changes(self, changes: Iterable[Change]) -> "Contents":
         return self.with_texts({each.path: each.after for each in changes})
 
-    def with_texts(self, texts: Mapping[str, str | None]) -> "Contents":
+    def with_texts(self, texts: Texts) -> "Contents":
         return replace(self, replaced={**self.replaced, **texts})
 
     def key(self, *more: object) -> str:

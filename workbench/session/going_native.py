@@ -1,7 +1,7 @@
 """Replaces the translator that a port carries with native build lines, once those are shown to do the same."""
 
 import posixpath
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field
@@ -23,6 +23,7 @@ from workbench.native.headers import Headers, Narrower
 from workbench.native.library import Consumer, Library, header_only, package_texts
 from workbench.rules.api.context import Context
 from workbench.rules.build_files.build_difference import difference_text
+from workbench.sandbox.contents import Texts
 from workbench.session.committer import Committer
 from workbench.session.messages import native_message
 from workbench.session.tidying import has_format, tidied
@@ -152,7 +153,7 @@ class GoingNative:
             raise WorkbenchError("the build was cancelled, and the port is as it was")
         return build
 
-    def _built(self, project: Project, plan: BuildPlan, texts: Mapping[str, str | None]) -> str:
+    def _built(self, project: Project, plan: BuildPlan, texts: Texts) -> str:
         """Why it does not build with those texts, if it does not."""
         build = self._wait_for(self._workspace.builder.try_out(project, plan, texts))
         return "" if build.outcome is Outcome.BUILT else first_error(build.log) or build.summary

@@ -95,7 +95,7 @@ def _built(workspace: Workspace) -> Build:
     workspace.builder.confirm(plan := workspace.builder.plan())
     with (build := workspace.builder.start(plan)).cancelled_on_interrupt():
         jobs.wait_for(build.wait)
-    return build
+    return _built(workspace) if workspace.builder.may_have_raced(build) else build
 
 
 def _hazards(workspace: Workspace) -> list[Finding]:

@@ -35,6 +35,7 @@ class Family:
     shares_variables_with: Sequence[Makefile] = ()  # those that it includes, or that may include it
     has_shuffles: bool = False  # in their sources
     settings: Sequence[Makefile] = ()  # those that it includes and that are not named like one, so get no block
+    tests_openmp: bool = False  # nvcc defines _OPENMP for GPU code too, and hipcc by itself does not
 
 
 @lru_cache(maxsize=64)
@@ -82,7 +83,10 @@ def _first_port(makefile: Makefile, style: Style, compat_folder: str, family: Fa
     lines = tuple(_line(makefile, rewrite) for rewrite in rewrites)
     is_set_elsewhere = any(map(uses_cuda, family.settings))
     if style is Style.CONVERT and not (
-        is_set_elsewhere or include_of(makefile) or _NEEDS_THE_DRIVER.search(_unguarded(makefile))
+        is_set_elsewhere
+        or family.tests_openmp
+        or include_of(makefile)
+        or _NEEDS_THE_DRIVER.search(_unguarded(makefile))
     ):
         return PortedFile(lines, tuple(convert_in_place(makefile, rewrites, has_shuffles=family.has_shuffles)))
     driver = DriverPort(makefile, family.settings)

@@ -4,6 +4,7 @@ import posixpath
 import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import chain, islice
 
@@ -47,6 +48,10 @@ def _runs(caller: Makefile, path: str) -> bool:
 
 def _shuffles(text: str) -> bool:
     return "shfl" in text
+
+
+def _tests_openmp(text: str) -> bool:
+    return "_OPENMP" in text
 
 
 class MakeProject(Project):
@@ -109,6 +114,19 @@ class MakeProject(Project):
         planned = dry_run() if changed else ""
         return all(posixpath.basename(each) in planned for each in changed)
 
+    def writes_without_a_rule(self, path: str) -> bool:
+        """For a file that its build has written: whether a recipe names it, though make never has it as a target."""
+        name, named = posixpath.basename(path), False
+        for makefile in self.family:
+            for statement in makefile.statements:
+                if statement.kind is Kind.RULE:
+                    targets = makefile.expand(statement.value).partition(":")[0].split()
+                    if any(fnmatchcase(name, posixpath.basename(each).replace("%", "*")) for each in targets):
+                        return False
+                elif statement.kind in (Kind.RECIPE, Kind.DEFINE):
+                    named = named or name in re.split(r"[^\w.+-]", makefile.expand(statement.value))
+        return named
+
     def instructions(self, targets: Sequence[str], style: Style) -> str:
         switch = ["USE_HIP=1"] * (style is Style.DUAL)
         return shlex.join(["make", *switch, f"HIP_ARCH={' '.join(targets) or 'gfx90a'}", *self._arguments])
@@ -169,13 +187,17 @@ class MakeProject(Project):
             self._included() if is_main else self._includers(),
             self._has_shuffles(style),
             [each for each in self._read[1:] if not self.is_build_file(each.file.path)],
+            style is Style.CONVERT and "-fopenmp" in self.text and self._has_source_that(_tests_openmp),
         )
         return port_makefile(self._makefile, style, compat_folder, family)
 
     def _has_shuffles(self, style: Style) -> bool:
         """A Makefile may be converted before the port has its warp functions."""
-        sources = self.tree.under(self.folder, SOURCE_SUFFIXES) if style is Style.CONVERT else []
-        return has_warp_functions(self.tree, self.folder) or any(self.tree.summary(each, _shuffles) for each in sources)
+        is_ported = has_warp_functions(self.tree, self.folder)
+        return is_ported or (style is Style.CONVERT and self._has_source_that(_shuffles))
+
+    def _has_source_that(self, test: Callable[[str], bool]) -> bool:
+        return any(self.tree.summary(each, test) for each in self.tree.under(self.folder, SOURCE_SUFFIXES))
 
     @property
     def family(self) -> list[Makefile]:
