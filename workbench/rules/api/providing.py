@@ -36,7 +36,7 @@ def provide_header(source: SourceFile, header: Provided, context: Context, *edit
         files += (supplies.included(folder, header.file),)
     elif not edits and not _is_included(source, header, context):
         edits = (add_include_at_top(source, path_to(source, header, context), quoted=True),)
-    title = f"Supply {header.what} to the AMD build"
+    title = f"Provide {header.what} to the AMD build"
     return Fix(title, Safety.of(header.look_at), edits, files, header.look_at)
 
 
@@ -59,7 +59,7 @@ def include_for_both(source: SourceFile, header: Provided, context: Context) -> 
     is_there = any(each.header == path for each in source.includes)
     edits = () if is_there else (add_include_at_top(source, path, quoted=True),)
     files = supplies.with_its_includes(context.compat.folder(source.path), header.file)
-    return Fix(f"Supply {header.what}", Safety.SAFE, edits, files)
+    return Fix(f"Provide {header.what}", Safety.SAFE, edits, files)
 
 
 def compat_to_check(folder: str, context: Context) -> str | None:

@@ -22,8 +22,8 @@ _OF_BARRIERS = (
 
 class SuppliedHeader(Rule):
     name = "supplied-header"
-    title = "Headers that the port supplies"
-    commit_title = "Supply the headers that HIP lacks"
+    title = "Headers that the port provides"
+    commit_title = "Provide the headers that HIP lacks"
     stage = Stage.HEADERS
     symptom = MISSING_HEADER
     explanation = (

@@ -44,8 +44,8 @@ _COMPARED_TYPES = {
 
 class SuppliedIntrinsic(Rule):
     name = "supplied-intrinsic"
-    title = "Intrinsics that the port supplies"
-    commit_title = "Provide the intrinsics that HIP lacks or computes differently"
+    title = "Functions that the port provides"
+    commit_title = "Provide the functions that HIP lacks or computes differently"
     stage = Stage.NAMES
     symptom = r"(?:undeclared identifier|unknown type name) '(\w+)'"
     explanation = (
