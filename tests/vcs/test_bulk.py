@@ -45,6 +45,10 @@ VARIED = {
 }
 
 
+# Its fix is found again after the Makefile's, since any build file may bear on another.
+SECOND_BUILD = {"CMakeLists.txt": "project(fill CUDA)\nadd_executable(fill main.cu)\n"}
+
+
 def commits_of(repo):
     return repo.git("log", "--format=%T %an <%ae> %cn%n%B", "main..")
 
@@ -52,7 +56,7 @@ def commits_of(repo):
 @pytest.mark.parametrize("style", ["convert", "dual"])
 def test_a_series_is_what_git_commit_makes_one_by_one(style, make_repo, scanned):
     """A hook must see each commit, so it rules a series out."""
-    together, apart = (make_repo(VARIED, name) for name in ("together", "apart"))
+    together, apart = (make_repo(VARIED | SECOND_BUILD, name) for name in ("together", "apart"))
     apart.hook("post-commit", "git rev-parse HEAD >> .git/seen")
     made = {}
     for repo in (together, apart):
@@ -64,7 +68,8 @@ def test_a_series_is_what_git_commit_makes_one_by_one(style, make_repo, scanned)
         assert repo.git("status", "--porcelain") == repo.git("fsck", "--no-dangling") == ""
     assert apart.read(".git/seen").split()[1:] == [each.id for each in made[apart]]
     assert commits_of(together) == commits_of(apart)
-    assert len(together.git("reflog", "hip-port").splitlines()) < len(made[together])
+    assert {"makefile-nvcc", "cmake-cuda"} <= {rule for each in made[together] for rule in each.rules}
+    assert len(together.git("reflog", "hip-port").splitlines()) == 2, "the branch is made, and then moves once"
     assert together.git("for-each-ref", "--format=%(refname)") == apart.git("for-each-ref", "--format=%(refname)")
 
 

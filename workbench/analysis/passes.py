@@ -1,7 +1,7 @@
 """The token pass and the libclang pass. They run in worker processes."""
 
 import posixpath
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import filterfalse
 from pathlib import Path
@@ -12,7 +12,7 @@ from workbench.analysis.registry import rules_with
 from workbench.buildsys.kinds import is_build_file
 from workbench.cxx.tokens import SourceFile
 from workbench.model import Finding
-from workbench.rules.api.context import Context
+from workbench.rules.api.context import Context, Setup
 from workbench.rules.api.parsing import parse
 from workbench.rules.build_files.unreadable_file import UnreadableFile
 from workbench.storage import cache
@@ -71,6 +71,11 @@ def token_pass(context: Context, jobs: Sequence[Job]) -> list[TokenReport]:
             else _in_file(job, context.for_new_job() if is_build_file(job) else for_sources)
             for job in jobs
         ]
+
+
+def token_pass_with(context: Context, setup: Setup, texts: Mapping[str, str], jobs: Sequence[Job]) -> list[TokenReport]:
+    """As it will be once those texts are written."""
+    return token_pass(Context(setup, context.tree.with_texts(texts)), jobs)
 
 
 def _in_project(folder: str, context: Context) -> TokenReport:

@@ -1,9 +1,9 @@
 """Keeps every file's analysis current, in the background."""
 
 import threading
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Set
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import filterfalse
@@ -18,14 +18,16 @@ from workbench.analysis.passes import (
     is_project,
     remember_failure,
     token_pass,
+    token_pass_with,
     type_pass,
     unreadable,
 )
-from workbench.analysis.pool import Pool, WorkerTimeoutError
+from workbench.analysis.pool import Pool, WorkerError, WorkerTimeoutError
 from workbench.analysis.results import Results, cache_file, files_to_analyse, surroundings_of
 from workbench.buildsys.kinds import is_build_file
 from workbench.cxx.tree import Tree
-from workbench.jobs import wait_for
+from workbench.jobs import result_of, wait_for
+from workbench.model import Finding
 from workbench.rules.api.context import Context, Setup
 from workbench.storage import cache
 from workbench.text.paths import SOURCE_SUFFIXES, is_about_building, is_compat
@@ -75,6 +77,7 @@ class Scanner:
         self._waiting = 0  # threads
         # Apart, so that a rescan never waits behind a slow parse.
         readers, parsers = (Pool(each, is_awaited=lambda: self._waiting > 0) for each in (TOKEN_SECONDS, PARSE_SECONDS))
+        self._readers = readers
         self._reading = JobQueue(readers, self._changed, self._send_to_read, self._were_read, self._weight)
         self._parsing = JobQueue(parsers, self._changed, self._send_to_parse, self._was_parsed)
         self._to_parse: set[str] = set()  # until the token pass has told which of them are GPU code
@@ -306,6 +309,19 @@ class Scanner:
             results = self._results
             jobs = {*paths, *results.jobs_leaning_on(paths)}
             return not jobs.isdisjoint(results.jobs_outdated_by(changed) | results.units_outdated_by(changed))
+
+    def found_again(self, ids: Set[str], texts: Mapping[str, str]) -> list[Finding]:
+        """Those findings, as they will be once the texts are written. None unless all are the token pass's."""
+        with self._changed:
+            reports = self._results.tokens.items()
+            by_id = {each.id: job for job, report in reports for each in report.findings if each.id in ids}
+        if len(by_id) < len(ids):
+            return []
+        with suppress(WorkerError):
+            jobs = sorted(set(by_id.values()))
+            future = self._readers.submit(lambda: self.setup, token_pass_with, self.setup, texts, jobs)
+            return [each for report in result_of(future) for each in report.findings if each.id in ids]
+        return []
 
     def settle(self, ids: Collection[str], paths: Collection[str]) -> None:
         """After a commit to these files. Where the rescan is short, it is waited for; its findings go at once."""

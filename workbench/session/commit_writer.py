@@ -86,6 +86,10 @@ class FixCommits:
         """With the changes that wait."""
         return self._tree or self._workspace.tree
 
+    @property
+    def waiting_texts(self) -> dict[str, str]:
+        return {path: file.on_disk.after or "" for path, file in self._series.files.items()} if self._series else {}
+
     def add(self, chosen: Chosen, check: CompileCheck | None) -> None:
         """One commit, unless no file would change. Of two fixes that overlap, the second is left out."""
         workspace, writer, tree = self._workspace, self._writer, self.tree

@@ -191,9 +191,18 @@ class Committer:
         chosen, left = run.carrier.carry(earlier, run.tree)
         if not left:
             return chosen
+        if again := self._before_writing(left, run):
+            return chosen + _chosen(again)
         run.flush()
         known = {finding.id for finding, _ in chosen}
         return chosen + _chosen(each for each in self._recomputed(left) if each.id not in known)
+
+    def _before_writing(self, earlier: list[Finding], run: FixCommits) -> list[Finding]:
+        """All of them as they will be, or none. That spares writing the files and the index twice."""
+        workspace, ids, texts = self._workspace, {each.id for each in earlier}, run.waiting_texts
+        found = workspace.scanner.found_again(ids, texts) if workspace.scanner and texts else []
+        now = successors(earlier, workspace.compile_checks.all_corrected(found))
+        return now if len(now) == len(earlier) and are_current(fixes_of(now), run.tree) else []
 
     def _recomputed(self, earlier: list[Finding]) -> list[Finding]:
         workspace, now = self._workspace, []

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 
@@ -118,7 +119,6 @@ class Workspace:
         repository, settings = self.repository, self.configuration.settings
         self.tree = self.tree.with_paths(repository.tracked_files())
         self.current_branch = repository.branch()
-        self.edited_files = repository.edited_files()
         self.decisions = self.decisions.current()
         self.history.catch_up()
         given = settings.branch if self.is_branch_given else None
@@ -150,6 +150,11 @@ class Workspace:
         self.costs.refresh()
         self._read_proposals()
         self._built = None
+
+    @cached_property
+    def edited_files(self) -> set[str]:
+        """A scan does not ask for these, which git may have to read every file for. `refresh` renews them."""
+        return self.repository.edited_files()
 
     def is_same_as_now(self, sources: Sources) -> bool:
         """For building and running: a README or a CI job may differ."""
@@ -316,8 +321,9 @@ class Workspace:
         return scanner
 
     def refresh(self) -> None:
-        with self.lock:
+        with self.lock, jobs.meanwhile(self.repository.edited_files) as edited:
             self._read_repository()
+            self.edited_files = edited.result()
             if self.scanner:
                 self.scanner.update(self.setup, self.tree)
         if self.builder.latest:  # libclang may take seconds, which no other job should wait for

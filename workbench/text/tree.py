@@ -76,7 +76,7 @@ class FileTree(Generic[F]):
         return self if tree.paths == self.paths else tree
 
     def with_texts(self, texts: Mapping[str, str]) -> Self:
-        """As it will be once those are written and tracked. Only `read` and `get` know of the texts."""
+        """As it will be once those are written and tracked. Only `stamp` knows nothing of the texts."""
         tree = type(self)(self.root, self.paths.union(texts))
         tree._cache = self._cache
         tree._unwritten = self._unwritten | {path: self.file_type(path, text) for path, text in texts.items()}
@@ -122,6 +122,8 @@ class FileTree(Generic[F]):
 
     def summary(self, path: str, summarise: Callable[[str], T]) -> T:
         """Something small that follows from a file's text. It is kept when the text is not."""
+        if path in self._unwritten:
+            return summarise(self._unwritten[path].text)
         stamp, key = self.stamp(path), (path, summarise)
         if (kept := self._cache.summaries.get(key)) is None or kept[0] != stamp:
             try:
