@@ -311,7 +311,7 @@ class Scanner:
             return not jobs.isdisjoint(results.jobs_outdated_by(changed) | results.units_outdated_by(changed))
 
     def found_again(self, ids: Set[str], texts: Mapping[str, str]) -> list[Finding]:
-        """Those findings, as they will be once the texts are written. None unless all are the token pass's."""
+        """Those findings, as they will be once the texts are written. Empty unless all are the token pass's."""
         with self._changed:
             reports = self._results.tokens.items()
             by_id = {each.id: job for job, report in reports for each in report.findings if each.id in ids}
