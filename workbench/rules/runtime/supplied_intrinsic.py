@@ -208,7 +208,7 @@ class SuppliedIntrinsic(Rule):
             return
         is_there, impact = _hip_has(name, context), None
         if not replaces_hips(header, name):
-            message = f"this HIP has no such form of {name}" if is_there else f"HIP has no {name}"
+            message = f"HIP's {name} does not take these arguments" if is_there else f"HIP has no {name}"
             message += " for the host" * (header is HOST_MATH)
         elif is_there:
             message, impact = f"some releases of HIP miscompute {name}", Impact.WRONG_RESULT
