@@ -167,7 +167,10 @@ def verdict_sentences(verified: Verified) -> Iterator[str]:
         )
     if verdict.borrowed:
         places = named(list(map(str, verdict.borrowed)))
-        yield f"Clang refuses the baseline at {places}, so it was built with the port's version of those lines."
+        yield (
+            f"The emulator compiles with clang, which refuses the original code at {places}. "
+            "So the baseline has the port's version of those lines."
+        )
     if models := ", ".join(map(str, verdict.models)):
         on_gpu = f"on this machine's {verdict.gpu.name}" if verdict.gpu else "on no GPU"
         yield f"Ran `{verdict.command}` on the CPU, in an emulator of {models}, and {on_gpu}."

@@ -54,13 +54,13 @@ def after_a_verification(port: Port, verification: "Verification") -> tuple[str,
         return f"With that fix, which is not accepted yet: {last}", VERDICT_STYLES[verified.verdict.outcome]
     if not port.verified():
         return f"{last} The files have changed since: V verifies again.", "yellow"
-    onward = "Press n for the line." if verified.findings else "O tells what ran, and X exports."
+    onward = "Press n for the line." if verified.findings else "Press O to see what ran, or X to export."
     if verified.verdict.outcome is Verdicts.SAME and verified.findings:
         onward = "n shows what the runs noticed, and X exports."
     if verified.verdict.outcome is Verdicts.UNKNOWN and not verified.findings:
         onward = "R gives another command to run."
     if verified.verdict.differences:
-        onward = "Press n for the line. " * bool(verified.findings) + "If it does not matter, press I."
+        onward = "Press n for the line. " * bool(verified.findings) + "Press I to allow the difference."
     return f"{last} It ran in an emulator, on the CPU. {onward}", VERDICT_STYLES[verified.verdict.outcome]
 
 

@@ -189,7 +189,7 @@ PROVIDED = (
         "CUDA 12's and 13's forms of runtime calls",
         r"(?:cudaG|CUg)raphExecUpdateResultInfo|cudaInitDevice(?:FlagsAreValid)?|hipMemLocationType(?:None|Host\w*)",
     ),
-    Provided("runtime_overloads.h", "CUDA's C++ forms of runtime calls"),
+    Provided("runtime_overloads.h", "the runtime's missing overloads"),
 )
 BY_FILE = {each.file: each for each in PROVIDED}
 _ANY_NAME = re.compile("|".join(each.names for each in PROVIDED if each.names not in ("", ALL)))

@@ -10,7 +10,7 @@ from screens.words import count
 _WAYS = (
     "A commit for each topic: headers, each fix, the build",
     "One commit",
-    "A commit for each topic, and a script for someone with an AMD GPU",
+    "A commit for each topic, and a script that tests on an AMD GPU",
 )
 
 

@@ -15,6 +15,7 @@ from workbench.verify.comparing.result import Difference
 if TYPE_CHECKING:
     from workbench.session.verifying import VerifyPlan
 
+_DEFAULT_RUN = "its tests, or else each program that it builds. To name another command, cancel and press R."
 _MAX_SUGGESTED_TOLERANCE = 0.05
 _CRITERIA = {
     "tolerance": ("Allow a tolerance", "Numbers may differ by this fraction of their size, such as 1e-3."),
@@ -75,9 +76,7 @@ async def agreed_plan(session: Session) -> "VerifyPlan | None":
         return None
     plan = await asyncio.to_thread(port.plan_verify)
     if not await asyncio.to_thread(port.may_verify, plan):
-        command = (
-            f"  {plan.command}" if plan.command else "its tests, or else each program that it builds (R changes that)."
-        )
+        command = f"  {plan.command}" if plan.command else _DEFAULT_RUN
         command += f"\n  {plan.check}" if plan.check else ""
         body = (
             f"This builds copies of the project with\n\n  {plan.build.command}\n\n"

@@ -27,7 +27,7 @@ class SourcePane(Pane):
         return Location(self._source.path, self.cursor + 1) if self._source else None
 
     def show_depth(self, depth: Depth | None) -> None:
-        text = ": ".join(filter(None, [_LEVELS.get(depth.level, depth.level), depth.reason])) if depth else ""
+        text = ": ".join(filter(None, [_LEVELS.get(depth.level), depth.reason])) if depth else ""
         room = max(self.size.width - 6, 18)
         self.label(subtitle=plain(text if len(text) < room else text[: room - 1] + "…", "not bold dim"))
 

@@ -28,7 +28,7 @@ def _why_no_fix(context: Context) -> tuple[str, list[Related]]:
 
 class FloatAtomicLoop(KernelRule):
     name = "float-atomic-loop"
-    title = "Float atomics that are loops"
+    title = "Slow float atomics"
     figure_name = "compare-and-swap loops"
     flags = (_FLAG,)
     explanation = (

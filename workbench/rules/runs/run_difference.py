@@ -4,7 +4,7 @@ from workbench.rules.api.rule import Example, Rule
 
 class RunDifference(Rule):
     name = "run-difference"
-    title = "Results that differ between runs"
+    title = "Different results"
     impact = Impact.WRONG_RESULT
     explanation = (
         "`hipwb verify` ran the program on the CPU, emulating each GPU, and the host got other results. Varying the "
