@@ -69,8 +69,7 @@ def _of_the_build(overview: Overview) -> tuple[list[str], list[str]]:
         made, unbuilt = (
             [markdown.code(each) for each in paths] for paths in (comparison.products, comparison.unbuilt_products)
         )
-        share = f"{len(made)} of {len(made) + len(unbuilt)} programs and shared libraries: " * bool(unbuilt)
-        built += f" It makes {share}{named(made)}."
+        built += f" It makes {len(made)} of {len(made) + len(unbuilt)} programs and shared libraries: {named(made)}."
         left[:0] = [f"Not built: {named(unbuilt)}."] * bool(unbuilt)
     return [built, *compared[:shown]], ["Nothing was linked."] * (not result.is_linked) + left
 

@@ -60,7 +60,7 @@ def after_a_verification(port: Port, verification: "Verification") -> tuple[str,
     if verified.verdict.outcome is Verdicts.UNKNOWN and not verified.findings:
         onward = "R gives another command to run."
     if verified.verdict.differences:
-        onward = "Press n for the line. " * bool(verified.findings) + "Press I to allow the difference."
+        onward = "Press n for the line. " * bool(verified.findings) + "If it is harmless, press I to allow it."
     return f"{last} It ran in an emulator, on the CPU. {onward}", VERDICT_STYLES[verified.verdict.outcome]
 
 
