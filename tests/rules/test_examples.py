@@ -92,6 +92,7 @@ def test_fires_and_its_converting_fix_builds(rule, example, open_example):
     check_fires_and_its_fix_builds(rule, example, Style.CONVERT, open_example)
 
 
+@pytest.mark.long
 @examples(lambda example: not example.places, of_failures=True)
 def test_leaves_the_failure_to_others(rule, example, open_example):
     with open_example(example) as project:

@@ -91,6 +91,7 @@ def try_everything(repo, words=(), **variables):
     assert not (repo.root / ".git/refs/tags/lost").exists()
 
 
+@pytest.mark.long
 @pytest.mark.plain_hipcc
 def test_as_whoever_runs_the_tests(surroundings):
     try_everything(surroundings)
